@@ -1,4 +1,4 @@
-# make             build build/5.4/hiscore.so
+# make             build build/5.4/hiscore.so, and the same for `lua` if that is another version
 # make setup       install what the build, the specs and the rocks need (Debian and Ubuntu)
 # make demo        run the three programs
 # make rock        pack both source rocks into build/; GIT_URL is the source of those in build/git/
@@ -9,6 +9,7 @@
 # make sanitize    run the specs under AddressSanitizer and UndefinedBehaviorSanitizer
 # make coverage    run the specs, and print the share of C lines they reach
 # make fuzz        run libFuzzer for FUZZ_SECONDS on each of FUZZ_TARGETS; FUZZ_SEED=n fixes the seed
+# make test-stress run the long specs in spec/stress/
 # make test-rock   install both rocks in three ways, and run the examples on them
 # make test-hosts  run the specs on every Lua, and the module in LÖVE, Luanti, Wine and others
 # make test-redis  run the specs that need real Redis and Valkey servers and clusters
@@ -17,6 +18,7 @@
 # make unicode     generate the Unicode tables again, from Debian's unicode-data
 #
 # LUA=lua5.1, LUA=luajit and so on choose another Lua. BUILD=folder chooses where the build goes.
+# `make -n` shows the compiler's commands.
 
 LUA ?= lua5.4
 CFLAGS ?= -O2
@@ -54,40 +56,54 @@ FAULTS := $(BUILD)/faults.so
 # In `make -j setup test`, nothing else may start until `setup` is done.
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
 
+# The programs also run with plain `lua`, which on Debian is often 5.1. So unless one build was
+# asked for, that Lua gets its own. A shell command, since `setup` may have yet to install `lua`.
+ifeq ($(origin LUA) $(origin BUILD) $(origin LUA_CFLAGS),file file file)
+FIND_OTHER_LUA := lua -e 'print(jit and "luajit" or "lua" .. _VERSION:sub(5))' 2>/dev/null | grep -vx $(LUA)
+else
+FIND_OTHER_LUA := false
+endif
+
 export HISCORE_BUILD = $(abspath $(BUILD))
 
-.PHONY: all sqlite host setup demo rock amalgam clean test sanitize coverage fuzz test-rock \
-	test-hosts test-redis bench lint format unicode
+.PHONY: all other-lua sqlite host setup demo rock amalgam clean test sanitize coverage fuzz \
+	test-stress test-rock test-hosts test-redis bench lint format unicode
 .DELETE_ON_ERROR:
 
 # The SQLite library is built where SQLite is found. That is asked only after `setup`.
-all: $(MODULE)
+all: $(MODULE) other-lua
 	@if echo 'int main(void) { return !sqlite3_libversion(); }' | \
 		$(CC) $(CPPFLAGS) $(LDFLAGS) -include sqlite3.h -x c - -o /dev/null -lsqlite3 2>/dev/null; then \
 		$(MAKE) --no-print-directory --silent sqlite; fi
+
+other-lua: | $(MODULE)
+	@other=$$($(FIND_OTHER_LUA)) || exit 0; \
+	if pkg-config --exists $$other; then $(MAKE) --no-print-directory LUA=$$other; else \
+		echo "Not built for \"lua\", which is $$other and has no headers: run \"make setup all\"."; fi
 
 sqlite: $(SQLITE_MODULE)
 
 $(SQLITE_MODULE): $(SQLITE_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(SHARED) $(CFLAGS) $(LDFLAGS) -o $@ $(SQLITE_OBJECTS) -lsqlite3
+	@$(CC) $(SHARED) $(CFLAGS) $(LDFLAGS) -o $@ $(SQLITE_OBJECTS) -lsqlite3
 
 $(MODULE): $(OBJECTS)
-	$(CC) $(SHARED) $(CFLAGS) $(LDFLAGS) -o $@ $(OBJECTS)
+	@$(CC) $(SHARED) $(CFLAGS) $(LDFLAGS) -o $@ $(OBJECTS)
 
 # Only the binding gets Lua's headers, so the compiler keeps Lua out of the other layers.
 $(BUILD)/objects/binding/%.o $(BUILD)/objects/sqlite/%.o: LAYER_CFLAGS = $(LUA_CFLAGS)
 
-# Says what to do about a missing compiler or Lua header, before the first object is compiled.
-$(BUILD)/objects/toolchain-found: | $(AFTER_SETUP)
+# Announces a build, or says what to do about a missing compiler or Lua header.
+$(BUILD)/objects/toolchain-found: $(wildcard csrc/*/*.[ch] csrc/*/*/*.[ch]) Makefile | $(AFTER_SETUP)
 	@echo '#include <lua.h>' | $(CC) $(LUA_CFLAGS) $(CPPFLAGS) $(CFLAGS) -E - >/dev/null || { \
 		echo 'A C compiler and the headers of $(LUA) are needed: run "make setup LUA=$(LUA)",' \
 			'or set CC and LUA_CFLAGS.' >&2; exit 1; }
+	@echo 'Building hiscore for $(LUA) in $(BUILD)/'
 	@mkdir -p $(@D) && touch $@
 
 $(BUILD)/objects/%.o: csrc/%.c Makefile | $(AFTER_SETUP) $(BUILD)/objects/toolchain-found
 	@mkdir -p $(@D)
-	$(CC) $(BASE_CFLAGS) $(LAYER_CFLAGS) $(CPPFLAGS) $(CFLAGS) -fPIC -MMD -MP -c -o $@ $<
+	@$(CC) $(BASE_CFLAGS) $(LAYER_CFLAGS) $(CPPFLAGS) $(CFLAGS) -fPIC -MMD -MP -c -o $@ $<
 
 -include $(OBJECTS:.o=.d) $(SQLITE_OBJECTS:.o=.d)
 
@@ -96,12 +112,12 @@ host: $(HOST) $(FAULTS)
 
 $(HOST): spec/c/host.c Makefile | $(AFTER_SETUP)
 	@mkdir -p $(@D)
-	$(CC) $(BASE_CFLAGS) $(LUA_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< $(LUA_LIBS)
+	@$(CC) $(BASE_CFLAGS) $(LUA_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< $(LUA_LIBS)
 
 # Without CFLAGS: it is loaded before a sanitizer's runtime, so it cannot use one.
 $(FAULTS): spec/c/faults.c Makefile | $(AFTER_SETUP)
 	@mkdir -p $(@D)
-	$(CC) $(BASE_CFLAGS) -O1 -fPIC -shared -o $@ $< -ldl
+	@$(CC) $(BASE_CFLAGS) -O1 -fPIC -shared -o $@ $< -ldl
 
 amalgam: | $(AFTER_SETUP)
 	@mkdir -p build
@@ -110,16 +126,21 @@ amalgam: | $(AFTER_SETUP)
 
 setup:
 	@CC='$(CC)' sh .ci/setup $(LUA) $(LUA_PACKAGE) luarocks=luarocks zip=zip
+	@other=$$($(FIND_OTHER_LUA)) || exit 0; CC='$(CC)' sh .ci/setup lua $$other || \
+		echo 'Going on for $(LUA) alone, without "lua".'
 
 rock: | $(AFTER_SETUP)
 	@sh .ci/rock build '$(GIT_URL)'
 
-demo: $(MODULE)
+demo: $(MODULE) other-lua
 	@sh .ci/demo $(LUA) $(BUILD)/demo
 
 test: $(MODULE) $(SQLITE_MODULE) $(HOST) $(FAULTS)
 	@[ -f '$(BUSTED)' ] || { echo 'The specs need busted: run "make setup".' >&2; exit 1; }
 	@$(LUA) $(BUSTED) $(SPECS)
+
+test-stress: | $(AFTER_SETUP)
+	@$(MAKE) --no-print-directory test SPECS=spec/stress
 
 SANITIZERS := -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all \
 	-fsanitize=address,undefined,float-cast-overflow
@@ -158,7 +179,7 @@ fuzz: $(FUZZERS)
 
 $(BUILD)/plain_sqlite.so: bench/peers/plain_sqlite.c Makefile | $(AFTER_SETUP)
 	@mkdir -p $(@D)
-	$(CC) $(BASE_CFLAGS) $(LUA_CFLAGS) $(CPPFLAGS) $(SHARED) $(CFLAGS) $(LDFLAGS) -fPIC -o $@ $< -lsqlite3
+	@$(CC) $(BASE_CFLAGS) $(LUA_CFLAGS) $(CPPFLAGS) $(SHARED) $(CFLAGS) $(LDFLAGS) -fPIC -o $@ $< -lsqlite3
 
 # The peers that `require` finds on LUA_PATH and LUA_CPATH take part. See docs/performance.md.
 bench: $(MODULE) $(SQLITE_MODULE) $(BUILD)/plain_sqlite.so
