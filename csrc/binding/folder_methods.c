@@ -15,13 +15,8 @@ typedef struct folder_handle {
 } folder_handle;
 
 static folder_handle *to_folder_handle(lua_State *L) {
-    int top = lua_gettop(L);
-    folder_handle *handle = lua_touserdata(L, 1);
-    bool is_folder = handle && lua_getmetatable(L, 1);
-    luaL_getmetatable(L, FOLDER_CLASS);
-    is_folder = is_folder && lua_rawequal(L, -1, -2);
-    lua_settop(L, top);
-    if (!is_folder) {
+    folder_handle *handle = hs_to_object(L, 1, FOLDER_CLASS);
+    if (!handle) {
         hs_raise_type(L, 1, 1, "self", "a store (call methods with a colon)");
     }
     return handle;

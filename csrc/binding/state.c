@@ -2,27 +2,69 @@
 
 #include "store/os.h"
 
-#define STATE_KEY "hiscore.state"
 #define SCRATCH_CLASS "hiscore.scratch"
 
 enum { LEAST_GROWTH_WORTH_COLLECTING = 1 << 20 };
 
+/* One Lua state may hold several copies of the library, of any release. So the registry's keys are
+ * not names but the addresses of these bytes, which differ from copy to copy. */
+enum { STATE_KEY, CLASSES_KEY };
+static const char registry_keys[] = {STATE_KEY, CLASSES_KEY};
+
+static void push_registry_key(lua_State *L, int key) {
+    /* Some releases of LuaJIT refuse a light userdata of more than 47 bits. */
+    uintptr_t address = (uintptr_t)&registry_keys[key] & (uintptr_t)((UINT64_C(1) << 47) - 1);
+    lua_pushlightuserdata(L, (void *)address); // NOLINT(performance-no-int-to-ptr)
+}
+
+static void push_registered(lua_State *L, int key) {
+    push_registry_key(L, key);
+    lua_rawget(L, LUA_REGISTRYINDEX);
+}
+
+static void push_class(lua_State *L, const char *name) {
+    push_registered(L, CLASSES_KEY);
+    lua_getfield(L, -1, name);
+    lua_remove(L, -2);
+}
+
 void hs_new_class(lua_State *L, const char *name, const luaL_Reg *metamethods) {
-    luaL_newmetatable(L, name);
+    push_class(L, name);
+    if (!lua_isnil(L, -1)) {
+        return;
+    }
+    lua_pop(L, 1);
+    push_registered(L, CLASSES_KEY);
+    lua_newtable(L);
     hs_set_functions(L, metamethods);
+    hs_set_string(L, "__name", name);
     hs_set_string(L, "__metatable", name);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, -3, name);
+    lua_remove(L, -2);
 }
 
 void *hs_new_object(lua_State *L, const char *name, size_t size) {
     void *object = hs_new_userdata(L, size);
     memset(object, 0, size);
-    luaL_getmetatable(L, name);
+    push_class(L, name);
     lua_setmetatable(L, -2);
     return object;
 }
 
+void *hs_to_object(lua_State *L, int index, const char *name) {
+    void *object = lua_touserdata(L, index);
+    if (!object || !lua_getmetatable(L, index)) {
+        return NULL;
+    }
+    push_class(L, name);
+    bool is_of_class = lua_rawequal(L, -1, -2);
+    lua_pop(L, 2);
+    return is_of_class ? object : NULL;
+}
+
 hs_state *hs_get_state(lua_State *L) {
-    lua_getfield(L, LUA_REGISTRYINDEX, STATE_KEY);
+    push_registered(L, STATE_KEY);
     hs_state *state = lua_touserdata(L, -1);
     lua_pop(L, 1);
     return state;
@@ -57,7 +99,10 @@ void hs_free_scratch(hs_scratch *scratch) {
 }
 
 static int collect_scratch(lua_State *L) {
-    hs_free_scratch(luaL_checkudata(L, 1, SCRATCH_CLASS));
+    hs_scratch *scratch = hs_to_object(L, 1, SCRATCH_CLASS);
+    if (scratch) {
+        hs_free_scratch(scratch);
+    }
     return 0;
 }
 
@@ -98,12 +143,16 @@ hs_value *hs_staged_values(hs_scratch *scratch) {
 
 void hs_open_state(lua_State *L) {
     static const luaL_Reg scratch_metamethods[] = {{"__gc", collect_scratch}, {NULL, NULL}};
-    hs_new_class(L, SCRATCH_CLASS, scratch_metamethods);
-    lua_pop(L, 1);
-    if (!hs_get_state(L)) { /* the module may be loaded twice, and older boards use the first */
+    if (!hs_get_state(L)) { /* this copy may be loaded twice, and older boards use the first */
+        push_registry_key(L, CLASSES_KEY);
+        lua_newtable(L);
+        lua_rawset(L, LUA_REGISTRYINDEX);
+        push_registry_key(L, STATE_KEY);
         hs_state *state = hs_new_userdata(L, sizeof *state);
         *state = (hs_state){.seed = hs_os_seed()};
         state->heap.resize = lua_getallocf(L, &state->heap.context);
-        lua_setfield(L, LUA_REGISTRYINDEX, STATE_KEY);
+        lua_rawset(L, LUA_REGISTRYINDEX);
     }
+    hs_new_class(L, SCRATCH_CLASS, scratch_metamethods);
+    lua_pop(L, 1);
 }

@@ -1,4 +1,5 @@
-/* What the module keeps for one Lua state, and C memory that a Lua error cannot leak. */
+/* What this copy of the module keeps for one Lua state, and C memory that a Lua error cannot leak.
+ */
 #ifndef HS_STATE_H
 #define HS_STATE_H
 
@@ -19,10 +20,12 @@ HS_INTERNAL hs_state *hs_get_state(lua_State *L);
 HS_INTERNAL void hs_collect_if_due(lua_State *L, hs_state *state);
 
 /* Registers a metatable with those functions that scripts cannot reach, and leaves it on the stack.
- */
+ * The name is private to this copy of the module, so luaL_checkudata does not know it. */
 HS_INTERNAL void hs_new_class(lua_State *L, const char *name, const luaL_Reg *metamethods);
 /* Pushes a zeroed userdata of that class. */
 HS_INTERNAL void *hs_new_object(lua_State *L, const char *name, size_t size);
+/* The userdata at `index`, or NULL unless it is of that class. */
+HS_INTERNAL void *hs_to_object(lua_State *L, int index, const char *name);
 
 /* One call's working memory. A finalizer frees it if the call raises. */
 typedef struct hs_scratch {
