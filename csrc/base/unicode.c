@@ -3,7 +3,15 @@
 #include "base/unicode_tables.h"
 
 enum {
+    MONGOLIAN_VOWEL_SEPARATOR = 0x180E,
+    NON_JOINER = 0x200C,
+    JOINER = 0x200D,
+    BRAILLE_BLANK = 0x2800,
+    TEXT_SELECTOR = 0xFE0E,
     EMOJI_SELECTOR = 0xFE0F,
+    BLACK_FLAG = 0x1F3F4, /* tags after it spell the flag of a region */
+    FIRST_TAG = 0xE0020,
+    CLOSING_TAG = 0xE007F,
     /* Hangul syllables are laid out by lead, vowel and tail, so they need no table. */
     HANGUL_FIRST = 0xAC00,
     HANGUL_LEADS = 19,
@@ -256,6 +264,79 @@ size_t hs_character_width(hs_slice character) {
         after_emoji = UCD_EMOJI(properties);
     }
     return width < 2 ? width : 2;
+}
+
+static uint32_t display_properties(uint32_t code_point) {
+    return ucd_display[find_unicode_run(ucd_display, HS_COUNT_OF(ucd_display), code_point)];
+}
+
+bool hs_has_right_to_left(hs_slice text) {
+    for (size_t at = utf8_skip_ascii(text, 0); at < text.length; at = utf8_skip_ascii(text, at)) {
+        uint32_t properties = display_properties(utf8_next(text, &at));
+        if (UCD_RIGHT_TO_LEFT(properties) && !UCD_INVISIBLE(properties)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether an invisible code point changes how the character that starts with `base` is drawn. */
+static bool shapes_character(uint32_t base, uint32_t before, uint32_t invisible, uint32_t after) {
+    if (invisible >= FIRST_TAG && invisible <= CLOSING_TAG) {
+        return before == BLACK_FLAG || (before >= FIRST_TAG && before < CLOSING_TAG);
+    }
+    if (invisible == JOINER && grapheme_break_of(base) == UCD_PICTOGRAPH) {
+        return before != JOINER && grapheme_break_of(after) == UCD_PICTOGRAPH;
+    }
+    if (UCD_INVISIBLE(display_properties(before))) {
+        return false;
+    }
+    if (invisible == JOINER || invisible == NON_JOINER) {
+        return UCD_SHAPED(display_properties(base)) &&
+               (invisible == JOINER || hs_classify(before) == HS_CHARACTER_MARK ||
+                hs_classify(after) == HS_CHARACTER_MARK || UCD_SHAPED(display_properties(after)));
+    }
+    if (invisible == TEXT_SELECTOR || invisible == EMOJI_SELECTOR) {
+        return UCD_EMOJI(unicode_properties(before)) || grapheme_break_of(before) == UCD_PICTOGRAPH;
+    }
+    /* No letter of the alphabets before Myanmar's has variants to select. */
+    return UCD_SELECTOR(display_properties(invisible)) && before >= 0x1000;
+}
+
+static uint32_t utf8_peek(hs_slice text, size_t at) {
+    return at < text.length ? utf8_next(text, &at) : 0;
+}
+
+static bool starts_visibly(uint32_t first, uint32_t second) {
+    if (first < 0x80) {
+        return !is_control_point(first);
+    }
+    if (first == MONGOLIAN_VOWEL_SEPARATOR) {
+        return UCD_SHAPED(display_properties(second));
+    }
+    if (first == BRAILLE_BLANK) {
+        return second > BRAILLE_BLANK && second <= BRAILLE_BLANK + 0xFF;
+    }
+    return UCD_WIDTH(unicode_properties(first)) > 0 && !UCD_INVISIBLE(display_properties(first));
+}
+
+size_t hs_visible_length(hs_slice text, size_t character_length) {
+    size_t length = 0;
+    uint32_t base = utf8_next(text, &length);
+    if (!starts_visibly(base, utf8_peek(text, length))) {
+        return 0;
+    }
+    for (uint32_t before = base; length < character_length;) {
+        size_t end = length;
+        uint32_t code_point = utf8_next(text, &end);
+        if (UCD_INVISIBLE(display_properties(code_point)) &&
+            !shapes_character(base, before, code_point, utf8_peek(text, end))) {
+            break;
+        }
+        before = code_point;
+        length = end;
+    }
+    return length;
 }
 
 static void fold_put(hs_buffer *folded, uint32_t code_point) {

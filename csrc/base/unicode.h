@@ -30,6 +30,12 @@ HS_INTERNAL size_t hs_character_length(hs_slice text);
 HS_INTERNAL hs_slice hs_first_characters(hs_slice text, size_t count);
 /* The terminal cells that one character takes: 0, 1 or 2. */
 HS_INTERNAL size_t hs_character_width(hs_slice character);
+/* How many bytes of the character that starts `text` come before the first code point that a
+ * reader could not see: a control, a mark with nothing under it, or an invisible one that has no
+ * effect on its neighbours. */
+HS_INTERNAL size_t hs_visible_length(hs_slice text, size_t character_length);
+/* Whether it has a visible letter or digit that can change the order of a line on screen. */
+HS_INTERNAL bool hs_has_right_to_left(hs_slice text);
 
 /* Appends a form of `text` without case or accents, whose bytes sort A to Z. Composed and
  * decomposed spellings give the same bytes, and so do o and Ø, or ss and ß. */

@@ -99,6 +99,10 @@ local version = read("PropList.txt"):match("PropList%-([%d.]+)%.txt")
 local categories = read_values("extracted/DerivedGeneralCategory.txt")
 local breaks = read_values("auxiliary/GraphemeBreakProperty.txt")
 local east_asian_widths = read_values("EastAsianWidth.txt")
+local directions = read_values("extracted/DerivedBidiClass.txt")
+local joining_types = read_values("extracted/DerivedJoiningType.txt")
+local syllabic_categories = read_values("IndicSyllabicCategory.txt")
+local selectors = read_set("PropList.txt", "Variation_Selector")
 local white_space = read_set("PropList.txt", "White_Space")
 local visible_formats = read_set("PropList.txt", "Prepended_Concatenation_Mark")
 local ignorable = read_set("DerivedCoreProperties.txt", "Default_Ignorable_Code_Point")
@@ -158,15 +162,36 @@ local function width_of(code_point)
   return (east_asian == "W" or east_asian == "F" or wide_emoji[code_point]) and 2 or 1
 end
 
+---@param code_point integer
+---@return integer
+local function property_bits(code_point)
+  return class_of(code_point)
+    + break_of(code_point) * 8
+    + width_of(code_point) * 128
+    + (emoji[code_point] and 512 or 0)
+    + (white_space[code_point] and 1024 or 0)
+end
+
+local RIGHT_TO_LEFT = enumerate("R AL AN")
+local CURSIVE = enumerate("D L R C")
+
+---@param code_point integer
+---@return integer
+local function display_bits(code_point)
+  local shaped = class_of(code_point) == CLASS.LETTER
+    and (CURSIVE[joining_types[code_point]] or syllabic_categories[code_point])
+  return (RIGHT_TO_LEFT[directions[code_point]] and 1 or 0)
+    + (ignorable[code_point] and 2 or 0)
+    + (selectors[code_point] and 4 or 0)
+    + (shaped and 8 or 0)
+end
+
+---@param bits_of fun(code_point: integer): integer
 ---@return integer[]
-local function property_runs()
+local function runs_of(bits_of)
   local runs, previous = {}, -1
   for code_point = 0, LAST_CODE_POINT do
-    local bits = class_of(code_point)
-      + break_of(code_point) * 8
-      + width_of(code_point) * 128
-      + (emoji[code_point] and 512 or 0)
-      + (white_space[code_point] and 1024 or 0)
+    local bits = bits_of(code_point)
     if bits ~= previous then
       runs[#runs + 1], previous = code_point * START_UNIT + bits, bits
     end
@@ -329,6 +354,11 @@ io.write(([[
 #define UCD_EMOJI(run) ((run) >> 9 & 1U)
 #define UCD_WHITE_SPACE(run) ((run) >> 10 & 1U)
 
+#define UCD_RIGHT_TO_LEFT(run) ((run) & 1U)
+#define UCD_INVISIBLE(run) ((run) >> 1 & 1U)
+#define UCD_SELECTOR(run) ((run) >> 2 & 1U)
+#define UCD_SHAPED(run) ((run) >> 3 & 1U) /* a letter of a script in which joiners have an effect */
+
 #define UCD_FOLD_KIND(run) ((run) & 3U)
 #define UCD_FOLD_LAST(run) ((run) >> 2 & 511U) /* as an offset from the first */
 
@@ -347,7 +377,8 @@ end
 write_list("typedef enum ucd_break {", break_items, "} ucd_break;")
 
 local runs, targets, texts = fold_tables()
-write_array("Each run lasts until the next.", "uint32_t ucd_properties", property_runs())
+write_array("Each run lasts until the next.", "uint32_t ucd_properties", runs_of(property_bits))
+write_array("Each run lasts until the next.", "uint32_t ucd_display", runs_of(display_bits))
 write_array("A code point outside every run folds to itself.", "uint32_t ucd_fold_runs", runs)
 write_array("One for each run.", "uint32_t ucd_fold_targets", targets)
 write_array("Each is a length, then that many bytes of UTF-8.", "uint8_t ucd_fold_texts", texts)

@@ -5,7 +5,11 @@
 #include "core/row.h"
 #include "text/field.h"
 
-enum { TABLE_GAP = 2 };
+enum { TABLE_GAP = 2, LONGEST_ESCAPE = sizeof "\\u{10FFFF}" };
+
+/* U+2068 and U+2069. Text between them runs in its own direction, and moves nothing around it. */
+static const char isolate_start[] = {'\xE2', '\x81', '\xA8'};
+static const char isolate_end[] = {'\xE2', '\x81', '\xA9'};
 
 typedef struct table_printer {
     const hs_board *board;
@@ -21,8 +25,8 @@ typedef struct table_line {
     hs_value values[HS_MAX_COLUMNS];
 } table_line;
 
-/* Spells a control character as a Lua string would. */
-static hs_slice escape_control(uint32_t code_point, char spelling[8]) {
+/* Spells a code point as a Lua string would. */
+static hs_slice escape_code_point(uint32_t code_point, char spelling[LONGEST_ESCAPE]) {
     static const char hex[] = "0123456789ABCDEF";
     if (code_point == '\t' || code_point == '\n' || code_point == '\r') {
         return hs_slice_of(code_point == '\t' ? "\\t" : code_point == '\n' ? "\\n" : "\\r");
@@ -34,7 +38,11 @@ static hs_slice escape_control(uint32_t code_point, char spelling[8]) {
     if (!ascii) {
         spelling[length++] = '{';
     }
-    for (int shift = ascii ? 4 : 12; shift >= 0; shift -= 4) {
+    for (int shift = ascii                  ? 4
+                     : code_point > 0xFFFFF ? 20
+                     : code_point > 0xFFFF  ? 16
+                                            : 12;
+         shift >= 0; shift -= 4) {
         spelling[length++] = hex[(code_point >> shift) & 0xF];
     }
     if (!ascii) {
@@ -46,20 +54,20 @@ static hs_slice escape_control(uint32_t code_point, char spelling[8]) {
 /* The width of as many whole characters as fit in `room`. Appends them unless `out` is NULL. */
 static size_t show_text(hs_slice text, size_t room, hs_buffer *out) {
     size_t used = 0;
-    while (text.length > 0) {
-        char spelling[8];
-        uint32_t code_point = 0;
-        size_t length = hs_utf8_decode(text, &code_point);
-        hs_slice shown;
+    for (size_t character = 0; text.length > 0;) { /* the bytes left of the current character */
+        character = character ? character : hs_character_length(text);
+        size_t length = hs_visible_length(text, character);
+        hs_slice shown = {text.bytes, length};
+        char spelling[LONGEST_ESCAPE];
         size_t width = 0;
-        if (hs_classify(code_point) == HS_CHARACTER_CONTROL) {
-            shown = escape_control(code_point, spelling);
-            width = shown.length;
-            length += length == 0;
-        } else {
-            length = hs_character_length(text);
-            shown = (hs_slice){text.bytes, length};
+        if (length > 0) {
             width = hs_character_width(shown);
+        } else {
+            uint32_t code_point = 0;
+            length = hs_utf8_decode(text, &code_point);
+            length += length == 0;
+            shown = escape_code_point(code_point, spelling);
+            width = shown.length;
         }
         if (width > room - used) {
             break;
@@ -68,9 +76,21 @@ static size_t show_text(hs_slice text, size_t room, hs_buffer *out) {
             hs_buffer_append(out, shown.bytes, shown.length);
         }
         used += width;
+        character -= length;
         text = (hs_slice){text.bytes + length, text.length - length};
     }
     return used;
+}
+
+static void print_cell_text(hs_slice text, size_t room, hs_buffer *out) {
+    bool isolated = hs_has_right_to_left(text);
+    if (isolated) {
+        hs_buffer_append(out, isolate_start, sizeof isolate_start);
+    }
+    show_text(text, room, out);
+    if (isolated) {
+        hs_buffer_append(out, isolate_end, sizeof isolate_end);
+    }
 }
 
 static hs_slice cell_text(const hs_schema *schema, const table_line *line, int column,
@@ -101,7 +121,9 @@ static void measure_line(const table_printer *table, const table_line *line) {
             hs_slice text =
                 cell_text(table->board->schema, line, table->columns[i].column, &numeral);
             size_t width = show_text(text, SIZE_MAX, NULL);
-            table->widths[i] = width > table->widths[i] ? width : table->widths[i];
+            if (width > table->widths[i] && width <= HS_WIDEST_FITTED_CELL) {
+                table->widths[i] = width;
+            }
         }
     }
 }
@@ -119,7 +141,8 @@ static void print_line(const table_printer *table, const table_line *line) {
     for (size_t i = 0; i < table->count; i++) {
         int column = table->columns[i].column;
         bool numeric = column < 0 || schema->columns[column].type != HS_TYPE_STRING;
-        size_t room = numeric && line->walk ? SIZE_MAX : table->widths[i];
+        bool whole = table->columns[i].width == 0 || (numeric && line->walk);
+        size_t room = whole ? SIZE_MAX : table->widths[i];
         hs_numeral numeral;
         hs_slice text = cell_text(schema, line, column, &numeral);
         size_t width = show_text(text, room, NULL);
@@ -130,7 +153,7 @@ static void print_line(const table_printer *table, const table_line *line) {
             out->bytes[out->length - 1] != ' ') {
             hs_buffer_repeat(out, ' ', 1);
         }
-        show_text(text, room, out);
+        print_cell_text(text, room, out);
         hs_buffer_repeat(out, ' ', numeric ? 0 : padding);
         after_overflow = overflows;
     }

@@ -6,6 +6,9 @@
 
 enum { HS_TABLE_RANK = -2, HS_TABLE_POSITION = -3 };
 
+/* A wider cell does not widen its column, since every other row would be padded to match. */
+enum { HS_WIDEST_FITTED_CELL = 256 };
+
 typedef struct hs_table_column {
     int column;   /* a column of the schema, HS_TABLE_RANK or HS_TABLE_POSITION */
     size_t width; /* in terminal cells; 0 fits the content */
