@@ -1,8 +1,20 @@
 -- Prints the arcade top 10 kept in FILE. Given a level and a score, records that game first.
 local folder = arg[0]:match("^(.-)[^/\\]*$")
 local use_checkout = loadfile(folder .. "checkout.lua") -- not needed once installed
-if use_checkout then
-  use_checkout(folder)
+local build_command = use_checkout and use_checkout(folder)
+  or ("luarocks --lua-version %s make"):format(_VERSION:sub(5))
+
+local USAGE = "usage: arcade.lua FILE [LEVEL SCORE]"
+local HELP = [[
+Prints the arcade top 10 that is kept in FILE. Given a LEVEL and a SCORE, which are whole
+numbers, it first asks for a name and records that game.
+]]
+
+for _, argument in ipairs { ... } do
+  if argument == "--help" or argument == "-h" then
+    io.stdout:write(USAGE, "\n\n", HELP)
+    return
+  end
 end
 
 ---@param path? string
@@ -11,10 +23,13 @@ end
 ---@param extra? string
 local function main(path, level, score, extra)
   if not (path and path:find("^[^-]")) or (level and not score) or extra then
-    return nil, "usage: arcade.lua FILE [LEVEL SCORE]"
+    return nil, USAGE
   end
-  if not pcall(require, "hiscore.arcade") then
-    return nil, 'hiscore is not built for this Lua: run "make", or see docs/hosts.md.'
+  local loaded, problem = pcall(require, "hiscore.arcade")
+  if not loaded then
+    local advice = 'hiscore is not built for this Lua: run "' .. build_command .. '"'
+    local place = use_checkout and "." or " in its checkout."
+    return nil, tostring(problem):find("module '.-' not found") and advice .. place or problem
   end
   local arcade = require "hiscore.arcade"
 

@@ -1,18 +1,33 @@
 -- A menu for entering and listing scores. Given a FILE, keeps them there.
 local folder = arg[0]:match("^(.-)[^/\\]*$")
 local use_checkout = loadfile(folder .. "checkout.lua") -- not needed once installed
-if use_checkout then
-  use_checkout(folder)
+local build_command = use_checkout and use_checkout(folder)
+  or ("luarocks --lua-version %s make"):format(_VERSION:sub(5))
+
+local USAGE = "usage: menu.lua [FILE]"
+local HELP = [[
+Shows a menu for entering scores and listing the best of them. Given a FILE, it keeps the
+scores there.
+]]
+
+for _, argument in ipairs { ... } do
+  if argument == "--help" or argument == "-h" then
+    io.stdout:write(USAGE, "\n\n", HELP)
+    return
+  end
 end
 
 ---@param path? string
 ---@param extra? string
 local function main(path, extra)
   if (path and not path:find("^[^-]")) or extra then
-    return nil, "usage: menu.lua [FILE]"
+    return nil, USAGE
   end
-  if not pcall(require, "hiscore.menu") then
-    return nil, 'hiscore is not built for this Lua: run "make", or see docs/hosts.md.'
+  local loaded, problem = pcall(require, "hiscore.menu")
+  if not loaded then
+    local advice = 'hiscore is not built for this Lua: run "' .. build_command .. '"'
+    local place = use_checkout and "." or " in its checkout."
+    return nil, tostring(problem):find("module '.-' not found") and advice .. place or problem
   end
   local menu = require "hiscore.menu"
 

@@ -1,8 +1,21 @@
 -- Reads PLAYERS and writes its report to OUTPUT, before and after a few edits in memory.
 local folder = arg[0]:match("^(.-)[^/\\]*$")
 local use_checkout = loadfile(folder .. "checkout.lua") -- not needed once installed
-if use_checkout then
-  use_checkout(folder)
+local build_command = use_checkout and use_checkout(folder)
+  or ("luarocks --lua-version %s make"):format(_VERSION:sub(5))
+
+local USAGE = "usage: player_directory.lua [PLAYERS [OUTPUT]]"
+local HELP = [[
+Reads PLAYERS, whose lines look like "Novak (F) 64", and writes a report to OUTPUT, before and
+after a few edits in memory. PLAYERS defaults to the players.txt beside this script, and
+OUTPUT to output.txt.
+]]
+
+for _, argument in ipairs { ... } do
+  if argument == "--help" or argument == "-h" then
+    io.stdout:write(USAGE, "\n\n", HELP)
+    return
+  end
 end
 
 ---Makes one edit of each kind. They go by position, since any surname may be shared or absent.
@@ -36,11 +49,14 @@ local function main(players_path, output_path, extra)
   local given = players_path or "players.txt"
   output_path = output_path or "output.txt"
   if not (given:find("^[^-]") and output_path:find("^[^-]")) or extra then
-    return nil, "usage: player_directory.lua [PLAYERS [OUTPUT]]"
+    return nil, USAGE
   end
   players_path = players_path or folder .. given
-  if not pcall(require, "hiscore.directory") then
-    return nil, 'hiscore is not built for this Lua: run "make", or see docs/hosts.md.'
+  local loaded, problem = pcall(require, "hiscore.directory")
+  if not loaded then
+    local advice = 'hiscore is not built for this Lua: run "' .. build_command .. '"'
+    local place = use_checkout and "." or " in its checkout."
+    return nil, tostring(problem):find("module '.-' not found") and advice .. place or problem
   end
   local directory = require "hiscore.directory"
 

@@ -167,7 +167,7 @@ hello                        2        15
     end)
 
     it("shows its usage", function()
-      for _, call in ipairs { {}, { "" }, { "--help" }, { "f", "1" }, { "f", "1", "2", "3" } } do
+      for _, call in ipairs { {}, { "" }, { "--x" }, { "f", "1" }, { "f", "1", "2", "3" } } do
         programs.assert_refuses("usage: arcade.lua FILE [LEVEL SCORE]", run(call))
       end
     end)

@@ -308,7 +308,7 @@ Adams (M) 10
     end)
 
     it("shows its usage", function()
-      for _, call in ipairs { { "" }, { "--help" }, { "list.txt", "" }, { "a", "b", "c" } } do
+      for _, call in ipairs { { "" }, { "--x" }, { "list.txt", "" }, { "a", "b", "c" } } do
         programs.assert_refuses("usage: player_directory.lua [PLAYERS [OUTPUT]]", run(call))
       end
     end)

@@ -135,7 +135,7 @@ describe("the menu", function()
     end)
 
     it("shows its usage", function()
-      for _, call in ipairs { { "" }, { "--help" }, { "a", "b" } } do
+      for _, call in ipairs { { "" }, { "--x" }, { "a", "b" } } do
         programs.assert_refuses("usage: menu.lua [FILE]", run(call))
       end
     end)

@@ -2,6 +2,7 @@ local arcade = require "hiscore.arcade"
 local directory = require "hiscore.directory"
 local files = require "spec.support.files"
 local menu = require "hiscore.menu"
+local process = require "spec.support.process"
 local programs = require "spec.support.programs"
 
 describe("the three programs", function()
@@ -37,6 +38,59 @@ describe("the three programs", function()
       assert_no_advice(case[1](scratch.path .. "/scores"))
     end)
   end
+
+  for _, name in ipairs { "arcade", "menu", "player_directory" } do
+    it("give help: " .. name, function()
+      for _, call in ipairs { { "--help" }, { "-h" }, { "scores", "--help" } } do
+        local result = programs.run(name, scratch.path, call)
+        assert.same({ 0, "" }, { result.status, result.stderr })
+        assert.matches("^usage: " .. name .. "%.lua [^\n]+\n\n%u.*%.\n$", result.stdout)
+      end
+      assert.same({}, files.list(scratch.path))
+    end)
+
+    it("say that they cannot read what is no file: " .. name, function()
+      files.write(scratch.path .. "/plain", "")
+      for _, path in ipairs { ".", "./", "plain/below" } do
+        local result = programs.run(name, scratch.path, { path })
+        assert.equal(1, result.status)
+        assert.matches("^cannot read ", result.stderr)
+      end
+    end)
+
+    it("give the command that builds for the running Lua: " .. name, function()
+      local root = scratch.path .. "/my checkout"
+      assert.equal(0, process.run({ "mkdir", root }).status)
+      assert.equal(0, process.run({ "cp", "-R", "examples", "lua", root }).status)
+      local lua = " LUA=lua" .. (package.loaded.jit and "jit" or _VERSION:sub(5))
+      local function assert_advises(command, cwd, prefix, build)
+        local env = programs.bare_environment()
+        env.HISCORE_BUILD, env.LUA_PATH, env.LUA_CPATH = build or false, "none/?", "none/?"
+        programs.assert_refuses(
+          'hiscore is not built for this Lua: run "' .. command .. '".',
+          process.run { process.lua, prefix .. name .. ".lua", "scores", cwd = cwd, env = env }
+        )
+      end
+      assert_advises("make" .. lua, root, "examples/")
+      assert_advises("make" .. lua .. " BUILD=/none", root, "examples/", "/none")
+      assert_advises("make -C .." .. lua, root .. "/examples", "")
+      local elsewhere = "my checkout/examples/"
+      assert_advises("make -C '" .. elsewhere .. "..'" .. lua, scratch.path, elsewhere)
+    end)
+  end
+
+  it("show in the menu what a name hides", function()
+    local console = programs.console { "1", "Odo\226\128\174", "1500", "2", "1" }
+    assert(menu.run(assert(menu.open()), console, console))
+    assert.matches("#1 Odo\\u{202E} 1500\n", console.text, 1, true)
+  end)
+
+  it("read as if typed in the demo", function()
+    local result = process.run { "sh", ".ci/demo", process.lua, scratch.path }
+    assert.same({ 0, "" }, { result.status, result.stderr })
+    assert.matches("\nEnter your name: abc\nThis game made", result.stdout, 1, true)
+    assert.matches("]: 1\nEnter name: Bob\nEnter score: 10\nSelect", result.stdout, 1, true)
+  end)
 
   it("keep the line and the cause", function()
     local path = scratch.path .. "/scores"

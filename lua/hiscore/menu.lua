@@ -1,5 +1,6 @@
 -- A text menu that takes scores and lists the best of them.
 local hiscore = require "hiscore"
+local open_scores = require "hiscore.open_scores"
 
 local menu = {}
 
@@ -100,7 +101,10 @@ local function print_top(board, count, output)
   end
   local scores = board:top(math.min(count, #board))
   for place = 1, #scores do
-    output:write(("#%d %s %d\n"):format(place, scores[place].name, scores[place].score))
+    -- The last line of a table shows a name with nothing hidden, and cannot reorder this line.
+    local shown = board:format { columns = { "name" }, first = place, last = place }
+    local name = shown:match("\n([^\n]*)\n$")
+    output:write(("#%d %s %d\n"):format(place, name, scores[place].score))
   end
 end
 
@@ -113,7 +117,7 @@ function menu.open(path)
   if path == nil then
     return hiscore.new(BOARD)
   end
-  return hiscore._internal.open_for_program(path, BOARD)
+  return open_scores(path, BOARD)
 end
 
 ---Runs the menu until Exit, the end of input, or a score that cannot be saved.

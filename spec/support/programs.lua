@@ -6,7 +6,7 @@ local process = require "spec.support.process"
 local programs = {}
 
 -- No search paths: a script has to find the checkout by itself.
-local function bare_environment()
+function programs.bare_environment()
   local version = _VERSION:match("%d+%.%d+"):gsub("%.", "_")
   local env = {}
   for _, name in ipairs { "LUA_PATH", "LUA_CPATH", "LUA_INIT" } do
@@ -30,7 +30,7 @@ function programs.run(name, folder, call)
   for _, argument in ipairs(call) do
     command[#command + 1] = argument
   end
-  command.cwd, command.stdin, command.env = folder, call.stdin, bare_environment()
+  command.cwd, command.stdin, command.env = folder, call.stdin, programs.bare_environment()
   return process.run(command)
 end
 
@@ -38,7 +38,7 @@ end
 -- library; without, they lead nowhere.
 function programs.run_copy(name, folder, argument, installed)
   files.write(folder .. "/copy.lua", files.read(script_path(name)))
-  local env = bare_environment()
+  local env = programs.bare_environment()
   env.LUA_PATH, env.LUA_CPATH = folder .. "/?.lua", folder .. "/?.so"
   if installed then
     env.LUA_PATH = process.root .. "/lua/?.lua"
@@ -49,7 +49,9 @@ function programs.run_copy(name, folder, argument, installed)
   return process.run { process.lua, "copy.lua", argument, cwd = folder, env = env }
 end
 
-programs.NOT_BUILT = 'hiscore is not built for this Lua: run "make", or see docs/hosts.md.'
+programs.NOT_BUILT = 'hiscore is not built for this Lua: run "luarocks --lua-version '
+  .. _VERSION:sub(5)
+  .. ' make" in its checkout.'
 
 function programs.assert_prints(expected, result)
   assert.same({ status = 0, stdout = expected, stderr = "" }, result)
