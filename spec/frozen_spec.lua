@@ -29,6 +29,9 @@ local SAMPLES = {
   ["two_lines.txt"] = { format = "{name}\n{score}" },
 }
 
+-- The strings that a sample has in quotes, and that now stand bare.
+local UNQUOTED = { ["bare.tsv"] = { "Smith, J", "123" }, ["bare.csv"] = { "123" } }
+
 local function sample_board(options)
   local board = hiscore.new(options)
   for _, row in ipairs(ROWS) do
@@ -48,8 +51,14 @@ for name, options in pairs(SAMPLES) do
       end
     end)
 
-    it("is still written byte for byte", function()
-      assert.equal(files.read(path), sample_board(options):serialize())
+    it("is still written byte for byte, but for needless quotes", function()
+      local expected = files.read(path)
+      for _, text in ipairs(UNQUOTED[name] or {}) do
+        local count
+        expected, count = expected:gsub('"' .. text .. '"', text)
+        assert.equal(1, count)
+      end
+      assert.equal(expected, sample_board(options):serialize())
     end)
   end)
 end

@@ -248,7 +248,7 @@ describe("a file board", function()
     { "score;name\r\n10;ann\r\n", "score;name\r\n10;ann\r\n1.2340;Cy Lee\r\n" },
     { "sep=;\nann;9,5\n", "sep=;\nann;9,5\nCy Lee;1,234\n", { decimal = "," } },
     { "10\tann\n", "10\tann\n1.234\tCy Lee\n" },
-    { '10,"25 x"\n', '10,"25 x"\n1.234,Cy Lee\n' },
+    { '10,"25 x"\n', "10,25 x\n1.234,Cy Lee\n" },
     { "ann: 10\n", "ann:10\nCy Lee:1.234\n" },
     { "ann 10\n", 'ann 10\n"Cy Lee" 1.234\n' },
     { "\239\187\191ann,10\n", "\239\187\191ann,10\nCy Lee,1.234\n" },

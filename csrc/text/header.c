@@ -150,3 +150,27 @@ void hs_keep_column_order(const hs_schema *schema, const hs_column_map *map, hs_
         }
     }
 }
+
+bool hs_keep_headings(const hs_schema *schema, const hs_record *header, const hs_column_map *map,
+                      hs_layout *layout) {
+    hs_headings kept = {0};
+    size_t end = 0;
+    for (int column = 0; column < schema->column_count; column++) {
+        int at = field_of_column(map, column);
+        hs_slice label = hs_slice_of(schema->columns[column].label);
+        hs_field own = {label, hs_label_needs_quotes(label)};
+        hs_field found = at == HS_NONE || (size_t)at >= header->count ? own : header->fields[at];
+        if (found.quoted != own.quoted || !hs_slice_equal(found.text, label)) {
+            if (found.text.length > sizeof kept.text - end || !hs_utf8_valid(found.text)) {
+                return false;
+            }
+            memcpy(kept.text + end, found.text.bytes, found.text.length);
+            end += found.text.length;
+            kept.respelled |= UINT32_C(1) << column;
+            kept.quoted |= (uint32_t)found.quoted << column;
+        }
+        kept.ends[column] = (uint16_t)end;
+    }
+    layout->headings = kept;
+    return true;
+}

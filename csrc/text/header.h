@@ -27,5 +27,8 @@ HS_INTERNAL hs_status hs_map_by_header(const hs_schema *schema, const hs_record 
 /* Gives `layout` the file's order of columns, followed by those that the file lacks. */
 HS_INTERNAL void hs_keep_column_order(const hs_schema *schema, const hs_column_map *map,
                                       hs_layout *layout);
+/* Gives `layout` the header's spelling of each column. False if that is too long to keep. */
+HS_INTERNAL bool hs_keep_headings(const hs_schema *schema, const hs_record *header,
+                                  const hs_column_map *map, hs_layout *layout);
 
 #endif

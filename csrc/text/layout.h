@@ -5,6 +5,15 @@
 #include "text/field.h"
 #include "text/options.h"
 
+enum { HS_MAX_HEADING_BYTES = 1024 };
+
+/* How a file's header spells the columns, where that is not as a board would. */
+typedef struct hs_headings {
+    uint32_t respelled, quoted;    /* a bit for each column */
+    uint16_t ends[HS_MAX_COLUMNS]; /* in `text`; a heading starts where the one before it ends */
+    char text[HS_MAX_HEADING_BYTES];
+} hs_headings;
+
 /* Plain data: copy it freely. */
 typedef struct hs_layout {
     const char *pattern; /* the template of HS_FORMAT_TEMPLATE, borrowed */
@@ -16,6 +25,9 @@ typedef struct hs_layout {
     bool header;                   /* whether a row of labels comes first */
     bool crlf;                     /* whether lines end in CR LF rather than LF */
     uint8_t order[HS_MAX_COLUMNS]; /* every column of the schema once, in file order */
+    hs_headings headings;
+    hs_text_options options; /* under which the text will be read again */
+    bool has_csv_name;
 } hs_layout;
 
 /* The layout of a fresh write. `path` is NULL for text that is no file. */

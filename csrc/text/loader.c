@@ -1,6 +1,7 @@
 #include "text/loader.h"
 
 #include "base/unicode.h"
+#include "core/check.h"
 #include "core/writes.h"
 
 void hs_report_init(hs_report *report, hs_heap *heap) {
@@ -90,8 +91,10 @@ hs_status hs_loader_scan_failed(hs_loader *loader, hs_scan scan, hs_origin origi
                                  : hs_loader_reject(loader, origin);
 }
 
-void hs_loader_ignore_unmapped(hs_loader *loader, const hs_record *header,
-                               const hs_column_map *map) {
+void hs_loader_note_header(hs_loader *loader, const hs_record *header, const hs_column_map *map) {
+    if (!hs_keep_headings(loader->board->schema, header, map, &loader->report->layout)) {
+        loader->report->lossy = true;
+    }
     for (size_t i = 0; i < map->most; i++) {
         if (map->columns[i] == HS_NONE) {
             hs_span span = keep_in_report(loader->report, header->fields[i].text);
@@ -113,8 +116,34 @@ static void note_spelling(hs_loader *loader, int column, const hs_field *field, 
     }
 }
 
+static bool is_same_value(hs_value a, hs_value b) {
+    if (a.kind != b.kind || a.kind == HS_NIL) {
+        return a.kind == b.kind;
+    }
+    return a.kind == HS_STRING ? hs_slice_equal(a.string, b.string) : hs_compare_numbers(a, b) == 0;
+}
+
+static bool is_next_original_row(hs_loader *loader, const hs_value values[]) {
+    const hs_board *original = loader->original;
+    bool same = loader->report->rows == 0 ? hs_walk_start(&loader->walk, original, 1)
+                                          : hs_walk_next(&loader->walk, original);
+    hs_value expected[HS_MAX_COLUMNS];
+    if (same) {
+        hs_row_values(original->schema, loader->walk.row, expected);
+    }
+    for (int column = 0; same && column < original->schema->column_count; column++) {
+        same = is_same_value(values[column], expected[column]);
+    }
+    return same;
+}
+
 static hs_status load_values(hs_loader *loader, hs_value values[]) {
     hs_board *board = loader->board;
+    if (loader->original) {
+        return is_next_original_row(loader, values)
+                   ? HS_OK
+                   : hs_fail(loader->error, HS_PARSE, "the row does not read back");
+    }
     if (!loader->bulk) {
         return hs_board_load_row(board, values, loader->error);
     }

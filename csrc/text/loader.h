@@ -4,6 +4,7 @@
 #define HS_LOADER_H
 
 #include "core/bulk.h"
+#include "core/reads.h"
 #include "text/header.h"
 #include "text/reader.h"
 #include "text/thousands.h"
@@ -26,6 +27,9 @@ typedef struct hs_loader {
     bool probing;  /* only limits count: no row is submitted and no bad line reported */
     hs_way_out way_out; /* if this record is rejected; all NULL for the usual one */
     hs_thousands thousands;
+    /* If set, no row is submitted: each must equal the next of this board, or is a fault. */
+    const hs_board *original;
+    hs_walk walk; /* over `original` */
 } hs_loader;
 
 /* Where a record stands in the text. */
@@ -53,9 +57,9 @@ HS_INTERNAL hs_status hs_loader_reject(hs_loader *loader, hs_origin origin);
 HS_INTERNAL hs_status hs_loader_fail(hs_loader *loader, size_t line);
 /* Rejects or fails, as a scan that went wrong calls for. */
 HS_INTERNAL hs_status hs_loader_scan_failed(hs_loader *loader, hs_scan scan, hs_origin origin);
-/* Notes the columns of a header that the board lacks. */
-HS_INTERNAL void hs_loader_ignore_unmapped(hs_loader *loader, const hs_record *header,
-                                           const hs_column_map *map);
+/* Notes how a header spells the board's columns, and which others it has. */
+HS_INTERNAL void hs_loader_note_header(hs_loader *loader, const hs_record *header,
+                                       const hs_column_map *map);
 /* Completes the report after the last record, or fails if the numbers as a whole are in doubt. */
 HS_INTERNAL hs_status hs_loader_finish(hs_loader *loader);
 

@@ -3,16 +3,15 @@
 #include "base/unicode.h"
 #include "text/header.h"
 
-/* Quotes, line ends and tabs always. Other separators wherever neither a header nor a tab shows a
- * reader which one is in use. */
-static const char *special_bytes(const hs_schema *schema, const hs_layout *layout) {
+/* Other separators matter wherever no header shows a reader which one is in use. */
+static const char *rival_separators(const hs_schema *schema, const hs_layout *layout) {
     if (schema->column_count == 1 || layout->separator == ' ') {
-        return "\"\r\n\t,;: ";
+        return ",;: ";
     }
     if (!layout->header || layout->separator == ':') {
-        return "\"\r\n\t,;:";
+        return ",;:";
     }
-    return layout->separator == '\t' ? "\"\r\n\t" : "\"\r\n\t,;";
+    return layout->separator == '\t' ? "" : ",;";
 }
 
 static bool consists_of(hs_slice text, const char *bytes) {
@@ -24,18 +23,40 @@ static bool consists_of(hs_slice text, const char *bytes) {
     return true;
 }
 
-/* `ann 1,234` and `1,234 ann` are also a name and a number in thousands. */
-static bool may_join_a_number(const hs_layout *layout, hs_slice text) {
+/* `ann 1,234` and `1,234 ann` are also a name and a number in thousands. Between tabs or commas, a
+ * plain numeral is known for a string by its place, unless the columns are swapped. */
+static bool may_join_a_number(const hs_schema *schema, const hs_layout *layout, hs_slice text) {
+    bool has_place = schema->column_count > 1 && layout->order[0] == 0 &&
+                     (layout->separator == '\t' || layout->separator == ',');
     bool starts_with_number = hs_is_digit(text.bytes[0]) && hs_contains_any(text, " ");
-    return hs_spells_number(text, HS_TYPE_DURATION) ||
+    return (!has_place && hs_spells_number(text, HS_TYPE_DURATION)) ||
            (layout->separator != '\t' && (starts_with_number || hs_ends_in_number_word(text)));
 }
 
-bool hs_string_needs_quotes(const hs_schema *schema, const hs_layout *layout, hs_slice text) {
-    return text.length == 0 || hs_contains_any(text, special_bytes(schema, layout)) ||
-           hs_trim(text).length != text.length || hs_starts_with(text, hs_slice_of(HS_BOM)) ||
-           hs_is_total_word(text) ||
-           (text.length >= 4 && hs_same_word((hs_slice){text.bytes, 4}, hs_slice_of("sep="))) ||
-           consists_of(text, HS_RULE_BYTES HS_SEPARATOR_BYTES) || hs_names_a_column(schema, text) ||
-           (!layout->header && may_join_a_number(layout, text));
+/* A spreadsheet splits CSV at commas or at semicolons, as its locale says. */
+static bool hides_a_formula(const hs_layout *layout, hs_slice text) {
+    for (size_t i = 1; layout->format == HS_FORMAT_CSV && i < text.length; i++) {
+        if (hs_separator_guards_formulas(text.bytes[i - 1]) &&
+            hs_is_formula((hs_slice){text.bytes + i, 1})) {
+            return true;
+        }
+    }
+    return false;
+}
+
+hs_quoting hs_string_quoting(const hs_schema *schema, const hs_layout *layout, hs_slice text) {
+    const char splitting[] = {'"', '\r', '\n', '\t', layout->separator, '\0'};
+    if (text.length == 0 || hs_contains_any(text, splitting) ||
+        hs_trim(text).length != text.length || hs_starts_with(text, hs_slice_of(HS_BOM)) ||
+        hs_is_total_word(text) ||
+        (text.length >= 4 && hs_same_word((hs_slice){text.bytes, 4}, hs_slice_of("sep="))) ||
+        hs_names_a_column(schema, text)) {
+        return HS_QUOTE_ALWAYS;
+    }
+    if (hs_contains_any(text, rival_separators(schema, layout))) {
+        return hides_a_formula(layout, text) ? HS_QUOTE_ALWAYS : HS_QUOTE_IN_DOUBT;
+    }
+    bool is_in_doubt = consists_of(text, HS_RULE_BYTES HS_SEPARATOR_BYTES) ||
+                       (!layout->header && may_join_a_number(schema, layout, text));
+    return is_in_doubt ? HS_QUOTE_IN_DOUBT : HS_QUOTE_NEVER;
 }

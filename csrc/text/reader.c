@@ -11,6 +11,7 @@ static hs_layout layout_of_text(const hs_loader *loader, const hs_decoded *decod
         options.format = (uint8_t)hs_detect_format(cursor);
     }
     hs_layout layout = hs_layout_for(loader->board->schema, &options, loader->path);
+    layout.options = *loader->options;
     layout.bom |= decoded->has_utf8_bom;
     /* The last line end, unlike the first, cannot lie inside quotes in a file that we wrote. */
     const char *end = cursor.end;
@@ -55,7 +56,8 @@ static hs_status read_decoded(hs_loader *loader, const hs_decoded *decoded) {
     hs_cursor cursor = hs_cursor_over(decoded->text);
     hs_layout layout = layout_of_text(loader, decoded);
     hs_loader_start(loader, layout, decoded->transcoded);
-    hs_status status = read_in_bulk(loader, cursor);
+    hs_status status =
+        loader->original ? read_strictly(loader, cursor) : read_in_bulk(loader, cursor);
     if (status == HS_PARSE && loader->needs_rules) {
         hs_loader_start(loader, layout, decoded->transcoded);
         status = read_strictly(loader, cursor);
@@ -118,5 +120,47 @@ hs_status hs_probe_text(const hs_board *board, hs_slice start, const char *path,
                         .probing = true};
     hs_status status = read_bytes(&loader, whole_lines(start));
     hs_report_free(&report);
+    return status;
+}
+
+static hs_status compare_with_text(const hs_board *board, hs_slice text, const hs_layout *layout,
+                                   const char *path, const hs_text_options *options,
+                                   hs_error *error) {
+    hs_board untouched;
+    hs_report report;
+    hs_board_init(&untouched, board->schema, board->heap, board->seed);
+    hs_report_init(&report, board->heap);
+    hs_loader loader = {.board = &untouched,
+                        .path = path,
+                        .options = options,
+                        .report = &report,
+                        .error = error,
+                        .original = board};
+    hs_status status = read_bytes(&loader, text);
+    const hs_layout *found = &report.layout;
+    bool is_same = report.rows == hs_board_count(board) && !report.lossy &&
+                   found->header == layout->header &&
+                   (found->separator == layout->separator || board->schema->column_count == 1);
+    if (status == HS_OK) {
+        status = is_same ? hs_loader_finish(&loader) : HS_PARSE;
+    }
+    hs_report_free(&report);
+    return status;
+}
+
+hs_status hs_check_reads_back(const hs_board *board, hs_slice text, const hs_layout *layout,
+                              hs_error *error) {
+    hs_text_options given = layout->options;
+    given.skip_bad_lines = false;
+    hs_text_options detected = given;
+    detected.format = HS_FORMAT_UNSET;
+    /* Labels in other words are known for a header only by the option. */
+    detected.header = layout->header && layout->headings.respelled ? given.header : HS_HEADER_UNSET;
+    hs_status status = compare_with_text(board, text, layout, NULL, &detected, error);
+    if (status == HS_OK && (layout->has_csv_name || given.format != detected.format ||
+                            given.header != detected.header)) {
+        const char *path = layout->has_csv_name ? ".csv" : NULL;
+        status = compare_with_text(board, text, layout, path, &given, error);
+    }
     return status;
 }

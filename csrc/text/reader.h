@@ -42,4 +42,10 @@ HS_INTERNAL hs_status hs_read_board(hs_board *board, hs_slice text, const char *
 HS_INTERNAL hs_status hs_probe_text(const hs_board *board, hs_slice start, const char *path,
                                     const hs_text_options *options, hs_error *error);
 
+/* Fails with HS_PARSE unless `text`, which was written in the delimited `layout`, gives that layout
+ * and the rows of `board` again, both under its options and with its format left to be detected.
+ * Builds no rows. May fail with HS_MEMORY. */
+HS_INTERNAL hs_status hs_check_reads_back(const hs_board *board, hs_slice text,
+                                          const hs_layout *layout, hs_error *error);
+
 #endif

@@ -30,7 +30,7 @@ static bool is_own_number(const hs_loader *loader, hs_slice text) {
     return loader->options->decimal != ',' || !hs_looks_grouped(text);
 }
 
-/* Whether a board could have written the field so. If not, it may mean something else. */
+/* Whether the field is spelled so that it can mean nothing else. */
 static bool is_own_field(const hs_loader *loader, int column, const hs_field *field) {
     const hs_schema *schema = loader->board->schema;
     const hs_layout *layout = &loader->report->layout;
@@ -43,7 +43,7 @@ static bool is_own_field(const hs_loader *loader, int column, const hs_field *fi
     }
     /* A header settles the separator and the columns, which leaves only these two in doubt. */
     return layout->header ? !is_padded(field) && !hs_is_total_word(field->text)
-                          : !hs_string_needs_quotes(schema, layout, field->text);
+                          : hs_string_quoting(schema, layout, field->text) == HS_QUOTE_NEVER;
 }
 
 static hs_status take_header(delimited_reader *reader) {
@@ -58,7 +58,7 @@ static hs_status take_header(delimited_reader *reader) {
         (reader->map.most == 1 && reader->map.columns[0] == HS_NONE)) {
         return HS_PARSE;
     }
-    hs_loader_ignore_unmapped(loader, &reader->record, &reader->map);
+    hs_loader_note_header(loader, &reader->record, &reader->map);
     hs_keep_column_order(schema, &reader->map, &loader->report->layout);
     return HS_OK;
 }

@@ -109,7 +109,7 @@ static hs_status take_loose_record(row_reader *reader, hs_origin origin, hs_curs
     return hs_loader_submit(loader, record->fields, columns, record->count, origin);
 }
 
-static hs_status note_ignored_columns(row_reader *reader) {
+static hs_status note_loose_header(row_reader *reader) {
     hs_cursor cursor = reader->dialect.header;
     hs_loader *loader = reader->loader;
     if (hs_split_record(&cursor, reader->dialect.splitter, &reader->record, loader->error) ==
@@ -117,7 +117,7 @@ static hs_status note_ignored_columns(row_reader *reader) {
         return hs_fail_memory(loader->error);
     }
     hs_remove_formula_guards(&reader->record, reader->dialect.splitter->separator);
-    hs_loader_ignore_unmapped(loader, &reader->record, &reader->dialect.map);
+    hs_loader_note_header(loader, &reader->record, &reader->dialect.map);
     return HS_OK;
 }
 
@@ -173,15 +173,15 @@ static hs_status read_loose_rows(row_reader *reader, hs_cursor cursor) {
     if (status != HS_OK) {
         return status;
     }
-    if (dialect->has_header && !dialect->has_own_labels) {
-        status = note_ignored_columns(reader);
+    if (dialect->has_header) {
+        status = note_loose_header(reader);
     }
     /* Semicolons are the mark of the countries that write decimal commas. */
     if (!reader->respeller.decimal && dialect->splitter->separator != ';') {
         reader->respeller.decimal = '.';
     }
     bool *lossy = &loader->report->lossy;
-    *lossy |= dialect->has_titles || dialect->has_own_labels;
+    *lossy |= dialect->has_titles;
     cursor = dialect->rows;
     for (*lossy |= hs_skip_furniture(&cursor); status == HS_OK && cursor.at < cursor.end;
          *lossy |= hs_skip_furniture(&cursor)) {
