@@ -73,6 +73,14 @@ describe("the arcade table", function()
       assert.equal(twenty .. "\t1\t2\n", files.read(path))
     end)
 
+    it("writes numerals and other separators as typed, and reads them in quotes too", function()
+      for _, name in ipairs { "567", "a,b", "a;b", "1:30", "=x" } do
+        files.write(path, '"' .. name .. '"\t3\t1\n')
+        assert.equal("updated", record(name, 3, 2))
+        assert.equal(name .. "\t3\t2\n", files.read(path))
+      end
+    end)
+
     it("finds a player again whatever they are called", function()
       for _, name in ipairs { "name", "123", "Total", 'b"o,b', "sep=;", "a b: c", "-----" } do
         files.remove(path)
