@@ -173,6 +173,30 @@ describe("hiscore.periodic", function()
     assert.equal(1, #weekly:current()) -- outside a coroutine, a store call would raise
   end)
 
+  it(
+    "returns the failure of a store that has worked before, but raises once it is closed",
+    function()
+      local path = scratch.path .. "/boards"
+      local store = assert(hiscore.folder(path, { sync = false }))
+      local daily = new { store = store, name = "a", every = "day" }
+      play(daily, MONDAY)
+      assert(os.rename(path, path .. ".away"))
+      assert(io.open(path, "w")):close()
+      now = now + 5
+      for method, argument in pairs { current = false, previous = 0, get = "2024-12-30" } do
+        local board, message, code = daily[method](daily, argument)
+        assert.same({ nil, "io" }, { board, code })
+        assert.matches("boards", message)
+      end
+      store:close()
+      for _, method in ipairs { "current", "previous" } do
+        assert.error_matches(function()
+          daily[method](daily)
+        end, "closed")
+      end
+    end
+  )
+
   for kind, open in pairs {
     memory = function() end,
     ["a folder"] = function()

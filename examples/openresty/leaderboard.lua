@@ -47,13 +47,15 @@ local function outage(message, code)
 end
 
 ---Calls a method of the board. A board that was dropped, or lost in a restart of Redis, refuses
----writes and reads as empty; so after either it is opened anew and asked again.
+---writes and reads as empty; so after either it is opened anew and asked again. So is one whose
+---options went back to those of an older snapshot.
 ---@param method string
 ---@return any ...
 local function ask(method, ...)
   if held_board then
     local result, detail, code = held_board[method](held_board, ...)
-    if code ~= "not_found" and not (type(result) == "table" and #result == 0) then
+    local is_empty = type(result) == "table" and #result == 0
+    if code ~= "not_found" and code ~= "schema" and not is_empty then
       return result, detail, code
     end
   end
@@ -71,6 +73,7 @@ end
 local function list(method, ...)
   local returned, rows, message = pcall(ask, method, ...) -- a read raises in an outage
   if not (returned and rows) then
+    held_board = nil -- the fault may be the handle's, so the next request opens another
     return outage(message or rows)
   elseif method == "around" and #rows == 0 then
     return failure(404, "no such player")

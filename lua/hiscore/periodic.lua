@@ -4,11 +4,12 @@
 -- `week` (`week-sunday` and so on for another start), or length and epoch as in `3600s+0`. Neither
 -- it nor a key holds an `@`, so a stored name belongs to one periodic board, whatever NAME holds.
 --
--- A store's calls may yield: none is made under pcall or from a callback of a C function.
+-- A store's calls may yield: none is made under plain pcall or from a callback of a C function.
 local calendar = require "hiscore.periodic.calendar"
 local complaint = require "hiscore.periodic.complaint"
 local hiscore = require "hiscore"
 local new_memory_store = require "hiscore.periodic.memory_store"
+local probe = require "hiscore.periodic.probe"
 local stored_options = require "hiscore.stored_options"
 
 local periodic = {}
@@ -91,21 +92,25 @@ end
 
 ---@private
 ---@param name string
----@return boolean
+---@return boolean? is_stored nil if the store cannot tell
+---@return string? message
+---@return string? code
 function Periodic:is_stored(name)
-  for _, stored in ipairs(self.store:names()) do
+  local names, message, code = probe.names(self.store)
+  for _, stored in ipairs(names or {}) do
     if stored == name then
       return true
     end
   end
-  return false
+  return names and false, message, code
 end
 
 ---@private
----@return integer[] # newest first
-function Periodic:stored_numbers()
+---@param names string[]
+---@return integer[] # of the periods among them, newest first
+function Periodic:numbers_in(names)
   local numbers, prefix = {}, self.prefix
-  for _, name in ipairs(self.store:names()) do
+  for _, name in ipairs(names) do
     if name:sub(1, #prefix) == prefix then
       numbers[#numbers + 1] = self.calendar:number_of(name:sub(#prefix + 1))
     end
@@ -132,13 +137,15 @@ function Periodic:open(name)
 end
 
 ---The open handle of a stored board, if it is sure to work. One whose board was dropped and made
----anew reads as empty, and an empty board costs little to open again.
+---anew reads as empty, and an empty board costs little to open again. Opening also mends one that
+---cannot be read, or says why not.
 ---@private
 ---@param name string
 ---@return hiscore.Board?
 function Periodic:held_board(name)
   local board = self.held[name]
-  return board and not is_closed(board) and #board > 0 and board or nil
+  local count = board and not is_closed(board) and probe.count(self.store, board)
+  return count and count > 0 and board or nil
 end
 
 ---Drops all but `history` of the periods before `opened`, and none after it. Against a wrong clock,
@@ -148,7 +155,7 @@ end
 ---@param opened integer
 function Periodic:prune(opened)
   local later, to_keep, kept = opened, self.history, {}
-  for _, number in ipairs(self:stored_numbers()) do
+  for _, number in ipairs(self:numbers_in(probe.names(self.store) or {})) do
     if number < opened then
       if self.calendar:start_of(later) - self.calendar:start_of(number + 1) > JUMP_SECONDS then
         to_keep = math.max(self.history, 1)
@@ -166,14 +173,14 @@ function Periodic:prune(opened)
   end
 end
 
----A period that cannot be opened counts as having some.
+---A period that cannot be opened or read counts as having some.
 ---@private
 ---@param numbers integer[]
 ---@return boolean
 function Periodic:has_scores(numbers)
   for _, number in ipairs(numbers) do
     local board, problem = self:find(number)
-    if (board and #board > 0) or (not board and problem) then
+    if (board and probe.count(self.store, board) ~= 0) or (not board and problem) then
       return true
     end
   end
@@ -197,13 +204,16 @@ function Periodic:current()
   end
   local number = self.calendar:number_at(checked_time(now))
   local name, period = self:name_of(number), self.calendar:period(number)
-  local board = self.held[name] and self:is_stored(name) and self:held_board(name)
+  local board, is_stored, message, code
+  if self.held[name] then
+    is_stored, message, code = self:is_stored(name)
+    board = is_stored and self:held_board(name)
+  end
+  if not (board or code) then
+    board, message, code = self:open(name)
+  end
   if not board then
-    local opened, message, code = self:open(name)
-    if not opened then
-      return nil, message, code
-    end
-    board = opened
+    return nil, message, code
   end
   self.latest = {
     board = board,
@@ -225,13 +235,15 @@ end
 ---@return string? code
 function Periodic:find(number)
   local name = self:name_of(number)
-  if not self:is_stored(name) then
+  local is_stored, message, code = self:is_stored(name)
+  if is_stored == nil then
+    return nil, message, code or "io"
+  elseif not is_stored then
     return nil
   end
-  local board, message, code = self:held_board(name), nil, nil
-  if board then
-    board:refresh() -- as current as a board opened now
-  else
+  local board = self:held_board(name)
+  -- The refresh makes it as current as a board opened now.
+  if not (board and probe.refresh(self.store, board)) then
     board, message, code = self:open(name)
   end
   if code == "schema" then -- a past season keeps the rules that it was played under
@@ -279,7 +291,7 @@ end
 function Periodic:periods()
   check_self(self)
   local periods = {}
-  for index, number in ipairs(self:stored_numbers()) do
+  for index, number in ipairs(self:numbers_in(self.store:names())) do
     periods[index] = self.calendar:period(number)
   end
   return periods

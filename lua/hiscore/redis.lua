@@ -121,7 +121,8 @@ function redis.connect(options)
     end
     server = Server.new(require("hiscore.redis.client").new(settings))
     local reply, message, code = server:command(settings.prefix, { "PING" }, false)
-    if not reply then
+    -- A server that cannot save refuses PING as it does writes, but it still serves reads.
+    if not reply and not tostring(message):find("^Redis: MISCONF ") then
       server:close()
       return nil, message, code
     end

@@ -84,6 +84,7 @@ describe("the Redis client", function()
         { "ca", "" },
         { "stranger", "" },
         { "local", signed .. "subjectAltName=IP:127.0.0.1" },
+        { "bare", signed .. "keyUsage=digitalSignature" },
         { "named", signed .. "'subjectAltName=DNS:scores.test,DNS:*.nodes.test'" },
       } do
         local command = make:gsub("NAME", certificate[1]) .. certificate[2]
@@ -151,6 +152,14 @@ describe("the Redis client", function()
       end
       assert.same({}, assert(connect("Scores.test")):names())
       assert.same({}, assert(connect("a.nodes.test")):names())
+    end)
+
+    it("says what a certificate with only a common name lacks", function()
+      local server, tls = start("bare"), { cafile = path("ca.pem") }
+      local lacks = "it has no subjectAltName, and needs one with "
+      assert_failure("network", lacks .. "IP:127.0.0.1", fixture.connect(server, { tls = tls }))
+      tls.server_name = "bare"
+      assert_failure("network", lacks .. "DNS:bare", fixture.connect(server, { tls = tls }))
     end)
 
     it("shows its own certificate to a server that wants one", function()
@@ -249,6 +258,17 @@ describe("the Redis client", function()
       local sent = monitor(server)
       assert.equal(1, #board)
       assert.equal(1, sent())
+    end)
+
+    it("are no more for a handle whose board has been updated since it was opened", function()
+      local server = fixture.start()
+      local board, store = fixture.totals(server)
+      assert.equal(1, #board)
+      local columns = { "name", { "car", type = "string" }, "score" }
+      assert(store:board("totals", { keep = "sum", columns = columns }))
+      local sent = monitor(server)
+      assert(board:submit("Bob", 5) and board:rank("Bob") and board:top())
+      assert.equal(3, sent())
     end)
 
     for _, keep in ipairs { "all", "best", "last", "sum" } do

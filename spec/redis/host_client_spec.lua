@@ -245,6 +245,24 @@ describe("a Redis store over the host's client", function()
     assert_failure("network", "connection refused", board:submit("Ann", 1))
   end)
 
+  it("takes a boolean for a count of keys or members", function()
+    local function call(command, ...)
+      local reply, problem = send(command, ...)
+      if type(reply) == "number" and not command:find("^EVAL") then
+        return reply ~= 0
+      end
+      return reply, problem
+    end
+    local store = assert(redis.connect { call = call })
+    assert(store:board("a") and store:board("b") and store:board("c"))
+    server.command("DEL", "hiscore:board:b")
+    assert.same({ "a", "c" }, store:names())
+    assert(store:board("b"))
+    assert.is_true(store:drop("a"))
+    assert.same({ "b", "c" }, store:names())
+    assert.equal(2, server.command("SCARD", "hiscore:names"))
+  end)
+
   it("says so when the client returns nothing", function()
     assert_failure("network", "no reply", redis.connect({ call = function() end }):board("b"))
   end)

@@ -1,7 +1,9 @@
 -- Servers and stores for the specs of the block that calls this, which all end with their spec.
+local Connection = require "hiscore.redis.connection"
 local busted = require "busted"
 local redis = require "hiscore.redis"
 local redis_server = require "spec.support.redis_server"
+local socket = require "socket"
 
 return function()
   local fixture, endings = {}, {}
@@ -16,9 +18,21 @@ return function()
     return server
   end
 
-  -- Returns as `redis.connect` does.
+  -- A `call` that behaves as lua-resty-redis does, over one connection.
+  function fixture.host_client(server)
+    local connection = assert(Connection.open("127.0.0.1", server.port, {}, socket.gettime() + 10))
+    fixture.defer(function()
+      connection:close()
+    end)
+    return function(...)
+      local reply, problem = connection:call({ ... }, socket.gettime() + 10)
+      return reply, problem
+    end
+  end
+
+  -- Returns as `redis.connect` does. With the option `call`, there is no `server`.
   function fixture.connect(server, options)
-    local settings = { port = server.port }
+    local settings = { port = server and server.port }
     for name, value in pairs(options or {}) do
       settings[name] = value
     end

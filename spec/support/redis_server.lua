@@ -51,18 +51,9 @@ local function call(port, login, ...)
   return reply or error(("%s: %s"):format(words[1], problem), 0)
 end
 
--- Options: `program` (default redis-server), `arguments` (more words for it), `port`, and `login`
--- (the `username`, `password` and `tls` that `command` needs).
--- Returns { port, pid, stop(), command(...) }. `stop` kills it, and does nothing a second time.
--- `command` uses a fresh connection, and returns the reply ("" for nil) or raises the error.
-function redis_server.start(options)
-  options = options or {}
-  local folder, port = files.scratch(), options.port or redis_server.free_port()
-  local program = options.program or "redis-server"
-  local words = { program, "--bind", HOST, "--port", port, "--dir", folder, "--save", "" }
-  for _, word in ipairs(options.arguments or {}) do
-    words[#words + 1] = word
-  end
+-- Runs the command `words`, and returns once it listens on `port`. Stopping it removes `folder`.
+local function launch(words, port, folder, login)
+  local program = words[1]
   for index, word in ipairs(words) do
     words[index] = shell.quote(word)
   end
@@ -73,7 +64,7 @@ function redis_server.start(options)
 
   local server, is_running = { port = port, pid = pid }, true
   function server.command(...)
-    return call(port, options.login or {}, ...)
+    return call(port, login or {}, ...)
   end
   function server.stop()
     if is_running then
@@ -94,6 +85,31 @@ function redis_server.start(options)
     error(program .. " did not start: " .. printed)
   end
   return server
+end
+
+-- Options: `program` (default redis-server), `arguments` (more words for it), `port`, and `login`
+-- (the `username`, `password` and `tls` that `command` needs).
+-- Returns { port, pid, stop(), command(...) }. `stop` kills it, and does nothing a second time.
+-- `command` uses a fresh connection, and returns the reply ("" for nil) or raises the error.
+function redis_server.start(options)
+  options = options or {}
+  local folder, port = files.scratch(), options.port or redis_server.free_port()
+  local program = options.program or "redis-server"
+  local words = { program, "--bind", HOST, "--port", port, "--dir", folder, "--save", "" }
+  for _, word in ipairs(options.arguments or {}) do
+    words[#words + 1] = word
+  end
+  return launch(words, port, folder, options.login)
+end
+
+-- Starts twemproxy in front of `server`, for which it waits half a second. Returns as `start` does.
+function redis_server.start_proxy(server)
+  local folder, port, statistics = files.scratch(), redis_server.free_port(2)
+  local settings =
+    "pool:\n  listen: %s:%d\n  redis: true\n  timeout: 500\n  servers:\n  - %s:%d:1\n"
+  local path = folder .. "/proxy.yml"
+  files.write(path, settings:format(HOST, port, HOST, server.port))
+  return launch({ "nutcracker", "-c", path, "-a", HOST, "-s", statistics }, port, folder)
 end
 
 local function start_node(cluster, program)

@@ -9,6 +9,7 @@ local new_board = require "hiscore.redis.board"
 ---@class hiscore.redis.Catalogue: hiscore.Catalogue
 ---@field private server hiscore.redis.Server
 ---@field private prefix string
+---@field private links table<hiscore.Board, hiscore.redis.Link> weak
 local Catalogue = {}
 Catalogue.__index = Catalogue
 
@@ -16,7 +17,8 @@ Catalogue.__index = Catalogue
 ---@param prefix string
 ---@return hiscore.redis.Catalogue
 function Catalogue.new(server, prefix)
-  return setmetatable({ server = server, prefix = prefix }, Catalogue)
+  local links = setmetatable({}, { __mode = "k" })
+  return setmetatable({ server = server, prefix = prefix, links = links }, Catalogue)
 end
 
 ---@param name string
@@ -73,7 +75,18 @@ function Catalogue:define(name, seen, text, capacity)
 end
 
 function Catalogue:attach(name, meta, definition)
-  return new_board(Link.new(self.server, self:key_of(name), meta, definition))
+  local link = Link.new(self.server, self:key_of(name), meta, definition)
+  local board = new_board(link)
+  self.links[board] = link
+  return board
+end
+
+---As `board:count()`, but never raises, for callers that cannot catch an error across a yield.
+---@param board hiscore.Board from `attach`
+---@return integer? # nil if the board cannot be read
+function Catalogue:count(board)
+  local reply = self.links[board]:run("read", { "count", "", "~" })
+  return reply and reply[2]
 end
 
 function Catalogue:drop(name)
@@ -102,17 +115,17 @@ local function precedes_in_bytes(a, b)
 end
 
 function Catalogue:names()
-  local listed, message = self:on_names("SMEMBERS")
+  local listed, message, code = self:on_names("SMEMBERS")
   local names = {}
   for _, name in ipairs(listed or {}) do
-    local exists, reason = self:exists(name)
+    local exists, reason, kind = self:exists(name)
     if exists == nil then
-      return nil, reason
+      return nil, reason, kind
     end
     names[#names + 1] = exists and name or nil
   end
   table.sort(names, precedes_in_bytes)
-  return listed and names, message
+  return listed and names, message, code
 end
 
 ---A board that is still in use connects again.

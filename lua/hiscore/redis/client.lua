@@ -7,9 +7,6 @@ local PAUSE = 0.02
 -- time for its reply, it would turn a plain refusal into a write that may have run.
 local QUIET_SHARE, LONGEST_QUIET = 0.25, 1
 local MOST_ROUTES = 10000
--- With these the server says that it ran nothing, and may do better soon.
-local PASSING =
-  { TRYAGAIN = true, CLUSTERDOWN = true, LOADING = true, MASTERDOWN = true, BUSY = true }
 
 ---@class hiscore.redis.Client
 ---@field private settings hiscore.redis.Options
@@ -57,7 +54,7 @@ function Client:learn_nodes(address, deadline)
   end
   if type(slots) ~= "table" then
     -- A server that is only busy has not said what it is.
-    if not PASSING[tostring(problem):match("^%u+")] then
+    if not Connection.is_passing(problem) then
       self.is_cluster = self.is_cluster or false
     end
     return nil
@@ -96,7 +93,9 @@ function Client:attempt(address, command, writes, asking, deadline)
       Connection.open(host, tonumber(port) --[[@as integer]], self.settings, deadline)
     self.connections[address] = opened
     problem = problem or self.is_cluster ~= false and self:learn_nodes(address, deadline) or nil
-    if problem then
+    if Connection.is_passing(problem) then
+      return false, problem, false
+    elseif problem then
       return nil, problem, false
     end
   end
@@ -128,8 +127,8 @@ function Client:set_route(key, address)
   self.routes[key], self.route_count = address, self.route_count + 1
 end
 
----Returns the reply; or false and the server's error; or nil, what broke, and whether the server
----may have run the command. A write that may have run is never sent again.
+---Returns the reply; or false and the server's error, or nil and what broke, and then whether the
+---server may have run the command. A write that may have run is never sent again.
 ---@param key string
 ---@param command string[]
 ---@param writes boolean
@@ -157,8 +156,8 @@ function Client:call(key, command, writes, timeout)
       else
         self:set_route(key, target)
       end
-    elseif reply == false and not PASSING[tostring(problem):match("^%u+")] then
-      return false, problem
+    elseif reply == false and not Connection.is_passing(problem) then
+      return false, problem, sent
     elseif reply == nil then
       failures, problem = failures + 1, address .. ": " .. tostring(problem)
       self:set_route(key, nil)

@@ -11,6 +11,8 @@ local SYSTEM_CA_FILES = {
   "/etc/ssl/ca-bundle.pem",
   "/etc/ssl/cert.pem",
 }
+local PASSING =
+  { TRYAGAIN = true, CLUSTERDOWN = true, LOADING = true, MASTERDOWN = true, BUSY = true }
 
 ---@class hiscore.redis.Connection
 ---@field private socket any
@@ -24,6 +26,13 @@ Connection.__index = Connection
 function Connection.is_turned_away(problem)
   problem = problem or ""
   return (problem:find("^ERR max number of clients") or problem:find("^DENIED ")) ~= nil
+end
+
+---Whether a server says with this error that it ran nothing, and may do better soon.
+---@param problem string?
+---@return boolean
+function Connection.is_passing(problem)
+  return PASSING[tostring(problem):match("^%u+")] == true
 end
 
 ---LuaSec reports a timeout as what it was waiting for.
@@ -71,15 +80,18 @@ end
 ---LuaSec checks who signed a certificate, but not whom it names.
 ---@param certificate any
 ---@param host string
----@return boolean
-local function certifies(certificate, host)
+---@return string?
+local function name_problem(certificate, host)
   local names = certificate and certificate:extensions()[SUBJECT_ALT_NAME] or {}
   for _, name in ipairs(names[is_address(host) and "iPAddress" or "dNSName"] or {}) do
     if name_covers(name, host) then
-      return true
+      return nil
     end
   end
-  return false
+  local entry = (is_address(host) and "IP:" or "DNS:") .. host
+  local advice = next(names) and "its subjectAltName needs %s, or set 'server_name' to one there"
+    or "it has no subjectAltName, and needs one with %s (a common name does not count)"
+  return ("TLS: the certificate is not for %s: " .. advice):format(host, entry)
 end
 
 ---@return any # the socket, with the time that is left
@@ -114,9 +126,8 @@ function Connection:start_tls(tls, host)
   local shaken, reason = self:timed():dohandshake()
   if not shaken then
     return "TLS: " .. describe(reason)
-  elseif not certifies(secure:getpeercertificate(), host) then
-    return "TLS: the certificate is not for " .. host
   end
+  return name_problem(secure:getpeercertificate(), host)
 end
 
 ---Returns the reply; or false and the server's error; or nil and what broke.
@@ -194,7 +205,9 @@ function Connection:log_in(settings)
     end
     local reply, problem = self:call(command, self.deadline)
     -- The server's own words may repeat the password.
-    if reply == false and not Connection.is_turned_away(problem) then
+    if
+      reply == false and not (Connection.is_turned_away(problem) or Connection.is_passing(problem))
+    then
       return "the server refused the user name or password"
     elseif not reply then
       return problem

@@ -59,6 +59,7 @@ function Link.new(server, key, meta, definition)
       tostring(width),
       options.ties,
       options.id and "named" or "",
+      "B" .. definition.text,
     },
     rules = scratch_board(options, options.keep),
     rows = scratch_board(options, "all"),
@@ -101,13 +102,17 @@ end
 ---@return string? message
 ---@return string? code
 function Link:run(script, words)
-  local preamble = self.preamble
-  local arguments = { preamble[1], preamble[2], preamble[3], preamble[4], unpack(words) }
+  local start = self.preamble
+  local arguments = { start[1], start[2], start[3], start[4], start[5], unpack(words) }
   local reply, message, code = self.server:run(script, self.key, arguments, self.options.timeout)
   if not reply and tostring(message):find(scripts.DAMAGED, 1, true) then
     return Link.damage(self.key, scripts.DAMAGED)
   elseif not reply then
     return nil, message, code
+  elseif reply[2] == scripts.OTHER_OPTIONS then
+    local problem = "Redis: the stored options of the board at %s have changed, as when the server"
+      .. " goes back to an earlier copy; open it again with store:board"
+    return nil, problem:format(self.key), "schema"
   elseif reply[2] ~= nil then
     if reply[1] ~= self.meta then
       local capacity = tonumber(reply[1]:match("^%S+ %S+ (%d+)"))

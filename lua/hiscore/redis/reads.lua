@@ -164,8 +164,8 @@ function reads.rank(link, id)
   if not field then
     return nil
   end
-  local options = link.options
-  local arguments = { "A1 " .. link.preamble[1] .. " ", "T" .. field .. "\t", options.ties }
+  local options, preamble = link.options, link.preamble
+  local arguments = { "A1 " .. preamble[1] .. " ", "T" .. field .. "\t", options.ties, preamble[5] }
   local rank, message = link.server:run("read", link.key, arguments, options.timeout)
   if not rank then
     error(message, 0)

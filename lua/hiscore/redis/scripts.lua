@@ -20,8 +20,30 @@ local scripts = { FORMAT = "1" }
 -- In the error of a script that finds members which contradict each other.
 scripts.DAMAGED = "its members do not fit together"
 
--- ARGV starts with the generation, the width of KEYS, `ties`, and "named" or "". A reply starts
--- with the A member; it has no more if the board was dropped or has another format.
+-- Follows the A member in the reply to a handle that the stored options no longer suit.
+scripts.OTHER_OPTIONS = "other options"
+
+-- Whether the B member is the one that a handle knows, or an update of it: the same lines, and more
+-- only for new columns and capacities. The generation does not prove it, since a server can go back
+-- to an earlier copy of a board, and then give a column's field to another.
+local SUITS = [[
+local function suits(stored, known)
+  if stored == known then return true end
+  local at = 1
+  for line, column in stored:gmatch('(([^\t]*)[^\n]*\n)') do
+    if known:sub(at, at + #line - 1) == line then
+      at = at + #line
+    elseif not line:find('^\tcapacity\t') and known:find('\n' .. column .. '\t', 1, true) then
+      return false
+    end
+  end
+  return at > #known
+end
+]]
+
+-- ARGV starts with the generation, the width of KEYS, `ties`, "named" or "", and the B member that
+-- the handle knows. A reply starts with the A member; it has no more if the board was dropped or
+-- has another format.
 local COMMON = [[
 local key, call = KEYS[1], redis.call
 local head = call('ZRANGE', key, 0, 1)
@@ -30,8 +52,11 @@ local generation, capacity, counter = meta:match('^A1 (%S+) (%d+) (%d+)$')
 if generation ~= ARGV[1] then return { meta } end
 local width, ties, named = tonumber(ARGV[2]), ARGV[3], ARGV[4] ~= ''
 
-local function damaged() error('ERR DAMAGED', 0) end
+local function damaged()
+  error(meta == head[1] and 'ERR DAMAGED' or 'ERR the write stopped midway at a damaged row', 0)
+end
 if (head[2] or ''):byte() ~= 66 then damaged() end
+if not suits(head[2], ARGV[5]) then return { meta, 'OTHER_OPTIONS' } end
 
 local function before(place) return call('ZLEXCOUNT', key, '-', '(R' .. place) - 2 end
 local function count() return before('~') end
@@ -61,16 +86,17 @@ local function rank(place, position)
   return position or before(place) + 1
 end
 ]]
-COMMON = COMMON:gsub("DAMAGED", scripts.DAMAGED)
+COMMON = COMMON:gsub("DAMAGED", scripts.DAMAGED):gsub("OTHER_OPTIONS", scripts.OTHER_OPTIONS)
 
--- `rank` is the commonest read, so it comes before all else, with three ARGV of its own: the start
--- of the A member, the start of the player's T members, and `ties`. It returns the rank, 0 for no
--- such player, or -1 if the key is not as expected.
+-- `rank` is the commonest read, so it comes before all else, with four ARGV of its own: the start
+-- of the A member, the start of the player's T members, `ties` and the B member. It returns the
+-- rank, 0 for no such player, or -1 if the key is not as expected.
 local RANK = [[
-if #ARGV == 3 then
+if #ARGV == 4 then
   local key, call, player = KEYS[1], redis.call, ARGV[2]
   local head = call('ZRANGE', key, '0', '1')
-  if not head[2] or head[1]:sub(1, #ARGV[1]) ~= ARGV[1] or head[2]:byte() ~= 66 then return -1 end
+  if not head[2] or head[1]:sub(1, #ARGV[1]) ~= ARGV[1] then return -1 end
+  if not suits(head[2], ARGV[4]) then return -1 end
   local entry = call('ZRANGEBYLEX', key, '[' .. player, '(' .. player .. '~', 'LIMIT', '0', '1')[1]
   if not entry then return 0 end
   local place = entry:sub(#player + 1, ARGV[3] == 'ordinal' and -1 or -17)
@@ -79,13 +105,14 @@ if #ARGV == 3 then
 end
 ]]
 
--- ARGV[5] names the read. A window's reply goes on with the number of rows on the board, the last
+-- ARGV[6] names the read. A window's reply goes on with the number of rows on the board, the last
 -- position wanted, and the position and rank of the first row given; then up to PAGE rows.
 scripts.PAGE = 1000
-scripts.read = RANK
+scripts.read = SUITS
+  .. RANK
   .. COMMON
   .. [[
-local read = ARGV[5]
+local read = ARGV[6]
 
 local function window(from, last, total)
   total = total or count()
@@ -96,46 +123,46 @@ local function window(from, last, total)
 end
 
 if read == 'range' then
-  return window(tonumber(ARGV[6]), tonumber(ARGV[7]))
+  return window(tonumber(ARGV[7]), tonumber(ARGV[8]))
 elseif read == 'after' then
-  local from = before(ARGV[6] .. '\255') + 1
-  return window(from, math.min(from + tonumber(ARGV[7]) - 1, before(ARGV[8])))
+  local from = before(ARGV[7] .. '\255') + 1
+  return window(from, math.min(from + tonumber(ARGV[8]) - 1, before(ARGV[9])))
 elseif read == 'between' then
-  return window(before(ARGV[6]) + 1, before(ARGV[7]))
+  return window(before(ARGV[7]) + 1, before(ARGV[8]))
 elseif read == 'around' then
-  local place, above, below = best_place(ARGV[6]), tonumber(ARGV[7]), tonumber(ARGV[8])
+  local place, above, below = best_place(ARGV[7]), tonumber(ARGV[8]), tonumber(ARGV[9])
   if not place then return window(1, 0) end
-  row_of(ARGV[6], place)
+  row_of(ARGV[7], place)
   local total = count()
   local from = math.max(math.min(before(place) + 1 - above, total - above - below), 1)
   return window(from, from + above + below, total)
 elseif read == 'all' then
   -- Gives the number of rows, some of them, and the cursor of the next page or "". Pages go by id,
   -- since a row whose score changes could cross a cursor that went by place.
-  local total, cursor, rows = count(), ARGV[6], {}
+  local total, cursor, rows = count(), ARGV[7], {}
   if cursor == '' and total <= PAGE then
     return { meta, total, call('ZRANGE', key, 2, total + 1), '' }
   end
   local entries = call('ZRANGEBYLEX', key, '(T' .. cursor, '(U', 'LIMIT', 0, PAGE)
   for i, entry in ipairs(entries) do
     local id, place = entry:match('^T([^\t]*)\t?(.*)')
-    rows[i], cursor = row_of(id, place), id .. '\t' .. (ARGV[7] ~= '' and '~' or place)
+    rows[i], cursor = row_of(id, place), id .. '\t' .. (ARGV[8] ~= '' and '~' or place)
   end
   return { meta, total, rows, #entries == PAGE and cursor or '' }
 elseif read == 'count' then
-  return { meta, before(ARGV[7]) - before(ARGV[6]) }
+  return { meta, before(ARGV[8]) - before(ARGV[7]) }
 elseif read == 'percentile' then
-  local place, total = best_place(ARGV[6]), count()
+  local place, total = best_place(ARGV[7]), count()
   return { meta, place and total or 0, place and total - before(place:sub(1, width) .. '~') or 0 }
 elseif read == 'qualifies' then
-  local place, most = ARGV[6] .. '~', tonumber(capacity)
+  local place, most = ARGV[7] .. '~', tonumber(capacity)
   local misses = most > 0 and count() >= most and before(place) >= count()
   return { meta, misses and 0 or rank(place) }
 end
 
 -- 'players' gives the position, rank and row of each, and 'lines' only the row.
 local reply = { meta, 0 }
-for i = 6, #ARGV do
+for i = 7, #ARGV do
   local row = best_row(ARGV[i])
   if read == 'lines' then
     reply[#reply + 1] = row or ''
@@ -148,11 +175,12 @@ return reply
 ]]
 scripts.read = scripts.read:gsub("PAGE", tostring(scripts.PAGE))
 
--- ARGV[5] names the write. Where C has decided on a new line, the line it saw comes along; if the
+-- ARGV[6] names the write. Where C has decided on a new line, the line it saw comes along; if the
 -- row has another by now, the reply is "stale" and that line, and C decides again.
-scripts.write = COMMON
+scripts.write = SUITS
+  .. COMMON
   .. [[
-local stored_meta, write = meta, ARGV[5]
+local stored_meta, write = meta, ARGV[6]
 counter = tonumber(counter)
 
 local function advance()
@@ -211,7 +239,7 @@ end
 
 if write == 'submit' then
   local previous = 0
-  local outcome, place = submit(ARGV[6] ~= '', ARGV[7], ARGV[8], ARGV[9], function(old)
+  local outcome, place = submit(ARGV[7] ~= '', ARGV[8], ARGV[9], ARGV[10], function(old)
     previous = rank(old)
   end)
   if outcome == 'stale' or outcome == 'missed' then return { meta, outcome, place } end
@@ -219,8 +247,8 @@ if write == 'submit' then
   return { meta, outcome, rank(place, position), previous, position }
 elseif write == 'submit_all' then
   local done, written = 0, 0
-  for i = 7, #ARGV, 5 do
-    local outcome, current = submit(ARGV[6] ~= '', ARGV[i], ARGV[i + 1], ARGV[i + 2])
+  for i = 8, #ARGV, 5 do
+    local outcome, current = submit(ARGV[7] ~= '', ARGV[i], ARGV[i + 1], ARGV[i + 2])
     -- The player missed or was evicted since the plan, which has a row ready for that.
     if outcome == 'stale' and current == '' and ARGV[i + 4] ~= '' then
       outcome = submit(true, '', ARGV[i + 3], ARGV[i + 4])
@@ -231,11 +259,17 @@ elseif write == 'submit_all' then
   return { meta, 'done', done, written }
 elseif write == 'clear' then
   -- UNLINK frees in the background, but a node that is giving the slot away would not let the key
-  -- be made again.
-  local slot = redis.pcall('CLUSTER', 'KEYSLOT', key)
+  -- be made again. Such a node also refuses to look for it together with a missing key of that
+  -- slot. With a key of another slot, Valkey would refuse the rest of the script too; and no hash
+  -- tag can name the slot of a key with a stray brace.
+  local has_tag = key:find('^[^{]*{[^}]+}') or not key:find('[{}]')
+  local can_remake = has_tag and redis.pcall('EXISTS', key, key .. '\t{' .. key .. '}') == 1
+  if not can_remake then
+    local id = redis.pcall('CLUSTER', 'MYID')
+    can_remake = type(id) == 'table' and (id.err or ''):find('cluster support disabled')
+  end
   advance()
-  if type(slot) == 'table' and (slot.err or ''):find('cluster support disabled') then
-    call('UNLINK', key)
+  if can_remake and redis.pcall('UNLINK', key) == 1 then
     call('ZADD', key, 0, meta, 0, head[2])
   else
     call('ZREMRANGEBYRANK', key, 2, -1)
@@ -244,9 +278,9 @@ elseif write == 'clear' then
 end
 
 -- The rest act on a player's best row, or on the row at a position.
-local by_player = ARGV[6] == 'player'
+local by_player = ARGV[7] == 'player'
 local row
-if by_player then row = best_row(ARGV[7]) else row = at(tonumber(ARGV[7])) end
+if by_player then row = best_row(ARGV[8]) else row = at(tonumber(ARGV[8])) end
 if not row then return { meta, 'absent' } end
 local id = id_of(line_of(row))
 
@@ -260,7 +294,7 @@ if write == 'remove' then
   return { meta, 'done', removed, old_rank, first_row }
 end
 
-local is_unique, seen, keys, line = ARGV[8] ~= '', ARGV[9], ARGV[10], ARGV[11]
+local is_unique, seen, keys, line = ARGV[9] ~= '', ARGV[10], ARGV[11], ARGV[12]
 if line_of(row) ~= seen then return { meta, 'stale', line_of(row) } end
 local renames = named and id_of(line) ~= id
 if renames and is_unique and best_place(id_of(line)) then return { meta, 'taken' } end

@@ -1,9 +1,10 @@
 -- Commands and scripts over either client, with every failure turned into a message and a code.
+local protect = require "hiscore.protect"
 local scripts = require "hiscore.redis.scripts"
 
 local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 
--- The first word of a server's error, and its code. Any of them means that nothing was written.
+-- The first word of a server's error, and its code.
 local CODES = {
   ERR = "io",
   OOM = "io",
@@ -23,6 +24,8 @@ local CODES = {
   CLUSTERDOWN = "busy",
   MASTERDOWN = "busy",
 }
+-- The commands whose reply is 0 or 1 here, which some hosts' clients turn into a boolean.
+local COUNTING = { EXISTS = true, SADD = true, SREM = true, UNLINK = true }
 
 ---@class hiscore.redis.Server
 ---@field private client { call: function, close: function }
@@ -38,22 +41,26 @@ local digests = {}
 ---@param problem any
 ---@return string?
 local function error_word(problem)
-  for word in (": " .. tostring(problem)):gmatch(": %-?(%u+)%f[ ]") do
+  -- Before Redis 7, the error of a script's command comes wrapped in another.
+  problem = tostring(problem):gsub("ERR Error running script.*: %-?(%u+ )", "%1")
+  for word in (": " .. problem):gmatch(": %-?(%u+)%f[ ]") do
     if CODES[word] then
       return word
     end
   end
 end
 
----Plain Lua 5.1 cannot yield across pcall, so in its coroutines an error passes through.
----@param work function
----@return boolean returned
----@return any ...
-local function protect(work, ...)
-  if _VERSION == "Lua 5.1" and not rawget(_G, "jit") and coroutine.running() then
-    return true, work(...)
+---Whether an error proves that nothing was written. Most with ERR do not: a proxy sends one when it
+---gives up waiting, and so does a script that stops midway. An access list, too, can stop a script
+---at any command, whereas a full or read-only server stops it at its first write.
+---@param problem string
+---@return boolean
+local function is_refusal(problem)
+  local word = error_word(problem)
+  if word == "ERR" then
+    return (problem:find("ERR unknown command") or problem:find("ERR max number of clients")) ~= nil
   end
-  return pcall(work, ...)
+  return word ~= nil and not (word == "NOPERM" and problem:find("user_script"))
 end
 
 ---Makes a host's `call` behave as the default client's does.
@@ -63,12 +70,14 @@ function Server.client_over(call)
   local client = { close = function() end }
   function client.call(_, _, command)
     local returned, reply, problem, sent = protect(call, unpack(command))
-    if returned and reply then
+    if returned and type(reply) == "boolean" and not problem and COUNTING[command[1]] then
+      return reply and 1 or 0
+    elseif returned and reply then
       return reply
     end
     problem = tostring(returned and (problem or "no reply") or reply)
     if error_word(problem) then
-      return false, problem
+      return false, problem, sent ~= false
     end
     return nil, problem, sent ~= false
   end
@@ -83,7 +92,7 @@ end
 
 ---@param key string
 ---@param command string[]
----@param writes boolean whether sending it twice could do harm
+---@param writes boolean whether a failure must say if it may have run; it is then sent only once
 ---@param timeout? number
 ---@return any reply
 ---@return string? message
@@ -92,10 +101,10 @@ function Server:command(key, command, writes, timeout)
   local reply, problem, sent = self.client:call(key, command, writes, timeout)
   if reply then
     return reply
+  elseif writes and sent and not (reply == false and is_refusal(problem)) then
+    return nil, "Redis: " .. problem .. "; the write may or may not be stored", "uncertain"
   elseif reply == false then
     return nil, "Redis: " .. problem, CODES[error_word(problem)] or "io"
-  elseif writes and sent then
-    return nil, "Redis: " .. problem .. "; the write may or may not be stored", "uncertain"
   end
   return nil, "Redis: " .. problem, "network"
 end
@@ -120,12 +129,13 @@ function Server:run(name, key, arguments, timeout)
     digests[name] = digest
   end
   local command = { "EVALSHA", digests[name], "1", key, unpack(arguments) }
-  local reply, message, code = self:command(key, command, name == "write", timeout)
+  local writes = name == "write" or (name == "define" and #arguments > 0)
+  local reply, message, code = self:command(key, command, writes, timeout)
   if code ~= "io" or error_word(message) ~= "NOSCRIPT" then
     return reply, message, code
   end
   command[1], command[2] = "EVAL", scripts[name]
-  return self:command(key, command, name == "write", timeout)
+  return self:command(key, command, writes, timeout)
 end
 
 function Server:close()

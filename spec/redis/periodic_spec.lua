@@ -1,0 +1,73 @@
+local periodic = require "hiscore.periodic"
+
+local DAY = 86400
+
+describe("periods on Redis", function()
+  local fixture = require("spec.support.redis_fixture")()
+  local now
+
+  -- Periods with a score yesterday and today, which are due to ask the store again.
+  local function played(store)
+    local function clock()
+      return now
+    end
+    local daily =
+      periodic.new { store = store, name = "a", every = "day", history = 1, clock = clock }
+    for day = 0, 1 do
+      now = day * DAY
+      assert(daily:current():submit("Ann", 1))
+    end
+    now = now + 5
+    return daily
+  end
+
+  it("return an outage, as they do before they have worked", function()
+    local server = fixture.start()
+    local daily = played(assert(fixture.connect(server)))
+    server.stop()
+    fixture.assert_failure("network", "refused", daily:current())
+    fixture.assert_failure("network", "refused", daily:previous())
+    fixture.assert_failure("network", "refused", daily:get("1970-01-02"))
+    fixture.assert_raises("refused", daily.periods, daily)
+    fixture.start { port = server.port }
+    assert(daily:current():submit("Ann", 1))
+  end)
+
+  for name, case in pairs {
+    ["current"] = { "current", 0 },
+    ["a rollover"] = { "current", DAY },
+    ["previous"] = { "previous", 0 },
+  } do
+    it("never raise, at whichever command of " .. name .. " an outage begins", function()
+      local server = fixture.start()
+      local send, allowed, left = fixture.host_client(server), 0, nil
+      local function call(...)
+        coroutine.yield()
+        left = left - 1
+        if left < 0 then
+          return nil, "connection refused", false
+        end
+        return send(...)
+      end
+      local function try()
+        left = math.huge
+        server.command("FLUSHALL")
+        local daily = played(assert(fixture.connect(nil, { call = call })))
+        local held = assert(daily:previous())
+        now, left = now + case[2], allowed
+        local board, message, code = daily[case[1]](daily)
+        if not board then
+          fixture.assert_failure("network", "refused", board, message, code)
+        end
+        return held
+      end
+      repeat
+        local resume = coroutine.wrap(try)
+        repeat
+        until resume()
+        allowed = allowed + 1
+      until left >= 0
+      assert.is_true(allowed > 3)
+    end)
+  end
+end)
