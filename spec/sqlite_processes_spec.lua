@@ -66,6 +66,10 @@ describe("a database open across a fork", function()
     it("loses nothing when the child " .. scenario, function()
       assert.equal(rows, launch.run("spec/c/fork_sqlite.lua", scenario))
     end)
+
+    it("loses nothing with two Lua states when the child " .. scenario, function()
+      assert.equal(rows, launch.run("spec/c/fork_sqlite.lua", scenario, "two states"))
+    end)
   end
 end)
 

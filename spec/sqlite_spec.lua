@@ -123,6 +123,54 @@ describe("an SQLite store", function()
     assert.same({}, files.list(database.folder))
   end)
 
+  it('takes ":memory:" for the name of a file', function()
+    local command = child.command(([[
+      package.path = %q .. package.path
+      package.cpath = package.cpath:gsub("^build", %q)
+      assert(require("hiscore.sqlite").open(":memory:")):close()
+    ]]):format(process.root .. "/lua/?.lua;", process.root .. "/build"))
+    command.cwd = database.folder
+    assert.same({ status = 0, stdout = "", stderr = "" }, process.run(command))
+    assert.same({ ":memory:" }, files.list(database.folder))
+  end)
+
+  it("names the lowest SQLite when built against an older one", function()
+    files.write(database.folder .. "/sqlite3.h", "#define SQLITE_VERSION_NUMBER 3028000\n")
+    local result =
+      process.run({ "cc", "-E", "-Icsrc", "-I" .. database.folder, "csrc/sqlite/connection.c" })
+    assert.matches("needs SQLite 3.31 or later", result.stderr, 1, true)
+    assert.are_not.equal(0, result.status)
+  end)
+
+  it("does not pile up the descriptors of forgotten stores and boards", function()
+    local command = child.command(([[
+      local ballast = ("x"):rep(5e7)
+      for number = 1, 600 do
+        local path = %q .. number %% 100
+        local store = assert(require("hiscore.sqlite").open(path, { sync = false }))
+        assert(assert(store:board("easy")):submit("ann", #ballast))
+        if number %% 3 > 0 then store:close() end
+      end
+    ]]):format(database.path))
+    for index, word in ipairs({ "sh", "-c", 'ulimit -n 256; exec "$@"', "sh" }) do
+      table.insert(command, index, word)
+    end
+    assert.same({ status = 0, stdout = "", stderr = "" }, process.run(command))
+  end)
+
+  it("says how to drop an empty board whose options are in the way", function()
+    local store = assert(sqlite.open(database.path, { sync = false }))
+    local reader = assert(store:board("kills"))
+    local message = fails("schema", "is empty", store:board("kills", { keep = "sum" }))
+    assert.matches('store:drop("kills")', message, 1, true)
+    assert(reader:submit("ann", 1))
+    assert.not_matches("drop", fails("schema", "keep", store:board("kills", { keep = "sum" })))
+    assert.is_true(store:drop("kills"))
+    assert(store:board("kills", { keep = "sum" })):close()
+    reader:close()
+    store:close()
+  end)
+
   it("reports a read-only folder", function()
     fill(3)
     database.close_all()

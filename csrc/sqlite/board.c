@@ -1,7 +1,7 @@
 /* One board's rows and log: the backend that binding/backend.c describes. */
 #include "sqlite/driver.h"
 
-#define BACKEND_CLASS "hiscore.sqlite.backend"
+#define BACKEND_CLASS HS_SQLITE_KEY("backend")
 
 enum {
     BATCH_BYTES = 1 << 16,
@@ -19,6 +19,11 @@ typedef struct board_backend {
     int64_t first_version, version; /* at the start of the transaction, and now */
     int64_t capacity;
     sqlite3_stmt *pending; /* the changes still to deliver */
+    int64_t epoch;         /* in which `board` was last known to be ours */
+    /* Added to the versions that the caller sees. A new epoch raises it past the one that the
+     * caller holds, which then matches no stored version. */
+    int64_t offset;
+    hs_slice name, options; /* as when it was opened; they follow the struct */
 } board_backend;
 
 static board_backend *check_backend(lua_State *L) {
@@ -52,16 +57,87 @@ static bool read_state(board_backend *self) {
     hs_step step = hs_next(connection, state);
     self->version = step == HS_STEP_ROW ? sqlite3_column_int64(state, 0) : 0;
     self->capacity = step == HS_STEP_ROW ? sqlite3_column_int64(state, 1) : self->capacity;
+    if (step != HS_STEP_FAILED && !hs_connection_notice_restore(connection, state)) {
+        step = HS_STEP_FAILED;
+    }
     sqlite3_reset(state);
-    if (step == HS_STEP_ROW && (self->version < 1 || self->version >= INT64_C(1) << 53)) {
+    if (step == HS_STEP_ROW &&
+        (self->version < 1 || self->version >= (INT64_C(1) << 53) - self->offset)) {
         return hs_connection_fail(connection, "corrupt", "a board's log of changes is damaged");
     }
     return step != HS_STEP_FAILED;
 }
 
+/* Takes the next line of stored options, passing over the capacities. Empty after the last. */
+static hs_slice next_setting(hs_slice *text) {
+    static const char capacity[] = "\tcapacity\t";
+    hs_slice line;
+    do {
+        const char *end = memchr(text->bytes, '\n', text->length);
+        line = (hs_slice){text->bytes, end ? (size_t)(end - text->bytes) + 1 : text->length};
+        *text = (hs_slice){text->bytes + line.length, text->length - line.length};
+    } while (line.length >= strlen(capacity) &&
+             memcmp(line.bytes, capacity, strlen(capacity)) == 0);
+    return line;
+}
+
+static bool starts_column(hs_slice line) {
+    static const char field[] = "\tfield\t";
+    const char *tab = memchr(line.bytes, '\t', line.length);
+    return tab && line.length - (size_t)(tab - line.bytes) >= strlen(field) &&
+           memcmp(tab, field, strlen(field)) == 0;
+}
+
+/* Whether `stored` is `ours` but for capacities and added columns, so that our rows fit it. The
+ * text is that of hiscore.stored_options, where a column's settings follow its `field`. */
+static bool options_fit(hs_slice ours, hs_slice stored) {
+    hs_slice wanted = next_setting(&ours);
+    bool is_added = false;
+    for (hs_slice line = next_setting(&stored); line.length; line = next_setting(&stored)) {
+        if (hs_slice_equal(line, wanted)) {
+            wanted = next_setting(&ours);
+            is_added = false;
+        } else if (is_added || starts_column(line)) {
+            is_added = true;
+        } else {
+            return false;
+        }
+    }
+    return wanted.length == 0;
+}
+
+/* After a restore, our id may be another board's, now or later. So a board that is not found counts
+ * as dropped, and is looked for again at each call. */
+static bool enter_epoch(board_backend *self, int64_t seen) {
+    hs_connection *connection = self->connection;
+    sqlite3_stmt *board = hs_query(connection, HS_SQL_FIND_BOARD, "s", self->name);
+    hs_step step = hs_next(connection, board);
+    bool is_found = step == HS_STEP_ROW && sqlite3_column_int64(board, 0) == self->board;
+    bool fits = is_found && options_fit(self->options, hs_column_text(board, 1));
+    sqlite3_reset(board);
+    if (fits) {
+        self->epoch = connection->epoch;
+        self->offset = seen > self->offset ? seen : self->offset;
+    } else if (is_found) {
+        return hs_connection_fail(connection, "schema",
+                                  "the database was restored, and has other options for this "
+                                  "board; open the board again");
+    } else {
+        self->version = 0;
+    }
+    return step != HS_STEP_FAILED;
+}
+
+static int64_t shown_version(const board_backend *self) {
+    return self->version > 0 ? self->version + self->offset : 0;
+}
+
 static bool choose_pending(board_backend *self, int64_t seen, bool *is_reset) {
     hs_connection *connection = self->connection;
     *is_reset = seen < 1 || seen > self->version;
+    if (self->version == 0) {
+        return true;
+    }
     if (!*is_reset) {
         sqlite3_stmt *missed = hs_query(connection, HS_SQL_COUNT_CHANGES, "ii", self->board, seen);
         if (hs_next(connection, missed) != HS_STEP_ROW) {
@@ -85,20 +161,22 @@ static int begin_method(lua_State *L) {
     /* Most reads find nothing new, and need no transaction. */
     bool done =
         hs_connection_ready(connection, self->durability, false) && (to_write || read_state(self));
-    if (done && (to_write || self->version != seen)) {
-        done = hs_connection_begin(connection, self, to_write) && read_state(self) &&
-               (self->version > 0 || !to_write ||
-                hs_connection_fail(connection, "not_found", "the board was dropped")) &&
-               (self->version == seen || choose_pending(self, seen, &is_reset));
+    if (done && (to_write || self->epoch != connection->epoch || shown_version(self) != seen)) {
+        done =
+            hs_connection_begin(connection, self, to_write) && read_state(self) &&
+            (self->epoch == connection->epoch || enter_epoch(self, seen)) &&
+            (self->version > 0 || !to_write ||
+             hs_connection_fail(connection, "not_found", "the board was dropped")) &&
+            (shown_version(self) == seen || choose_pending(self, seen - self->offset, &is_reset));
     }
     if (!done) {
         return hs_sqlite_failure(L, connection, self);
     }
-    if (!to_write && self->version == seen) {
+    if (!to_write && shown_version(self) == seen) {
         hs_connection_rollback(connection, self);
     }
     self->first_version = self->version;
-    lua_pushnumber(L, (lua_Number)self->version);
+    lua_pushnumber(L, (lua_Number)shown_version(self));
     lua_pushnumber(L, (lua_Number)self->capacity);
     lua_pushboolean(L, is_reset);
     return 3;
@@ -190,7 +268,7 @@ static int commit_method(lua_State *L) {
         !hs_connection_commit(connection)) {
         return hs_sqlite_failure(L, connection, self);
     }
-    lua_pushnumber(L, (lua_Number)self->version);
+    lua_pushnumber(L, (lua_Number)shown_version(self));
     return 1;
 }
 
@@ -227,9 +305,14 @@ void hs_open_sqlite_backend(lua_State *L) {
 }
 
 void hs_push_sqlite_backend(lua_State *L, hs_connection *const *connection, int64_t board,
-                            hs_durability durability) {
-    board_backend *self = lua_newuserdata(L, sizeof *self);
-    *self = (board_backend){.durability = durability, .board = board};
+                            hs_slice name, hs_slice options, hs_durability durability) {
+    board_backend *self = lua_newuserdata(L, sizeof *self + name.length + options.length);
+    char *text = (char *)(self + 1);
+    *self = (board_backend){
+        .durability = durability,
+        .board = board,
+        .name = {memcpy(text, name.bytes, name.length), name.length},
+        .options = {memcpy(text + name.length, options.bytes, options.length), options.length}};
     luaL_getmetatable(L, BACKEND_CLASS);
     lua_setmetatable(L, -2);
     /* Read only now: a finalizer may have closed the store meanwhile. */

@@ -18,6 +18,7 @@
 #define SPELL(number) SPELLED(number)
 
 #define READ_ONLY "the database or its folder cannot be written to"
+#define REPLACED "the database's files were removed or replaced while in use"
 
 static const char create_tables[] =
     "CREATE TABLE boards (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE,"
@@ -34,6 +35,7 @@ static const char *const statement_texts[HS_SQL_COUNT] = {
     [HS_SQL_BEGIN_WRITE] = "BEGIN IMMEDIATE",
     [HS_SQL_COMMIT] = "COMMIT",
     [HS_SQL_ROLLBACK] = "ROLLBACK",
+    [HS_SQL_SCHEMA_VERSION] = "PRAGMA schema_version",
     [HS_SQL_FIND_BOARD] = "SELECT id, options FROM boards WHERE name = ?",
     [HS_SQL_LIST_BOARDS] = "SELECT name FROM boards ORDER BY name",
     [HS_SQL_ADD_BOARD] = "INSERT INTO boards (name, options, capacity) VALUES (?, ?, ?)",
@@ -90,12 +92,17 @@ static bool execute(hs_connection *connection, const char *sql) {
            fail_as_sqlite_says(connection);
 }
 
-/* SQLite's own handler backs off to 100 ms, and then a busy writer starves the others. */
-static int wait_for_lock(void *context, int attempts) {
-    hs_connection *connection = context;
+static sqlite3_int64 milliseconds_now(void) {
     sqlite3_vfs *system = sqlite3_vfs_find(NULL);
     sqlite3_int64 now = 0;
     system->xCurrentTimeInt64(system, &now);
+    return now;
+}
+
+/* SQLite's own handler backs off to 100 ms, and then a busy writer starves the others. */
+static int wait_for_lock(void *context, int attempts) {
+    hs_connection *connection = context;
+    sqlite3_int64 now = milliseconds_now();
     if (attempts == 0 || now < connection->waiting_since) {
         connection->waiting_since = now;
     }
@@ -104,8 +111,24 @@ static int wait_for_lock(void *context, int attempts) {
     }
     unsigned char jitter = 0;
     sqlite3_randomness(1, &jitter);
+    sqlite3_vfs *system = sqlite3_vfs_find(NULL);
     system->xSleep(system, 50 + 4 * jitter);
     return 1;
+}
+
+static void forbid_checkpoint(hs_connection *connection) {
+    sqlite3_db_config(connection->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+}
+
+/* The last connection to close folds the WAL into the main file, but pinned locks make ours seem
+ * never to be the last. So one without them follows it. */
+static void fold_wal_if_unused(const hs_connection *connection) {
+    sqlite3 *database = NULL;
+    if (sqlite3_open_v2(connection->path, &database, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK &&
+        hs_files_have_name(&connection->files)) {
+        sqlite3_exec(database, "PRAGMA fullfsync = ON; PRAGMA schema_version", NULL, NULL, NULL);
+    }
+    sqlite3_close(database);
 }
 
 static void close_database(hs_connection *connection) {
@@ -113,23 +136,62 @@ static void close_database(hs_connection *connection) {
         sqlite3_finalize(connection->statements[i]);
         connection->statements[i] = NULL;
     }
+    hs_files *files = &connection->files;
+    hs_files_state state = files->is_watched ? hs_files_check(files, true) : HS_FILES_INTACT;
+    if (state != HS_FILES_INTACT) {
+        forbid_checkpoint(connection);
+        hs_files_retire(files, connection->database, state);
+    }
     sqlite3_close(connection->database);
+    if (files->is_watched && state == HS_FILES_INTACT && files->index_descriptor >= 0) {
+        fold_wal_if_unused(connection);
+    }
+    files->is_watched = false;
     connection->database = NULL;
     connection->owner = NULL;
+    connection->epoch++; /* anything may happen to a file that is not open */
 }
 
 /* A forked child holds none of the locks that its copy of SQLite believes it holds. So it closes
  * every inherited connection, without the checkpoint that would touch the files, before it opens
- * any: SQLite shares what it knows about a file between connections. */
-static void forget_inherited(hs_connections *all) {
+ * any: SQLite shares what it knows about a file between connections. `reopening` keeps its epoch if
+ * its files are the same, which spares each child reading every row again. */
+static void forget_inherited(hs_connections *all, const hs_connection *reopening) {
     if (all->process == current_process()) {
         return;
     }
     all->process = current_process();
     for (hs_connection *connection = all->first; connection; connection = connection->next) {
         if (connection->database) {
-            sqlite3_db_config(connection->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+            int64_t epoch = connection->epoch;
+            bool continues = connection == reopening &&
+                             hs_files_check(&connection->files, true) == HS_FILES_INTACT;
+            connection->files.is_watched = false;
+            forbid_checkpoint(connection);
             close_database(connection);
+            connection->epoch = continues ? epoch : connection->epoch;
+        }
+    }
+}
+
+/* SQLite shares one index among the connections of a process to a file. */
+static bool is_idle_sibling(const hs_connection *other, const hs_connection *connection) {
+    return other->database && !other->owner && strcmp(other->path, connection->path) == 0;
+}
+
+/* Closes the connection and its siblings, if their files no longer bear their names. */
+static void close_if_replaced(hs_connection *connection) {
+    hs_connection *witness = connection->database ? connection : NULL;
+    for (hs_connection *other = connection->all->first; other && !witness; other = other->next) {
+        witness = is_idle_sibling(other, connection) ? other : NULL;
+    }
+    if (!witness || hs_files_check(&witness->files, true) == HS_FILES_INTACT) {
+        return;
+    }
+    hs_connection_rollback(connection, connection->owner);
+    for (hs_connection *other = connection->all->first; other; other = other->next) {
+        if (is_idle_sibling(other, connection)) {
+            close_database(other);
         }
     }
 }
@@ -138,8 +200,8 @@ hs_connection *hs_connection_new(hs_connections *all, const char *path) {
     /* In full, since it may be opened again after the process has changed folder. That also keeps
      * SQLite from reading it as a URI or as ":memory:". */
     sqlite3_vfs *system = sqlite3_vfs_find(NULL);
-    size_t room = (size_t)system->mxPathname + strlen(path) + 1;
-    hs_connection *connection = calloc(1, sizeof *connection + room);
+    size_t room = (size_t)system->mxPathname + strlen(path) + sizeof "-wal";
+    hs_connection *connection = calloc(1, sizeof *connection + HS_FILE_COUNT * room);
     if (!connection) {
         return NULL;
     }
@@ -147,10 +209,19 @@ hs_connection *hs_connection_new(hs_connections *all, const char *path) {
         SQLITE_OK) {
         memcpy(connection->path, path, strlen(path) + 1); /* opening it will say why */
     }
+    static const char *const suffixes[HS_FILE_COUNT] = {"", "-wal", "-shm"};
+    connection->files.names[HS_MAIN_FILE] = connection->path;
+    for (size_t which = HS_WAL_FILE; which < HS_FILE_COUNT; which++) {
+        connection->files.names[which] = sqlite3_snprintf(
+            (int)room, connection->path + which * room, "%s%s", connection->path, suffixes[which]);
+    }
+    connection->files.application = APPLICATION_ID;
+    connection->epoch = 1;
     connection->all = all;
     connection->next = all->first;
     connection->users = 1;
     all->first = connection;
+    all->count++;
     return connection;
 }
 
@@ -158,8 +229,9 @@ void hs_connection_release(hs_connection *connection) {
     if (--connection->users > 0) {
         return;
     }
-    forget_inherited(connection->all);
+    forget_inherited(connection->all, NULL);
     close_database(connection);
+    connection->all->count--;
     hs_connection **link = &connection->all->first;
     while (*link != connection) {
         link = &(*link)->next;
@@ -183,7 +255,7 @@ static bool ends_in_mid_page(hs_connection *connection, int page_size) {
         return false;
     }
 #endif
-    const char *wal = sqlite3_filename_wal(sqlite3_db_filename(connection->database, "main"));
+    const char *wal = connection->files.names[HS_WAL_FILE];
     return page_size > 0 && size % page_size != 0 && size_of_file(wal) == 0;
 }
 
@@ -233,7 +305,30 @@ static bool apply_sync(hs_connection *connection, bool sync) {
     return execute(connection, sync ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
 }
 
-static bool open_database(hs_connection *connection, bool may_create) {
+static bool read_schema_version(hs_connection *connection) {
+    sqlite3_stmt *version = hs_query(connection, HS_SQL_SCHEMA_VERSION, "");
+    if (hs_next(connection, version) != HS_STEP_ROW) {
+        return false;
+    }
+    connection->epoch += sqlite3_column_int(version, 0) != connection->schema_version;
+    connection->schema_version = sqlite3_column_int(version, 0);
+    sqlite3_reset(version);
+    return true;
+}
+
+/* SQLite compiles a statement again when the schema's version has changed, so most calls need not
+ * ask for that. A statement's first run may follow a change unawares. */
+bool hs_connection_notice_restore(hs_connection *connection, sqlite3_stmt *statement) {
+    if (connection->statements[HS_SQL_SCHEMA_VERSION] &&
+        sqlite3_stmt_status(statement, SQLITE_STMTSTATUS_REPREPARE, 1) == 0) {
+        return true;
+    }
+    bool done = read_schema_version(connection);
+    connection->epoch += !done;
+    return done;
+}
+
+static bool open_database(hs_connection *connection, bool may_create, bool *may_retry) {
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (may_create ? SQLITE_OPEN_CREATE : 0);
     if (sqlite3_open_v2(connection->path, &connection->database, flags, NULL) != SQLITE_OK) {
         int cause = sqlite3_system_errno(connection->database);
@@ -241,14 +336,27 @@ static bool open_database(hs_connection *connection, bool may_create) {
         if (may_create && cause == ENOENT) {
             return hs_connection_fail(connection, "io", READ_ONLY);
         }
+        if (cause == ENOENT) {
+            return hs_connection_fail(connection, "io", REPLACED);
+        }
         return cause ? hs_connection_fail(connection, "io", strerror(cause))
                      : fail_as_sqlite_says(connection);
     }
     sqlite3_busy_handler(connection->database, wait_for_lock, connection);
     bool is_blank = false;
-    /* Nothing is written until the file is known to be ours. The limit shrinks the WAL again after
-     * a large batch; fullfsync matters only on macOS. */
-    if (!check_format(connection, &is_blank) || !enter_wal_mode(connection) ||
+    hs_files_start(&connection->files, connection->database);
+    /* Nothing is written until the file is known to be ours. One that has become blank may be in
+     * the middle of being copied over. The second check is the first read in WAL mode. */
+    bool is_sound = check_format(connection, &is_blank) &&
+                    (may_create || !is_blank || hs_connection_fail(connection, "io", REPLACED)) &&
+                    enter_wal_mode(connection) && check_format(connection, &is_blank);
+    *may_retry = !hs_files_watch(&connection->files, connection->database, is_sound);
+    if (*may_retry) {
+        forbid_checkpoint(connection);
+        return hs_connection_fail(connection, "io", REPLACED);
+    }
+    /* The limit shrinks the WAL again after a large batch; fullfsync matters only on macOS. */
+    if (!is_sound ||
         !execute(connection, "PRAGMA journal_size_limit = 16777216; PRAGMA fullfsync = ON") ||
         !apply_sync(connection, connection->durability.sync)) {
         return false;
@@ -259,20 +367,29 @@ static bool open_database(hs_connection *connection, bool may_create) {
 }
 
 bool hs_connection_ready(hs_connection *connection, hs_durability durability, bool may_create) {
-    forget_inherited(connection->all);
+    forget_inherited(connection->all, connection);
     if (connection->owner) { /* a finalizer has interrupted another board */
         return hs_connection_fail(connection, "busy", "the store is in the middle of a call");
+    }
+    /* Looking at the files costs more than a read, so reads do it once a millisecond. */
+    sqlite3_int64 now = milliseconds_now();
+    if (!connection->database || now != connection->files_checked_at) {
+        connection->files_checked_at = now;
+        close_if_replaced(connection);
     }
     if (connection->database && durability.sync != connection->durability.sync &&
         !apply_sync(connection, durability.sync)) {
         return false;
     }
     connection->durability = durability;
-    if (connection->database || open_database(connection, may_create)) {
-        return true;
+    bool may_retry = true;
+    for (int tries = 0; !connection->database && may_retry && tries < 3; tries++) {
+        may_retry = false;
+        if (!open_database(connection, may_create, &may_retry)) {
+            close_database(connection);
+        }
     }
-    close_database(connection);
-    return false;
+    return connection->database != NULL;
 }
 
 sqlite3_stmt *hs_query(hs_connection *connection, hs_statement which, const char *types, ...) {
@@ -315,17 +432,33 @@ hs_step hs_next(hs_connection *connection, sqlite3_stmt *statement) {
     return done ? HS_STEP_DONE : HS_STEP_FAILED;
 }
 
-bool hs_connection_begin(hs_connection *connection, const void *owner, bool to_write) {
+static bool begin_transaction(hs_connection *connection, const void *owner, bool to_write) {
     bool begun = hs_run(
         connection, hs_query(connection, to_write ? HS_SQL_BEGIN_WRITE : HS_SQL_BEGIN_READ, ""));
     connection->owner = begun ? owner : NULL;
     return begun;
 }
 
+bool hs_connection_begin(hs_connection *connection, const void *owner, bool to_write) {
+    bool begun = begin_transaction(connection, owner, to_write);
+    if (to_write) { /* only now, since the wait for the lock may have been long */
+        close_if_replaced(connection);
+    }
+    return connection->database ? begun
+                                : hs_connection_ready(connection, connection->durability, false) &&
+                                      begin_transaction(connection, owner, to_write);
+}
+
 bool hs_connection_commit(hs_connection *connection) {
+    if (!hs_files_hold_write_lock(&connection->files)) {
+        return hs_connection_fail(connection, "busy",
+                                  "this process closed the -shm file in the middle of a write, "
+                                  "which released the lock");
+    }
     if (hs_run(connection, hs_query(connection, HS_SQL_COMMIT, ""))) {
         connection->owner = NULL;
-        return true;
+        return hs_files_check(&connection->files, false) == HS_FILES_INTACT ||
+               hs_connection_fail(connection, "uncertain", REPLACED);
     }
     /* The frames are in the WAL, and a recovery after a crash may still find them. */
     if (sqlite3_extended_errcode(connection->database) == SQLITE_IOERR_FSYNC) {
@@ -335,7 +468,7 @@ bool hs_connection_commit(hs_connection *connection) {
 }
 
 void hs_connection_rollback(hs_connection *connection, const void *owner) {
-    if (connection->owner != owner) {
+    if (!owner || connection->owner != owner) {
         return;
     }
     connection->owner = NULL;

@@ -7,19 +7,28 @@
  *   rows     The line of each row, under its arrival number.
  *   changes  The latest writes, numbered without gaps, for other processes to catch up from. A
  *            board's version is its highest number here. One who finds a later number missing,
- *            because the log was trimmed or the board cleared, reads all the rows again. */
+ *            because the log was trimmed or the board cleared, reads all the rows again.
+ *
+ * A restore takes ids and versions back, so they hold only within one `epoch` of a connection. */
 #ifndef HS_SQLITE_CONNECTION_H
 #define HS_SQLITE_CONNECTION_H
 
 #include <sqlite3.h>
 
-#include "base/base.h"
+#include "sqlite/files.h"
+
+#define HS_LOWEST_SQLITE 3031000
+#define HS_SQLITE_TOO_OLD "hiscore-sqlite needs SQLite 3.31 or later"
+#if SQLITE_VERSION_NUMBER < HS_LOWEST_SQLITE
+#error "hiscore-sqlite needs SQLite 3.31 or later"
+#endif
 
 typedef enum hs_statement {
     HS_SQL_BEGIN_READ,
     HS_SQL_BEGIN_WRITE,
     HS_SQL_COMMIT,
     HS_SQL_ROLLBACK,
+    HS_SQL_SCHEMA_VERSION,
     HS_SQL_FIND_BOARD,
     HS_SQL_LIST_BOARDS,
     HS_SQL_ADD_BOARD,
@@ -49,6 +58,7 @@ typedef struct hs_connection hs_connection;
 typedef struct hs_connections {
     hs_connection *first;
     long process; /* that opened them */
+    size_t count, count_when_collected;
 } hs_connections;
 
 struct hs_connection {
@@ -58,6 +68,10 @@ struct hs_connection {
     const void *owner; /* the user whose transaction is open, or NULL */
     sqlite3 *database; /* NULL until first used, and again after a fork */
     sqlite3_stmt *statements[HS_SQL_COUNT];
+    hs_files files;
+    sqlite3_int64 files_checked_at; /* in milliseconds; 0 makes the next call check them */
+    int64_t epoch;                  /* from 1; rises whenever the contents may have been replaced */
+    int schema_version;             /* which every restore through SQLite changes */
     hs_durability durability;
     sqlite3_int64 waiting_since;
     const char *code; /* of the last failure, as Lua sees it */
@@ -71,14 +85,17 @@ struct hs_connection {
 HS_INTERNAL hs_connection *hs_connection_new(hs_connections *all, const char *path);
 HS_INTERNAL void hs_connection_release(hs_connection *connection);
 
-/* Call before each transaction, or statement outside one. Opens the database if need be, and
- * creates it if `may_create`. */
+/* Call before each transaction, or statement outside one. Opens the database if need be, or
+ * again if another file has taken its place, and creates it if `may_create`. */
 HS_INTERNAL bool hs_connection_ready(hs_connection *connection, hs_durability durability,
                                      bool may_create);
 HS_INTERNAL bool hs_connection_begin(hs_connection *connection, const void *owner, bool to_write);
 HS_INTERNAL bool hs_connection_commit(hs_connection *connection);
 /* Does nothing unless `owner` has the transaction. Leaves `code` and `message` alone. */
 HS_INTERNAL void hs_connection_rollback(hs_connection *connection, const void *owner);
+
+/* Brings `epoch` up to date with the snapshot that `statement` has just read. */
+HS_INTERNAL bool hs_connection_notice_restore(hs_connection *connection, sqlite3_stmt *statement);
 
 HS_INTERNAL bool hs_connection_fail(hs_connection *connection, const char *code,
                                     const char *reason);

@@ -2,9 +2,11 @@
  * arguments and is the only caller. */
 #include "sqlite/driver.h"
 
-#define DATABASE_CLASS "hiscore.sqlite.database"
-#define TEXT_CLASS "hiscore.sqlite.text"
-#define CONNECTIONS_KEY "hiscore.sqlite.connections"
+#define DATABASE_CLASS HS_SQLITE_KEY("database")
+#define TEXT_CLASS HS_SQLITE_KEY("text")
+#define CONNECTIONS_KEY HS_SQLITE_KEY("connections")
+
+enum { CONNECTIONS_WORTH_COLLECTING = 32 };
 
 typedef struct database {
     hs_connection *connection; /* NULL once closed */
@@ -39,6 +41,8 @@ static database *check_database(lua_State *L) {
     database *self = luaL_checkudata(L, 1, DATABASE_CLASS);
     if (!self->connection) {
         luaL_error(L, "attempt to use a closed store");
+    } else {
+        self->connection->files_checked_at = 0;
     }
     return self;
 }
@@ -190,11 +194,11 @@ static int names_method(lua_State *L) {
                                 : hs_sqlite_failure(L, connection, self);
 }
 
-/* backend(id, timeout, sync) */
+/* backend(id, name, options, timeout, sync) */
 static int backend_method(lua_State *L) {
     database *self = check_database(L);
-    hs_push_sqlite_backend(L, &self->connection, hs_sqlite_integer(L, 2),
-                           hs_sqlite_durability(L, 3));
+    hs_push_sqlite_backend(L, &self->connection, hs_sqlite_integer(L, 2), hs_sqlite_slice(L, 3),
+                           hs_sqlite_slice(L, 4), hs_sqlite_durability(L, 5));
     return 1;
 }
 
@@ -207,15 +211,33 @@ static int close_database_method(lua_State *L) {
     return 0;
 }
 
+/* The collector cannot see the descriptors that forgotten stores and boards hold. */
+static void collect_connections_if_due(lua_State *L, hs_connections *all) {
+#ifdef LUA_GCISRUNNING
+    if (lua_gc(L, LUA_GCISRUNNING, 0) != 1) {
+        return;
+    }
+#endif
+    if (all->count >= all->count_when_collected + CONNECTIONS_WORTH_COLLECTING) {
+        all->count_when_collected = all->count; /* finalizers may open stores too */
+        lua_gc(L, LUA_GCCOLLECT, 0);
+    }
+    if (all->count < all->count_when_collected) {
+        all->count_when_collected = all->count;
+    }
+}
+
 /* open(path, timeout, sync) */
 static int open_function(lua_State *L) {
     const char *path = luaL_checkstring(L, 1);
     hs_durability durability = hs_sqlite_durability(L, 2);
+    hs_connections *all = lua_touserdata(L, lua_upvalueindex(1));
+    collect_connections_if_due(L, all);
     database *self = lua_newuserdata(L, sizeof *self);
     *self = (database){.durability = durability};
     luaL_getmetatable(L, DATABASE_CLASS);
     lua_setmetatable(L, -2);
-    self->connection = hs_connection_new(lua_touserdata(L, lua_upvalueindex(1)), path);
+    self->connection = hs_connection_new(all, path);
     if (!self->connection) {
         return luaL_error(L, "not enough memory");
     }
@@ -236,6 +258,9 @@ int luaopen_hiscore_sqlite_driver(lua_State *L) {
                                        {"close", close_database_method},
                                        {NULL, NULL}};
     hs_check_lua_version(L, "hiscore-sqlite");
+    if (sqlite3_libversion_number() < HS_LOWEST_SQLITE) {
+        return luaL_error(L, HS_SQLITE_TOO_OLD ", but this is %s", sqlite3_libversion());
+    }
     if (sqlite3_initialize() != SQLITE_OK) {
         return luaL_error(L, "SQLite could not start");
     }

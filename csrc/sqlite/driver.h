@@ -5,6 +5,10 @@
 #include "binding/lua_version.h"
 #include "sqlite/connection.h"
 
+/* A key in the registry. Another release may share the Lua state, so the number rises whenever a
+ * struct that Lua holds changes. */
+#define HS_SQLITE_KEY(name) "hiscore.sqlite.2." name
+
 static inline hs_slice hs_sqlite_slice(lua_State *L, int index) {
     hs_slice text = {NULL, 0};
     if (lua_toboolean(L, index)) {
@@ -40,6 +44,7 @@ HS_INTERNAL bool hs_restart_board(hs_connection *connection, int64_t board, int6
 HS_INTERNAL void hs_open_sqlite_backend(lua_State *L);
 /* Pushes the backend of one board, as a further user of the connection. */
 HS_INTERNAL void hs_push_sqlite_backend(lua_State *L, hs_connection *const *connection,
-                                        int64_t board, hs_durability durability);
+                                        int64_t board, hs_slice name, hs_slice options,
+                                        hs_durability durability);
 
 #endif

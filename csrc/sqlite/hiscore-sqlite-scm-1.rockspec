@@ -30,6 +30,7 @@ build = {
         "csrc/sqlite/board.c",
         "csrc/sqlite/connection.c",
         "csrc/sqlite/driver.c",
+        "csrc/sqlite/files.c",
       },
     },
   },

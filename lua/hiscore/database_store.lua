@@ -34,6 +34,34 @@ local function check_call(store, name, has_name)
   end
 end
 
+---Whether a stored board is known to have no rows.
+---@param catalogue hiscore.Catalogue
+---@param name string
+---@param id any
+---@param text string its stored options
+---@param timeout number
+---@return boolean
+local function is_empty(catalogue, name, id, text, timeout)
+  local definition = stored_options.settle(name, text, stored_options.check(nil), false)
+  if not definition then
+    return false
+  end
+  definition.options.timeout = timeout
+  local board = catalogue:attach(name, id, definition)
+  if not board then
+    return false
+  end
+  -- A host's Redis client may yield, which plain Lua 5.1 cannot do through pcall.
+  local succeeded, count
+  if _VERSION == "Lua 5.1" and not package.loaded.jit and coroutine.running() then
+    succeeded, count = true, board:count()
+  else
+    succeeded, count = pcall(board.count, board)
+  end
+  board:close()
+  return succeeded and count == 0
+end
+
 ---Opens a board, and creates it if there is none. Without options it has the ones it was made with.
 ---@param name string
 ---@param options? hiscore.Options
@@ -54,6 +82,11 @@ function Store:board(name, options)
     end
     definition, message, code = stored_options.settle(clean, text, wanted, names_shape)
     if not definition then
+      if code == "schema" and is_empty(self.catalogue, clean, id, text, self.defaults.timeout) then
+        local advice = "%s. The board is empty, as when a reader opened it first without options:"
+          .. " drop it with store:drop(%q), then open it again"
+        message = advice:format(message, clean)
+      end
       return nil, message, code
     elseif definition.text ~= text then
       id, message, code =

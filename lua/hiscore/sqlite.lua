@@ -19,12 +19,12 @@ local function catalogue_of(database)
     end
   end
 
-  function catalogue.attach(_, _, id, definition)
+  function catalogue.attach(_, name, id, definition)
     local options = definition.options
     return internal.attach(
       options,
       definition.fields,
-      database:backend(id, options.timeout, options.sync)
+      database:backend(id, name, definition.text, options.timeout, options.sync)
     )
   end
 

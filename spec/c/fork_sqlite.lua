@@ -18,7 +18,24 @@ local function write(board, prefix)
   end
 end
 
+-- Stands in for a second Lua state: its connections are unknown to the first.
+local function open_in_other_state()
+  local registry, hidden = debug.getregistry(), {}
+  for key, value in pairs(registry) do
+    if tostring(key):find("^hiscore%.sqlite.*connections$") then
+      hidden[key] = value
+    end
+  end
+  registry[assert(next(hidden))] = nil
+  package.loaded["hiscore.sqlite"], package.loaded["hiscore.sqlite_driver"] = nil, nil
+  local store = assert(require("hiscore.sqlite").open(path))
+  local board = assert(store:board("easy"))
+  store:close()
+  return board
+end
+
 local inherited = open()
+local bystander = arg[3] == "two states" and open_in_other_state()
 write(inherited, "before")
 
 local scenarios = {
@@ -55,6 +72,9 @@ end
 local wrote, problem = pcall(write, inherited, "during")
 if arg[2] == "outlives" then
   inherited:close()
+  if bystander then
+    bystander:close()
+  end
   assert(io.open(path .. ".closed", "w")):close()
 end
 for _, child in ipairs(children) do

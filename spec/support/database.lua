@@ -1,6 +1,8 @@
 -- A fresh SQLite database for each spec of the block that calls this.
 local busted = require("busted")
 local assert = require("luassert")
+local child = require("spec.support.child")
+local process = require("spec.support.process")
 local shell = require("spec.support.shell")
 local sqlite = require("hiscore.sqlite")
 
@@ -32,6 +34,31 @@ return function()
     return shell.check(
       ("sqlite3 %s %s"):format(shell.quote(database.path), shell.quote(statements))
     )
+  end
+
+  -- The manual's commands. `backup` returns the path of the copy.
+  function database.backup(name)
+    local copy = database.folder .. "/" .. (name or "copy.db")
+    database.patiently(("VACUUM INTO '%s'"):format(copy))
+    return copy
+  end
+
+  function database.restore(copy)
+    database.patiently((".restore '%s'"):format(copy))
+  end
+
+  function database.patiently(command)
+    local words = 'sqlite3 -cmd ".timeout 5000" %s %s'
+    return shell.check(words:format(shell.quote(database.path), shell.quote(command)))
+  end
+
+  -- Runs `code` in another process, with the board as `board`, and returns what it prints.
+  function database.elsewhere(code)
+    local opening =
+      "local board = assert(assert(require('hiscore.sqlite').open(%q)):board('easy')) "
+    local result = process.run(child.command(opening:format(database.path) .. code))
+    assert.equal("", result.stderr)
+    return result.stdout
   end
 
   -- A board of `count` players, p1 with 1 point and so on.

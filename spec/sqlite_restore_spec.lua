@@ -1,0 +1,280 @@
+-- What other programs, and other code in the same process, may do to a database that is open.
+local files = require("spec.support.files")
+local helpers = require("spec.support.helpers")
+local shell = require("spec.support.shell")
+local sqlite = require("hiscore.sqlite")
+
+local fails = helpers.fails
+local SUM = { keep = "sum" }
+
+local function totals(board)
+  local found = {}
+  for _, row in ipairs(board:range()) do
+    found[row.name] = row.score
+  end
+  return found
+end
+
+describe("an open SQLite database", function()
+  local database = require("spec.support.database")()
+  local open, sql = database.open, database.sql
+
+  -- What is stored once every handle has closed.
+  local function assert_stored(expected)
+    database.close_all()
+    assert.same(expected, totals(assert(open())))
+    assert.equal("ok", sql("PRAGMA integrity_check"))
+  end
+
+  local function open_board(name, options)
+    local store = assert(sqlite.open(database.path, { sync = false }))
+    local board = assert(store:board(name, options))
+    store:close()
+    return board
+  end
+
+  for _, suffixes in ipairs({ { "" }, { "-wal" }, { "-shm" }, { "", "-wal", "-shm" } }) do
+    it("loses nothing when its process reads db" .. table.concat(suffixes, ", db"), function()
+      local board = assert(open(SUM))
+      for round = 1, 3 do
+        assert(board:submit("ann", 1))
+        for _, suffix in ipairs(suffixes) do
+          files.read(database.path .. suffix)
+        end
+        sql("SELECT count(*) FROM rows")
+        assert(board:submit("ann", 1))
+        database.elsewhere("assert(board:submit('bob', 1))")
+        assert.same({ ann = 2 * round, bob = round }, totals(board))
+      end
+      assert_stored({ ann = 6, bob = 3 })
+    end)
+  end
+
+  it("refuses a write whose lock its process has dropped", function()
+    local driver = require("hiscore.sqlite_driver")
+    local board = assert(open(SUM))
+    local store = assert(driver.open(database.path, 1, false))
+    local id, options = store:find("easy")
+    local backend = store:backend(id, "easy", options, 1, false)
+    assert(backend:begin(true, 0))
+    assert(backend:change(false, false, 1, "bob\t1"))
+    files.read(database.path .. "-shm") -- as the finalizer of a forgotten file might
+    fails("busy", "-shm", backend:commit(1))
+    backend:close()
+    store:close()
+    assert(board:submit("ann", 1))
+    assert_stored({ ann = 1 })
+  end)
+
+  it("is one whole file once the last handle has closed", function()
+    local first, second = assert(open(SUM)), assert(open())
+    assert(first:submit("ann", 1))
+    first:close()
+    sql("SELECT count(*) FROM rows")
+    assert(second:submit("ann", 1))
+    second:close()
+    assert.same({ "scores.db" }, files.list(database.folder))
+    assert_stored({ ann = 2 })
+  end)
+
+  for _, pattern in ipairs({ "scores.db", "scores.db*" }) do
+    it("refuses writes after rm " .. pattern .. ", until there is a database again", function()
+      local board = assert(open(SUM))
+      assert(board:submit("ann", 1))
+      shell.check("rm " .. shell.quote(database.folder) .. "/" .. pattern)
+      fails("io", "removed or replaced", board:submit("ann", 2))
+      fails("io", "removed or replaced", board:submit("ann", 2))
+      assert.same({}, files.list(database.folder))
+      assert(assert(open(SUM)):submit("bob", 4))
+      assert(board:submit("ann", 8))
+      assert_stored({ ann = 8, bob = 4 })
+    end)
+
+    it("joins the database that another process makes after rm " .. pattern, function()
+      local board = assert(open())
+      assert(board:submit("ann", 1))
+      shell.check("rm " .. shell.quote(database.folder) .. "/" .. pattern)
+      database.elsewhere("assert(board:submit('bob', 4))")
+      assert(board:submit("cy", 8))
+      assert_stored({ bob = 4, cy = 8 })
+    end)
+  end
+
+  for _, pattern in ipairs({ "-wal", "-shm", "-*" }) do
+    it("keeps its scores after rm scores.db" .. pattern, function()
+      local first, second = assert(open(SUM)), assert(open())
+      assert(first:submit("ann", 1))
+      shell.check("rm " .. shell.quote(database.path) .. pattern)
+      assert(second:submit("ann", 2))
+      assert(first:submit("ann", 4))
+      assert.equal("7", database.elsewhere("io.write((board:score('ann')))"))
+      assert_stored({ ann = 7 })
+    end)
+  end
+
+  it("leaves every score in a file that is moved away", function()
+    local board = assert(open(SUM))
+    assert(board:submit("ann", 1))
+    assert(os.rename(database.path, database.path .. ".old"))
+    fails("io", "removed or replaced", board:submit("ann", 2))
+    database.path = database.path .. ".old"
+    assert_stored({ ann = 1 })
+  end)
+
+  it("does not take a touch or a VACUUM for the loss of anything", function()
+    local board = assert(open(SUM))
+    for _, statement in ipairs({ "VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)", "ANALYZE" }) do
+      assert(board:submit("ann", 1))
+      shell.check("touch " .. shell.quote(database.path) .. "*")
+      sql(statement)
+      assert(board:submit("ann", 1))
+    end
+    assert_stored({ ann = 6 })
+  end)
+
+  local backups = {
+    ["VACUUM INTO"] = database.backup,
+    [".backup"] = function()
+      sql((".backup '%s/copy.db'"):format(database.folder))
+      return database.folder .. "/copy.db"
+    end,
+  }
+  local restores = {
+    [".restore"] = database.restore,
+    ["the backup API"] = function(copy)
+      shell.check(("sqlite3 %s \".backup '%s'\""):format(shell.quote(copy), database.path))
+    end,
+    ["renaming"] = function(copy)
+      assert(os.rename(copy, database.path))
+    end,
+    ["removing and copying"] = function(copy)
+      shell.check("rm " .. shell.quote(database.path) .. "*")
+      files.write(database.path, files.read(copy))
+    end,
+    ["copying"] = function(copy)
+      files.write(database.path, files.read(copy))
+    end,
+  }
+
+  for made_by, backup in pairs(backups) do
+    for put_back_by, restore in pairs(restores) do
+      describe(("saved by %s and restored by %s"):format(made_by, put_back_by), function()
+        -- The other handle brings the version to one below the first's, to the same, and past it.
+        for writes = 0, 2 do
+          it("forgets what was undone, after writes: " .. writes, function()
+            local first, second = assert(open(SUM)), assert(open())
+            assert(first:submit("ann", 10))
+            local copy = backup()
+            assert(first:submit("ann", 1000))
+            restore(copy)
+            for _ = 1, writes do
+              assert(second:submit("bob", 1))
+            end
+            shell.check("sleep 0.002")
+            local bob = writes > 0 and writes or nil
+            assert.same({ ann = 10, bob = bob }, totals(first))
+            assert(first:submit("ann", 1))
+            assert_stored({ ann = 11, bob = bob })
+          end)
+        end
+
+        it("is whole if its handles only close", function()
+          local board = assert(open(SUM))
+          assert(board:submit("ann", 10))
+          local copy = backup()
+          assert(board:submit("ann", 1000))
+          restore(copy)
+          assert_stored({ ann = 10 })
+        end)
+
+        -- Only a process that saw the file before can tell this copy from what it overwrote.
+        if made_by ~= ".backup" or put_back_by ~= "copying" then
+          it("is whole for a process that opens it before the others notice", function()
+            local board = assert(open(SUM))
+            assert(board:submit("ann", 10))
+            local copy = backup()
+            database.fill(500)
+            restore(copy)
+            database.elsewhere("assert(board:submit('bob', 1))")
+            assert(board:submit("ann", 1))
+            assert_stored({ ann = 11, bob = 1 })
+          end)
+        end
+
+        it("keeps a handle out of a board that has taken its id", function()
+          assert(open(SUM))
+          local copy = backup()
+          local late = open_board("late", SUM)
+          assert(late:submit("ann", 1))
+          restore(copy)
+          local other = open_board("other", SUM)
+          assert(other:submit("bob", 1))
+          fails("not_found", "dropped", late:submit("ann", 1))
+          assert.same({}, totals(late))
+          assert.same({ bob = 1 }, totals(other))
+          late:close()
+          other:close()
+        end)
+
+        it("keeps a handle out of a namesake with other rules", function()
+          assert(open(SUM))
+          local copy = backup()
+          local late = open_board("late", SUM)
+          restore(copy)
+          open_board("late", { keep = "all" }):close()
+          fails("schema", "restored", late:submit("ann", 1))
+          late:close()
+        end)
+
+        it("refuses a column that is gone, or that another has replaced", function()
+          local function with(column)
+            return { columns = { "name", "score", column }, keep = "best" }
+          end
+          local older = assert(open(with(nil)))
+          local copy = backup()
+          local newer = assert(open(with({ "level", type = "integer" })))
+          restore(copy)
+          fails(
+            "schema",
+            "open the board again",
+            newer:submit({ name = "ann", score = 1, level = 7 })
+          )
+          local cars = assert(open(with({ "car", type = "string" })))
+          assert(cars:submit({ name = "bob", score = 2, car = "9" }))
+          fails(
+            "schema",
+            "open the board again",
+            newer:submit({ name = "ann", score = 1, level = 7 })
+          )
+          helpers.raises({ "restored" }, newer.get, newer, "bob")
+          assert(older:submit("bob", 3))
+          assert.equal("9", cars:get("bob").car)
+          assert_stored({ bob = 3 })
+        end)
+      end)
+    end
+  end
+
+  it("goes on with a dropped board that a restore brings back", function()
+    local board = assert(open(SUM))
+    assert(board:submit("ann", 10))
+    local copy = database.backup()
+    local store = assert(sqlite.open(database.path))
+    assert.is_true(store:drop("easy"))
+    store:close()
+    assert.same({}, totals(board))
+    database.restore(copy)
+    assert(board:submit("ann", 1))
+    assert_stored({ ann = 11 })
+  end)
+
+  it("follows a restore to a lower capacity", function()
+    assert(open({ capacity = 2 }))
+    local copy = database.backup()
+    local board = assert(open({ capacity = 5 }))
+    database.restore(copy)
+    database.fill(2)
+    assert(board:submit("ann", 9))
+    assert_stored({ ann = 9, p2 = 2 })
+  end)
+end)
