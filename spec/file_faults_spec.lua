@@ -88,8 +88,6 @@ local function expected_code(call, fault, replaced, path)
     return "ok"
   elseif call.name == "close" then
     return call.path == path .. ".lock.tmp" and "io" or "ok"
-  elseif call.name == "open" and call.path == path .. ".bak" then
-    return "ok" -- a name that cannot be read counts as taken
   end
   return replaced and "uncertain" or "io"
 end
@@ -130,8 +128,7 @@ describe("a fault in any file call leaves the old file or the new one:", functio
         end
         local expected = { [path] = is_new and scenario.new or scenario.old }
         if is_new and scenario.backs_up then
-          local taken = call.name == "open" and call.path == path .. ".bak"
-          expected[path .. (taken and case:find("EIO") and ".bak.1" or ".bak")] = scenario.old
+          expected[path .. ".bak"] = scenario.old
         end
         if call.name == "flock" and code == "io" then
           expected[path .. ".lock"] = "" -- only its holder may delete a lock

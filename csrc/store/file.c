@@ -75,8 +75,9 @@ hs_status hs_put_file(const hs_claim *claim, const char *path, hs_slice content,
         return HS_IO;
     }
     hs_file_options options = claim->options;
+    bool is_copy = strcmp(path, claim->target.text) != 0;
     hs_status status =
-        hs_os_write_new(temporary.text, content, claim->target.text, options.sync, error);
+        hs_os_write_new(temporary.text, content, claim->target.text, is_copy, options.sync, error);
     if (status == HS_OK) {
         status = hs_os_replace(temporary.text, path, options.sync, options.timeout, error);
     }

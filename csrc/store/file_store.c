@@ -1,10 +1,8 @@
 #include "store/file_store.h"
 
-#include <stdio.h>
-
+#include "store/backup.h"
+#include "store/changes.h"
 #include "text/writer.h"
-
-enum { MAX_BACKUPS = 10000 };
 
 typedef struct file_store {
     hs_store store;
@@ -14,41 +12,14 @@ typedef struct file_store {
     /* The bytes that the board stands for. Only content shows another writer's change: inodes are
      * used again, and times are coarse. */
     hs_buffer content;
-    bool needs_backup; /* writing the board would lose something of `content` */
-    hs_claim *claim;   /* during a write; too large to keep between them */
+    bool needs_backup;  /* writing the board would lose or respell something of `content` */
+    bool is_as_written; /* `content` is known to be spelled as the board would write it */
+    hs_buffer orphaned; /* earlier content, with rows that the file lost and no backup has yet */
+    hs_claim *claim;    /* during a write; too large to keep between them */
     size_t size;
     const char *shown_path; /* as the caller spelled it, for messages */
     char path[];            /* absolute */
 } file_store;
-
-/* Reads the file, and rebuilds the board if it changed. On failure the board stays as it was. */
-static hs_status reload(file_store *file, hs_board *board, hs_report *report, bool *changed,
-                        hs_error *error) {
-    hs_buffer content = {.heap = board->heap};
-    hs_reading reading = {board, &file->text, file->shown_path};
-    hs_status status = hs_read_file(file->path, file->options, reading, &content, error);
-    if (status == HS_NOT_FOUND) {
-        status = HS_OK;
-    }
-    *changed = !hs_slice_equal(hs_buffer_slice(&content), hs_buffer_slice(&file->content));
-    if (status == HS_OK && *changed) {
-        hs_board fresh;
-        hs_board_init(&fresh, board->schema, board->heap, board->seed);
-        status = hs_read_board(&fresh, hs_buffer_slice(&content), file->shown_path, &file->text,
-                               report, error);
-        if (status == HS_OK) {
-            hs_buffer old = file->content;
-            file->content = content;
-            content = old;
-            file->layout = report->layout;
-            file->needs_backup = report->lossy;
-            hs_board_swap(board, &fresh);
-        }
-        hs_board_empty(&fresh);
-    }
-    hs_buffer_free(&content);
-    return status;
-}
 
 static void abort_file_write(hs_store *store) {
     file_store *file = (file_store *)store;
@@ -69,70 +40,150 @@ static hs_status claim_for_write(file_store *file, hs_heap *heap, hs_error *erro
     return status;
 }
 
-static hs_status begin_file_call(hs_store *store, hs_board *board, bool to_write, bool *changed,
-                                 hs_error *error) {
-    file_store *file = (file_store *)store;
-    hs_status status = to_write ? claim_for_write(file, board->heap, error) : HS_OK;
+/* Outside a write it takes the lock itself. On failure the rows wait for the next try. */
+static hs_status back_up_orphaned(file_store *file, hs_error *error) {
+    if (file->orphaned.length == 0) {
+        return HS_OK;
+    }
+    bool in_write = file->claim != NULL;
+    hs_status status = in_write ? HS_OK : claim_for_write(file, file->content.heap, error);
     if (status != HS_OK) {
         return status;
     }
-    if (to_write && file->options.missing_is_dropped) {
-        status = hs_find_file(file->path, error);
-        if (status == HS_NOT_FOUND) {
-            hs_error_prefix(error, "the board was dropped: ");
+    hs_path backup;
+    status = hs_back_up(file->claim, &file->orphaned, &backup, error);
+    if (status == HS_OK) {
+        hs_buffer_free(&file->orphaned);
+    }
+    if (!in_write) {
+        abort_file_write(&file->store);
+    }
+    return status;
+}
+
+/* A reader may have no right to write, so a backup that fails does not fail the read. Only the
+ * first loss can wait in memory, or such a reader would grow without end. */
+static void orphan_content(file_store *file) {
+    hs_error ignored;
+    if (back_up_orphaned(file, &ignored) != HS_OK) {
+        return;
+    }
+    file->orphaned = file->content;
+    file->content = (hs_buffer){.heap = file->orphaned.heap};
+    if (!file->claim) {
+        back_up_orphaned(file, &ignored);
+    }
+}
+
+/* Reads the file, and rebuilds the board if it changed. On failure the board stays as it was. */
+static hs_status reload(file_store *file, hs_board *board, hs_report *report, bool *changed,
+                        hs_error *error) {
+    hs_buffer content = {.heap = board->heap};
+    hs_reading reading = {board, &file->text, file->shown_path};
+    hs_status status = hs_read_file(file->path, file->options, reading, &content, error);
+    if (status == HS_NOT_FOUND) {
+        status = HS_OK;
+    }
+    *changed = !hs_slice_equal(hs_buffer_slice(&content), hs_buffer_slice(&file->content));
+    if (status == HS_OK && *changed) {
+        hs_board fresh;
+        hs_board_init(&fresh, board->schema, board->heap, board->seed);
+        status = hs_read_board(&fresh, hs_buffer_slice(&content), file->shown_path, &file->text,
+                               report, error);
+        bool loses_rows = false;
+        if (status == HS_OK) {
+            status = hs_loses_rows(board, &fresh, &loses_rows, error);
+        }
+        if (status == HS_OK) {
+            if (loses_rows) {
+                orphan_content(file);
+            }
+            hs_buffer old = file->content;
+            file->content = content;
+            content = old;
+            file->layout = report->layout;
+            file->needs_backup = report->lossy;
+            file->is_as_written = false;
+            hs_board_swap(board, &fresh);
+        }
+        hs_board_empty(&fresh);
+    }
+    hs_buffer_free(&content);
+    return status;
+}
+
+static hs_status catch_up_with_file(file_store *file, hs_board *board, bool *changed,
+                                    hs_error *error) {
+    hs_report report;
+    hs_report_init(&report, board->heap);
+    hs_status status = reload(file, board, &report, changed, error);
+    hs_report_free(&report);
+    return status;
+}
+
+/* A drop cannot be told from a file that was deleted by mistake, so the rows are backed up. */
+static hs_status refuse_if_dropped(const file_store *file, const hs_board *board, hs_error *error) {
+    hs_status status = hs_find_file(file->path, error);
+    if (status == HS_NOT_FOUND) {
+        hs_error_prefix(error, "the board was dropped: ");
+        if (hs_board_count(board) > 0) {
+            hs_path backup;
+            hs_error ignored; /* the board keeps its rows, and the next write tries again */
+            hs_back_up(file->claim, &file->content, &backup, &ignored);
         }
     }
-    if (status == HS_OK) {
-        hs_report report;
-        hs_report_init(&report, board->heap);
-        status = reload(file, board, &report, changed, error);
-        hs_report_free(&report);
+    return status;
+}
+
+/* This must come before the edit, while the board is what the content was read as. */
+static hs_status check_spelling(file_store *file, const hs_board *board, hs_error *error) {
+    if (file->needs_backup || file->is_as_written || file->content.length == 0) {
+        return HS_OK;
     }
-    if (status != HS_OK && to_write) {
+    hs_status status = hs_respells(board, &file->layout, hs_buffer_slice(&file->content),
+                                   &file->needs_backup, error);
+    file->is_as_written = status == HS_OK && !file->needs_backup;
+    return status;
+}
+
+static hs_status begin_file_call(hs_store *store, hs_board *board, bool to_write, bool *changed,
+                                 hs_error *error) {
+    file_store *file = (file_store *)store;
+    if (!to_write) {
+        return catch_up_with_file(file, board, changed, error);
+    }
+    hs_status status = claim_for_write(file, board->heap, error);
+    if (status != HS_OK) {
+        return status;
+    }
+    status = back_up_orphaned(file, error);
+    if (status == HS_OK && file->options.missing_is_dropped) {
+        status = refuse_if_dropped(file, board, error);
+    }
+    if (status == HS_OK) {
+        status = catch_up_with_file(file, board, changed, error);
+    }
+    if (status == HS_OK) {
+        status = back_up_orphaned(file, error);
+    }
+    if (status == HS_OK) {
+        status = check_spelling(file, board, error);
+    }
+    if (status != HS_OK) {
         abort_file_write(store);
     }
     return status;
 }
 
-/* Finds the first of <path>.bak, <path>.bak.1 ... that is free, or already holds the content. */
-static hs_status choose_backup(const file_store *file, hs_path *backup, bool *exists,
-                               hs_error *error) {
-    for (int number = 0; number < MAX_BACKUPS; number++) {
-        char suffix[24];
-        (void)snprintf(suffix, sizeof suffix, number ? ".bak.%d" : ".bak", number);
-        if (hs_path_join(backup, file->claim->target.text, suffix, error) != HS_OK) {
-            return HS_IO;
-        }
-        hs_buffer held = {.heap = file->content.heap};
-        hs_status status = hs_read_file(backup->text, file->options, (hs_reading){0}, &held, error);
-        *exists = status == HS_OK &&
-                  hs_slice_equal(hs_buffer_slice(&held), hs_buffer_slice(&file->content));
-        hs_buffer_free(&held);
-        if (status == HS_MEMORY) {
-            return status;
-        }
-        if (*exists || status == HS_NOT_FOUND) {
-            return HS_OK;
-        }
-    }
-    return hs_fail(error, HS_IO, "cannot keep a copy of %s: no name is free", file->shown_path);
-}
-
 static hs_status replace_content(const file_store *file, hs_slice content, hs_error *error) {
     hs_path backup;
-    bool is_kept = !file->needs_backup;
-    hs_status status = is_kept ? HS_OK : choose_backup(file, &backup, &is_kept, error);
-    if (status != HS_OK) {
-        return status;
-    }
-    if (!is_kept) {
-        status = hs_put_file(file->claim, backup.text, hs_buffer_slice(&file->content), error);
-        status = status == HS_UNCERTAIN ? HS_IO : status; /* the scores are certainly not written */
-    }
+    backup.text[0] = '\0';
+    hs_status status =
+        file->needs_backup ? hs_back_up(file->claim, &file->content, &backup, error) : HS_OK;
     if (status == HS_OK) {
         status = hs_put_file(file->claim, file->claim->target.text, content, error);
     }
-    if (!is_kept && status != HS_OK && status != HS_UNCERTAIN) {
+    if (backup.text[0] && status != HS_OK && status != HS_UNCERTAIN) {
         hs_error ignored;
         hs_os_remove(backup.text, false, &ignored);
     }
@@ -150,6 +201,7 @@ static hs_status commit_to_file(hs_store *store, const hs_journal *journal, hs_e
         hs_buffer_free(&file->content);
         file->content = content;
         file->needs_backup = false;
+        file->is_as_written = true;
     } else {
         hs_buffer_free(&content);
     }
@@ -160,6 +212,7 @@ static hs_status commit_to_file(hs_store *store, const hs_journal *journal, hs_e
 static void close_file_store(hs_store *store) {
     file_store *file = (file_store *)store;
     hs_buffer_free(&file->content);
+    hs_buffer_free(&file->orphaned);
     hs_release(file->content.heap, file, file->size);
 }
 
@@ -186,6 +239,7 @@ hs_status hs_open_file_store(hs_board *board, const char *path, const hs_text_op
                          .options = options,
                          .layout = hs_layout_for(board->schema, text, path),
                          .content = {.heap = board->heap},
+                         .orphaned = {.heap = board->heap},
                          .size = size};
     memcpy(file->path, absolute.text, absolute_size);
     file->shown_path = memcpy(file->path + absolute_size, path, strlen(path) + 1);

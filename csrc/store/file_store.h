@@ -1,4 +1,9 @@
-/* A board that lives in a text file, which every write replaces whole. */
+/* A board that lives in a text file, which every write replaces whole.
+ *
+ * The file always wins over memory. But a backup comes first whenever rows would be gone for good:
+ * those that the file has lost since it was last read, and those that a write would drop or
+ * respell.
+ */
 #ifndef HS_FILE_STORE_H
 #define HS_FILE_STORE_H
 

@@ -1,5 +1,6 @@
-/* The calls that differ between operating systems; each has one source file. Paths are UTF-8.
- * A missing file is HS_NOT_FOUND where said; any other failure is HS_IO, naming the path. */
+/* The calls that differ between operating systems; os_posix.c and os_win32.c are where each starts.
+ * Paths are UTF-8. A missing file is HS_NOT_FOUND where said; any other failure is HS_IO, naming
+ * the path. */
 #ifndef HS_OS_H
 #define HS_OS_H
 
@@ -11,6 +12,9 @@ enum { HS_MAX_PATH_BYTES = 4096 };
 typedef struct hs_path {
     char text[HS_MAX_PATH_BYTES];
 } hs_path;
+
+/* Ends the message of a write that its folder refused. */
+#define HS_FOLDER_ADVICE "the folder must be writable, since a write makes new files in it"
 
 /* A descriptor or a handle. */
 typedef intptr_t hs_file;
@@ -61,10 +65,11 @@ HS_INTERNAL hs_status hs_os_make_folders(const char *path, bool sync, size_t *ma
                                          hs_error *error);
 /* Removes the last `count` folders that lead to `path`, as far as they are empty. */
 HS_INTERNAL void hs_os_remove_folders(const char *path, size_t count);
-/* Makes `path` anew with `bytes`, and with the permissions of `model` if that exists. Fails if
- * `model` is read-only. A failure may leave `path` behind. */
+/* Makes `path` anew with `bytes`, and with the permissions of `model` if that exists. If it does
+ * not, a file that `is_copy` of it is for its owner alone, where files have modes. Fails if `model`
+ * is read-only. A failure may leave `path` behind. */
 HS_INTERNAL hs_status hs_os_write_new(const char *path, hs_slice bytes, const char *model,
-                                      bool sync, hs_error *error);
+                                      bool is_copy, bool sync, hs_error *error);
 /* Renames atomically, within one folder. HS_UNCERTAIN if it was done but may not survive a crash.
  */
 HS_INTERNAL hs_status hs_os_replace(const char *from, const char *to, bool sync, double timeout,

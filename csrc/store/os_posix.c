@@ -12,45 +12,12 @@
 #endif
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-#include "store/os.h"
+#include "store/posix.h"
 
 #include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
 
 enum { MAX_SYMLINKS = 40, LONGEST_TRANSFER = 1 << 30 };
-
-static hs_status fail_errno(hs_error *error, const char *action, const char *path) {
-    return hs_fail(error, HS_IO, "cannot %s %s: %s", action, path, strerror(errno));
-}
-
-static hs_status fail_maybe_missing(hs_error *error, const char *action, const char *path) {
-    bool missing = errno == ENOENT;
-    fail_errno(error, action, path);
-    return missing ? HS_NOT_FOUND : HS_IO;
-}
-
-static int open_patiently(const char *path, int flags, mode_t mode) {
-    int file = -1;
-    do {
-        file = open(path, flags | O_CLOEXEC, mode);
-    } while (file < 0 && errno == EINTR);
-    return file;
-}
-
-static bool is_same_inode(const struct stat *a, const struct stat *b) {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-/* Cuts an absolute path after its last slash. */
-static void keep_folder(hs_path *path) {
-    strrchr(path->text, '/')[1] = '\0';
-}
 
 hs_status hs_os_absolute(const char *path, hs_path *absolute, hs_error *error) {
     absolute->text[0] = '\0';
@@ -175,7 +142,7 @@ static bool flush_folder_of(const char *path) {
     if (file < 0) {
         return errno == EACCES;
     }
-    bool flushed = flush_to_disk(file) || errno == EINVAL || errno == ENOTSUP;
+    bool flushed = flush_to_disk(file) || was_not_offered();
     int cause = errno;
     close(file);
     errno = cause;
@@ -195,7 +162,7 @@ hs_status hs_os_make_folders(const char *path, bool sync, size_t *made, hs_error
         bool is_new = mkdir(folder.text, 0777) == 0;
         count += is_new;
         if ((!is_new && errno != EEXIST) || (sync && !flush_folder_of(folder.text))) {
-            hs_status status = fail_maybe_missing(error, "make the folder", folder.text);
+            hs_status status = fail_in_folder(error, "make the folder", folder.text);
             hs_path_join(&folder, folder.text, is_new ? "/" : "", error); /* shorter than `path` */
             hs_os_remove_folders(folder.text, count);
             return status;
@@ -230,16 +197,8 @@ static bool write_all(int file, hs_slice bytes) {
     return true;
 }
 
-/* Only root may give a file away, and some file systems have no modes: neither stops a save. */
-static bool copy_permissions(int file, const struct stat *model) {
-    bool owned = fchown(file, model->st_uid, model->st_gid) == 0 ||
-                 fchown(file, (uid_t)-1, model->st_gid) == 0;
-    return fchmod(file, model->st_mode & (owned ? 07777 : 0777)) == 0 || errno == EPERM ||
-           errno == ENOTSUP;
-}
-
-hs_status hs_os_write_new(const char *path, hs_slice bytes, const char *model, bool sync,
-                          hs_error *error) {
+hs_status hs_os_write_new(const char *path, hs_slice bytes, const char *model, bool is_copy,
+                          bool sync, hs_error *error) {
     struct stat old;
     bool has_model = stat(model, &old) == 0;
     if (has_model ? faccessat(AT_FDCWD, model, W_OK, AT_EACCESS) != 0 && errno == EACCES
@@ -247,11 +206,13 @@ hs_status hs_os_write_new(const char *path, hs_slice bytes, const char *model, b
         return fail_errno(error, "write", model);
     }
     unlink(path); /* left by a crash, perhaps by another user */
-    int file = open_patiently(path, O_WRONLY | O_CREAT | O_EXCL, has_model ? 0600 : 0666);
+    int file =
+        open_patiently(path, O_WRONLY | O_CREAT | O_EXCL, has_model || is_copy ? 0600 : 0666);
     if (file < 0) {
-        return fail_errno(error, "write", errno == EEXIST ? path : model);
+        fail_in_folder(error, "write", errno == EEXIST ? path : model);
+        return HS_IO;
     }
-    bool written = (!has_model || copy_permissions(file, &old)) && write_all(file, bytes) &&
+    bool written = (!has_model || hs_copy_access(file, model, &old)) && write_all(file, bytes) &&
                    (!sync || flush_to_disk(file));
     hs_status status = written ? HS_OK : fail_errno(error, "write", model);
     if (close(file) != 0 && errno != EINTR && written) {
@@ -282,62 +243,6 @@ hs_status hs_os_remove(const char *path, bool sync, hs_error *error) {
                        path, strerror(errno));
     }
     return HS_OK;
-}
-
-static struct timespec steady_time(void) {
-    struct timespec now = {0};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now;
-}
-
-/* Sleeps for up to a millisecond, unevenly, so that waiters do not fall into step. False if
- * `timeout` seconds have passed since `start`. */
-static bool pause_within(struct timespec start, double timeout) {
-    struct timespec now = steady_time();
-    if ((double)(now.tv_sec - start.tv_sec) + (double)(now.tv_nsec - start.tv_nsec) / 1e9 >=
-        timeout) {
-        return false;
-    }
-    nanosleep(&(struct timespec){.tv_nsec = now.tv_nsec % 997 * 1000}, NULL);
-    return true;
-}
-
-/* flock belongs to the open file, so it also keeps threads apart, and no forked child inherits it
- * between writes. The holder deletes the file, so a lock counts only if the path still leads to it.
- */
-hs_status hs_os_lock(const char *path, double timeout, hs_file *lock, hs_error *error) {
-    struct timespec start = steady_time();
-    do {
-        int file = open_patiently(path, O_RDWR | O_CREAT | O_NOFOLLOW, 0666);
-        if (file < 0 && errno == EACCES) {
-            file = open_patiently(path, O_RDONLY | O_CREAT | O_NOFOLLOW, 0666); /* another user's */
-        }
-        if (file < 0) {
-            return fail_maybe_missing(error, "make the lock", path);
-        }
-        struct stat held;
-        struct stat named;
-        bool locked = flock(file, LOCK_EX | LOCK_NB) == 0 && fstat(file, &held) == 0 &&
-                      stat(path, &named) == 0;
-        if (locked && is_same_inode(&held, &named)) {
-            *lock = file;
-            return HS_OK;
-        }
-        bool failed = !locked && errno != EWOULDBLOCK && errno != EINTR && errno != ENOENT;
-        /* The file stays even then: deleting it unlocked could let two writers in. */
-        hs_status status = failed ? fail_errno(error, "lock", path) : HS_OK;
-        close(file);
-        if (failed) {
-            return status;
-        }
-    } while (pause_within(start, timeout));
-    return hs_fail(error, HS_BUSY, "another writer held %s for longer than the timeout", path);
-}
-
-void hs_os_unlock(const char *path, hs_file lock) {
-    unlink(path);
-    flock((int)lock, LOCK_UN); /* closing is not enough if another thread has just forked */
-    close((int)lock);
 }
 
 uint64_t hs_os_seed(void) {

@@ -48,9 +48,12 @@ static hs_status fail_windows(hs_error *error, hs_status status, const char *act
         wide[--length] = L'\0';
     }
     if (length == 0 || !narrow(wide, reason, sizeof reason)) {
-        return hs_fail(error, status, "cannot %s %s: error %lu", action, path, (unsigned long)code);
+        hs_fail(error, status, "cannot %s %s: error %lu", action, path, (unsigned long)code);
+    } else {
+        hs_fail(error, status, "cannot %s %s: %s", action, path, reason);
     }
-    return hs_fail(error, status, "cannot %s %s: %s", action, path, reason);
+    SetLastError(code); /* a caller may still ask for the cause */
+    return status;
 }
 
 static bool was_missing(void) {
@@ -339,8 +342,9 @@ static bool write_all(HANDLE file, hs_slice bytes) {
 
 /* The new file keeps the model's attributes. Its access list is the one that the folder hands down.
  */
-hs_status hs_os_write_new(const char *path, hs_slice bytes, const char *model, bool sync,
-                          hs_error *error) {
+hs_status hs_os_write_new(const char *path, hs_slice bytes, const char *model, bool is_copy,
+                          bool sync, hs_error *error) {
+    (void)is_copy;
     DWORD attributes = attributes_of(model);
     attributes = attributes == INVALID_FILE_ATTRIBUTES ? 0 : attributes;
     if (attributes & FILE_ATTRIBUTE_READONLY) {
@@ -398,8 +402,13 @@ hs_status hs_os_remove(const char *path, bool sync, hs_error *error) {
 
 /* The lock is the file itself, opened without sharing; Windows deletes it even after a crash. */
 hs_status hs_os_lock(const char *path, double timeout, hs_file *lock, hs_error *error) {
-    return open_patiently(path, WRITE_ACCESS | DELETE, 0, OPEN_ALWAYS, FILE_FLAG_DELETE_ON_CLOSE,
-                          timeout, "take the lock", lock, error);
+    hs_status status =
+        open_patiently(path, WRITE_ACCESS | DELETE, 0, OPEN_ALWAYS, FILE_FLAG_DELETE_ON_CLOSE,
+                       timeout, "take the lock", lock, error);
+    if (status == HS_IO && GetLastError() == ERROR_ACCESS_DENIED) {
+        hs_fail(error, status, "%s (" HS_FOLDER_ADVICE ")", error->message);
+    }
+    return status;
 }
 
 void hs_os_unlock(const char *path, hs_file lock) {

@@ -103,6 +103,20 @@ describe("Windows, under Wine,", function()
     assert.equal(BOTH, files.read(at("scores.tsv.bak.1")))
   end)
 
+  it("backs up the rows of a file that is emptied, ten times at most", function()
+    run([[
+      local board = assert(hiscore.open("scores.tsv"))
+      for score = 1, 13 do
+        assert(io.open("scores.tsv", "w")):close()
+        assert(board:submit("Ann", score))
+      end
+    ]])
+    assert.equal(11, #files.list(scratch.path))
+    assert.equal("name\tscore\nAnn\t1\n", files.read(at("scores.tsv.bak")))
+    assert.equal("name\tscore\nAnn\t12\n", files.read(at("scores.tsv.bak.new1")))
+    assert.equal("name\tscore\nAnn\t8\n", files.read(at("scores.tsv.bak.new5")))
+  end)
+
   it("leaves a read-only file alone", function()
     files.write(at("scores.tsv"), ANN)
     shell.check("chmod a-w " .. shell.quote(at("scores.tsv")))

@@ -17,13 +17,14 @@ local function open(opener)
 end
 
 -- Has `writers` processes add `writes` players each, all at once, and asserts that none is lost
--- and that each was told the rank that its row has in the end.
-function concurrency.race(opener, writers, writes)
+-- and that each was told the rank that its row has in the end. `start(code, writer)` may
+-- stand in for child.start.
+function concurrency.race(opener, writers, writes, start)
   local loop = "local ranks = {} for n = 1, %d do "
     .. "ranks[n] = assert(board:submit('w%d-' .. n, 1)) end io.write(table.concat(ranks, ' '))"
   local pipes, outputs = {}, {}
   for writer = 1, writers do
-    pipes[writer] = child.start(open_code(opener) .. loop:format(writes, writer))
+    pipes[writer] = (start or child.start)(open_code(opener) .. loop:format(writes, writer), writer)
   end
   for writer, pipe in ipairs(pipes) do
     outputs[writer] = pipe:read("*a")
