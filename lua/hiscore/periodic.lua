@@ -235,9 +235,10 @@ end
 ---@return string? code
 function Periodic:find(number)
   local name = self:name_of(number)
+  ---@type boolean?, string|hiscore.Report|nil, string?
   local is_stored, message, code = self:is_stored(name)
   if is_stored == nil then
-    return nil, message, code or "io"
+    return nil, tostring(message), code or "io"
   elseif not is_stored then
     return nil
   end
