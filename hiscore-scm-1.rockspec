@@ -83,6 +83,7 @@ build = {
         "csrc/text/template_record.c",
         "csrc/text/thousands.c",
         "csrc/text/tolerant/delimited.c",
+        "csrc/text/tolerant/diagnosis.c",
         "csrc/text/tolerant/dialect.c",
         "csrc/text/tolerant/encoding.c",
         "csrc/text/tolerant/fit.c",

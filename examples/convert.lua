@@ -163,8 +163,10 @@ local function file_columns(fields, header)
   local columns = {}
   for i, field in ipairs(fields) do
     local is_score = header and has_label({ field }, "score")
-    columns[i] = { "field" .. i, label = header and field ~= "" and field or nil }
-    columns[i].type = is_score and "number" or nil
+    if not header or field ~= "" then -- the reader ignores what stands under no heading
+      local label = header and field or nil
+      columns[#columns + 1] = { "field" .. i, label = label, type = is_score and "number" or nil }
+    end
   end
   return columns
 end
@@ -178,6 +180,12 @@ local function read_any(path, options)
     return read_columns(path, options, template_columns(options.format))
   end
   local scores = read(path, options)
+  local fault = scores.report and scores.report.skipped[1]
+  if fault and fault.reason:find("^the file looks like") then
+    return { message = ("%s:%d: %s"):format(path, fault.line, fault.reason), rows = 0 }
+  elseif (scores.message or ""):find(": the file looks like", 1, true) then
+    return scores
+  end
   local fields = first_fields(path, options)
   local ignored = scores.report and scores.report.ignored or {}
   if #ignored > 0 and not has_label(fields, "score") then -- a title stands above the header

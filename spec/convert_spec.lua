@@ -40,6 +40,11 @@ describe("examples/convert.lua", function()
       "ann 3 10\nbob 2 9\n",
       "field1,field2,field3\nann,3,10\nbob,2,9\n",
     },
+    {
+      "runs of tabs",
+      "pos\twho\t\tcash\t\tsecs\n\t1\t\tMira\t900\t50s\n\t2\t\tOtto\t80\t9s\n",
+      "pos,who,cash,secs\n1,Mira,900,50s\n2,Otto,80,9s\n",
+    },
     { "labels between blanks", "Player Points\nann 5\nbob 6\n", "Player,Points\nann,5\nbob,6\n" },
     { "numeric labels", "Team\t2024\nx\t1\ny\t2\n", "Team,2024\nx,1\ny,2\n", "header=true" },
   } do
@@ -62,6 +67,22 @@ describe("examples/convert.lua", function()
     local result = convert("bob,1x\ncy,30\nann,10\n", "out.tsv")
     assert.matches("^Skipped line 1: [^\n]*1x", result.stdout)
     assert.equal("name\tscore\ncy\t30\nann\t10\n", files.read(folder .. "/out.tsv"))
+  end)
+
+  it("says that it left out a column without a heading", function()
+    local result = convert("who\t\tcash\nMira\t\t9\n", "out.csv")
+    programs.assert_prints('Ignored column ""\nWrote 1 row to out.csv\n', result)
+    assert.equal("who,cash\nMira,9\n", files.read(folder .. "/out.csv"))
+  end)
+
+  it("refuses JSON and Lua by name", function()
+    for text, language in pairs {
+      ['{"ann":1,"bob":2}'] = "JSON",
+      ['{\n "ann": 1,\n "bob": 2\n}\n'] = "JSON",
+      ['return {{name="Mira",score=90}}'] = "Lua",
+    } do
+      programs.assert_refuses_like("in.csv:1: [^\n]*" .. language, convert(text, "out.csv"))
+    end
   end)
 
   it("never overwrites IN", function()

@@ -90,6 +90,10 @@ bool hs_spells_number(hs_slice text, hs_type type) {
     return parse_typed_number(text, type, &unused) != HS_NUMBER_MALFORMED;
 }
 
+bool hs_is_clock_time(hs_slice text) {
+    return hs_contains_any(text, ":") && hs_spells_number(text, HS_TYPE_DURATION);
+}
+
 static const char *number_complaint(hs_number_result result, hs_type type) {
     switch (result) {
     case HS_NUMBER_FRACTION:
@@ -130,8 +134,11 @@ hs_status hs_field_to_value(const hs_column *column, const hs_field *field, hs_v
     if (is_rounded) {
         return hs_fail(error, HS_INVALID, "%s %s has lost digits", column->name, shown.text);
     }
-    return hs_fail(error, HS_INVALID, "%s %s %s", column->name, shown.text,
-                   number_complaint(result, column->type));
+    hs_fail(error, HS_INVALID, "%s %s %s", column->name, shown.text,
+            number_complaint(result, column->type));
+    return hs_is_clock_time(field->text) && column->type != HS_TYPE_DURATION
+               ? hs_error_advise(error, HS_INVALID, HS_DURATION_ADVICE)
+               : HS_INVALID;
 }
 
 hs_slice hs_value_text(hs_value value, hs_number_style style, hs_numeral *numeral) {

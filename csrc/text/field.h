@@ -8,6 +8,7 @@
 #define HS_BOM "\xEF\xBB\xBF"
 #define HS_RULE_BYTES "-=_*#~+|`"
 #define HS_SEPARATOR_BYTES "\t,;: "
+#define HS_DURATION_ADVICE "; a time needs a column with type = \"duration\""
 
 /* `text` has lost its quotes and escapes. */
 typedef struct hs_field {
@@ -51,6 +52,8 @@ HS_INTERNAL hs_slice hs_without_formula_guard(hs_slice text);
 
 /* Whether `text` is spelled as a number of that type, in range or not. */
 HS_INTERNAL bool hs_spells_number(hs_slice text, hs_type type);
+/* Whether `text` is a duration that no other type reads, such as 1:06. */
+HS_INTERNAL bool hs_is_clock_time(hs_slice text);
 /* The unchecked value of a field, whose text a string borrows. Fails with HS_INVALID. */
 HS_INTERNAL hs_status hs_field_to_value(const hs_column *column, const hs_field *field,
                                         hs_value *value, hs_error *error);

@@ -43,6 +43,11 @@ static void match_headings(const hs_schema *schema, const hs_record *record, hs_
     size_t count = hs_filled_fields(record);
     map->least = map->most = count;
     memset(map->columns, HS_NONE, sizeof map->columns);
+    map->gaps = 0;
+    for (size_t i = 0; i < count; i++) {
+        map->is_gap[i] = hs_field_is_nil(&record->fields[i]);
+        map->gaps += map->is_gap[i];
+    }
     bool found[HS_MAX_COLUMNS] = {false};
     for (naming way = BY_LABEL; way < NAMING_COUNT; way++) {
         for (int8_t column = 0; column < (int8_t)schema->column_count; column++) {
@@ -98,6 +103,7 @@ bool hs_is_header(const hs_schema *schema, const hs_record *record) {
 
 void hs_map_by_position(const hs_schema *schema, hs_column_map *map) {
     map->least = 1;
+    map->gaps = 0;
     map->most = schema->column_count;
     for (int8_t column = 0; column < (int8_t)schema->column_count; column++) {
         map->columns[column] = column;
@@ -126,7 +132,11 @@ hs_status hs_map_by_header(const hs_schema *schema, const hs_record *header, hs_
         hs_fail(error, HS_PARSE, "the header has no column %s", label.text);
         return hs_error_advise(
             error, HS_PARSE,
-            "; give the column the file's label, or set header = false if this line is a row");
+            missing == schema->id
+                ? "; give the column the file's label, set id = false if the rows have no names, "
+                  "or set header = false if this line is a row"
+                : "; give the column the file's label, or set header = false if this line is a "
+                  "row");
     }
     for (size_t i = 0; i < map->most; i++) {
         if (map->columns[i] == HS_NONE && repeats_a_used_heading(header, map, i)) {
@@ -135,6 +145,22 @@ hs_status hs_map_by_header(const hs_schema *schema, const hs_record *header, hs_
         }
     }
     return HS_OK;
+}
+
+bool hs_is_out_of_line(const hs_column_map *map, const hs_record *record) {
+    bool has_stray = false;
+    size_t values = 0;
+    for (size_t i = 0; map->gaps > 0 && i < map->most && i < record->count; i++) {
+        if (!hs_field_is_nil(&record->fields[i])) {
+            values++;
+            has_stray |= map->is_gap[i];
+        }
+    }
+    /* Tables often number their rows in a first column without a heading. */
+    bool is_numbered = map->gaps == 1 && map->is_gap[0] && record->count == map->most &&
+                       record->fields[0].text.length > 0 &&
+                       hs_is_digit(record->fields[0].text.bytes[0]);
+    return has_stray && !is_numbered && values <= map->most - map->gaps;
 }
 
 void hs_keep_column_order(const hs_schema *schema, const hs_column_map *map, hs_layout *layout) {

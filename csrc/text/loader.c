@@ -24,6 +24,7 @@ void hs_loader_start(hs_loader *loader, hs_layout layout, bool lossy) {
     report->lossy = lossy;
     report->layout = layout;
     loader->thousands = (hs_thousands){0};
+    loader->is_unsorted = false;
 }
 
 static hs_span keep_in_report(hs_report *report, hs_slice text) {
@@ -63,13 +64,20 @@ static void add_way_out(const hs_loader *loader, hs_slice text) {
     }
 }
 
+hs_status hs_loader_refuse(hs_loader *loader, hs_origin origin) {
+    add_way_out(loader, origin.text);
+    return hs_loader_fail(loader, origin.line);
+}
+
 hs_status hs_loader_reject(hs_loader *loader, hs_origin origin) {
     if (loader->strict || loader->probing) {
         return loader->strict ? HS_PARSE : HS_OK;
     }
+    if (loader->explain) {
+        loader->explain(loader->explain_context, origin);
+    }
     if (!loader->options->skip_bad_lines) {
-        add_way_out(loader, origin.text);
-        return hs_loader_fail(loader, origin.line);
+        return hs_loader_refuse(loader, origin);
     }
     while (origin.text.length > 0 && hs_is_line_end(origin.text.bytes[origin.text.length - 1])) {
         origin.text.length--;
@@ -154,6 +162,18 @@ static hs_status load_values(hs_loader *loader, hs_value values[]) {
     return status;
 }
 
+/* Only templates have a use for the order. `values` are checked. */
+static void note_order(hs_loader *loader, const hs_value values[]) {
+    const hs_schema *schema = loader->board->schema;
+    if (loader->report->layout.format == HS_FORMAT_TEMPLATE) {
+        hs_word keys[HS_MAX_KEYS] = {0};
+        hs_key_words(schema, values, keys);
+        loader->is_unsorted |=
+            loader->report->rows > 0 && hs_compare_words(keys, loader->last_keys, HS_MAX_KEYS) < 0;
+        memcpy(loader->last_keys, keys, sizeof keys);
+    }
+}
+
 hs_status hs_loader_submit(hs_loader *loader, const hs_field fields[], const int8_t columns[],
                            size_t count, hs_origin origin) {
     const hs_schema *schema = loader->board->schema;
@@ -184,6 +204,7 @@ hs_status hs_loader_submit(hs_loader *loader, const hs_field fields[], const int
     if (kept < id.length && kept < hs_trim(id).length) {
         report->lossy = true; /* the id was cut */
     }
+    note_order(loader, values);
     report->rows++;
     if (report->wants_lines) {
         hs_buffer_append(&report->lines, &origin.line, sizeof origin.line);

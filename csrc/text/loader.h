@@ -15,6 +15,12 @@ typedef struct hs_way_out {
     const char *for_user; /* who can set no option; NULL if the reason says enough */
 } hs_way_out;
 
+/* Where a record stands in the text. */
+typedef struct hs_origin {
+    size_t line;
+    hs_slice text;
+} hs_origin;
+
 typedef struct hs_loader {
     hs_board *board;
     const char *path; /* NULL for text that is no file */
@@ -26,17 +32,16 @@ typedef struct hs_loader {
     bool strict;   /* the first fault ends the attempt, whatever `on_error` says */
     bool probing;  /* only limits count: no row is submitted and no bad line reported */
     hs_way_out way_out; /* if this record is rejected; all NULL for the usual one */
+    /* If set, it may reword the error and the way out of a record that is being rejected. */
+    void (*explain)(void *context, hs_origin origin);
+    void *explain_context;
     hs_thousands thousands;
+    bool is_unsorted; /* some row was better than the one before it */
+    hs_word last_keys[HS_MAX_KEYS];
     /* If set, no row is submitted: each must equal the next of this board, or is a fault. */
     const hs_board *original;
     hs_walk walk; /* over `original` */
 } hs_loader;
-
-/* Where a record stands in the text. */
-typedef struct hs_origin {
-    size_t line;
-    hs_slice text;
-} hs_origin;
 
 static inline hs_origin hs_origin_between(hs_cursor start, hs_cursor end) {
     return (hs_origin){start.line, {start.at, (size_t)(end.at - start.at)}};
@@ -53,6 +58,8 @@ HS_INTERNAL hs_status hs_loader_submit(hs_loader *loader, const hs_field fields[
                                        const int8_t columns[], size_t count, hs_origin origin);
 /* Skips a record or fails, as `on_error` says. The error holds the reason. */
 HS_INTERNAL hs_status hs_loader_reject(hs_loader *loader, hs_origin origin);
+/* Like hs_loader_fail, and ends the message with the loader's way out. */
+HS_INTERNAL hs_status hs_loader_refuse(hs_loader *loader, hs_origin origin);
 /* Fails whatever `on_error` says. The error holds the reason. */
 HS_INTERNAL hs_status hs_loader_fail(hs_loader *loader, size_t line);
 /* Rejects or fails, as a scan that went wrong calls for. */

@@ -83,7 +83,8 @@ static hs_status take_record(delimited_reader *reader, hs_origin origin) {
             return take_header(reader);
         }
     }
-    if (record->count < map->least || filled > map->most || (record->count == 1 && map->most > 1)) {
+    if (record->count < map->least || filled > map->most || (record->count == 1 && map->most > 1) ||
+        (layout->separator == '\t' && hs_is_out_of_line(map, record))) {
         return HS_PARSE;
     }
     for (size_t i = 0; i < filled; i++) {
@@ -113,30 +114,63 @@ hs_status hs_read_delimited(hs_loader *loader, hs_cursor cursor) {
     return status;
 }
 
-hs_status hs_read_templated(hs_loader *loader, hs_cursor cursor) {
+typedef struct record_reader {
+    hs_loader *loader;
     hs_template form;
-    hs_status status =
-        hs_template_compile(&form, loader->board->schema, loader->options->pattern, loader->error);
+    hs_buffer scratch;
+    bool is_in_doubt; /* some empty field may be a separator too many */
+    bool is_foreign;  /* a board cannot have written the text */
+} record_reader;
+
+static hs_status take_templated_record(record_reader *reader, hs_cursor *cursor) {
+    hs_loader *loader = reader->loader;
+    const hs_template *form = &reader->form;
     hs_field fields[HS_MAX_TEMPLATE_PARTS];
     int8_t columns[HS_MAX_TEMPLATE_PARTS];
+    hs_cursor start = *cursor;
+    size_t fault_line = 0;
+    if (hs_template_match(form, cursor, fields, &fault_line, loader->error) != HS_SCAN_OK) {
+        return HS_PARSE;
+    }
+    for (size_t i = 0; i < form->count; i++) {
+        columns[i] = (int8_t)form->parts[i].column;
+        if (form->parts[i].type != HS_TYPE_STRING && !is_own_number(loader, fields[i].text)) {
+            return HS_PARSE;
+        }
+        reader->is_foreign |= columns[i] == HS_NONE && fields[i].text.length > 0;
+    }
+    reader->is_foreign |= !hs_is_line_end(cursor->at[-1]);
+    hs_origin origin = hs_origin_between(start, *cursor);
+    if (!reader->is_in_doubt) {
+        hs_status status = hs_template_check_separators(form, origin.text, fields, &reader->scratch,
+                                                        loader->error);
+        if (status == HS_MEMORY) {
+            return status;
+        }
+        reader->is_in_doubt = status == HS_PARSE;
+    }
+    return hs_loader_submit(loader, fields, columns, form->count, origin);
+}
+
+/* A board writes records that are in doubt, too. So they are taken as they stand if it could have
+ * written the whole text, and the text is worth a backup in case it did not. */
+hs_status hs_read_templated(hs_loader *loader, hs_cursor cursor) {
+    record_reader reader = {.loader = loader, .scratch.heap = loader->board->heap};
+    hs_status status = hs_template_compile(&reader.form, loader->board->schema,
+                                           loader->options->pattern, loader->error);
     while (status == HS_OK) {
-        hs_template_skip_gap(&form, &cursor);
-        hs_cursor start = cursor;
-        size_t fault_line = 0;
+        size_t line = cursor.line;
+        hs_template_skip_gap(&reader.form, &cursor);
+        reader.is_foreign |= cursor.line != line;
         if (cursor.at == cursor.end) {
             break;
         }
-        if (hs_template_match(&form, &cursor, fields, &fault_line, loader->error) != HS_SCAN_OK) {
-            return HS_PARSE;
-        }
-        for (size_t i = 0; i < form.count; i++) {
-            columns[i] = (int8_t)form.parts[i].column;
-            if (form.parts[i].type != HS_TYPE_STRING && !is_own_number(loader, fields[i].text)) {
-                return HS_PARSE;
-            }
-        }
-        status =
-            hs_loader_submit(loader, fields, columns, form.count, hs_origin_between(start, cursor));
+        status = take_templated_record(&reader, &cursor);
+    }
+    hs_buffer_free(&reader.scratch);
+    if (status == HS_OK && reader.is_in_doubt) {
+        loader->report->lossy = true;
+        status = reader.is_foreign || loader->is_unsorted ? HS_PARSE : HS_OK;
     }
     return status;
 }

@@ -46,6 +46,13 @@ HS_INTERNAL void hs_template_skip_gap(const hs_template *form, hs_cursor *cursor
 HS_INTERNAL hs_scan hs_template_match(const hs_template *form, hs_cursor *cursor, hs_field fields[],
                                       size_t *fault_line, hs_error *error);
 
+/* `fields` are those that `record` matched. Fails with HS_PARSE if an empty one may instead be a
+ * separator too many, because the record gives other values without it: "Ann 70 1 " is "Ann 70", 1
+ * and nothing, or "Ann", 70 and 1. May fail with HS_MEMORY. */
+HS_INTERNAL hs_status hs_template_check_separators(const hs_template *form, hs_slice record,
+                                                   const hs_field fields[], hs_buffer *scratch,
+                                                   hs_error *error);
+
 /* Appends one record. Fails with HS_INVALID unless it reads back as `values`, or HS_MEMORY. */
 HS_INTERNAL hs_status hs_template_write(const hs_template *form, const hs_schema *schema,
                                         const hs_value values[], hs_slice line_end, hs_buffer *out,

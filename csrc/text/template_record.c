@@ -5,6 +5,8 @@
  * and a number has a bounded length, so the time is linear in the line. */
 #include "text/template.h"
 
+#include "base/unicode.h"
+
 enum { TEMPLATE_NUMBER_BYTES = 64 };
 
 typedef struct line_match {
@@ -139,6 +141,62 @@ hs_scan hs_template_match(const hs_template *form, hs_cursor *cursor, hs_field f
         }
     }
     return result;
+}
+
+/* The literal that would not be in the record if the template lacked the empty field `part`. */
+static hs_slice separator_of(const hs_template *form, const hs_field fields[], size_t part) {
+    const char *at = fields[part].text.bytes;
+    if (form->parts[part - 1].column == HS_PART_LINE_START) {
+        return (hs_slice){at, form->parts[part].literal.length};
+    }
+    size_t length = form->parts[part - 1].literal.length;
+    return (hs_slice){at - length, length};
+}
+
+static bool gives_other_values(const hs_template *form, hs_slice record, const hs_field fields[]) {
+    hs_field others[HS_MAX_TEMPLATE_PARTS];
+    memset(others, 0, form->count * sizeof *others);
+    hs_cursor cursor = hs_cursor_over(record);
+    hs_error unused;
+    size_t line = 0;
+    bool matched = hs_template_match(form, &cursor, others, &line, &unused) == HS_SCAN_OK;
+    for (size_t i = 0; matched && i < form->count; i++) {
+        if (form->parts[i].column >= 0 &&
+            !hs_slice_equal(hs_trim(fields[i].text), hs_trim(others[i].text))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+hs_status hs_template_check_separators(const hs_template *form, hs_slice record,
+                                       const hs_field fields[], hs_buffer *scratch,
+                                       hs_error *error) {
+    for (size_t i = 1; i < form->count; i++) {
+        if (form->parts[i].column == HS_PART_LINE_START || fields[i].text.length > 0) {
+            continue;
+        }
+        hs_slice separator = separator_of(form, fields, i);
+        size_t before = (size_t)(separator.bytes - record.bytes);
+        scratch->length = 0;
+        hs_buffer_append(scratch, record.bytes, before);
+        hs_buffer_append(scratch, separator.bytes + separator.length,
+                         record.length - before - separator.length);
+        if (scratch->failed) {
+            return hs_fail_memory(error);
+        }
+        if (gives_other_values(form, hs_buffer_slice(scratch), fields)) {
+            hs_cursor cursor = hs_cursor_over(record);
+            hs_slice line = hs_scan_line(&cursor);
+            while (cursor.at <= separator.bytes && cursor.at < cursor.end) {
+                line = hs_scan_line(&cursor);
+            }
+            return hs_fail(error, HS_PARSE, "%s has either %s%s too many or an empty field",
+                           hs_quote(line).text, hs_trim(separator).length ? "one " : "a blank",
+                           hs_trim(separator).length ? hs_quote(separator).text : "");
+        }
+    }
+    return HS_OK;
 }
 
 static hs_status fail_to_carry(const hs_template *form, const hs_column *column, hs_value value,

@@ -1,4 +1,5 @@
 /* Reads a file's rows in its dialect, and works out how much of that a write can keep. */
+#include "text/tolerant/diagnosis.h"
 #include "text/tolerant/dialect.h"
 #include "text/tolerant/tolerant.h"
 #include "text/tolerant/values.h"
@@ -9,6 +10,9 @@ typedef struct row_reader {
     hs_respeller respeller;
     int summed_column; /* the one in which a total is looked for, or HS_NONE */
     double sum;
+    hs_cursor start;    /* of the text */
+    bool doubts_header; /* the record may be a header with unknown labels */
+    bool is_misfit;     /* the record has too few fields or too many */
     hs_record record;
 } row_reader;
 
@@ -52,16 +56,39 @@ static bool nearly_equal(double a, double b) {
 }
 
 /* A first line without a number is more likely a header in other words than a broken row. */
-static void hint_at_header(const row_reader *reader, hs_origin origin) {
+static bool may_be_header(const row_reader *reader, hs_origin origin) {
+    const hs_loader *loader = reader->loader;
+    return !reader->dialect.has_header && loader->options->header != HS_HEADER_ABSENT &&
+           !loader->options->are_fixed && loader->report->rows == 0 && reader->record.count > 1 &&
+           !hs_has_numeral(origin.text);
+}
+
+static void explain_labels(const row_reader *reader) {
     hs_loader *loader = reader->loader;
-    for (size_t i = 0; i < origin.text.length; i++) {
-        if (hs_is_digit(origin.text.bytes[i])) {
-            return;
-        }
+    if (reader->is_misfit) {
+        hs_fail(loader->error, HS_PARSE,
+                "this line seems to be a header, but its labels are unknown");
+        loader->way_out.for_programmer = "give each column the file's label";
+    } else {
+        hs_error_drop_advice(loader->error);
+        hs_fail(loader->error, HS_PARSE, "%s, or this line is a header whose labels are unknown",
+                loader->error->message);
+        loader->way_out.for_programmer = "give each column the file's label, or set header = true";
     }
-    if (!reader->dialect.has_header && loader->report->rows == 0 &&
-        reader->record.count == loader->board->schema->column_count) {
-        loader->way_out.for_programmer = "if this line is a header, set header = true";
+}
+
+/* Called by the loader, just before it reports a fault. */
+static void explain_fault(void *context, hs_origin origin) {
+    row_reader *reader = context;
+    hs_loader *loader = reader->loader;
+    bool is_first = loader->report->skipped.length == 0;
+    if (is_first && hs_diagnose_text(loader, reader->start, origin.line)) {
+        return;
+    }
+    if (is_first && reader->doubts_header) {
+        explain_labels(reader);
+    } else if (reader->is_misfit || loader->board->schema->column_count == 2) {
+        hs_diagnose_record(loader, origin.text);
     }
 }
 
@@ -70,7 +97,6 @@ static hs_status take_loose_record(row_reader *reader, hs_origin origin, hs_curs
     const hs_schema *schema = loader->board->schema;
     hs_record *record = &reader->record;
     const int8_t *columns = reader->dialect.map.columns;
-    loader->way_out = (hs_way_out){0};
     if (hs_record_is_empty(record) &&
         (hs_filled_fields(record) == 0 || hs_has_essentials(schema))) {
         return HS_OK;
@@ -82,16 +108,23 @@ static hs_status take_loose_record(row_reader *reader, hs_origin origin, hs_curs
                          "delete the line, or remove the rule to keep it"};
         return hs_loader_reject(loader, origin);
     }
-    hint_at_header(reader, origin);
+    if (reader->dialect.may_be_lined_up && hs_is_out_of_line(&reader->dialect.map, record)) {
+        hs_fail(loader->error, HS_PARSE,
+                "a value stands under no heading, so runs of tabs may line up the columns");
+        const char *way_out = "put one tab between fields, and give each column a heading";
+        loader->way_out = (hs_way_out){way_out, way_out};
+        return hs_loader_reject(loader, origin);
+    }
+    reader->doubts_header = may_be_header(reader, origin);
     if (record->count == 1 && schema->column_count > 1 && loader->report->rows == 0) {
         loader->way_out.for_programmer =
             "if the file has another layout, give a template as the format, such as "
             "\"{name}={score}\"";
     }
     hs_remove_formula_guards(record, reader->dialect.splitter->separator);
-    if (hs_fit_record(schema, &reader->dialect, record, loader->error) != HS_OK ||
-        hs_respell_numbers(&reader->respeller, schema, record->fields, columns, record->count,
-                           loader->error) != HS_OK) {
+    reader->is_misfit = hs_fit_record(schema, &reader->dialect, record, loader->error) != HS_OK;
+    if (reader->is_misfit || hs_respell_numbers(&reader->respeller, schema, record->fields, columns,
+                                                record->count, loader->error) != HS_OK) {
         return hs_loader_reject(loader, origin);
     }
     const hs_field *field = summed_field(reader);
@@ -186,6 +219,8 @@ static hs_status read_loose_rows(row_reader *reader, hs_cursor cursor) {
     for (*lossy |= hs_skip_furniture(&cursor); status == HS_OK && cursor.at < cursor.end;
          *lossy |= hs_skip_furniture(&cursor)) {
         hs_cursor start = cursor;
+        reader->doubts_header = reader->is_misfit = false;
+        loader->way_out = (hs_way_out){0};
         hs_scan scan = hs_split_record(&cursor, dialect->splitter, &reader->record, loader->error);
         hs_origin origin = hs_origin_between(start, cursor);
         status = scan == HS_SCAN_OK ? take_loose_record(reader, origin, cursor)
@@ -197,10 +232,15 @@ static hs_status read_loose_rows(row_reader *reader, hs_cursor cursor) {
 
 hs_status hs_tolerate_delimited(hs_loader *loader, hs_cursor cursor) {
     row_reader reader = {.loader = loader,
+                         .start = cursor,
                          .respeller.decimal = loader->options->decimal,
                          .summed_column = column_to_sum(loader->board->schema),
                          .record.unescaped.heap = loader->board->heap};
+    loader->explain = explain_fault;
+    loader->explain_context = &reader;
     hs_status status = read_loose_rows(&reader, cursor);
+    loader->explain = NULL;
+    loader->explain_context = NULL;
     hs_buffer_free(&reader.record.unescaped);
     return status;
 }

@@ -3,6 +3,7 @@
 #include "text/tolerant/dialect.h"
 
 #include "base/unicode.h"
+#include "text/tolerant/diagnosis.h"
 #include "text/tolerant/values.h"
 
 enum { MOST_TITLE_LINES = 20, SAMPLE_RECORDS = 100, SAMPLE_BYTES = 1 << 16 };
@@ -29,6 +30,8 @@ typedef struct trial {
     hs_dialect dialect;
     size_t points;
     size_t rows;
+    size_t full_rows;      /* with a field for each of the board's columns */
+    size_t placed_rows;    /* of those, the ones that start with a place */
     size_t numbered_names; /* rows whose joined name starts or ends with a number */
     size_t first_line;
 } trial;
@@ -38,6 +41,7 @@ typedef struct chooser {
     const hs_text_options *options;
     hs_record *record;
     bool out_of_memory;
+    bool has_places; /* under the splitter being tried, full rows fill a first column with them */
 } chooser;
 
 static hs_scan split_next(chooser *self, hs_cursor *cursor, const hs_splitter *splitter) {
@@ -73,6 +77,25 @@ static size_t string_points(const hs_field *field, const hs_splitter *splitter, 
     return is_odd ? DOUBTFUL_ROW : ROW;
 }
 
+/* Such as "2", "2nd", "#2" or "2. Ann", but not "50 Cent". */
+static bool starts_with_place(const hs_record *record) {
+    hs_slice text = record->fields[0].text;
+    if (record->fields[0].quoted || text.length == 0) {
+        return false;
+    }
+    const char *blank = memchr(text.bytes, ' ', text.length);
+    return text.bytes[0] == '#' ||
+           (hs_is_digit(text.bytes[0]) && (!blank || blank[-1] == '.' || blank[-1] == ')'));
+}
+
+/* Below "1. Ann 20", the line "2. 0" lacks a name. It is no row without a place. */
+static bool takes_place_for_name(const chooser *self, const hs_dialect *dialect) {
+    const hs_record *record = self->record;
+    hs_slice last = record->fields[record->count - 1].text;
+    return self->has_places && dialect->map.columns[0] > 0 && starts_with_place(record) &&
+           (hs_resembles_number(last, HS_TYPE_DURATION) || hs_ends_in_number_word(last));
+}
+
 /* Leaves the record fitted, if it can be. */
 static size_t record_points(const chooser *self, const hs_dialect *dialect) {
     const hs_schema *schema = self->schema;
@@ -85,6 +108,9 @@ static size_t record_points(const chooser *self, const hs_dialect *dialect) {
     bool is_unsplit =
         record->count == 1 && (schema->column_count > 1 || dialect->map.columns[0] == HS_NONE);
     size_t points = is_unsplit ? DOUBTFUL_ROW - 1 : ROW;
+    if (dialect->splitter == &splitters[TABS] && hs_is_out_of_line(&dialect->map, record)) {
+        points = DOUBTFUL_ROW - 1;
+    }
     for (size_t i = 0; i < record->count; i++) {
         int8_t column = dialect->map.columns[i];
         if (column == HS_NONE) {
@@ -138,9 +164,13 @@ static void sample_rows(chooser *self, trial *attempt) {
         size_t points = scan == HS_SCAN_OK && !hs_record_is_empty(self->record)
                             ? record_points(self, dialect)
                             : NO_SIGN;
-        attempt->points += points;
+        attempt->points +=
+            points > SPLITS && takes_place_for_name(self, dialect) ? FAINT_SIGN : points;
         if (points > SPLITS) {
             attempt->first_line = attempt->rows++ ? attempt->first_line : line;
+            bool is_full = self->record->count == self->schema->column_count;
+            attempt->full_rows += is_full;
+            attempt->placed_rows += is_full && starts_with_place(self->record);
             attempt->numbered_names += has_numbered_name(self->record, dialect->splitter);
         }
     }
@@ -278,11 +308,14 @@ static void try_dialect(chooser *self, hs_dialect dialect, trial *best) {
     }
 }
 
-static void try_splitter(chooser *self, const hs_splitter *splitter, hs_cursor cursor,
-                         trial *best) {
+/* `trials` has one for each splitter, and those of the earlier ones are done. */
+static void try_splitter(chooser *self, int which, hs_cursor cursor, trial trials[]) {
+    const hs_splitter *splitter = &splitters[which];
+    trial *best = &trials[which];
     hs_dialect dialect = {.splitter = splitter, .rows = cursor};
     hs_map_by_position(self->schema, &dialect.map);
     *best = (trial){.points = NO_SIGN};
+    self->has_places = false;
     bool found = find_header(self, &dialect);
     if (found || self->options->header == HS_HEADER_PRESENT) {
         found = found || take_header_by_position(self, &dialect);
@@ -295,6 +328,12 @@ static void try_splitter(chooser *self, const hs_splitter *splitter, hs_cursor c
         dialect.map.least = dialect.map.most; /* or a word of a name could pass for a column */
     }
     try_dialect(self, dialect, best);
+    /* A run hides an empty field, so beside a full row a shorter one has lost a value. */
+    bool is_wide = self->schema->column_count > 2;
+    if (is_wide && which >= WIDE_GAPS && trials[WIDE_GAPS].full_rows > 0) {
+        return;
+    }
+    self->has_places = is_wide && best->placed_rows > 0 && !hs_column_is_essential(self->schema, 0);
     if (map_essentials(self->schema, &dialect.map)) {
         try_dialect(self, dialect, best);
     }
@@ -365,17 +404,28 @@ static hs_status check_unambiguous(hs_loader *loader, const trial *trials, int c
     return HS_OK;
 }
 
+/* A text that fits no dialect may not be rows at all, which its first line shows. */
+static hs_status explain_refusal(hs_loader *loader, hs_cursor cursor) {
+    hs_skip_furniture(&cursor);
+    hs_cursor rest = cursor;
+    hs_origin origin = {cursor.line, hs_scan_line(&rest)};
+    if (hs_diagnose_text(loader, cursor, origin.line)) {
+        return hs_loader_refuse(loader, origin);
+    }
+    return hs_diagnose_record(loader, origin.text) ? hs_loader_fail(loader, origin.line) : HS_PARSE;
+}
+
 hs_status hs_choose_dialect(hs_loader *loader, hs_cursor cursor, hs_record *record,
                             hs_dialect *dialect) {
-    chooser self = {loader->board->schema, loader->options, record, false};
+    chooser self = {loader->board->schema, loader->options, record, false, false};
     const hs_splitter *named = take_separator_line(&cursor);
     trial trials[SPLITTER_COUNT] = {{.points = NO_SIGN}};
     int chosen = named                                            ? (int)(named - splitters)
                  : loader->report->layout.format == HS_FORMAT_CSV ? COMMAS
                                                                   : TABS;
-    for (int i = SPLITTER_COUNT - 1; i >= 0; i--) {
+    for (int i = 0; i < SPLITTER_COUNT; i++) {
         if (!named || named == &splitters[i]) {
-            try_splitter(&self, &splitters[i], cursor, &trials[i]);
+            try_splitter(&self, i, cursor, trials);
         }
     }
     for (int i = SPLITTER_COUNT - 1; i >= 0; i--) {
@@ -383,11 +433,18 @@ hs_status hs_choose_dialect(hs_loader *loader, hs_cursor cursor, hs_record *reco
             chosen = trials[i].points > trials[chosen].points || i < chosen ? i : chosen;
         }
     }
+    /* However many faulty lines split at single tabs, they do not outvote the rows. */
+    if (chosen == TABS && trials[WIDE_GAPS].rows > trials[TABS].rows &&
+        trials[WIDE_GAPS].dialect.has_header == trials[TABS].dialect.has_header) {
+        chosen = WIDE_GAPS;
+    }
     if (self.out_of_memory) {
         return hs_fail_memory(loader->error);
     }
     *dialect = trials[chosen].dialect;
     dialect->names_separator = named != NULL;
+    dialect->may_be_lined_up = chosen == TABS && trials[WIDE_GAPS].rows > 0;
     hs_status status = check_first_line(loader, &self, &trials[chosen]);
-    return status == HS_OK ? check_unambiguous(loader, trials, chosen) : status;
+    status = status == HS_OK ? check_unambiguous(loader, trials, chosen) : status;
+    return status == HS_PARSE ? explain_refusal(loader, cursor) : status;
 }

@@ -13,6 +13,7 @@ typedef struct hs_dialect {
     bool has_header;
     bool has_own_labels;  /* a header that was matched by position */
     bool has_titles;      /* lines above the rows that a write would not keep */
+    bool may_be_lined_up; /* single tabs separate, but some rows also read with runs of them */
     size_t doubtful_line; /* reads as a row and looks like a title; 0 if none does */
     hs_cursor header;     /* only if `has_header` */
     hs_cursor rows;

@@ -10,6 +10,8 @@ typedef struct template_reader {
     hs_loader *loader;
     hs_template exact, loose;
     hs_buffer tidied; /* the record's lines, for `loose` */
+    hs_buffer scratch;
+    const hs_template *matched; /* the one of the two that `fields` come from */
     hs_respeller respeller;
     hs_field fields[HS_MAX_TEMPLATE_PARTS];
     int8_t columns[HS_MAX_TEMPLATE_PARTS];
@@ -85,10 +87,10 @@ static hs_scan match_loosely(template_reader *reader, hs_cursor *cursor, size_t 
             scan = HS_SCAN_OK;
         }
     }
+    reader->matched = form;
     reader->count = form->count;
     for (size_t i = 0; scan == HS_SCAN_OK && i < form->count; i++) {
         reader->columns[i] = (int8_t)form->parts[i].column;
-        reader->fields[i].text = hs_trim(reader->fields[i].text);
     }
     return scan;
 }
@@ -107,6 +109,31 @@ static hs_cursor resume_after_bad_record(template_reader *reader, hs_cursor star
     return start;
 }
 
+static hs_status take_matched_record(template_reader *reader, hs_origin origin) {
+    hs_loader *loader = reader->loader;
+    hs_slice record =
+        reader->matched == &reader->exact ? origin.text : hs_buffer_slice(&reader->tidied);
+    hs_status status = hs_template_check_separators(reader->matched, record, reader->fields,
+                                                    &reader->scratch, loader->error);
+    if (status == HS_PARSE) {
+        const char *way_out = "remove it, or fill in the field";
+        loader->way_out = (hs_way_out){way_out, way_out};
+        status = hs_loader_reject(loader, origin);
+        loader->way_out = (hs_way_out){0};
+        return status;
+    }
+    if (status != HS_OK) {
+        return status;
+    }
+    for (size_t i = 0; i < reader->count; i++) {
+        reader->fields[i].text = hs_trim(reader->fields[i].text);
+    }
+    return hs_respell_numbers(&reader->respeller, loader->board->schema, reader->fields,
+                              reader->columns, reader->count, loader->error) == HS_OK
+               ? hs_loader_submit(loader, reader->fields, reader->columns, reader->count, origin)
+               : hs_loader_reject(loader, origin);
+}
+
 static hs_status read_loose_record(template_reader *reader, hs_cursor *cursor) {
     hs_loader *loader = reader->loader;
     hs_cursor start = *cursor;
@@ -114,11 +141,7 @@ static hs_status read_loose_record(template_reader *reader, hs_cursor *cursor) {
     hs_scan scan = match_loosely(reader, cursor, &fault_line, loader->error);
     hs_origin origin = hs_origin_between(start, *cursor);
     if (scan == HS_SCAN_OK) {
-        return hs_respell_numbers(&reader->respeller, loader->board->schema, reader->fields,
-                                  reader->columns, reader->count, loader->error) == HS_OK
-                   ? hs_loader_submit(loader, reader->fields, reader->columns, reader->count,
-                                      origin)
-                   : hs_loader_reject(loader, origin);
+        return take_matched_record(reader, origin);
     }
     hs_cursor past_rule = start;
     if (scan == HS_SCAN_MALFORMED) {
@@ -138,7 +161,8 @@ static hs_status read_loose_record(template_reader *reader, hs_cursor *cursor) {
 }
 
 hs_status hs_tolerate_templated(hs_loader *loader, hs_cursor cursor) {
-    template_reader reader = {.loader = loader, .tidied.heap = loader->board->heap};
+    template_reader reader = {
+        .loader = loader, .tidied.heap = loader->board->heap, .scratch.heap = loader->board->heap};
     reader.respeller.decimal = loader->options->decimal == ',' ? ',' : '.';
     hs_status status = hs_template_compile(&reader.exact, loader->board->schema,
                                            loader->options->pattern, loader->error);
@@ -152,5 +176,6 @@ hs_status hs_tolerate_templated(hs_loader *loader, hs_cursor cursor) {
     }
     status = reader.tidied.failed ? hs_fail_memory(loader->error) : status;
     hs_buffer_free(&reader.tidied);
+    hs_buffer_free(&reader.scratch);
     return status;
 }
