@@ -89,6 +89,50 @@ describe("the arcade table", function()
       end
     end)
 
+    it("writes names as typed, wherever they read back the same", function()
+      for _, name in ipairs {
+        "567",
+        "a,b",
+        "a;b",
+        "a: b",
+        "1:30",
+        "1,234",
+        "Total",
+        "name",
+        "score",
+        "=x",
+        "'=x",
+        'b"o',
+        'Al "Ace"',
+        '"The" Ace',
+        "sep=;",
+        "-----",
+      } do
+        files.remove(path)
+        record(name, 3, 20)
+        assert.equal(name .. "\t3\t20\n", files.read(path))
+        record("ann", 1, 30)
+        assert.equal("ann\t1\t30\n" .. name .. "\t3\t20\n", files.read(path))
+        assert.equal("unchanged", record(name, 3, 20))
+      end
+    end)
+
+    it("quotes only the name that would be misread", function()
+      for name, written in pairs { ['"x"'] = '"""x"""', ['"x'] = '"""x"', Total = '"Total"' } do
+        files.remove(path)
+        record("a,b", 2, 2)
+        record(name, 2, 2)
+        assert.equal("a,b\t2\t2\n" .. written .. "\t2\t2\n", files.read(path))
+        assert.equal("unchanged", record(name, 2, 2))
+      end
+    end)
+
+    it("reads the quoted names that release 0.1.0 wrote", function()
+      files.write(path, '"567"\t3\t9\n"a,b"\t3\t8\n"b""o"\t3\t7\n"name"\t3\t6\n')
+      assert.equal("updated", record("567", 3, 10))
+      assert.equal('567\t3\t10\na,b\t3\t8\nb"o\t3\t7\nname\t3\t6\n', files.read(path))
+    end)
+
     it("refuses a number that is not whole or does not fit", function()
       for _, bad in ipairs { 1.5, 0 / 0, math.huge, 1e10, -1e9 } do
         assert.same({ nil, "The level" .. RANGE, "invalid" }, { record("ann", bad, 1) })

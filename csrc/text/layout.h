@@ -34,6 +34,12 @@ typedef struct hs_layout {
 HS_INTERNAL hs_layout hs_layout_for(const hs_schema *schema, const hs_text_options *options,
                                     const char *path);
 
+/* Whether a program always reads the file as tabs without a header, as the arcade table does. */
+static inline bool hs_has_fixed_tabs(const hs_layout *layout) {
+    return layout->options.are_fixed && layout->options.format == HS_FORMAT_TSV &&
+           layout->options.header == HS_HEADER_ABSENT && layout->separator == '\t';
+}
+
 static inline hs_slice hs_layout_line_end(const hs_layout *layout) {
     return hs_slice_of(layout->crlf ? "\r\n" : "\n");
 }

@@ -44,7 +44,26 @@ static bool hides_a_formula(const hs_layout *layout, hs_slice text) {
     return false;
 }
 
+/* For a layout that leaves its reader nothing to guess. A quote counts only at the start of a
+ * field, and not even there if text follows its partner. */
+static hs_quoting bare_tab_quoting(hs_slice text) {
+    if (text.length == 0 || hs_contains_any(text, "\r\n\t") ||
+        hs_trim(text).length != text.length) {
+        return HS_QUOTE_ALWAYS;
+    }
+    if (text.bytes[0] == '"') {
+        bool has_partner = memchr(text.bytes + 1, '"', text.length - 1) != NULL;
+        return has_partner && text.bytes[text.length - 1] != '"' ? HS_QUOTE_IN_DOUBT
+                                                                 : HS_QUOTE_ALWAYS;
+    }
+    return hs_starts_with(text, hs_slice_of(HS_BOM)) || hs_is_total_word(text) ? HS_QUOTE_IN_DOUBT
+                                                                               : HS_QUOTE_NEVER;
+}
+
 hs_quoting hs_string_quoting(const hs_schema *schema, const hs_layout *layout, hs_slice text) {
+    if (hs_has_fixed_tabs(layout)) {
+        return bare_tab_quoting(text);
+    }
     const char splitting[] = {'"', '\r', '\n', '\t', layout->separator, '\0'};
     if (text.length == 0 || hs_contains_any(text, splitting) ||
         hs_trim(text).length != text.length || hs_starts_with(text, hs_slice_of(HS_BOM)) ||

@@ -152,6 +152,9 @@ hs_status hs_check_reads_back(const hs_board *board, hs_slice text, const hs_lay
                               hs_error *error) {
     hs_text_options given = layout->options;
     given.skip_bad_lines = false;
+    if (hs_has_fixed_tabs(layout)) {
+        return compare_with_text(board, text, layout, NULL, &given, error);
+    }
     hs_text_options detected = given;
     detected.format = HS_FORMAT_UNSET;
     /* Labels in other words are known for a header only by the option. */
