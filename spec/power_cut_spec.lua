@@ -36,6 +36,9 @@ local SCENARIOS = {
   { name = "a save that makes folders", code = SAVE, folders = "a/b/" },
 }
 
+-- The state of the names and that of the bytes which a cut leaves.
+local SURVIVORS = { { "flushed", "flushed" }, { "now", "flushed" }, { "flushed", "now" } }
+
 describe("a power cut", function()
   local scratch = require("spec.support.scratch")()
 
@@ -97,7 +100,7 @@ describe("a power cut", function()
       end
       assert.same(real_files(root), disk:files("now", "now"), "the model missed a call")
 
-      for _, kept in ipairs({ { "flushed", "flushed" }, { "now", "flushed" }, { "flushed", "now" } }) do
+      for _, kept in ipairs(SURVIVORS) do
         local kind = harm(scenario, name, disk:files(kept[1], kept[2]), acknowledged)
         if kind then
           harms[kind] = harms[kind] or ("call %d, names %s, bytes %s"):format(at, kept[1], kept[2])
