@@ -179,13 +179,20 @@ static bool is_idle_sibling(const hs_connection *other, const hs_connection *con
     return other->database && !other->owner && strcmp(other->path, connection->path) == 0;
 }
 
+/* Looking at all the files costs more than a read, so it is done once a millisecond. */
+static bool is_check_due(hs_connection *connection) {
+    sqlite3_int64 last = connection->files_checked_at;
+    connection->files_checked_at = milliseconds_now();
+    return connection->files_checked_at != last;
+}
+
 /* Closes the connection and its siblings, if their files no longer bear their names. */
-static void close_if_replaced(hs_connection *connection) {
+static void close_if_replaced(hs_connection *connection, bool all) {
     hs_connection *witness = connection->database ? connection : NULL;
     for (hs_connection *other = connection->all->first; other && !witness; other = other->next) {
         witness = is_idle_sibling(other, connection) ? other : NULL;
     }
-    if (!witness || hs_files_check(&witness->files, true) == HS_FILES_INTACT) {
+    if (!witness || hs_files_check(&witness->files, all) == HS_FILES_INTACT) {
         return;
     }
     hs_connection_rollback(connection, connection->owner);
@@ -371,11 +378,8 @@ bool hs_connection_ready(hs_connection *connection, hs_durability durability, bo
     if (connection->owner) { /* a finalizer has interrupted another board */
         return hs_connection_fail(connection, "busy", "the store is in the middle of a call");
     }
-    /* Looking at the files costs more than a read, so reads do it once a millisecond. */
-    sqlite3_int64 now = milliseconds_now();
-    if (!connection->database || now != connection->files_checked_at) {
-        connection->files_checked_at = now;
-        close_if_replaced(connection);
+    if (is_check_due(connection) || !connection->database) {
+        close_if_replaced(connection, true);
     }
     if (connection->database && durability.sync != connection->durability.sync &&
         !apply_sync(connection, durability.sync)) {
@@ -442,7 +446,7 @@ static bool begin_transaction(hs_connection *connection, const void *owner, bool
 bool hs_connection_begin(hs_connection *connection, const void *owner, bool to_write) {
     bool begun = begin_transaction(connection, owner, to_write);
     if (to_write) { /* only now, since the wait for the lock may have been long */
-        close_if_replaced(connection);
+        close_if_replaced(connection, is_check_due(connection));
     }
     return connection->database ? begun
                                 : hs_connection_ready(connection, connection->durability, false) &&
@@ -457,7 +461,10 @@ bool hs_connection_commit(hs_connection *connection) {
     }
     if (hs_run(connection, hs_query(connection, HS_SQL_COMMIT, ""))) {
         connection->owner = NULL;
-        return hs_files_check(&connection->files, false) == HS_FILES_INTACT ||
+        /* The files were intact once the lock was taken, so a quick write need not look again. */
+        bool is_quick = milliseconds_now() == connection->files_checked_at &&
+                        !hs_files_have_advanced(&connection->files);
+        return is_quick || hs_files_check(&connection->files, false) == HS_FILES_INTACT ||
                hs_connection_fail(connection, "uncertain", REPLACED);
     }
     /* The frames are in the WAL, and a recovery after a crash may still find them. */

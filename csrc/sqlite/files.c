@@ -25,6 +25,11 @@ hs_files_state hs_files_check(hs_files *files, bool all) {
     return HS_FILES_INTACT;
 }
 
+bool hs_files_have_advanced(const hs_files *files) {
+    (void)files;
+    return false;
+}
+
 bool hs_files_have_name(const hs_files *files) {
     (void)files;
     return true;
@@ -48,6 +53,9 @@ void hs_files_retire(hs_files *files, sqlite3 *database, hs_files_state state) {
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef STATX_INO
+#include <sys/sysmacros.h>
+#endif
 
 /* Places that SQLite's file formats fix. */
 enum {
@@ -65,6 +73,13 @@ enum {
 };
 
 static hs_file_id id_of_name(const char *name) {
+#ifdef STATX_INO
+    /* Once asked for a file's times, Linux stores new ones at the next write, which is slow. */
+    struct statx brief;
+    if (statx(AT_FDCWD, name, 0, STATX_INO, &brief) == 0) {
+        return (hs_file_id){makedev(brief.stx_dev_major, brief.stx_dev_minor), brief.stx_ino};
+    }
+#endif
     struct stat facts;
     return stat(name, &facts) == 0 ? (hs_file_id){(uint64_t)facts.st_dev, (uint64_t)facts.st_ino}
                                    : (hs_file_id){0, 0};
@@ -299,6 +314,11 @@ bool hs_files_watch(hs_files *files, sqlite3 *database, bool is_sound) {
     return files->is_watched == is_sound;
 }
 
+bool hs_files_have_advanced(const hs_files *files) {
+    uint32_t now[4];
+    return read_checkpoints(files, now) && memcmp(now, files->header.checkpoints, sizeof now) != 0;
+}
+
 bool hs_files_have_name(const hs_files *files) {
     return has_its_name(files, HS_MAIN_FILE);
 }
@@ -310,7 +330,7 @@ hs_files_state hs_files_check(hs_files *files, bool all) {
     if (is_overwritten(files)) {
         return HS_FILES_OVERWRITTEN;
     }
-    if (all && !has_its_name(files, HS_WAL_FILE)) {
+    if (!has_its_name(files, HS_WAL_FILE)) {
         return HS_FILES_WAL_LOST;
     }
     return all && !has_its_name(files, HS_INDEX_FILE) ? HS_FILES_INDEX_LOST : HS_FILES_INTACT;

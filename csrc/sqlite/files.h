@@ -52,8 +52,12 @@ HS_INTERNAL void hs_files_start(hs_files *files, sqlite3 *database);
  * that SQLite opened do not belong together; close them without a checkpoint and try again. */
 HS_INTERNAL bool hs_files_watch(hs_files *files, sqlite3 *database, bool is_sound);
 
-/* Looks at the main file, and at the other two if `all`. */
+/* Looks at the two files that hold rows, and at the index too if `all`. */
 HS_INTERNAL hs_files_state hs_files_check(hs_files *files, bool all);
+
+/* Whether the WAL has been started again or checkpointed since the last check, which then no longer
+ * knows the main file's header. Makes no system call. */
+HS_INTERNAL bool hs_files_have_advanced(const hs_files *files);
 
 /* Whether the main file's name still leads to it. Works after the database has closed. */
 HS_INTERNAL bool hs_files_have_name(const hs_files *files);

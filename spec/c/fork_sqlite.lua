@@ -27,10 +27,12 @@ local function open_in_other_state()
     end
   end
   registry[assert(next(hidden))] = nil
+  registry[hidden] = true -- the first state's connections still point into it
   package.loaded["hiscore.sqlite"], package.loaded["hiscore.sqlite_driver"] = nil, nil
   local store = assert(require("hiscore.sqlite").open(path))
   local board = assert(store:board("easy"))
   store:close()
+  hidden.board = board -- no collector may close it in a child
   return board
 end
 

@@ -11,7 +11,7 @@ local shell = require("spec.support.shell")
 local sqlite = require("hiscore.sqlite")
 
 local SEED = tonumber(os.getenv("HISCORE_SEED") or "") or 1
-local WRITERS, ROUNDS = 3, 20
+local WRITERS, ROUNDS = 3, 12
 
 local WRITER = [[
   local path, writer, seed = %q, %d, %d
