@@ -61,6 +61,9 @@ local scenarios = {
       local marker = io.open(path .. ".closed")
     until marker and marker:close()
     write(inherited, prefix .. "late")
+    if bystander then
+      os.exit(0) -- closing would save even a WAL that the parent has deleted
+    end
   end,
 }
 
