@@ -30,10 +30,10 @@ typedef struct trial {
     hs_dialect dialect;
     size_t points;
     size_t rows;
-    size_t full_rows;      /* with a field for each of the board's columns */
-    size_t placed_rows;    /* of those, the ones that start with a place */
     size_t numbered_names; /* rows whose joined name starts or ends with a number */
     size_t first_line;
+    bool opens_with_winner; /* the first row has a field for each column, and starts with place 1 */
+    bool has_empty_place;   /* some row would have a place for its name */
 } trial;
 
 typedef struct chooser {
@@ -77,22 +77,27 @@ static size_t string_points(const hs_field *field, const hs_splitter *splitter, 
     return is_odd ? DOUBTFUL_ROW : ROW;
 }
 
-/* Such as "2", "2nd", "#2" or "2. Ann", but not "50 Cent". */
-static bool starts_with_place(const hs_record *record) {
-    hs_slice text = record->fields[0].text;
-    if (record->fields[0].quoted || text.length == 0) {
-        return false;
-    }
-    const char *blank = memchr(text.bytes, ' ', text.length);
-    return text.bytes[0] == '#' ||
-           (hs_is_digit(text.bytes[0]) && (!blank || blank[-1] == '.' || blank[-1] == ')'));
+/* Such as "2", "2nd" or "#2", but not "50 Cent". */
+static bool is_place(const hs_field *field) {
+    hs_slice text = field->text;
+    return !field->quoted && text.length > 0 && !hs_contains_any(text, " ") &&
+           (text.bytes[0] == '#' || hs_is_digit(text.bytes[0]));
+}
+
+/* Any other number may as well start a name, and between single blanks so may a bare 1. */
+static bool is_first_place(const hs_field *field, const hs_splitter *splitter) {
+    hs_slice text = field->text;
+    size_t at = text.length > 1 && text.bytes[0] == '#';
+    return is_place(field) && text.bytes[at] == '1' &&
+           (text.length > 1 || splitter != &splitters[SPACES]) &&
+           (at + 1 == text.length || !hs_is_digit(text.bytes[at + 1]));
 }
 
 /* Below "1. Ann 20", the line "2. 0" lacks a name. It is no row without a place. */
 static bool takes_place_for_name(const chooser *self, const hs_dialect *dialect) {
     const hs_record *record = self->record;
     hs_slice last = record->fields[record->count - 1].text;
-    return self->has_places && dialect->map.columns[0] > 0 && starts_with_place(record) &&
+    return self->has_places && dialect->map.columns[0] > 0 && is_place(&record->fields[0]) &&
            (hs_resembles_number(last, HS_TYPE_DURATION) || hs_ends_in_number_word(last));
 }
 
@@ -164,13 +169,15 @@ static void sample_rows(chooser *self, trial *attempt) {
         size_t points = scan == HS_SCAN_OK && !hs_record_is_empty(self->record)
                             ? record_points(self, dialect)
                             : NO_SIGN;
-        attempt->points +=
-            points > SPLITS && takes_place_for_name(self, dialect) ? FAINT_SIGN : points;
+        attempt->points += points;
         if (points > SPLITS) {
-            attempt->first_line = attempt->rows++ ? attempt->first_line : line;
-            bool is_full = self->record->count == self->schema->column_count;
-            attempt->full_rows += is_full;
-            attempt->placed_rows += is_full && starts_with_place(self->record);
+            attempt->has_empty_place |= takes_place_for_name(self, dialect);
+            if (attempt->rows++ == 0) {
+                attempt->first_line = line;
+                attempt->opens_with_winner =
+                    self->record->count == self->schema->column_count &&
+                    is_first_place(&self->record->fields[0], dialect->splitter);
+            }
             attempt->numbered_names += has_numbered_name(self->record, dialect->splitter);
         }
     }
@@ -303,15 +310,13 @@ static void try_dialect(chooser *self, hs_dialect dialect, trial *best) {
     trial attempt = {.dialect = dialect};
     find_underlined_title(self, &attempt.dialect);
     sample_rows(self, &attempt);
-    if (!best->dialect.splitter || attempt.points > best->points) {
+    if (!best->dialect.splitter || (attempt.points > best->points && !attempt.has_empty_place)) {
         *best = attempt;
     }
 }
 
-/* `trials` has one for each splitter, and those of the earlier ones are done. */
-static void try_splitter(chooser *self, int which, hs_cursor cursor, trial trials[]) {
-    const hs_splitter *splitter = &splitters[which];
-    trial *best = &trials[which];
+static void try_splitter(chooser *self, const hs_splitter *splitter, hs_cursor cursor,
+                         trial *best) {
     hs_dialect dialect = {.splitter = splitter, .rows = cursor};
     hs_map_by_position(self->schema, &dialect.map);
     *best = (trial){.points = NO_SIGN};
@@ -328,12 +333,8 @@ static void try_splitter(chooser *self, int which, hs_cursor cursor, trial trial
         dialect.map.least = dialect.map.most; /* or a word of a name could pass for a column */
     }
     try_dialect(self, dialect, best);
-    /* A run hides an empty field, so beside a full row a shorter one has lost a value. */
-    bool is_wide = self->schema->column_count > 2;
-    if (is_wide && which >= WIDE_GAPS && trials[WIDE_GAPS].full_rows > 0) {
-        return;
-    }
-    self->has_places = is_wide && best->placed_rows > 0 && !hs_column_is_essential(self->schema, 0);
+    self->has_places = self->schema->column_count > 2 && best->opens_with_winner &&
+                       !hs_column_is_essential(self->schema, 0);
     if (map_essentials(self->schema, &dialect.map)) {
         try_dialect(self, dialect, best);
     }
@@ -425,7 +426,7 @@ hs_status hs_choose_dialect(hs_loader *loader, hs_cursor cursor, hs_record *reco
                                                                   : TABS;
     for (int i = 0; i < SPLITTER_COUNT; i++) {
         if (!named || named == &splitters[i]) {
-            try_splitter(&self, i, cursor, trials);
+            try_splitter(&self, &splitters[i], cursor, &trials[i]);
         }
     }
     for (int i = SPLITTER_COUNT - 1; i >= 0; i--) {
