@@ -1,8 +1,7 @@
 -- Prints the arcade top 10 kept in FILE. Given a level and a score, records that game first.
 local folder = arg[0]:match("^(.-)[^/\\]*$")
 local use_checkout = loadfile(folder .. "checkout.lua") -- not needed once installed
-local build_command = use_checkout and use_checkout(folder)
-  or ("luarocks --lua-version %s make"):format(_VERSION:sub(5))
+local not_built = use_checkout and use_checkout(folder)
 
 local USAGE = "usage: arcade.lua FILE [LEVEL SCORE]"
 local HELP = [[
@@ -24,12 +23,8 @@ end
 local function main(path, level, score, extra)
   if not (path and path:find("^[^-]")) or (level and not score) or extra then
     return nil, USAGE
-  end
-  local loaded, problem = pcall(require, "hiscore.arcade")
-  if not loaded then
-    local advice = 'hiscore is not built for this Lua: run "' .. build_command .. '"'
-    local place = use_checkout and "." or " in its checkout."
-    return nil, tostring(problem):find("module '.-' not found") and advice .. place or problem
+  elseif not_built then
+    return nil, not_built
   end
   local arcade = require "hiscore.arcade"
 

@@ -1,9 +1,10 @@
 -- Lets the examples run from a checkout, before anything is installed: puts its lua/ and
--- build/VERSION/ (or the folder in HISCORE_BUILD) first on the search paths. Returns the
--- command that makes that build.
+-- build/VERSION/ (or the folder in HISCORE_BUILD) first on the search paths. If they do
+-- not lead to the C module, returns a message with the command that builds it.
 
----@type string the folder of this file: empty, or ending in a separator
-local folder = ...
+-- The folder of this file, empty or ending in a separator, and "sqlite" if a script needs that.
+---@type string, "sqlite"?
+local folder, sqlite = ...
 local version = rawget(_G, "jit") and "jit" or _VERSION:match("%d+%.%d+")
 local build = os.getenv("HISCORE_BUILD") or ""
 
@@ -24,4 +25,14 @@ local extension = package.config:sub(1, 1) == "\\" and "dll" or "so"
 
 package.path = folder .. "../lua/?.lua;" .. package.path
 package.cpath = build .. "/?." .. extension .. ";" .. package.cpath
-return command
+for template in package.cpath:gmatch("[^;]+") do
+  local file = io.open((template:gsub("%?", sqlite and "hiscore/sqlite_driver" or "hiscore")))
+  if file then
+    file:close()
+    return nil
+  end
+end
+local advice = sqlite
+    and 'hiscore.sqlite is not built for this Lua: install libsqlite3-dev and run "%s".'
+  or 'hiscore is not built for this Lua: run "%s".'
+return advice:format(command)

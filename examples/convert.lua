@@ -1,10 +1,8 @@
 -- Converts the score file IN to OUT, a .tsv or .csv file, and says what it left out.
 local folder = arg[0]:match("^(.-)[^/\\]*$")
 local use_checkout = loadfile(folder .. "checkout.lua") -- not needed once installed
-if use_checkout then
-  use_checkout(folder)
-end
-local built, hiscore = pcall(require, "hiscore")
+local not_built = use_checkout and use_checkout(folder)
+local loaded, hiscore = pcall(require, "hiscore")
 
 local USAGE = "usage: convert.lua IN OUT [format=F] [decimal=D] [encoding=E] [header=true|false]"
 local READING_OPTIONS = { format = true, decimal = true, encoding = true, header = true }
@@ -224,8 +222,8 @@ end
 local function main(input, output, ...)
   if not (input and output and input:find("^[^-]")) then
     error(USAGE, 0)
-  elseif not built then
-    error('hiscore is not built for this Lua: run "make", or see docs/hosts.md.', 0)
+  elseif not loaded then
+    error(not_built or hiscore, 0)
   end
   local options = parse_options { ... }
   local format = output:lower():match("%.([ct]sv)$")

@@ -1,8 +1,7 @@
 -- A menu for entering and listing scores. Given a FILE, keeps them there.
 local folder = arg[0]:match("^(.-)[^/\\]*$")
 local use_checkout = loadfile(folder .. "checkout.lua") -- not needed once installed
-local build_command = use_checkout and use_checkout(folder)
-  or ("luarocks --lua-version %s make"):format(_VERSION:sub(5))
+local not_built = use_checkout and use_checkout(folder)
 
 local USAGE = "usage: menu.lua [FILE]"
 local HELP = [[
@@ -22,12 +21,8 @@ end
 local function main(path, extra)
   if (path and not path:find("^[^-]")) or extra then
     return nil, USAGE
-  end
-  local loaded, problem = pcall(require, "hiscore.menu")
-  if not loaded then
-    local advice = 'hiscore is not built for this Lua: run "' .. build_command .. '"'
-    local place = use_checkout and "." or " in its checkout."
-    return nil, tostring(problem):find("module '.-' not found") and advice .. place or problem
+  elseif not_built then
+    return nil, not_built
   end
   local menu = require "hiscore.menu"
 

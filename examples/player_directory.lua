@@ -1,8 +1,7 @@
 -- Reads PLAYERS and writes its report to OUTPUT, before and after a few edits in memory.
 local folder = arg[0]:match("^(.-)[^/\\]*$")
 local use_checkout = loadfile(folder .. "checkout.lua") -- not needed once installed
-local build_command = use_checkout and use_checkout(folder)
-  or ("luarocks --lua-version %s make"):format(_VERSION:sub(5))
+local not_built = use_checkout and use_checkout(folder)
 
 local USAGE = "usage: player_directory.lua [PLAYERS [OUTPUT]]"
 local HELP = [[
@@ -50,14 +49,10 @@ local function main(players_path, output_path, extra)
   output_path = output_path or "output.txt"
   if not (given:find("^[^-]") and output_path:find("^[^-]")) or extra then
     return nil, USAGE
+  elseif not_built then
+    return nil, not_built
   end
   players_path = players_path or folder .. given
-  local loaded, problem = pcall(require, "hiscore.directory")
-  if not loaded then
-    local advice = 'hiscore is not built for this Lua: run "' .. build_command .. '"'
-    local place = use_checkout and "." or " in its checkout."
-    return nil, tostring(problem):find("module '.-' not found") and advice .. place or problem
-  end
   local directory = require "hiscore.directory"
 
   local players, message = directory.load(players_path)

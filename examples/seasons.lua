@@ -2,9 +2,7 @@
 -- once. SEASONS_TIME, a Unix time, stands in for the clock.
 local folder = arg[0]:match("^(.-)[^/\\]*$")
 local use_checkout = loadfile(folder .. "checkout.lua") -- not needed once installed
-if use_checkout then
-  use_checkout(folder)
-end
+local not_built = use_checkout and use_checkout(folder, "sqlite")
 
 local USAGE = "usage: seasons.lua DATABASE play ID NAME SCORE | top | friends ID... | pay"
 local PRIZE = 100
@@ -93,10 +91,7 @@ local function main(path, command, ...)
   local count = select("#", ...)
   local fits = { play = count == 3, top = count == 0, friends = count > 0, pay = count == 0 }
   need(path and path:find("^[^-]") and fits[command], USAGE)
-  need(
-    (pcall(require, "hiscore.sqlite")),
-    'hiscore.sqlite is not built for this Lua: install libsqlite3-dev and run "make".'
-  )
+  need(not not_built, not_built)
   local time =
     need(tonumber(os.getenv("SEASONS_TIME") or os.time()), "SEASONS_TIME must be a number")
   local store = need(require("hiscore.sqlite").open(path or ""))

@@ -243,9 +243,9 @@ hello                        2        15
       assert.equal(TWO_RECORDS, files.read(path))
     end)
 
-    it("runs as a lone copy once installed, and otherwise says what to build", function()
+    it("runs as a lone copy once installed, and otherwise names what is missing", function()
       programs.assert_prints(HEADING, programs.run_copy("arcade", folder, "top.txt", true))
-      programs.assert_refuses(programs.NOT_BUILT, programs.run_copy("arcade", folder, "top.txt"))
+      programs.assert_not_installed(programs.run_copy("arcade", folder, "top.txt"))
     end)
   end)
 end)

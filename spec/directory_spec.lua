@@ -313,12 +313,12 @@ Adams (M) 10
       end
     end)
 
-    it("runs as a lone copy once installed, and otherwise says what to build", function()
+    it("runs as a lone copy once installed, and otherwise names what is missing", function()
       local function run_copy(installed)
         return programs.run_copy("player_directory", folder, "list.txt", installed)
       end
       programs.assert_prints("Wrote the report to output.txt\n", run_copy(true))
-      programs.assert_refuses(programs.NOT_BUILT, run_copy(false))
+      programs.assert_not_installed(run_copy(false))
     end)
   end)
 end)

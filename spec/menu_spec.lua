@@ -140,12 +140,12 @@ describe("the menu", function()
       end
     end)
 
-    it("runs as a lone copy once installed, and otherwise says what to build", function()
+    it("runs as a lone copy once installed, and otherwise names what is missing", function()
       programs.assert_prints(
         OPTIONS .. SELECT .. "\n",
         programs.run_copy("menu", folder, "f", true)
       )
-      programs.assert_refuses(programs.NOT_BUILT, programs.run_copy("menu", folder, "f"))
+      programs.assert_not_installed(programs.run_copy("menu", folder, "f"))
     end)
   end)
 end)

@@ -79,6 +79,17 @@ describe("the three programs", function()
     end)
   end
 
+  it("give the command that builds for the converter and the seasons", function()
+    for name, argument in pairs { convert = "out.csv", seasons = "top" } do
+      local env = programs.bare_environment()
+      env.HISCORE_BUILD, env.LUA_CPATH = "/none", "none/?"
+      local result =
+        process.run { process.lua, "examples/" .. name .. ".lua", "in", argument, env = env }
+      assert.equal(1, result.status)
+      assert.matches('is not built .*run "make LUA=lua%S+ BUILD=/none"%.\n$', result.stderr)
+    end
+  end)
+
   it("show in the menu what a name hides", function()
     local console = programs.console { "1", "Odo\226\128\174", "1500", "2", "1" }
     assert(menu.run(assert(menu.open()), console, console))

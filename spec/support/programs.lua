@@ -49,9 +49,10 @@ function programs.run_copy(name, folder, argument, installed)
   return process.run { process.lua, "copy.lua", argument, cwd = folder, env = env }
 end
 
-programs.NOT_BUILT = 'hiscore is not built for this Lua: run "luarocks --lua-version '
-  .. _VERSION:sub(5)
-  .. ' make" in its checkout.'
+function programs.assert_not_installed(result)
+  assert.same({ 1, "" }, { result.status, result.stdout })
+  assert.matches("^[^\n]*module 'hiscore[%a.]*' not found[^\n]*\n$", result.stderr)
+end
 
 function programs.assert_prints(expected, result)
   assert.same({ status = 0, stdout = expected, stderr = "" }, result)
