@@ -98,7 +98,6 @@ build = {
     ["hiscore.directory"] = "lua/hiscore/directory.lua",
     ["hiscore.directory.player"] = "lua/hiscore/directory/player.lua",
     ["hiscore.menu"] = "lua/hiscore/menu.lua",
-    ["hiscore.open_scores"] = "lua/hiscore/open_scores.lua",
     ["hiscore.periodic"] = "lua/hiscore/periodic.lua",
     ["hiscore.periodic.calendar"] = "lua/hiscore/periodic/calendar.lua",
     ["hiscore.periodic.complaint"] = "lua/hiscore/periodic/complaint.lua",

@@ -57,6 +57,41 @@ describe("a separator that may be one too many for a template", function()
     assert.equal(text, files.read(path .. ".bak"))
     assert.equal("Mira,70,\nOtto,5,3\n", (as_csv("Otto 5 3\nMira 70 \n", options())))
   end)
+
+  it("is not backed up again for another copy's submits", function()
+    local folder = files.scratch()
+    finally(function()
+      files.remove(folder)
+    end)
+    local path = folder .. "/scores.txt"
+    local copies =
+      { assert(hiscore.open(path, options())), (assert(hiscore.open(path, options()))) }
+    for i = 1, 6 do
+      assert(copies[i % 2 + 1]:submit("Player " .. i, 70))
+    end
+    assert.same({ "scores.txt" }, files.list(folder))
+  end)
+end)
+
+describe("rows without a place", function()
+  it("keep names that start with a number", function()
+    local options = { columns = { "place", "name", "score" } }
+    assert.equal(
+      ",50 Cent,907\n,2.,739\n",
+      (as_csv("2. 739\n50 Cent 907\n", options):gsub('"', ""))
+    )
+    assert.equal(
+      ",50 Cent,907\n,2.,739\n",
+      (as_csv("50 Cent 907\n2. 739\n", options):gsub('"', ""))
+    )
+  end)
+end)
+
+describe("a short row beside a full one", function()
+  it("does not lend a word of its name to a column", function()
+    local options = { columns = { "name", "level", "score" } }
+    assert.is_nil(hiscore.parse("Player 1    930\nAnn    1    849\n2.    6    726\n", options))
+  end)
 end)
 
 describe("empty places below a player", function()

@@ -44,7 +44,7 @@ hs_status hs_claim_file(const char *path, hs_file_options options, hs_claim *cla
     claim->options = options;
     claim->folders_made = 0;
     if (hs_os_absolute(path, &scratch, error) != HS_OK ||
-        hs_os_target(scratch.text, &claim->target, error) != HS_OK ||
+        hs_os_target(scratch.text, "write", &claim->target, error) != HS_OK ||
         hs_path_join(&scratch, claim->target.text, LOCK_SUFFIX, error) != HS_OK) {
         return HS_IO;
     }

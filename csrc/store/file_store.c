@@ -102,7 +102,9 @@ static hs_status reload(file_store *file, hs_board *board, hs_report *report, bo
             file->content = content;
             content = old;
             file->layout = report->layout;
-            file->needs_backup = report->lossy;
+            /* Another copy's submits leave such doubts, so they only keep a backup pending. */
+            file->needs_backup =
+                report->is_only_in_doubt ? file->needs_backup || loses_rows : report->lossy;
             file->is_as_written = false;
             hs_board_swap(board, &fresh);
         }
@@ -225,7 +227,7 @@ hs_status hs_open_file_store(hs_board *board, const char *path, const hs_text_op
     hs_path absolute;
     hs_path target;
     if (hs_os_absolute(path, &absolute, error) != HS_OK ||
-        hs_os_target(absolute.text, &target, error) != HS_OK) {
+        hs_os_target(absolute.text, "read", &target, error) != HS_OK) {
         return HS_IO;
     }
     size_t absolute_size = strlen(absolute.text) + 1;
@@ -246,6 +248,7 @@ hs_status hs_open_file_store(hs_board *board, const char *path, const hs_text_op
     bool changed = false;
     hs_status status = reload(file, board, report, &changed, error);
     if (status == HS_OK) {
+        file->needs_backup = changed && report->lossy;
         *store = &file->store;
     } else {
         close_file_store(&file->store);

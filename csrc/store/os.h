@@ -35,8 +35,10 @@ static inline hs_status hs_path_join(hs_path *path, const char *head, const char
 /* `path` from the root, so that it means the same after the process changes folder. */
 HS_INTERNAL hs_status hs_os_absolute(const char *path, hs_path *absolute, hs_error *error);
 /* The file that a write to the absolute `path` must replace: where its symlinks lead, whether or
- * not that exists. Fails if it exists and is not a plain file. */
-HS_INTERNAL hs_status hs_os_target(const char *path, hs_path *target, hs_error *error);
+ * not that exists. Fails if it exists and is not a plain file, and says that it cannot `verb` it.
+ */
+HS_INTERNAL hs_status hs_os_target(const char *path, const char *verb, hs_path *target,
+                                   hs_error *error);
 HS_INTERNAL bool hs_os_same_file(const char *a, const char *b);
 
 typedef enum hs_entry_kind {

@@ -30,19 +30,19 @@ hs_status hs_os_absolute(const char *path, hs_path *absolute, hs_error *error) {
     return hs_path_join(absolute, absolute->text, path, error);
 }
 
-hs_status hs_os_target(const char *path, hs_path *target, hs_error *error) {
+hs_status hs_os_target(const char *path, const char *verb, hs_path *target, hs_error *error) {
     hs_status status = path[strlen(path) - 1] == '/'
-                           ? hs_fail(error, HS_IO, "cannot write %s: it names a folder", path)
+                           ? hs_fail(error, HS_IO, "cannot %s %s: it names a folder", verb, path)
                            : hs_path_join(target, path, "", error);
     for (int links = 0; status == HS_OK && links < MAX_SYMLINKS; links++) {
         struct stat found;
         if (lstat(target->text, &found) != 0) {
-            return errno == ENOENT ? HS_OK : fail_errno(error, "write", path);
+            return errno == ENOENT ? HS_OK : fail_errno(error, verb, path);
         }
         if (!S_ISLNK(found.st_mode)) {
             return S_ISREG(found.st_mode)
                        ? HS_OK
-                       : hs_fail(error, HS_IO, "cannot write %s: it is not a plain file", path);
+                       : hs_fail(error, HS_IO, "cannot %s %s: it is not a plain file", verb, path);
         }
         hs_path link;
         ssize_t length = readlink(target->text, link.text, sizeof link.text - 1);

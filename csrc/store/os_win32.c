@@ -170,12 +170,12 @@ static HANDLE open_to_inspect(const char *path) {
     return create_file(path, 0, SHARE_ALL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS);
 }
 
-hs_status hs_os_target(const char *path, hs_path *target, hs_error *error) {
+hs_status hs_os_target(const char *path, const char *verb, hs_path *target, hs_error *error) {
     DWORD attributes = attributes_of(path);
     bool exists = attributes != INVALID_FILE_ATTRIBUTES;
     if (path[strlen(path) - 1] == '/' || strncmp(path, "//./", 4) == 0 ||
         (exists && attributes & FILE_ATTRIBUTE_DIRECTORY)) {
-        return hs_fail(error, HS_IO, "cannot write %s: it is not a plain file", path);
+        return hs_fail(error, HS_IO, "cannot %s %s: it is not a plain file", verb, path);
     }
     if (!exists || !(attributes & FILE_ATTRIBUTE_REPARSE_POINT)) {
         return hs_path_join(target, path, "", error);

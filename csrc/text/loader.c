@@ -22,6 +22,7 @@ void hs_loader_start(hs_loader *loader, hs_layout layout, bool lossy) {
     hs_report_free(report);
     report->rows = 0;
     report->lossy = lossy;
+    report->is_only_in_doubt = false;
     report->layout = layout;
     loader->thousands = (hs_thousands){0};
     loader->is_unsorted = false;

@@ -25,6 +25,7 @@ typedef struct hs_report {
     bool wants_lines;
     bool lossy; /* the text holds something that writing the board back would not */
     hs_layout layout;
+    bool is_only_in_doubt; /* `lossy` just for records that a board may well have written */
 } hs_report;
 
 HS_INTERNAL void hs_report_init(hs_report *report, hs_heap *heap);

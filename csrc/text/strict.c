@@ -169,6 +169,7 @@ hs_status hs_read_templated(hs_loader *loader, hs_cursor cursor) {
     }
     hs_buffer_free(&reader.scratch);
     if (status == HS_OK && reader.is_in_doubt) {
+        loader->report->is_only_in_doubt = !loader->report->lossy;
         loader->report->lossy = true;
         status = reader.is_foreign || loader->is_unsorted ? HS_PARSE : HS_OK;
     }

@@ -1,5 +1,5 @@
 -- An arcade top 10: one record a name, ranked by score and then by level.
-local open_scores = require "hiscore.open_scores"
+local hiscore = require "hiscore"
 
 local arcade = {}
 
@@ -27,7 +27,7 @@ local BOARD = {
 ---@return hiscore.Report|string report_or_message
 ---@return hiscore.ErrorCode? code
 function arcade.open(path)
-  return open_scores(path, BOARD)
+  return hiscore._internal.open_for_program(path, BOARD)
 end
 
 ---The table as text, with its heading.

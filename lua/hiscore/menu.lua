@@ -1,6 +1,5 @@
 -- A text menu that takes scores and lists the best of them.
 local hiscore = require "hiscore"
-local open_scores = require "hiscore.open_scores"
 
 local menu = {}
 
@@ -117,7 +116,7 @@ function menu.open(path)
   if path == nil then
     return hiscore.new(BOARD)
   end
-  return open_scores(path, BOARD)
+  return hiscore._internal.open_for_program(path, BOARD)
 end
 
 ---Runs the menu until Exit, the end of input, or a score that cannot be saved.
