@@ -1,4 +1,5 @@
 -- What other programs, and other code in the same process, may do to a database that is open.
+local child = require("spec.support.child")
 local files = require("spec.support.files")
 local helpers = require("spec.support.helpers")
 local shell = require("spec.support.shell")
@@ -71,7 +72,7 @@ describe("an open SQLite database", function()
       "uncertain",
       "removed or replaced",
       interrupt_write(function()
-        shell.check("rm " .. shell.quote(database.path) .. "; sleep 0.002")
+        assert(os.remove(database.path))
       end)
     )
   end)
@@ -107,7 +108,7 @@ describe("an open SQLite database", function()
       shell.check("rm " .. shell.quote(database.folder) .. "/" .. pattern)
       fails("io", "removed or replaced", board:submit("ann", 2))
       fails("io", "removed or replaced", board:submit("ann", 2))
-      assert.same({}, files.list(database.folder))
+      assert.is_nil((io.open(database.path)))
       assert(assert(open(SUM)):submit("bob", 4))
       assert(board:submit("ann", 8))
       assert_stored({ ann = 8, bob = 4 })
@@ -135,14 +136,153 @@ describe("an open SQLite database", function()
     end)
   end
 
-  it("leaves every score in a file that is moved away", function()
-    local board = assert(open(SUM))
+  local function move(from, to, suffixes)
+    for _, suffix in ipairs(suffixes) do
+      assert(os.rename(from .. suffix, to .. suffix))
+    end
+  end
+
+  -- Starts the sqlite3 program on a snapshot, and returns a function that ends it.
+  local function hold_snapshot()
+    local marker = database.folder .. "/reading"
+    local pipe = assert(io.popen("sqlite3 " .. shell.quote(database.path) .. " >/dev/null", "w"))
+    pipe:write("BEGIN; SELECT count(*) FROM rows;\n.once '", marker, "'\nSELECT 1;\n")
+    pipe:flush()
+    repeat
+      local file = io.open(marker)
+    until file and file:close()
+    return function()
+      pipe:close()
+    end
+  end
+
+  local function open_impatient()
+    local store = assert(sqlite.open(database.path, { sync = false, timeout = 0.05 }))
+    local board = assert(store:board("easy", SUM))
+    store:close()
+    return board
+  end
+
+  it("keeps every score when its files are moved one by one under a reader", function()
+    local board, moved = open_impatient(), database.path .. ".moved"
     assert(board:submit("ann", 1))
-    assert(os.rename(database.path, database.path .. ".old"))
+    local release = hold_snapshot()
+    assert(board:submit("bob", 2))
+    move(database.path, moved, { "" })
+    fails("io", "put the database back", board:submit("ann", 4))
+    board:close()
+    move(database.path, moved, { "-wal", "-shm" })
+    release()
+    database.path = moved
+    assert_stored({ ann = 1, bob = 2 })
+  end)
+
+  it("stays with another program when it is moved away and back", function()
+    local board = assert(open(SUM))
+    local release = hold_snapshot()
+    assert(board:submit("ann", 1))
+    move(database.path, database.path .. ".moved", { "" })
     fails("io", "removed or replaced", board:submit("ann", 2))
-    database.path = database.path .. ".old"
+    move(database.path .. ".moved", database.path, { "" })
+    assert(board:submit("ann", 4))
+    assert.equal("1", sql("PRAGMA wal_checkpoint(FULL)"):sub(1, 1)) -- the reader still counts
+    release()
+    assert_stored({ ann = 5 })
+  end)
+
+  it("keeps the WAL of a moved file whose name another has taken", function()
+    local board, moved = assert(open(SUM)), database.path .. ".moved"
+    assert(board:submit("ann", 1))
+    move(database.path, moved, { "" })
+    assert(assert(open(SUM)):submit("bob", 2))
+    assert_stored({ bob = 2 })
+    shell.check(("mv %s-wal.old-* %s-wal"):format(shell.quote(database.path), shell.quote(moved)))
+    database.path = moved
     assert_stored({ ann = 1 })
   end)
+
+  it("holds on to a removed WAL until a reader lets it be saved", function()
+    local board = open_impatient()
+    local release = hold_snapshot()
+    assert(board:submit("ann", 1))
+    assert(os.remove(database.path .. "-wal"))
+    fails("busy", "close the other programs", board:submit("ann", 2))
+    release()
+    assert(board:submit("ann", 4))
+    board:close()
+    assert_stored({ ann = 5 })
+  end)
+
+  for _, suffix in ipairs({ "-wal", "-shm" }) do
+    it("keeps newcomers out while a removed " .. suffix .. " file is in use", function()
+      local board = assert(open(SUM))
+      assert(board:submit("ann", 1))
+      assert(os.remove(database.path .. suffix))
+      local code = "io.write((select(3, require('hiscore.sqlite').open(%q, { timeout = 0.05 }))))"
+      local newcomer = child.start(code:format(database.path))
+      assert.equal("busy", newcomer:read("*a"))
+      newcomer:close()
+      assert(board:submit("ann", 2))
+      assert_stored({ ann = 3 })
+    end)
+  end
+
+  local disturbances = {
+    ["its WAL is removed"] = function()
+      os.remove(database.path .. "-wal")
+    end,
+    ["its index is removed"] = function()
+      os.remove(database.path .. "-shm")
+    end,
+    ["it is moved away and back"] = function()
+      for _ = 1, 200 do
+        move(database.path, database.path .. ".moved", { "" })
+        move(database.path .. ".moved", database.path, { "" })
+      end
+    end,
+  }
+  for what, disturb in pairs(disturbances) do
+    it("keeps the scores of three writers, who carry on, when " .. what, function()
+      assert(open(SUM)):close()
+      local writers = {}
+      for number = 1, 3 do
+        writers[number] = child.start(([[
+          local store = assert(require("hiscore.sqlite").open(%q, { sync = false }))
+          local board = assert(store:board("easy"))
+          store:close()
+          local name, stop, stored, doubtful = "p%d", %q, 0, 0
+          print("open")
+          io.stdout:flush()
+          repeat
+            local rank, _, code = board:submit(name, 1)
+            stored = stored + (rank and 1 or 0)
+            doubtful = doubtful + (code == "uncertain" and 1 or 0)
+          until io.open(stop)
+          assert(board:submit(name, 1))
+          board:close()
+          io.write(stored + 1, " ", doubtful)
+        ]]):format(database.path, number, database.folder .. "/stop"))
+        writers[number]:read("*l")
+      end
+      for _ = 1, 5 do
+        shell.check("sleep 0.03")
+        disturb()
+      end
+      files.write(database.folder .. "/stop", "")
+      local reports = {}
+      for number, writer in ipairs(writers) do
+        reports[number] = writer:read("*a")
+        writer:close()
+      end
+      local found = totals(assert(open()))
+      for number, report in ipairs(reports) do
+        local stored, doubtful = report:match("^(%d+) (%d+)$")
+        local extra = found["p" .. number] - tonumber((assert(stored, report)))
+        assert(extra >= 0 and extra <= tonumber(doubtful), report .. ", off by " .. extra)
+      end
+      assert.equal("ok", sql("PRAGMA integrity_check"))
+    end)
+  end
 
   it("does not take a touch or a VACUUM for the loss of anything", function()
     local board = assert(open(SUM))
@@ -174,12 +314,14 @@ describe("an open SQLite database", function()
       shell.check("rm " .. shell.quote(database.path) .. "*")
       files.write(database.path, files.read(copy))
     end,
-    ["copying"] = function(copy)
-      files.write(database.path, files.read(copy))
-    end,
   }
+  local function copy_over(copy)
+    files.write(database.path, files.read(copy))
+  end
 
   for made_by, backup in pairs(backups) do
+    -- Only the copies that VACUUM INTO makes can be told from the file that they overwrite.
+    restores.copying = made_by == "VACUUM INTO" and copy_over or nil
     for put_back_by, restore in pairs(restores) do
       describe(("saved by %s and restored by %s"):format(made_by, put_back_by), function()
         -- The other handle brings the version to one below the first's, to the same, and past it.
@@ -210,8 +352,7 @@ describe("an open SQLite database", function()
           assert_stored({ ann = 10 })
         end)
 
-        -- Only a process that saw the file before can tell this copy from what it overwrote.
-        if made_by ~= ".backup" or put_back_by ~= "copying" then
+        if put_back_by ~= "copying" then
           it("is whole for a process that opens it before the others notice", function()
             local board = assert(open(SUM))
             assert(board:submit("ann", 10))

@@ -19,6 +19,10 @@
 
 #define READ_ONLY "the database or its folder cannot be written to"
 #define REPLACED "the database's files were removed or replaced while in use"
+#define MISSING REPLACED "; put the database back, or open the store again to start a new one"
+#define HELD                                                                                       \
+    "another process holds the database for longer than the timeout; if its files were removed "   \
+    "or replaced, close the other programs that use it"
 
 static const char create_tables[] =
     "CREATE TABLE boards (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE,"
@@ -125,10 +129,19 @@ static void forbid_checkpoint(hs_connection *connection) {
 static void fold_wal_if_unused(const hs_connection *connection) {
     sqlite3 *database = NULL;
     if (sqlite3_open_v2(connection->path, &database, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK &&
-        hs_files_have_name(&connection->files)) {
+        hs_files_have_names(&connection->files)) {
         sqlite3_exec(database, "PRAGMA fullfsync = ON; PRAGMA schema_version", NULL, NULL, NULL);
     }
     sqlite3_close(database);
+}
+
+static bool retire_files(hs_connection *connection) {
+    for (int attempts = 0; !hs_files_retire(&connection->files, connection->database); attempts++) {
+        if (!wait_for_lock(connection, attempts)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static void close_database(hs_connection *connection) {
@@ -137,10 +150,10 @@ static void close_database(hs_connection *connection) {
         connection->statements[i] = NULL;
     }
     hs_files *files = &connection->files;
-    hs_files_state state = files->is_watched ? hs_files_check(files, true) : HS_FILES_INTACT;
+    hs_files_state state = files->is_watched ? hs_files_check(files) : HS_FILES_INTACT;
     if (state != HS_FILES_INTACT) {
         forbid_checkpoint(connection);
-        hs_files_retire(files, connection->database, state);
+        retire_files(connection);
     }
     sqlite3_close(connection->database);
     if (files->is_watched && state == HS_FILES_INTACT && files->index_descriptor >= 0) {
@@ -164,8 +177,8 @@ static void forget_inherited(hs_connections *all, const hs_connection *reopening
     for (hs_connection *connection = all->first; connection; connection = connection->next) {
         if (connection->database) {
             int64_t epoch = connection->epoch;
-            bool continues = connection == reopening &&
-                             hs_files_check(&connection->files, true) == HS_FILES_INTACT;
+            bool continues =
+                connection == reopening && hs_files_check(&connection->files) == HS_FILES_INTACT;
             connection->files.is_watched = false;
             forbid_checkpoint(connection);
             close_database(connection);
@@ -186,21 +199,30 @@ static bool is_check_due(hs_connection *connection) {
     return connection->files_checked_at != last;
 }
 
-/* Closes the connection and its siblings, if their files no longer bear their names. */
-static void close_if_replaced(hs_connection *connection, bool all) {
+/* Closes the connection and its siblings, if their files no longer bear their names. Fails, and
+ * leaves them open, while they alone can save the WAL or keep it from the wrong main file. */
+static bool close_if_replaced(hs_connection *connection) {
     hs_connection *witness = connection->database ? connection : NULL;
     for (hs_connection *other = connection->all->first; other && !witness; other = other->next) {
         witness = is_idle_sibling(other, connection) ? other : NULL;
     }
-    if (!witness || hs_files_check(&witness->files, all) == HS_FILES_INTACT) {
-        return;
+    hs_files_state state = witness ? hs_files_check(&witness->files) : HS_FILES_INTACT;
+    if (state == HS_FILES_INTACT) {
+        return true;
     }
     hs_connection_rollback(connection, connection->owner);
+    if (state == HS_FILES_MISSING) {
+        return !connection->database || hs_connection_fail(connection, "io", MISSING);
+    }
+    if (witness->database && !retire_files(witness)) {
+        return hs_connection_fail(connection, "busy", HELD);
+    }
     for (hs_connection *other = connection->all->first; other; other = other->next) {
         if (is_idle_sibling(other, connection)) {
             close_database(other);
         }
     }
+    return true;
 }
 
 hs_connection *hs_connection_new(hs_connections *all, const char *path) {
@@ -344,14 +366,17 @@ static bool open_database(hs_connection *connection, bool may_create, bool *may_
             return hs_connection_fail(connection, "io", READ_ONLY);
         }
         if (cause == ENOENT) {
-            return hs_connection_fail(connection, "io", REPLACED);
+            return hs_connection_fail(connection, "io", MISSING);
         }
         return cause ? hs_connection_fail(connection, "io", strerror(cause))
                      : fail_as_sqlite_says(connection);
     }
     sqlite3_busy_handler(connection->database, wait_for_lock, connection);
     bool is_blank = false;
-    hs_files_start(&connection->files, connection->database);
+    if (!hs_files_start(&connection->files, connection->database)) {
+        *may_retry = true;
+        return hs_connection_fail(connection, "busy", HELD);
+    }
     /* Nothing is written until the file is known to be ours. One that has become blank may be in
      * the middle of being copied over. The second check is the first read in WAL mode. */
     bool is_sound = check_format(connection, &is_blank) &&
@@ -360,7 +385,7 @@ static bool open_database(hs_connection *connection, bool may_create, bool *may_
     *may_retry = !hs_files_watch(&connection->files, connection->database, is_sound);
     if (*may_retry) {
         forbid_checkpoint(connection);
-        return hs_connection_fail(connection, "io", REPLACED);
+        return hs_connection_fail(connection, "busy", HELD);
     }
     /* The limit shrinks the WAL again after a large batch; fullfsync matters only on macOS. */
     if (!is_sound ||
@@ -378,22 +403,25 @@ bool hs_connection_ready(hs_connection *connection, hs_durability durability, bo
     if (connection->owner) { /* a finalizer has interrupted another board */
         return hs_connection_fail(connection, "busy", "the store is in the middle of a call");
     }
-    if (is_check_due(connection) || !connection->database) {
-        close_if_replaced(connection, true);
+    if ((is_check_due(connection) || !connection->database) && !close_if_replaced(connection)) {
+        connection->files_checked_at = 0;
+        return false;
     }
     if (connection->database && durability.sync != connection->durability.sync &&
         !apply_sync(connection, durability.sync)) {
         return false;
     }
     connection->durability = durability;
-    bool may_retry = true;
-    for (int tries = 0; !connection->database && may_retry && tries < 3; tries++) {
-        may_retry = false;
+    for (int attempts = 0; !connection->database; attempts++) {
+        bool may_retry = false;
         if (!open_database(connection, may_create, &may_retry)) {
             close_database(connection);
+            if (!may_retry || !wait_for_lock(connection, attempts)) {
+                return false;
+            }
         }
     }
-    return connection->database != NULL;
+    return true;
 }
 
 sqlite3_stmt *hs_query(hs_connection *connection, hs_statement which, const char *types, ...) {
@@ -445,8 +473,9 @@ static bool begin_transaction(hs_connection *connection, const void *owner, bool
 
 bool hs_connection_begin(hs_connection *connection, const void *owner, bool to_write) {
     bool begun = begin_transaction(connection, owner, to_write);
-    if (to_write) { /* only now, since the wait for the lock may have been long */
-        close_if_replaced(connection, is_check_due(connection));
+    /* Only now, since the wait for the lock may have been long. */
+    if (to_write && !close_if_replaced(connection)) {
+        return false;
     }
     return connection->database ? begun
                                 : hs_connection_ready(connection, connection->durability, false) &&
@@ -461,10 +490,7 @@ bool hs_connection_commit(hs_connection *connection) {
     }
     if (hs_run(connection, hs_query(connection, HS_SQL_COMMIT, ""))) {
         connection->owner = NULL;
-        /* The files were intact once the lock was taken, so a quick write need not look again. */
-        bool is_quick = milliseconds_now() == connection->files_checked_at &&
-                        !hs_files_have_advanced(&connection->files);
-        return is_quick || hs_files_check(&connection->files, false) == HS_FILES_INTACT ||
+        return hs_files_check(&connection->files) == HS_FILES_INTACT ||
                hs_connection_fail(connection, "uncertain", REPLACED);
     }
     /* The frames are in the WAL, and a recovery after a crash may still find them. */

@@ -9,8 +9,9 @@
 
 #ifdef _WIN32
 
-void hs_files_start(hs_files *files, sqlite3 *database) {
+bool hs_files_start(hs_files *files, sqlite3 *database) {
     (void)files, (void)database;
+    return true;
 }
 
 bool hs_files_watch(hs_files *files, sqlite3 *database, bool is_sound) {
@@ -20,17 +21,12 @@ bool hs_files_watch(hs_files *files, sqlite3 *database, bool is_sound) {
     return true;
 }
 
-hs_files_state hs_files_check(hs_files *files, bool all) {
-    (void)files, (void)all;
+hs_files_state hs_files_check(const hs_files *files) {
+    (void)files;
     return HS_FILES_INTACT;
 }
 
-bool hs_files_have_advanced(const hs_files *files) {
-    (void)files;
-    return false;
-}
-
-bool hs_files_have_name(const hs_files *files) {
+bool hs_files_have_names(const hs_files *files) {
     (void)files;
     return true;
 }
@@ -40,8 +36,9 @@ bool hs_files_hold_write_lock(const hs_files *files) {
     return true;
 }
 
-void hs_files_retire(hs_files *files, sqlite3 *database, hs_files_state state) {
-    (void)files, (void)database, (void)state;
+bool hs_files_retire(const hs_files *files, sqlite3 *database) {
+    (void)files, (void)database;
+    return true;
 }
 
 #else
@@ -49,8 +46,8 @@ void hs_files_retire(hs_files *files, sqlite3 *database, hs_files_state state) {
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #ifdef STATX_INO
@@ -64,10 +61,6 @@ enum {
     MODE_WAL = 2,
     HEADER_APPLICATION = 68,
     MAIN_SHARED_LOCK = 0x40000002,
-    INDEX_REGION_SIZE = 32768,
-    INDEX_SALTS = 32,
-    INDEX_COPIED = 96,
-    INDEX_BEING_COPIED = 128,
     INDEX_WRITE_LOCK = 120,
     INDEX_IN_USE_LOCK = 128
 };
@@ -99,112 +92,63 @@ static void note_ids(hs_files *files) {
     }
 }
 
-/* Opening the WAL and its index takes a shared lock, and removing them an exclusive one. Otherwise
- * a process might pair an old one with a new one, or remove the new. Another program may lock the
- * folder for its own reasons, so this goes on without the lock after a second. */
-static int lock_folder(const hs_files *files, int kind) {
-    const char *name = files->names[HS_MAIN_FILE];
-    const char *slash = strrchr(name, '/');
-    char *folder = slash ? strndup(name, (size_t)(slash - name) + 1) : NULL;
-    int lock = folder ? open(folder, O_RDONLY | O_CLOEXEC) : -1;
-    free(folder);
-    for (int tries = 0; lock >= 0 && tries < 1000; tries++) {
-        if (flock(lock, kind | LOCK_NB) == 0 || errno != EWOULDBLOCK) {
-            break;
+static bool has_content(const char *name) {
+    struct stat facts;
+    return stat(name, &facts) == 0 && facts.st_size > 0;
+}
+
+static sqlite3_file *main_file_of(sqlite3 *database) {
+    sqlite3_file *file = NULL;
+    sqlite3_file_control(database, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
+    return file;
+}
+
+static bool has_moved(sqlite3 *database) {
+    int moved = 0;
+    sqlite3_file_control(database, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    return moved != 0;
+}
+
+/* Gives SQLITE_BUSY while any other connection has the file open in WAL mode. */
+static int lock_alone(sqlite3_file *file) {
+    int result = file->pMethods->xLock(file, SQLITE_LOCK_SHARED);
+    return result == SQLITE_OK ? file->pMethods->xLock(file, SQLITE_LOCK_EXCLUSIVE) : result;
+}
+
+/* A big-endian number in the main file's header, or 0 past the end of the file. */
+static uint32_t header_field(const hs_files *files, int place, int size) {
+    unsigned char bytes[4] = {0};
+    files->main->pMethods->xRead(files->main, bytes, size, place);
+    uint32_t field = 0;
+    for (int i = 0; i < size; i++) {
+        field = field << 8 | bytes[i];
+    }
+    return field;
+}
+
+/* Frees the names of the WAL and the index for another main file, which the caller has locked. The
+ * WAL may hold the only copy of a moved file's last writes, so it is kept. */
+static void set_wal_aside(const hs_files *files) {
+    const char *wal = files->names[HS_WAL_FILE];
+    if (has_its_name(files, HS_WAL_FILE)) {
+        char *aside =
+            sqlite3_mprintf("%s.old-%llu", wal, (unsigned long long)files->ids[HS_WAL_FILE].inode);
+        bool failed = !aside || (has_content(wal) ? rename(wal, aside) : unlink(wal)) != 0;
+        sqlite3_free(aside);
+        if (failed && errno != ENOENT) {
+            return;
         }
-        sqlite3_sleep(1);
-    }
-    return lock;
-}
-
-static void unlock_folder(int lock) {
-    if (lock >= 0) {
-        flock(lock, LOCK_UN); /* a fork may share the descriptor */
-        close(lock);
-    }
-}
-
-static void remove_wal(const hs_files *files, bool empties) {
-    int lock = lock_folder(files, LOCK_EX);
-    /* Once it is empty, those who still have it open cannot copy it into the main file. */
-    if (has_its_name(files, HS_WAL_FILE) &&
-        (!empties || truncate(files->names[HS_WAL_FILE], 0) == 0)) {
-        unlink(files->names[HS_WAL_FILE]);
     }
     if (has_its_name(files, HS_INDEX_FILE)) {
         unlink(files->names[HS_INDEX_FILE]);
     }
-    unlock_folder(lock);
-}
-
-static bool read_header(const hs_files *files, hs_main_header *header) {
-    int result = files->main->pMethods->xRead(files->main, header->bytes, sizeof header->bytes, 0);
-    return result == SQLITE_OK || result == SQLITE_IOERR_SHORT_READ; /* which pads with zeros */
-}
-
-/* VACUUM INTO makes such files. */
-static bool is_ours_without_wal(const hs_files *files) {
-    hs_main_header header;
-    if (!read_header(files, &header) || header.bytes[HEADER_MODE] != MODE_ROLLBACK) {
-        return false;
-    }
-    uint32_t application = 0;
-    for (int i = 0; i < 4; i++) {
-        application = application << 8 | header.bytes[HEADER_APPLICATION + i];
-    }
-    return application == files->application;
-}
-
-/* SQLite enters WAL mode only when it has the file to itself, and idle connections to what was
- * overwritten would keep it waiting for good. */
-static void adopt_overwritten(const hs_files *files) {
-    static const unsigned char modes[] = {MODE_WAL, MODE_WAL};
-    remove_wal(files, true);
-    if (is_ours_without_wal(files)) {
-        files->main->pMethods->xWrite(files->main, modes, sizeof modes, HEADER_MODE);
-    }
-}
-
-static bool is_in_use(sqlite3_file *file) {
-    int result = file->pMethods->xLock(file, SQLITE_LOCK_SHARED);
-    result = result == SQLITE_OK ? file->pMethods->xLock(file, SQLITE_LOCK_EXCLUSIVE) : result;
-    file->pMethods->xUnlock(file, SQLITE_LOCK_NONE);
-    return result == SQLITE_BUSY;
-}
-
-static bool read_checkpoints(const hs_files *files, uint32_t checkpoints[4]) {
-    static const size_t places[] = {INDEX_SALTS, INDEX_SALTS + 4, INDEX_COPIED, INDEX_BEING_COPIED};
-    volatile void *index = NULL;
-    files->main->pMethods->xShmMap(files->main, 0, INDEX_REGION_SIZE, 0, &index);
-    for (int i = 0; index && i < 4; i++) {
-        checkpoints[i] = ((volatile uint32_t *)index)[places[i] / 4];
-    }
-    return index != NULL;
-}
-
-static bool is_overwritten(hs_files *files) {
-    hs_main_header now = {0};
-    uint32_t before[4];
-    if (!read_checkpoints(files, before) || !read_header(files, &now) ||
-        !read_checkpoints(files, now.checkpoints)) {
-        return false;
-    }
-    now.is_settled = before[2] == before[3] && memcmp(before, now.checkpoints, sizeof before) == 0;
-    const hs_main_header *last = &files->header;
-    if (now.bytes[HEADER_MODE] != MODE_WAL ||
-        (now.is_settled && last->is_settled &&
-         memcmp(before, last->checkpoints, sizeof before) == 0 &&
-         memcmp(now.bytes, last->bytes, sizeof now.bytes) != 0)) {
-        return true;
-    }
-    files->header = now;
-    return false;
 }
 
 #ifdef F_OFD_SETLK
 
-/* The index is locked at a place past SQLite's own that tells which main file it serves. */
-enum { FIRST_MARK = 1024, MARK_COUNT = 1 << 30 };
+/* The index is locked at two places past SQLite's own, which tell the main file and the WAL that it
+ * serves. Each of the two has a range of this many places. */
+enum { MARK_RANGE = 1 << 29 };
 
 /* We open no descriptor of our own, because closing it would drop the locks of every other
  * connection in the process. SQLite keeps its own open until the last of those has closed. It opens
@@ -237,11 +181,36 @@ static bool pin(int descriptor, off_t place) {
     return fcntl(descriptor, F_OFD_SETLK, &lock) == 0;
 }
 
-/* A `length` of 0 has no end. */
-static bool is_marked(int descriptor, off_t start, off_t length) {
+static off_t first_mark(int which) {
+    return (off_t)(which + 1) * MARK_RANGE;
+}
+
+/* Never at either end of the range, since a lock of no length would reach past it. */
+static off_t mark_of(const hs_files *files, int which) {
+    return first_mark(which) + 1 + (off_t)(files->ids[which].inode % (MARK_RANGE - 2));
+}
+
+static bool is_marked(int index, off_t start, off_t end) {
     struct flock lock = {
-        .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = start, .l_len = length};
-    return fcntl(descriptor, F_GETLK, &lock) == 0 && lock.l_type == F_RDLCK && lock.l_len == 1;
+        .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = start, .l_len = end - start};
+    return fcntl(index, F_GETLK, &lock) == 0 && lock.l_type == F_RDLCK && lock.l_len == 1;
+}
+
+static bool serves_another(const hs_files *files, int index, int which) {
+    off_t mark = mark_of(files, which);
+    return is_marked(index, first_mark(which), mark) ||
+           is_marked(index, mark + 1, first_mark(which + 1));
+}
+
+/* Only for one who is alone with the main file, and so has no locks on its index to drop. */
+static bool index_serves_another_main(const hs_files *files) {
+    int index = open(files->names[HS_INDEX_FILE], O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (index < 0) {
+        return false;
+    }
+    bool serves = serves_another(files, index, HS_MAIN_FILE);
+    close(index);
+    return serves;
 }
 
 static bool pin_locks(hs_files *files, bool is_sound) {
@@ -254,13 +223,11 @@ static bool pin_locks(hs_files *files, bool is_sound) {
     if (index < 0) { /* another connection of this process keeps SQLite on a removed index */
         return !is_sound;
     }
-    off_t mark = FIRST_MARK + 1 + (off_t)(files->ids[HS_MAIN_FILE].inode % MARK_COUNT);
-    if (is_marked(index, FIRST_MARK, mark - FIRST_MARK) || is_marked(index, mark + 1, 0)) {
-        remove_wal(files, false);
+    if (serves_another(files, index, HS_MAIN_FILE) || serves_another(files, index, HS_WAL_FILE)) {
         return false;
     }
     if (is_sound && pin(found[HS_MAIN_FILE], MAIN_SHARED_LOCK) && pin(index, INDEX_IN_USE_LOCK) &&
-        pin(index, mark)) {
+        pin(index, mark_of(files, HS_MAIN_FILE)) && pin(index, mark_of(files, HS_WAL_FILE))) {
         files->index_descriptor = index;
     }
     return true;
@@ -275,6 +242,11 @@ bool hs_files_hold_write_lock(const hs_files *files) {
 
 #else
 
+static bool index_serves_another_main(const hs_files *files) {
+    (void)files;
+    return false;
+}
+
 static bool pin_locks(hs_files *files, bool is_sound) {
     (void)files, (void)is_sound;
     return true;
@@ -287,67 +259,90 @@ bool hs_files_hold_write_lock(const hs_files *files) {
 
 #endif
 
-void hs_files_start(hs_files *files, sqlite3 *database) {
-    sqlite3_file_control(database, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&files->main);
+bool hs_files_start(hs_files *files, sqlite3 *database) {
+    files->main = main_file_of(database);
+    int lock = lock_alone(files->main);
     note_ids(files); /* first, since a database enters WAL mode before it has a WAL */
-    if (files->ids[HS_WAL_FILE].inode && is_ours_without_wal(files)) {
-        if (is_in_use(files->main)) {
-            adopt_overwritten(files);
-        } else {
-            remove_wal(files, false);
+    uint32_t mode = header_field(files, HEADER_MODE, 1);
+    bool has_wal = files->ids[HS_WAL_FILE].inode != 0;
+    if (lock == SQLITE_OK) {
+        sqlite3_int64 size = -1;
+        files->main->pMethods->xFileSize(files->main, &size);
+        /* Neither a new file nor one that VACUUM INTO has made can have a WAL. */
+        bool cannot_have_wal =
+            size == 0 || (mode == MODE_ROLLBACK &&
+                          header_field(files, HEADER_APPLICATION, 4) == files->application);
+        if (((has_wal && cannot_have_wal) || index_serves_another_main(files)) &&
+            files->ids[HS_MAIN_FILE].inode && !has_moved(database)) {
+            set_wal_aside(files);
         }
     }
-    files->folder_lock = lock_folder(files, LOCK_SH);
+    files->main->pMethods->xUnlock(files->main, SQLITE_LOCK_NONE);
+    /* SQLite would make a second WAL or index beside the one that the others are still using. */
+    return lock != SQLITE_BUSY ||
+           (mode == MODE_WAL ? has_wal && files->ids[HS_INDEX_FILE].inode : !has_wal);
 }
 
 bool hs_files_watch(hs_files *files, sqlite3 *database, bool is_sound) {
-    int has_moved = 0;
     note_ids(files);
-    unlock_folder(files->folder_lock);
-    sqlite3_file_control(database, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
     files->index_descriptor = -1;
-    files->header.is_settled = false;
-    if (has_moved || !pin_locks(files, is_sound)) {
-        return false;
+    files->is_read_only = sqlite3_db_readonly(database, "main") == 1;
+    bool is_named = files->ids[HS_MAIN_FILE].inode && (!is_sound || files->ids[HS_WAL_FILE].inode);
+    bool belong = is_named && !has_moved(database) && pin_locks(files, is_sound);
+    files->is_watched = belong && is_sound;
+    return belong;
+}
+
+bool hs_files_have_names(const hs_files *files) {
+    return has_its_name(files, HS_MAIN_FILE) && has_its_name(files, HS_WAL_FILE) &&
+           has_its_name(files, HS_INDEX_FILE);
+}
+
+hs_files_state hs_files_check(const hs_files *files) {
+    const char *name = files->names[HS_MAIN_FILE];
+    if (!has_its_name(files, HS_MAIN_FILE)) {
+        hs_file_id now = id_of_name(name);
+        bool is_back = memcmp(&now, &files->ids[HS_MAIN_FILE], sizeof now) == 0;
+        return now.inode && !is_back ? HS_FILES_REPLACED : HS_FILES_MISSING;
     }
-    files->is_watched = is_sound && !is_overwritten(files);
-    return files->is_watched == is_sound;
-}
-
-bool hs_files_have_advanced(const hs_files *files) {
-    uint32_t now[4];
-    return read_checkpoints(files, now) && memcmp(now, files->header.checkpoints, sizeof now) != 0;
-}
-
-bool hs_files_have_name(const hs_files *files) {
-    return has_its_name(files, HS_MAIN_FILE);
-}
-
-hs_files_state hs_files_check(hs_files *files, bool all) {
-    if (!hs_files_have_name(files)) {
-        return HS_FILES_MAIN_LOST;
-    }
-    if (is_overwritten(files)) {
-        return HS_FILES_OVERWRITTEN;
+    if (header_field(files, HEADER_MODE, 1) != MODE_WAL) { /* it has been copied over */
+        return HS_FILES_STALE;
     }
     if (!has_its_name(files, HS_WAL_FILE)) {
         return HS_FILES_WAL_LOST;
     }
-    return all && !has_its_name(files, HS_INDEX_FILE) ? HS_FILES_INDEX_LOST : HS_FILES_INTACT;
+    /* SQLite settles for reading if its first try fails, even as the file was away for a moment. */
+    bool could_write = files->is_read_only && faccessat(AT_FDCWD, name, W_OK, AT_EACCESS) == 0;
+    return could_write || !has_its_name(files, HS_INDEX_FILE) ? HS_FILES_STALE : HS_FILES_INTACT;
 }
 
-void hs_files_retire(hs_files *files, sqlite3 *database, hs_files_state state) {
-    /* If others have written a new WAL for this main file, ours no longer fits it. */
-    struct stat successor;
-    if (state == HS_FILES_MAIN_LOST ||
-        (state == HS_FILES_WAL_LOST &&
-         (stat(files->names[HS_WAL_FILE], &successor) != 0 || successor.st_size == 0))) {
-        sqlite3_wal_checkpoint_v2(database, "main", SQLITE_CHECKPOINT_FULL, NULL, NULL);
+static bool make_way_for_successor(const hs_files *files) {
+    sqlite3 *successor = NULL;
+    if (sqlite3_open_v2(files->names[HS_MAIN_FILE], &successor, SQLITE_OPEN_READWRITE, NULL) ==
+        SQLITE_OK) {
+        sqlite3_file *file = main_file_of(successor);
+        if (lock_alone(file) != SQLITE_BUSY && hs_files_check(files) == HS_FILES_REPLACED &&
+            !has_moved(successor)) {
+            set_wal_aside(files);
+        }
+        file->pMethods->xUnlock(file, SQLITE_LOCK_NONE);
     }
-    if (state == HS_FILES_OVERWRITTEN) {
-        adopt_overwritten(files);
-    } else if (state != HS_FILES_INDEX_LOST) { /* a new index is made from the WAL */
-        remove_wal(files, false);
+    sqlite3_close(successor);
+    return !has_its_name(files, HS_WAL_FILE) && !has_its_name(files, HS_INDEX_FILE);
+}
+
+bool hs_files_retire(const hs_files *files, sqlite3 *database) {
+    switch (hs_files_check(files)) {
+    case HS_FILES_REPLACED:
+        return (!has_its_name(files, HS_WAL_FILE) && !has_its_name(files, HS_INDEX_FILE)) ||
+               make_way_for_successor(files);
+    case HS_FILES_WAL_LOST:
+        /* If another program has written a new WAL, ours no longer fits the main file. */
+        return has_content(files->names[HS_WAL_FILE]) ||
+               sqlite3_wal_checkpoint_v2(database, "main", SQLITE_CHECKPOINT_FULL, NULL, NULL) ==
+                   SQLITE_OK;
+    default:
+        return true;
     }
 }
 
