@@ -135,6 +135,21 @@ static void fold_wal_if_unused(const hs_connection *connection) {
     sqlite3_close(database);
 }
 
+/* A killed writer may leave a commit that no reader has seen. The next to open the files afresh
+ * would recover it, so the last to close them empties the WAL, if it can without waiting. */
+static void empty_wal_if_last(const hs_connection *connection) {
+    for (const hs_connection *other = connection->all->first; other; other = other->next) {
+        if (other != connection && other->database && strcmp(other->path, connection->path) == 0) {
+            return;
+        }
+    }
+    if (hs_files_seem_unshared(&connection->files)) {
+        sqlite3_busy_handler(connection->database, NULL, NULL);
+        sqlite3_wal_checkpoint_v2(connection->database, "main", SQLITE_CHECKPOINT_TRUNCATE, NULL,
+                                  NULL);
+    }
+}
+
 static bool retire_files(hs_connection *connection) {
     for (int attempts = 0; !hs_files_retire(&connection->files, connection->database); attempts++) {
         if (!wait_for_lock(connection, attempts)) {
@@ -154,6 +169,8 @@ static void close_database(hs_connection *connection) {
     if (state != HS_FILES_INTACT) {
         forbid_checkpoint(connection);
         retire_files(connection);
+    } else if (files->is_watched) {
+        empty_wal_if_last(connection);
     }
     sqlite3_close(connection->database);
     if (files->is_watched && state == HS_FILES_INTACT && files->index_descriptor >= 0) {

@@ -31,6 +31,11 @@ bool hs_files_have_names(const hs_files *files) {
     return true;
 }
 
+bool hs_files_seem_unshared(const hs_files *files) {
+    (void)files;
+    return false;
+}
+
 bool hs_files_hold_write_lock(const hs_files *files) {
     (void)files;
     return true;
@@ -233,6 +238,11 @@ static bool pin_locks(hs_files *files, bool is_sound) {
     return true;
 }
 
+bool hs_files_seem_unshared(const hs_files *files) {
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = MARK_RANGE};
+    return fcntl(files->index_descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type == F_UNLCK;
+}
+
 bool hs_files_hold_write_lock(const hs_files *files) {
     struct flock lock = {
         .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = INDEX_WRITE_LOCK, .l_len = 1};
@@ -250,6 +260,11 @@ static bool index_serves_another_main(const hs_files *files) {
 static bool pin_locks(hs_files *files, bool is_sound) {
     (void)files, (void)is_sound;
     return true;
+}
+
+bool hs_files_seem_unshared(const hs_files *files) {
+    (void)files;
+    return false;
 }
 
 bool hs_files_hold_write_lock(const hs_files *files) {

@@ -51,6 +51,9 @@ HS_INTERNAL hs_files_state hs_files_check(const hs_files *files);
 /* Whether all three names still lead to their files. Works after the database has closed. */
 HS_INTERNAL bool hs_files_have_names(const hs_files *files);
 
+/* Whether this process has pinned the locks, and no other has. */
+HS_INTERNAL bool hs_files_seem_unshared(const hs_files *files);
+
 /* False if the open write transaction is known to have lost its lock. */
 HS_INTERNAL bool hs_files_hold_write_lock(const hs_files *files);
 
