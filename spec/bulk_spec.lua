@@ -3,7 +3,7 @@ local board_of = require("spec.support.helpers").board_of
 local hiscore = require("hiscore")
 local Random = require("spec.support.random")
 
-local verify = hiscore._internal.verify
+local verify = hiscore._internal.specs.verify
 local COLUMNS = { "name", "score", { "level", type = "integer" }, { "note", type = "string" } }
 local SCORES = { -1e300, -2.5, -1, 0, 5e-324, 0.1, 1, 255, 256, 2 ^ 40, 1e300 }
 

@@ -47,7 +47,7 @@ describe("a failed call leaves the board as it was:", function()
 
   local function assert_untouched()
     assert.same(before, board:range())
-    hiscore._internal.verify(board)
+    hiscore._internal.specs.verify(board)
   end
 
   -- The method, its arguments, and the words that the message must have.
@@ -261,7 +261,7 @@ describe("a call names its mistake:", function()
       local board, message = hiscore.load("missing" .. path)
       assert.is_nil(board)
       assert.matches("%.%.%.$", message)
-      assert.is_string(hiscore._internal.character_classes(message))
+      assert.is_string(hiscore._internal.programs.character_classes(message))
     end
   end)
 end)

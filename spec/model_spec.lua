@@ -2,7 +2,7 @@ local hiscore = require("hiscore")
 local model_check = require("spec.support.model_check")
 local Random = require("spec.support.random")
 
-local verify = hiscore._internal.verify
+local verify = hiscore._internal.specs.verify
 
 describe("the seeded generator", function()
   it("gives MINSTD's known 10,000th number", function()

@@ -15,15 +15,15 @@ describe("memory", function()
       rows[i] = { name = "player " .. i, score = i }
     end
     collectgarbage()
-    local before = hiscore._internal.memory()
+    local before = hiscore._internal.specs.memory()
     local allowed = 4 * (before + collectgarbage("count") * 1024) + 2 ^ 21
     local made = 0
     while made < 4 * allowed do
       local board = hiscore.new()
-      local empty = hiscore._internal.memory()
+      local empty = hiscore._internal.specs.memory()
       board:submit_all(rows)
-      made = made + math.max(hiscore._internal.memory() - empty, 0)
-      most = math.max(most, hiscore._internal.memory())
+      made = made + math.max(hiscore._internal.specs.memory() - empty, 0)
+      most = math.max(most, hiscore._internal.specs.memory())
     end
     assert.is_true(most < allowed, most .. " bytes")
   end)
@@ -123,7 +123,7 @@ describe("a board", function()
         end
         collectgarbage()
         collectgarbage()
-        return hiscore._internal.memory()
+        return hiscore._internal.specs.memory()
       end
       local early = memory_after(1, 1000)
       local late = memory_after(1001, players)

@@ -217,7 +217,7 @@ describe("an SQLite store", function()
   end)
 
   it("does not call sound options damaged when memory runs out", function()
-    local stored_options = require("hiscore.stored_options")
+    local stored_options = require("hiscore.stores.stored_options")
     local wanted = stored_options.check(BEST)
     local text = assert(stored_options.settle("easy", nil, wanted, true)).text
     local parse = hiscore.parse
@@ -234,7 +234,7 @@ describe("an SQLite store", function()
 
   it("reports damaged options, or opens a board with them", function()
     fill(3, { capacity = 5, columns = { "name", "score", { "level", type = "integer", min = 0 } } })
-    local stored_options = require("hiscore.stored_options")
+    local stored_options = require("hiscore.stores.stored_options")
     local text, random = sql("SELECT options FROM boards"), Random.new(6)
     local wanted, refused = stored_options.check(nil), 0
     local scraps = { "", "\t", "\n", '"', "0", "9", "-", ".5", "x", "\0", "\255", "e99" }
@@ -272,7 +272,7 @@ describe("an SQLite store", function()
       files.write(database.path, damaged)
       local board, message, code = open()
       if board then
-        hiscore._internal.verify(board)
+        hiscore._internal.specs.verify(board)
       else
         fails("corrupt", "", board, message, code)
         refused = refused + 1

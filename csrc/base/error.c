@@ -64,23 +64,6 @@ void hs_error_drop_advice(hs_error *error) {
     error->advice_length = 0;
 }
 
-const char *hs_status_code(hs_status status) {
-    static const char codes[][10] = {
-        [HS_OK] = "ok",
-        [HS_MISUSE] = "misuse",
-        [HS_INVALID] = "invalid",
-        [HS_PARSE] = "parse",
-        [HS_NOT_FOUND] = "not_found",
-        [HS_IO] = "io",
-        [HS_BUSY] = "busy",
-        [HS_CORRUPT] = "corrupt",
-        [HS_SCHEMA] = "schema",
-        [HS_UNCERTAIN] = "uncertain",
-        [HS_MEMORY] = "memory",
-    };
-    return codes[status];
-}
-
 /* How the start of a text looks in quotes, and how many of its bytes that covers. */
 typedef struct quoted_piece {
     char text[sizeof "\\u{10FFFF}"];

@@ -36,7 +36,22 @@ HS_INTERNAL hs_status hs_error_advise(hs_error *error, hs_status status, const c
 HS_INTERNAL void hs_error_drop_advice(hs_error *error);
 
 /* The code that Lua sees, such as "not_found". */
-HS_INTERNAL const char *hs_status_code(hs_status status);
+static inline const char *hs_status_code(hs_status status) {
+    static const char codes[][10] = {
+        [HS_OK] = "ok",
+        [HS_MISUSE] = "misuse",
+        [HS_INVALID] = "invalid",
+        [HS_PARSE] = "parse",
+        [HS_NOT_FOUND] = "not_found",
+        [HS_IO] = "io",
+        [HS_BUSY] = "busy",
+        [HS_CORRUPT] = "corrupt",
+        [HS_SCHEMA] = "schema",
+        [HS_UNCERTAIN] = "uncertain",
+        [HS_MEMORY] = "memory",
+    };
+    return codes[status];
+}
 
 /* Untrusted text made fit for a message: in quotes, clipped, on one line, valid UTF-8. */
 typedef struct hs_quoted {

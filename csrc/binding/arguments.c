@@ -1,43 +1,54 @@
+/* The readers that choose rows. */
 #include "binding/arguments.h"
 
-void hs_check_row_table(lua_State *L, int index, const hs_schema *schema, bool needs_id,
-                        hs_value *values) {
-    hs_check_fields(L, 2, index, schema, values);
-    for (int column = 0; column < schema->column_count; column++) {
-        if (values[column].kind == HS_NIL && hs_submit_requires(schema, column) &&
-            (needs_id || column != schema->id)) {
-            hs_raise_argument(L, 2, "the row needs a %s, got nil", schema->columns[column].name);
-        }
-    }
+enum { DEFAULT_PAGE_SIZE = 10, DEFAULT_NEIGHBOURS = 2 };
+
+static void select_positions(hs_call *call, size_t first, size_t last) {
+    call->selection.by = HS_BY_POSITION;
+    call->selection.positions = (hs_range){first, last};
 }
 
-void hs_check_row_arguments(lua_State *L, const hs_schema *schema, bool needs_id,
-                            hs_value *values) {
-    int given = lua_gettop(L);
-    int argument = 2;
-    if (lua_istable(L, 2)) {
-        hs_check_row_table(L, argument++, schema, needs_id, values);
-    } else {
-        for (int column = 0; column < schema->column_count; column++) {
-            values[column].kind = HS_NIL;
-        }
-        for (int key = needs_id && schema->id != HS_NONE ? -1 : 0; key < schema->key_count; key++) {
-            int column = key < 0 ? schema->id : schema->keys[key];
-            if (hs_submit_requires(schema, column) || !lua_isnoneornil(L, argument)) {
-                values[column] = hs_check_cell(L, argument, argument, &schema->columns[column]);
-            }
-            argument++;
-        }
-    }
-    for (; argument <= given; argument++) {
-        if (!lua_isnil(L, argument)) {
-            hs_raise_argument(L, argument, "unexpected %s; give other columns in one table",
-                              hs_describe(L, argument));
-        }
-    }
+void hs_read_nothing(lua_State *L, hs_call *call) {
+    (void)L;
+    select_positions(call, 1, HS_MAX_ROWS);
 }
 
-hs_value hs_check_bound(lua_State *L, int argument, const char *what, const hs_schema *schema) {
+void hs_read_position(lua_State *L, hs_call *call) {
+    size_t position = hs_check_position(L, 2, 2, "position");
+    select_positions(call, position, position);
+}
+
+void hs_read_top(lua_State *L, hs_call *call) {
+    select_positions(call, 1, hs_optional_count(L, 2, "n", 0, DEFAULT_PAGE_SIZE));
+}
+
+static size_t optional_position(lua_State *L, int argument, const char *what, size_t absent) {
+    return lua_isnoneornil(L, argument) ? absent : hs_check_position(L, argument, argument, what);
+}
+
+static void read_first_and_last(lua_State *L, int argument, hs_call *call) {
+    size_t first = optional_position(L, argument, "first", 1);
+    select_positions(call, first, optional_position(L, argument + 1, "last", HS_MAX_ROWS));
+}
+
+void hs_read_range(lua_State *L, hs_call *call) {
+    read_first_and_last(L, 2, call);
+}
+
+void hs_read_page(lua_State *L, hs_call *call) {
+    size_t number = hs_check_count(L, 2, 2, "the page number", 1);
+    size_t size = call->page_size = hs_optional_count(L, 3, "size", 1, DEFAULT_PAGE_SIZE);
+    size_t before = number - 1 <= HS_MAX_ROWS / size ? (number - 1) * size : HS_MAX_ROWS;
+    select_positions(call, before + 1, before + size);
+}
+
+void hs_read_around(lua_State *L, hs_call *call) {
+    hs_read_player(L, call);
+    call->selection.above = hs_optional_count(L, 3, "above", 0, DEFAULT_NEIGHBOURS);
+    call->selection.below = hs_optional_count(L, 4, "below", 0, call->selection.above);
+}
+
+static hs_value check_bound(lua_State *L, int argument, const char *what, const hs_schema *schema) {
     if (schema->key_count == 0) {
         hs_raise_argument(L, argument, "this board has order = {}, so no key can lie in a range");
     }
@@ -54,16 +65,42 @@ hs_value hs_check_bound(lua_State *L, int argument, const char *what, const hs_s
     return hs_to_number(L, argument);
 }
 
-hs_field_order hs_check_field_order(lua_State *L, int argument, const hs_schema *schema) {
-    hs_field_order order = {.count = hs_check_list(L, argument, argument, "fields")};
-    if (order.count > HS_MAX_COLUMNS) {
-        hs_raise_argument(L, argument, "a stored board has at most %d columns", HS_MAX_COLUMNS);
+void hs_read_between(lua_State *L, hs_call *call) {
+    const hs_schema *schema = hs_schema_of(call);
+    hs_value low = check_bound(L, 2, "low", schema);
+    call->selection = hs_selection_between(schema, low, check_bound(L, 3, "high", schema));
+}
+
+void hs_read_count(lua_State *L, hs_call *call) {
+    (lua_isnoneornil(L, 2) && lua_isnoneornil(L, 3) ? hs_read_nothing : hs_read_between)(L, call);
+}
+
+void hs_read_sorted(lua_State *L, hs_call *call) {
+    size_t count = call->order.count = hs_check_list(L, 2, 2, "order");
+    read_first_and_last(L, 3, call);
+    if (count > HS_COUNT_OF(call->order.terms)) {
+        hs_raise_argument(L, 2, "order takes at most %d entries, got %d", HS_MAX_COLUMNS,
+                          (int)count);
     }
-    for (size_t i = 0; i < order.count; i++) {
-        lua_rawgeti(L, argument, (int)i + 1);
-        order.columns[i] =
-            (int8_t)hs_schema_find(schema, hs_check_string(L, argument, -1, "a field"));
+    for (size_t i = 0; i < count; i++) {
+        hs_error error;
+        lua_rawgeti(L, 2, (int)i + 1);
+        hs_slice term = hs_check_string(L, 2, -1, "each entry of order");
+        if (hs_parse_term(hs_schema_of(call), term, &call->order.terms[i], &error) != HS_OK) {
+            hs_raise_argument(L, 2, "order: %s", error.message);
+        }
         lua_pop(L, 1);
     }
-    return order;
+}
+
+void hs_read_ids(lua_State *L, hs_call *call) {
+    call->count = hs_check_list(L, 2, 2, "ids");
+    call->staged = hs_push_scratch(L);
+    for (size_t i = 1; i <= call->count; i++) {
+        lua_rawgeti(L, 2, (int)i);
+        hs_value id = hs_check_id(L, 2, -1, hs_schema_of(call));
+        hs_stage_values(call->staged, &id, 1);
+        lua_pop(L, 1);
+    }
+    call->ids = hs_staged_values(L, call->staged);
 }

@@ -1,21 +1,33 @@
-/* Arguments that only a schema can judge. Each raises for a wrong one. */
+/* The readers of the methods' arguments, named for what they take. Most choose rows, and so set the
+ * call's `selection`. */
 #ifndef HS_ARGUMENTS_H
 #define HS_ARGUMENTS_H
 
-#include "binding/values.h"
-#include "store/stored_rows.h"
+#include "binding/call.h"
 
-/* A row in the table at `index`, which came in the second argument. */
-HS_INTERNAL void hs_check_row_table(lua_State *L, int index, const hs_schema *schema, bool needs_id,
-                                    hs_value *values);
-/* A row from the second argument on: one table, or the id (if `needs_id`) and the keys. */
-HS_INTERNAL void hs_check_row_arguments(lua_State *L, const hs_schema *schema, bool needs_id,
-                                        hs_value *values);
-/* One end of a range of the first key. */
-HS_INTERNAL hs_value hs_check_bound(lua_State *L, int argument, const char *what,
-                                    const hs_schema *schema);
-/* A list of the names of stored columns. */
-HS_INTERNAL hs_field_order hs_check_field_order(lua_State *L, int argument,
-                                                const hs_schema *schema);
+/* (id). Inline, since `rank` and `score` take only a few dozen nanoseconds. */
+static HS_ALWAYS_INLINE void hs_read_player(lua_State *L, hs_call *call) {
+    call->selection.by = HS_BY_PLAYER;
+    call->selection.id = hs_check_id(L, 2, 2, hs_schema_of(call));
+    call->selection.above = call->selection.below = 0;
+}
+
+HS_INTERNAL hs_reader hs_read_nothing, hs_read_position, /* (position) */
+    hs_read_top,                                         /* (n) */
+    hs_read_range,                                       /* (first, last) */
+    hs_read_page,                                        /* (number, size) */
+    hs_read_around,                                      /* (id, above, below) */
+    hs_read_between,                                     /* (low, high) */
+    hs_read_count,                                       /* (low, high), or nothing */
+    hs_read_sorted,                                      /* (order, first, last) */
+    hs_read_ids,                                         /* (ids) */
+    hs_read_keys,                                        /* (key1, ...), or (row) */
+    hs_read_submit,                                      /* (id, key1, ...), or (row) */
+    hs_read_rows,                                        /* (rows) */
+    hs_read_update,                                      /* (id, fields) */
+    hs_read_update_at,                                   /* (position, fields) */
+    hs_read_serialize,                                   /* (options) */
+    hs_read_save,                                        /* (path, options) */
+    hs_read_format;                                      /* (options) */
 
 #endif

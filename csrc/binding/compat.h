@@ -33,6 +33,13 @@ static inline bool hs_collector_is_running(lua_State *L) {
 #endif
 }
 
+/* The value at `index` must be a string. */
+static inline hs_slice hs_to_slice(lua_State *L, int index) {
+    hs_slice text;
+    text.bytes = lua_tolstring(L, index, &text.length);
+    return text;
+}
+
 /* The value at `index` must be a number. */
 static inline hs_value hs_to_number(lua_State *L, int index) {
 #if LUA_VERSION_NUM >= 503

@@ -1,8 +1,7 @@
-/* The functions that make a board: empty, from text, from a file, or living in a file. */
-#include "binding/constructors.h"
-
-#include "binding/handle.h"
-#include "binding/topics.h"
+/* The functions that make a board: empty, from text, from a file, or living in a file or in SQLite.
+ */
+#include "binding/functions.h"
+#include "store/database_store.h"
 #include "store/file_store.h"
 
 static void push_span(lua_State *L, const hs_report *report, hs_span span) {
@@ -59,14 +58,14 @@ int hs_return_board_and_report(lua_State *L, hs_status status, hs_scratch *scrat
     return 2;
 }
 
-static int new_function(lua_State *L) {
-    hs_push_handle(L, 1);
+int hs_lua_new(lua_State *L) {
+    hs_push_board(L, 1, hs_default_settings());
     return 1;
 }
 
-static int parse_function(lua_State *L) {
+int hs_lua_parse(lua_State *L) {
     hs_slice text = hs_check_string(L, 1, 1, "text");
-    hs_handle *handle = hs_push_handle(L, 2);
+    hs_handle *handle = hs_push_board(L, 2, hs_default_settings());
     hs_scratch *scratch = hs_push_scratch(L);
     hs_error error;
     hs_status status =
@@ -76,9 +75,9 @@ static int parse_function(lua_State *L) {
 
 static int load_board(lua_State *L, bool for_program) {
     const char *path = hs_check_path(L, 1);
-    hs_handle *handle = hs_push_handle(L, 2);
+    hs_handle *handle = hs_push_board(L, 2, hs_default_settings());
     hs_scratch *scratch = hs_push_scratch(L);
-    handle->settings.text.are_fixed = for_program;
+    handle->settings.text.hides_advice = for_program;
     scratch->report.wants_lines = for_program;
     hs_error error;
     hs_reading reading = {&handle->board, &handle->settings.text, path};
@@ -90,19 +89,19 @@ static int load_board(lua_State *L, bool for_program) {
     return hs_return_board_and_report(L, status, scratch, &error);
 }
 
-static int load_function(lua_State *L) {
+int hs_lua_load(lua_State *L) {
     return load_board(L, false);
 }
 
-static int load_for_program_function(lua_State *L) {
+int hs_lua_load_for_program(lua_State *L) {
     return load_board(L, true);
 }
 
 static int open_board(lua_State *L, bool for_program) {
     const char *path = hs_check_path(L, 1);
-    hs_handle *handle = hs_push_handle(L, 2);
+    hs_handle *handle = hs_push_board(L, 2, hs_default_settings());
     hs_scratch *scratch = hs_push_scratch(L);
-    handle->settings.text.are_fixed = for_program;
+    handle->settings.text.hides_advice = for_program;
     hs_error error;
     hs_status status =
         hs_open_file_store(&handle->board, path, &handle->settings.text, handle->settings.file,
@@ -110,26 +109,31 @@ static int open_board(lua_State *L, bool for_program) {
     return hs_return_board_and_report(L, status, scratch, &error);
 }
 
-static int open_function(lua_State *L) {
+int hs_lua_open(lua_State *L) {
     return open_board(L, false);
 }
 
-static int open_for_program_function(lua_State *L) {
+int hs_lua_open_for_program(lua_State *L) {
     return open_board(L, true);
 }
 
-void hs_set_constructors(lua_State *L) {
-    static const luaL_Reg functions[] = {{"new", new_function},
-                                         {"parse", parse_function},
-                                         {"load", load_function},
-                                         {"open", open_function},
-                                         {NULL, NULL}};
-    hs_set_functions(L, functions);
-}
-
-void hs_set_internal_constructors(lua_State *L) {
-    static const luaL_Reg functions[] = {{"load_for_program", load_for_program_function},
-                                         {"open_for_program", open_for_program_function},
-                                         {NULL, NULL}};
-    hs_set_functions(L, functions);
+/* attach(options, fields, backend): a board that lives in the backend, which it closes with itself.
+ * `fields` names the stored columns in their order. */
+int hs_lua_attach(lua_State *L) {
+    lua_settop(L, 3);
+    hs_handle *handle = hs_push_board(L, 1, hs_default_settings());
+    hs_board *board = &handle->board;
+    hs_field_order order = hs_check_field_order(L, 2, board->schema);
+    hs_backend **backend = (hs_backend **)lua_touserdata(L, 3);
+    luaL_argcheck(L, backend && hs_raw_length(L, 3) == sizeof *backend && *backend, 3,
+                  "no backend");
+    hs_error error;
+    handle->store = hs_new_database_store(*backend, (hs_schema *)board->schema, order, board->heap);
+    if (!handle->store) {
+        return hs_return_failure(L, hs_fail_memory(&error), &error);
+    }
+    *backend = NULL;
+    bool changed = false;
+    hs_status status = hs_catch_up(board, handle->store, &changed, &error);
+    return status == HS_OK ? 1 : hs_return_failure(L, status, &error);
 }

@@ -1,11 +1,14 @@
-/* Small services for the bundled Lua modules and the specs. None is part of the API. */
+/* `hiscore._internal`: what the bundled Lua modules and the specs need, grouped by who uses it.
+ * None of it is part of the API. */
 #include "base/unicode.h"
-#include "binding/handle.h"
-#include "binding/topics.h"
+#include "binding/codec.h"
+#include "binding/functions.h"
+#include "binding/methods.h"
+#include "store/backend.h"
 #include "store/board_name.h"
 
 static int verify_function(lua_State *L) {
-    const hs_board *board = hs_readable(L, hs_check_handle(L));
+    const hs_board *board = hs_readable(L, hs_check_handle(L, hs_close_board));
     const char *fault = hs_board_fault(board);
     if (fault) {
         hs_raise(L, fault);
@@ -19,6 +22,8 @@ static int memory_function(lua_State *L) {
     return 1;
 }
 
+/* A letter for each code point: U capital, L other letter, M mark, S space, C control, O other. Nil
+ * for invalid UTF-8. */
 static int character_classes_function(lua_State *L) {
     static const char letters[] = "OULMSC"; /* in the order of hs_character_class */
     hs_slice text = hs_check_string(L, 1, 1, "text");
@@ -52,20 +57,84 @@ static int make_folders_function(lua_State *L) {
     hs_path path;
     hs_error error;
     size_t made = 0;
-    if (hs_os_absolute(hs_check_path(L, 1), &path, &error) != HS_OK ||
-        hs_os_make_folders(path.text, true, &made, &error) != HS_OK) {
-        return hs_return_failure(L, HS_IO, &error);
-    }
-    lua_pushboolean(L, true);
+    bool is_made = hs_os_absolute(hs_check_path(L, 1), &path, &error) == HS_OK &&
+                   hs_os_make_folders(path.text, true, &made, &error) == HS_OK;
+    return hs_return_status(L, is_made ? HS_OK : HS_IO, &error);
+}
+
+/* As `board:options()` would give them. */
+static int check_options_function(lua_State *L) {
+    hs_handle *handle = hs_push_board(L, 1, hs_default_settings());
+    hs_push_options(L, handle->board.schema, &handle->settings);
     return 1;
 }
 
-void hs_set_internal_functions(lua_State *L) {
-    static const luaL_Reg functions[] = {{"verify", verify_function},
-                                         {"memory", memory_function},
-                                         {"character_classes", character_classes_function},
-                                         {"clean_board_name", clean_board_name_function},
-                                         {"make_folders", make_folders_function},
-                                         {NULL, NULL}};
+/* As `board:refresh()`, but returns true or the failure. Any other kind of board is left alone. */
+static int refresh_function(lua_State *L) {
+    hs_handle *handle = hs_to_object(L, 1, HS_BOARD_CLASS);
+    hs_error error;
+    bool changed = false;
+    hs_status status =
+        handle ? hs_catch_up(&handle->board, handle->store, &changed, &error) : HS_OK;
+    return hs_return_status(L, status, &error);
+}
+
+/* A userdata with that metatable, since `#` ignores a table's __len before Lua 5.2. */
+static int proxy_function(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    hs_new_userdata(L, 0);
+    lua_pushvalue(L, 1);
+    lua_setmetatable(L, -2);
+    return 1;
+}
+
+/* Leaves the group on the stack, above the table that it joins. */
+static void push_group(lua_State *L, const char *name, const luaL_Reg *functions) {
+    lua_newtable(L);
     hs_set_functions(L, functions);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, -3, name);
+}
+
+void hs_push_internal(lua_State *L) {
+    static const luaL_Reg programs[] = {{"open", hs_lua_open_for_program},
+                                        {"load", hs_lua_load_for_program},
+                                        {"character_classes", character_classes_function},
+                                        {"refresh", refresh_function},
+                                        {NULL, NULL}};
+    static const luaL_Reg stores[] = {{"clean_board_name", clean_board_name_function},
+                                      {NULL, NULL}};
+    static const luaL_Reg sqlite[] = {
+        {"attach", hs_lua_attach}, {"make_folders", make_folders_function}, {NULL, NULL}};
+    static const luaL_Reg redis[] = {
+        {"codec", hs_new_codec}, {"proxy", proxy_function}, {NULL, NULL}};
+    static const luaL_Reg specs[] = {
+        {"verify", verify_function}, {"memory", memory_function}, {NULL, NULL}};
+    hs_register_codec_class(L);
+    lua_newtable(L);
+    push_group(L, "programs", programs);
+    lua_pop(L, 1);
+
+    push_group(L, "stores", stores);
+    hs_push_blame(L, "check_options", HS_BLAME_NOBODY);
+    lua_pushcclosure(L, check_options_function, 2);
+    lua_setfield(L, -2, "check_options");
+    hs_push_option_lists(L);
+    lua_setfield(L, -2, "options");
+    lua_pop(L, 1);
+
+    push_group(L, "sqlite", sqlite);
+    hs_set_count(L, "backend_version", HS_BACKEND_VERSION);
+    lua_pop(L, 1);
+
+    push_group(L, "redis", redis);
+    hs_push_blame(L, "close", HS_BLAME_CALLERS_CALLER);
+    lua_pushcclosure(L, hs_close_codec, 2);
+    lua_setfield(L, -2, "close");
+    hs_push_borrowed_methods(L);
+    lua_setfield(L, -2, "methods");
+    lua_pop(L, 1);
+
+    push_group(L, "specs", specs);
+    lua_pop(L, 1);
 }

@@ -2,8 +2,6 @@
 
 #include "store/os.h"
 
-#define SCRATCH_CLASS "hiscore.scratch"
-
 enum { LEAST_GROWTH_WORTH_COLLECTING = 1 << 20 };
 
 /* One Lua state may hold several copies of the library, of any release. So the registry's keys are
@@ -86,7 +84,7 @@ void hs_collect_if_due(lua_State *L, hs_state *state) {
 
 hs_scratch *hs_push_scratch(lua_State *L) {
     hs_heap *heap = &hs_get_state(L)->heap;
-    hs_scratch *scratch = hs_new_object(L, SCRATCH_CLASS, sizeof *scratch);
+    hs_scratch *scratch = hs_new_object(L, HS_SCRATCH_CLASS, sizeof *scratch);
     scratch->bytes.heap = scratch->strings.heap = heap;
     hs_report_init(&scratch->report, heap);
     return scratch;
@@ -99,7 +97,7 @@ void hs_free_scratch(hs_scratch *scratch) {
 }
 
 static int collect_scratch(lua_State *L) {
-    hs_scratch *scratch = hs_to_object(L, 1, SCRATCH_CLASS);
+    hs_scratch *scratch = hs_to_object(L, 1, HS_SCRATCH_CLASS);
     if (scratch) {
         hs_free_scratch(scratch);
     }
@@ -129,7 +127,8 @@ void hs_stage_values(hs_scratch *scratch, const hs_value *values, size_t count) 
     }
 }
 
-hs_value *hs_staged_values(hs_scratch *scratch) {
+hs_value *hs_staged_values(lua_State *L, hs_scratch *scratch) {
+    hs_check_scratch(L, scratch);
     hs_value *values = (hs_value *)(void *)scratch->bytes.bytes;
     const char *next = hs_buffer_slice(&scratch->strings).bytes;
     for (size_t i = 0; i < scratch->bytes.length / sizeof *values; i++) {
@@ -153,6 +152,6 @@ void hs_open_state(lua_State *L) {
         state->heap.resize = lua_getallocf(L, &state->heap.context);
         lua_rawset(L, LUA_REGISTRYINDEX);
     }
-    hs_new_class(L, SCRATCH_CLASS, scratch_metamethods);
+    hs_new_class(L, HS_SCRATCH_CLASS, scratch_metamethods);
     lua_pop(L, 1);
 }

@@ -27,6 +27,8 @@ HS_INTERNAL void *hs_new_object(lua_State *L, const char *name, size_t size);
 /* The userdata at `index`, or NULL unless it is of that class. */
 HS_INTERNAL void *hs_to_object(lua_State *L, int index, const char *name);
 
+#define HS_SCRATCH_CLASS "hiscore.scratch"
+
 /* One call's working memory. A finalizer frees it if the call raises. */
 typedef struct hs_scratch {
     hs_buffer bytes, strings;
@@ -42,7 +44,8 @@ HS_INTERNAL int hs_return_bytes(lua_State *L, hs_scratch *scratch);
 
 /* Appends copies of values to `bytes`, so that they need not stay on the stack. */
 HS_INTERNAL void hs_stage_values(hs_scratch *scratch, const hs_value *values, size_t count);
-/* Call once, after the last: makes the staged strings usable. NULL if there are no values. */
-HS_INTERNAL hs_value *hs_staged_values(hs_scratch *scratch);
+/* Call once, after the last: makes the staged strings usable. NULL if there are no values. Raises
+ * if memory ran out. */
+HS_INTERNAL hs_value *hs_staged_values(lua_State *L, hs_scratch *scratch);
 
 #endif

@@ -1,31 +1,12 @@
-/* Lua values to C and back, and the two ways in which a call fails.
+/* Lua values to C and back.
  *
  * A string read here borrows from Lua, and lives only while its value stays on the stack: any Lua
  * allocation may run a finalizer, which may empty the table that it came from. */
 #ifndef HS_VALUES_H
 #define HS_VALUES_H
 
-#include "binding/compat.h"
+#include "binding/errors.h"
 #include "core/schema.h"
-
-/* Raises "bad argument #N to 'f' (message)". Takes lua_pushfstring's formats. */
-HS_INTERNAL _Noreturn void hs_raise_argument(lua_State *L, int argument, const char *format, ...);
-/* Raises "... (`what` must be `expected`, got ...)" of the value at `index`. */
-HS_INTERNAL _Noreturn void hs_raise_type(lua_State *L, int argument, int index, const char *what,
-                                         const char *expected);
-HS_INTERNAL _Noreturn void hs_raise(lua_State *L, const char *message);
-/* Returns nil, message, code; raises instead if the fault is the programmer's. */
-HS_INTERNAL int hs_return_failure(lua_State *L, hs_status status, const hs_error *error);
-
-/* Pushes and returns words for a value, such as `string "abc"`. */
-HS_INTERNAL const char *hs_describe(lua_State *L, int index);
-
-/* The value at `index` must be a string. */
-static inline hs_slice hs_to_slice(lua_State *L, int index) {
-    hs_slice text;
-    text.bytes = lua_tolstring(L, index, &text.length);
-    return text;
-}
 
 /* In these, `index` is where the value is, and `argument` the one that it is or came from. */
 
@@ -39,9 +20,6 @@ HS_INTERNAL size_t hs_optional_count(lua_State *L, int argument, const char *wha
 HS_INTERNAL size_t hs_check_position(lua_State *L, int argument, int index, const char *what);
 /* The length of a table that has no key but 1 to that length. */
 HS_INTERNAL size_t hs_check_list(lua_State *L, int argument, int index, const char *what);
-/* The index of the string among the NULL-ended `choices`. */
-HS_INTERNAL int hs_check_choice(lua_State *L, int argument, int index, const char *what,
-                                const char *const *choices);
 HS_INTERNAL const char *hs_check_path(lua_State *L, int argument);
 
 /* A non-nil value of a Lua type that suits the column, not yet checked against it. */
@@ -69,10 +47,6 @@ static HS_ALWAYS_INLINE hs_value hs_check_id(lua_State *L, int argument, int ind
     return hs_check_cell(L, argument, index, &schema->columns[schema->id]);
 }
 
-/* Reads a table of columns into one value a column, and leaves those values on the stack. */
-HS_INTERNAL void hs_check_fields(lua_State *L, int argument, int index, const hs_schema *schema,
-                                 hs_value *values);
-
 static HS_ALWAYS_INLINE void hs_push_value(lua_State *L, hs_value value) {
     switch (value.kind) {
     case HS_INTEGER:
@@ -91,6 +65,15 @@ static HS_ALWAYS_INLINE void hs_push_value(lua_State *L, hs_value value) {
 
 static inline void hs_push_count(lua_State *L, size_t count) {
     lua_pushinteger(L, (lua_Integer)count);
+}
+
+/* The rank, or false for 0. */
+static inline void hs_push_rank(lua_State *L, size_t rank) {
+    if (rank) {
+        hs_push_count(L, rank);
+    } else {
+        lua_pushboolean(L, false);
+    }
 }
 
 /* These set a field of the table on top of the stack. */

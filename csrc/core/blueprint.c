@@ -45,7 +45,8 @@ static void plan_column(hs_blueprint *blueprint, hs_slice name) {
 }
 
 static bool has_limits(const hs_column_plan *plan) {
-    return plan->min.kind != HS_NIL || plan->max.kind != HS_NIL || plan->fallback.kind != HS_NIL;
+    return plan->limits.min.kind != HS_NIL || plan->limits.max.kind != HS_NIL ||
+           plan->limits.fallback.kind != HS_NIL;
 }
 
 /* A schema is its header, its columns, their limits and then their strings. */
@@ -81,8 +82,9 @@ size_t hs_blueprint_complete(hs_blueprint *blueprint) {
     size_t size = strings_offset(blueprint);
     for (int i = 0; i < blueprint->column_count; i++) {
         const hs_column_plan *plan = &blueprint->columns[i];
-        size += plan->name.length + 1 + (plan->label.bytes ? plan->label.length + 1 : 0) +
-                (plan->fallback.kind == HS_STRING ? plan->fallback.string.length + 1 : 0);
+        size +=
+            plan->name.length + 1 + (plan->label.bytes ? plan->label.length + 1 : 0) +
+            (plan->limits.fallback.kind == HS_STRING ? plan->limits.fallback.string.length + 1 : 0);
     }
     return size;
 }
@@ -160,36 +162,37 @@ static hs_status check_setting(const hs_schema *schema, int index, const char *o
 static hs_status limit_column(hs_schema *schema, int index, hs_column_plan plan,
                               schema_space *space, hs_error *error) {
     hs_column *column = &schema->columns[index];
-    if (column->type == HS_TYPE_STRING && (plan.min.kind != HS_NIL || plan.max.kind != HS_NIL)) {
+    if (column->type == HS_TYPE_STRING &&
+        (plan.limits.min.kind != HS_NIL || plan.limits.max.kind != HS_NIL)) {
         return hs_fail(error, HS_MISUSE, "option '%s' needs a numeric column, and '%s' is a string",
-                       plan.min.kind != HS_NIL ? "min" : "max", column->name);
+                       plan.limits.min.kind != HS_NIL ? "min" : "max", column->name);
     }
-    if (plan.min.kind == HS_REAL && plan.min.real < -DBL_MAX) {
-        plan.min.kind = HS_NIL;
+    if (plan.limits.min.kind == HS_REAL && plan.limits.min.real < -DBL_MAX) {
+        plan.limits.min.kind = HS_NIL;
     }
-    if (plan.max.kind == HS_REAL && plan.max.real > DBL_MAX) {
-        plan.max.kind = HS_NIL;
+    if (plan.limits.max.kind == HS_REAL && plan.limits.max.real > DBL_MAX) {
+        plan.limits.max.kind = HS_NIL;
     }
     hs_limits *limits = space->limits++;
     *limits = (hs_limits){0};
     column->limits = limits;
-    if (check_setting(schema, index, "min", &plan.min, error) != HS_OK ||
-        check_setting(schema, index, "max", &plan.max, error) != HS_OK) {
+    if (check_setting(schema, index, "min", &plan.limits.min, error) != HS_OK ||
+        check_setting(schema, index, "max", &plan.limits.max, error) != HS_OK) {
         return HS_MISUSE;
     }
-    if (plan.min.kind != HS_NIL && plan.max.kind != HS_NIL &&
-        hs_compare_numbers(plan.min, plan.max) > 0) {
+    if (plan.limits.min.kind != HS_NIL && plan.limits.max.kind != HS_NIL &&
+        hs_compare_numbers(plan.limits.min, plan.limits.max) > 0) {
         return hs_fail(error, HS_MISUSE, "option 'min' of column '%s' is above its 'max'",
                        column->name);
     }
-    *limits = (hs_limits){.min = plan.min, .max = plan.max};
-    if (check_setting(schema, index, "default", &plan.fallback, error) != HS_OK) {
+    *limits = (hs_limits){.min = plan.limits.min, .max = plan.limits.max};
+    if (check_setting(schema, index, "default", &plan.limits.fallback, error) != HS_OK) {
         return HS_MISUSE;
     }
-    if (plan.fallback.kind == HS_STRING) {
-        plan.fallback.string.bytes = keep_string(space, plan.fallback.string);
+    if (plan.limits.fallback.kind == HS_STRING) {
+        plan.limits.fallback.string.bytes = keep_string(space, plan.limits.fallback.string);
     }
-    limits->fallback = plan.fallback;
+    limits->fallback = plan.limits.fallback;
     return HS_OK;
 }
 
@@ -198,11 +201,11 @@ static hs_status add_column(hs_schema *schema, const hs_blueprint *blueprint, sc
     int index = schema->column_count;
     const hs_column_plan *plan = &blueprint->columns[index];
     bool is_id = !blueprint->nameless && hs_slice_equal(plan->name, blueprint->id);
-    hs_type type = plan->has_type ? plan->type : is_id ? HS_TYPE_STRING : HS_TYPE_NUMBER;
+    hs_type type = plan->type ? (hs_type)(plan->type - 1) : is_id ? HS_TYPE_STRING : HS_TYPE_NUMBER;
     bool can_sum = !is_id && type != HS_TYPE_STRING;
     hs_column *column = &schema->columns[index];
     *column = (hs_column){
-        .type = (uint8_t)type, .key = HS_NONE, .summed = plan->has_sum ? plan->sum : can_sum};
+        .type = (uint8_t)type, .key = HS_NONE, .summed = plan->sum ? plan->sum == HS_YES : can_sum};
     if (name_column(schema, plan, column, space, error) != HS_OK) {
         return HS_MISUSE;
     }
@@ -219,6 +222,20 @@ static hs_status add_column(hs_schema *schema, const hs_blueprint *blueprint, sc
                        column->name);
     }
     return has_limits(plan) ? limit_column(schema, index, *plan, space, error) : HS_OK;
+}
+
+hs_column_plan hs_plan_of(const hs_schema *schema, int column) {
+    const hs_column *built = &schema->columns[column];
+    hs_column_plan plan = {.name = hs_slice_of(built->name),
+                           .label = hs_slice_of(built->label),
+                           .type = (uint8_t)(built->type + 1)};
+    if (built->type != HS_TYPE_STRING && column != schema->id) {
+        plan.sum = built->summed ? HS_YES : HS_NO;
+    }
+    if (built->limits) {
+        plan.limits = *built->limits;
+    }
+    return plan;
 }
 
 static hs_status add_key(hs_schema *schema, hs_slice text, hs_error *error) {
@@ -260,10 +277,10 @@ static hs_status check_rules(const hs_schema *schema, const hs_blueprint *bluepr
     if (schema->column_count == 0) {
         return hs_fail(error, HS_MISUSE, "option 'columns' needs at least one column");
     }
-    if (blueprint->nameless && schema->keep != HS_KEEP_ALL) {
+    if (blueprint->nameless && schema->rules.keep != HS_KEEP_ALL) {
         return hs_fail(error, HS_MISUSE, "option 'keep' must be \"all\" with id = false");
     }
-    if (schema->keep == HS_KEEP_SUM && schema->capacity) {
+    if (schema->rules.keep == HS_KEEP_SUM && schema->rules.capacity) {
         return hs_fail(
             error, HS_MISUSE,
             "option 'capacity' cannot go with keep = \"sum\": evicting a row would erase "
@@ -273,11 +290,7 @@ static hs_status check_rules(const hs_schema *schema, const hs_blueprint *bluepr
 }
 
 hs_status hs_schema_build(const hs_blueprint *blueprint, hs_schema *schema, hs_error *error) {
-    *schema = (hs_schema){.capacity = blueprint->capacity,
-                          .name_length = blueprint->name_length,
-                          .keep = (uint8_t)blueprint->keep,
-                          .ties = (uint8_t)blueprint->ties,
-                          .id = HS_NONE};
+    *schema = (hs_schema){.rules = blueprint->rules, .id = HS_NONE};
     schema_space space = {(hs_limits *)(void *)((char *)schema + limits_offset(blueprint)),
                           (char *)schema + strings_offset(blueprint)};
     while (schema->column_count < blueprint->column_count) {

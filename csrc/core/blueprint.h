@@ -4,13 +4,15 @@
 
 #include "core/schema.h"
 
+typedef enum hs_answer { HS_UNANSWERED, HS_YES, HS_NO } hs_answer;
+
 /* All zero but the name means that nothing else was asked for; so too below. Strings are borrowed.
  */
 typedef struct hs_column_plan {
     hs_slice name, label;
-    hs_value min, max, fallback;
-    bool has_type, has_sum, sum;
-    hs_type type;
+    hs_limits limits; /* not yet checked */
+    uint8_t type;     /* an hs_type plus one */
+    uint8_t sum;      /* hs_answer */
 } hs_column_plan;
 
 typedef struct hs_blueprint {
@@ -19,9 +21,7 @@ typedef struct hs_blueprint {
     hs_slice order[HS_MAX_KEYS]; /* terms such as "time asc" */
     hs_column_plan columns[HS_MAX_COLUMNS];
     hs_slice id;
-    hs_keep keep;
-    hs_ties ties;
-    uint32_t capacity, name_length;
+    hs_rules rules;
 } hs_blueprint;
 
 /* Fills in the defaults, and returns the bytes that the schema will take. */
@@ -29,6 +29,9 @@ HS_INTERNAL size_t hs_blueprint_complete(hs_blueprint *blueprint);
 /* Builds a completed blueprint's schema in that many bytes at `schema`. Fails with HS_MISUSE. */
 HS_INTERNAL hs_status hs_schema_build(const hs_blueprint *blueprint, hs_schema *schema,
                                       hs_error *error);
+
+/* The plan from which the column would be built again, with its defaults filled in. */
+HS_INTERNAL hs_column_plan hs_plan_of(const hs_schema *schema, int column);
 
 typedef struct hs_term {
     int column;

@@ -1,8 +1,8 @@
 #include "core/bulk.h"
 
 #include "base/number.h"
+#include "core/rules.h"
 #include "core/sort.h"
-#include "core/writes.h"
 
 /* A row enters the lookups this many rows late, by when its slot has come from memory. */
 enum { LOOKUP_LAG = 16 };
@@ -26,7 +26,7 @@ static hs_status look_up_rows(hs_bulk *bulk, size_t lag, hs_error *error) {
         if (!board->lookups || !hs_lookups_exchange(board->lookups, NULL, row)) {
             return hs_fail_memory(error);
         }
-        if (schema->keep != HS_KEEP_ALL && board->lookups->siblings.count > 0) {
+        if (schema->rules.keep != HS_KEEP_ALL && board->lookups->siblings.count > 0) {
             return hs_fail(error, HS_CORRUPT, "row %s: its player is there twice",
                            hs_format_integer((int64_t)hs_row_arrival(schema, row)).text);
         }

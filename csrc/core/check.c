@@ -87,7 +87,7 @@ static hs_status check_string(const hs_column *column, hs_slice text, hs_error *
 /* Most ids are printable ASCII that needs no trimming or cutting. */
 static bool is_plain_id(const hs_schema *schema, hs_slice id) {
     if (id.length == 0 || id.length > HS_MAX_ID_BYTES ||
-        (schema->name_length && id.length > schema->name_length)) {
+        (schema->rules.name_length && id.length > schema->rules.name_length)) {
         return false;
     }
     const uint64_t ones = UINT64_MAX / 255;
@@ -111,8 +111,8 @@ static hs_status clean_id(const hs_schema *schema, hs_slice *id, hs_error *error
         return HS_INVALID;
     }
     *id = hs_trim(*id);
-    if (schema->name_length) {
-        *id = hs_trim(hs_first_characters(*id, schema->name_length));
+    if (schema->rules.name_length) {
+        *id = hs_trim(hs_first_characters(*id, schema->rules.name_length));
     }
     if (id->length == 0) {
         return hs_fail(error, HS_INVALID, "%s is empty", column->name);

@@ -3,16 +3,23 @@
 #include "base/unicode.h"
 #include "core/sort.h"
 
-static void list_row(const hs_schema *schema, const hs_row *row, size_t rank, size_t position,
-                     size_t group_rank, hs_buffer *listing) {
-    size_t row_size = hs_row_size(schema, row);
+hs_listed *hs_list_room(size_t rank, size_t position, size_t row_size, hs_buffer *listing) {
     size_t words = (row_size + sizeof(hs_word) - 1) / sizeof(hs_word);
     size_t size = sizeof(hs_listed) + words * sizeof(hs_word);
     hs_listed *listed = hs_buffer_extend(listing, size);
     if (listed) {
-        *listed =
-            (hs_listed){(uint32_t)size, (uint32_t)rank, (uint32_t)position, (uint32_t)group_rank};
-        memcpy(listed->row, row, row_size);
+        *listed = (hs_listed){(uint32_t)size, (uint32_t)rank, (uint32_t)position, 0};
+    }
+    return listed;
+}
+
+static void list_row(const hs_schema *schema, const hs_row *row, size_t rank, size_t position,
+                     size_t group_rank, hs_buffer *listing) {
+    size_t size = hs_row_size(schema, row);
+    hs_listed *listed = hs_list_room(rank, position, size, listing);
+    if (listed) {
+        listed->group_rank = (uint32_t)group_rank;
+        memcpy(listed->row, row, size);
     }
 }
 
@@ -22,10 +29,6 @@ void hs_list_range(const hs_board *board, hs_range range, hs_buffer *listing) {
     for (; more && walk.position <= range.last; more = hs_walk_next(&walk, board)) {
         list_row(board->schema, walk.row, walk.rank, walk.position, 0, listing);
     }
-}
-
-void hs_list_at(const hs_board *board, size_t position, hs_buffer *listing) {
-    hs_list_range(board, (hs_range){position, position}, listing);
 }
 
 /* What one row is sorted by under one term. A string is a stretch of the folded text. */
@@ -98,7 +101,7 @@ void hs_list_sorted(const hs_board *board, const hs_term *terms, size_t term_cou
     listing->failed |= order.failed;
     for (size_t at = range.first; !order.failed && at <= range.last; at++) {
         size_t position = ((const uint32_t *)(const void *)order.bytes)[at - 1] + 1U;
-        hs_list_at(board, position, listing);
+        hs_list_range(board, (hs_range){position, position}, listing);
     }
     hs_buffer_free(&order);
     hs_buffer_free(&table.cells);
@@ -134,7 +137,7 @@ void hs_list_among(const hs_board *board, const hs_value *ids, size_t id_count,
         const hs_row *row = hs_board_at(board, position);
         if (row != previous) {
             bool tied = previous && hs_same_keys(schema, previous, row);
-            group_rank = hs_next_rank(schema->ties, group_rank, ++listed, tied);
+            group_rank = hs_next_rank(schema->rules.ties, group_rank, ++listed, tied);
             list_row(schema, row, hs_rank_of(board, hs_row_place(row)), position, group_rank,
                      listing);
         }

@@ -17,9 +17,10 @@ static inline const hs_row *hs_listed_row(const hs_listed *listed) {
     return (const hs_row *)listed->row;
 }
 
-/* The row at any `position`, if there is one. */
-HS_INTERNAL void hs_list_at(const hs_board *board, size_t position, hs_buffer *listing);
-/* Ranges must lie within the board, or be empty. */
+/* Lengthens the listing by a record whose row is yet to be written. NULL when memory runs out. */
+HS_INTERNAL hs_listed *hs_list_room(size_t rank, size_t position, size_t row_size,
+                                    hs_buffer *listing);
+/* Ranges must start at 1 or later. */
 HS_INTERNAL void hs_list_range(const hs_board *board, hs_range range, hs_buffer *listing);
 /* A range of the rows in another order: stable, with nil last and strings folded. */
 HS_INTERNAL void hs_list_sorted(const hs_board *board, const hs_term *terms, size_t term_count,

@@ -146,7 +146,7 @@ static void drop_player_row(hs_lookups *lookups, const hs_row *row) {
 
 static bool exchange_player_rows(hs_lookups *lookups, const hs_row *removed, const hs_row *added) {
     const hs_schema *schema = lookups->schema;
-    if (removed && added && schema->keep != HS_KEEP_ALL) {
+    if (removed && added && schema->rules.keep != HS_KEEP_ALL) {
         hs_slice id = hs_row_id(schema, added);
         if (hs_same_id(id, hs_row_id(schema, removed))) {
             hs_index_replace(&lookups->best, hs_hash(lookups->seed, id), removed, added);
@@ -165,7 +165,7 @@ static bool exchange_player_rows(hs_lookups *lookups, const hs_row *removed, con
 bool hs_lookups_exchange(hs_lookups *lookups, const hs_row *removed, const hs_row *added) {
     const hs_schema *schema = lookups->schema;
     bool is_named = schema->id != HS_NONE;
-    if (schema->ties != HS_TIES_DENSE || schema->key_count == 0) {
+    if (schema->rules.ties != HS_TIES_DENSE || schema->key_count == 0) {
         return !is_named || exchange_player_rows(lookups, removed, added);
     }
     /* The leaves of these spots come from memory while the player's rows are dealt with. */

@@ -42,7 +42,7 @@ static size_t count_distinct_better(const hs_board *board, const hs_word *place)
 }
 
 size_t hs_rank_of(const hs_board *board, const hs_word *place) {
-    switch (board->schema->ties) {
+    switch (board->schema->rules.ties) {
     case HS_TIES_ORDINAL:
         return hs_tree_count_before(&board->order, place) + 1;
     case HS_TIES_COMPETITION:
@@ -84,24 +84,17 @@ static bool word_of_bound(const hs_column *column, hs_value bound, int direction
     return true;
 }
 
-bool hs_words_between(const hs_schema *schema, hs_value low, hs_value high, hs_word *best,
-                      hs_word *worst) {
+hs_selection hs_selection_between(const hs_schema *schema, hs_value low, hs_value high) {
     const hs_column *column = &schema->columns[schema->keys[0]];
-    return word_of_bound(column, low, 1, column->descending ? worst : best) &&
-           word_of_bound(column, high, -1, column->descending ? best : worst) && *best <= *worst;
+    hs_selection keys = {.by = HS_BY_KEY};
+    bool can_hold_keys =
+        word_of_bound(column, low, 1, column->descending ? &keys.worst : &keys.best) &&
+        word_of_bound(column, high, -1, column->descending ? &keys.best : &keys.worst) &&
+        keys.best <= keys.worst;
+    return can_hold_keys ? keys : (hs_selection){.by = HS_BY_POSITION, .positions = {1, 0}};
 }
 
-hs_range hs_range_between(const hs_board *board, hs_value low, hs_value high) {
-    hs_word best = 0;
-    hs_word worst = 0;
-    if (!hs_words_between(board->schema, low, high, &best, &worst)) {
-        return (hs_range){1, 0};
-    }
-    return (hs_range){count_before_prefix(board, &best, 1, 0) + 1,
-                      count_before_prefix(board, &worst, 1, UINT64_MAX)};
-}
-
-hs_range hs_range_around(size_t count, size_t position, size_t above, size_t below) {
+static hs_range range_around(size_t count, size_t position, size_t above, size_t below) {
     if (above >= count || below >= count || above + below >= count) {
         return (hs_range){1, count};
     }
@@ -112,6 +105,22 @@ hs_range hs_range_around(size_t count, size_t position, size_t above, size_t bel
     return (hs_range){first, first + above + below};
 }
 
+hs_range hs_select(const hs_board *board, const hs_selection *selection) {
+    size_t count = hs_board_count(board);
+    if (selection->by == HS_BY_POSITION) {
+        hs_range asked = selection->positions;
+        return (hs_range){asked.first < 1 ? 1 : asked.first,
+                          asked.last > count ? count : asked.last};
+    }
+    if (selection->by == HS_BY_KEY) {
+        return (hs_range){count_before_prefix(board, &selection->best, 1, 0) + 1,
+                          count_before_prefix(board, &selection->worst, 1, UINT64_MAX)};
+    }
+    const hs_row *row = hs_find_player(board, selection->id);
+    return row ? range_around(count, hs_position_of(board, row), selection->above, selection->below)
+               : (hs_range){1, 0};
+}
+
 bool hs_walk_start(hs_walk *walk, const hs_board *board, size_t position) {
     if (position < 1 || position > hs_board_count(board)) {
         return false;
@@ -119,7 +128,7 @@ bool hs_walk_start(hs_walk *walk, const hs_board *board, size_t position) {
     walk->position = position;
     walk->run = hs_tree_at(&board->order, position - 1);
     walk->row = hs_row_of_entry(&board->order, walk->run.entry);
-    bool is_position = position == 1 || board->schema->ties == HS_TIES_ORDINAL;
+    bool is_position = position == 1 || board->schema->rules.ties == HS_TIES_ORDINAL;
     walk->rank = is_position ? position : hs_rank_of(board, walk->run.entry);
     return true;
 }

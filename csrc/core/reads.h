@@ -34,13 +34,22 @@ static inline size_t hs_range_count(hs_range range) {
     return range.first > range.last ? 0 : range.last - range.first + 1;
 }
 
+typedef enum hs_selector { HS_BY_POSITION = 1, HS_BY_PLAYER, HS_BY_KEY } hs_selector;
+
+/* Which neighbouring rows a call is about. Only the fields of its selector are set. */
+typedef struct hs_selection {
+    hs_selector by;
+    hs_range positions; /* which may reach past either end */
+    /* A player's best row and its neighbours. At either end the window shifts, to keep its size. */
+    hs_value id;
+    size_t above, below;
+    hs_word best, worst; /* the words of the first key, both included */
+} hs_selection;
+
 /* The rows whose first key is from `low` to `high`: numbers of either kind, but not NaN. */
-HS_INTERNAL hs_range hs_range_between(const hs_board *board, hs_value low, hs_value high);
-/* The words that bound such keys. False if no key can lie there. */
-HS_INTERNAL bool hs_words_between(const hs_schema *schema, hs_value low, hs_value high,
-                                  hs_word *best, hs_word *worst);
-/* A window around `position` that shifts at either end of `count` rows, to keep its size. */
-HS_INTERNAL hs_range hs_range_around(size_t count, size_t position, size_t above, size_t below);
+HS_INTERNAL hs_selection hs_selection_between(const hs_schema *schema, hs_value low, hs_value high);
+/* Where those rows are now. The range lies within the board, or is empty. */
+HS_INTERNAL hs_range hs_select(const hs_board *board, const hs_selection *selection);
 
 /* A pass over the rows with their ranks. Valid until the board's version changes. */
 typedef struct hs_walk {
@@ -70,9 +79,9 @@ static inline bool hs_walk_next(hs_walk *walk, const hs_board *board) {
         return false;
     }
     walk->row = hs_row_of_entry(&board->order, walk->run.entry);
-    bool tied = schema->ties != HS_TIES_ORDINAL &&
+    bool tied = schema->rules.ties != HS_TIES_ORDINAL &&
                 hs_compare_words(previous, walk->run.entry, schema->key_count) == 0;
-    walk->rank = hs_next_rank(schema->ties, walk->rank, ++walk->position, tied);
+    walk->rank = hs_next_rank(schema->rules.ties, walk->rank, ++walk->position, tied);
     return true;
 }
 

@@ -73,7 +73,7 @@ size_t hs_row_size(const hs_schema *schema, const hs_row *row) {
     return (size_t)(at - (const char *)row);
 }
 
-void hs_row_values(const hs_schema *schema, const hs_row *row, hs_value *values) {
+hs_value *hs_row_values(const hs_schema *schema, const hs_row *row, hs_value *values) {
     hs_slice id = hs_row_id(schema, row);
     const char *at = id.bytes + id.length;
     for (int i = 0; i < schema->column_count; i++) {
@@ -87,4 +87,5 @@ void hs_row_values(const hs_schema *schema, const hs_row *row, hs_value *values)
             at += extra_size(values[i]);
         }
     }
+    return values;
 }

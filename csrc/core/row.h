@@ -101,7 +101,7 @@ HS_INTERNAL size_t hs_row_size_for(const hs_schema *schema, const hs_value *valu
 HS_INTERNAL const hs_row *hs_row_build(const hs_schema *schema, const hs_value *values,
                                        const hs_word *place, void *memory);
 HS_INTERNAL size_t hs_row_size(const hs_schema *schema, const hs_row *row);
-/* The strings borrow from the row. */
-HS_INTERNAL void hs_row_values(const hs_schema *schema, const hs_row *row, hs_value *values);
+/* Fills and returns `values`, whose strings borrow from the row. */
+HS_INTERNAL hs_value *hs_row_values(const hs_schema *schema, const hs_row *row, hs_value *values);
 
 #endif

@@ -32,13 +32,19 @@ typedef struct hs_column {
     bool summed;             /* added up under HS_KEEP_SUM */
 } hs_column;
 
-/* One block of memory that holds its own strings, and never changes or moves. */
-typedef struct hs_schema {
+/* The options that a schema holds just as they were given. */
+typedef struct hs_rules {
     uint32_t capacity;    /* 0: none */
     uint32_t name_length; /* 0: none */
     uint8_t keep;         /* hs_keep */
     uint8_t ties;         /* hs_ties */
-    int8_t id;            /* its column, or HS_NONE for nameless rows */
+} hs_rules;
+
+/* One block of memory that holds its own strings, and never moves. Only a store changes it, so that
+ * the capacity follows the stored one. */
+typedef struct hs_schema {
+    hs_rules rules;
+    int8_t id; /* its column, or HS_NONE for nameless rows */
     uint8_t column_count, key_count;
     uint8_t keys[HS_MAX_KEYS]; /* their columns, most significant first */
     hs_column columns[];
@@ -68,7 +74,7 @@ static inline bool hs_column_is_required(const hs_schema *schema, int column) {
 /* The same for a submit, where a key that is summed starts at 0. */
 static inline bool hs_submit_requires(const hs_schema *schema, int column) {
     return hs_column_is_required(schema, column) &&
-           (column == schema->id || schema->keep != HS_KEEP_SUM);
+           (column == schema->id || schema->rules.keep != HS_KEEP_SUM);
 }
 
 #endif

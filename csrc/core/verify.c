@@ -61,7 +61,7 @@ static const char *players_fault(const hs_board *board) {
     for (bool more = hs_walk_start(&walk, board, 1); more; more = hs_walk_next(&walk, board)) {
         const hs_row *best = hs_board_best(board, hs_row_id(schema, walk.row));
         if (!best || hs_compare_places(schema, best, walk.row) > 0 ||
-            (best != walk.row && schema->keep != HS_KEEP_ALL)) {
+            (best != walk.row && schema->rules.keep != HS_KEEP_ALL)) {
             return "a player's best row is not the one found";
         }
         players += best == walk.row;
@@ -114,7 +114,7 @@ const char *hs_board_fault(const hs_board *board) {
     if (!fault && schema->id != HS_NONE) {
         fault = players_fault(board);
     }
-    if (!fault && board->lookups && schema->ties == HS_TIES_DENSE && schema->key_count > 0) {
+    if (!fault && board->lookups && schema->rules.ties == HS_TIES_DENSE && schema->key_count > 0) {
         fault = distinct_fault(board);
     }
     return fault;

@@ -1,125 +1,6 @@
 #include "core/writes.h"
 
-#include "base/number.h"
-#include "core/check.h"
 #include "core/reads.h"
-
-static hs_status fail_missing(const hs_column *column, hs_error *error) {
-    return hs_fail(error, HS_INVALID, "%s is missing", column->name);
-}
-
-/* What a new row holds where a submit says nothing. */
-static hs_status complete_value(const hs_schema *schema, int index, hs_value *value,
-                                hs_error *error) {
-    const hs_column *column = &schema->columns[index];
-    *value = hs_column_fallback(column);
-    if (value->kind != HS_NIL || !hs_column_is_essential(schema, index)) {
-        return HS_OK;
-    }
-    if (hs_submit_requires(schema, index)) {
-        return fail_missing(column, error);
-    }
-    *value = hs_integer_value(0);
-    return hs_check_value(schema, index, value, error);
-}
-
-static hs_status check_or_complete(const hs_schema *schema, int column, hs_value *value,
-                                   hs_error *error) {
-    return value->kind == HS_NIL ? complete_value(schema, column, value, error)
-                                 : hs_check_value(schema, column, value, error);
-}
-
-hs_status hs_check_submit(const hs_schema *schema, hs_value *values, hs_error *error) {
-    hs_status status = HS_OK;
-    for (int i = 0; status == HS_OK && i < schema->column_count; i++) {
-        bool is_partial = schema->keep == HS_KEEP_SUM && i != schema->id;
-        if (!is_partial) {
-            status = check_or_complete(schema, i, &values[i], error);
-        } else if (values[i].kind != HS_NIL) {
-            status = hs_check_type(schema, i, &values[i], error);
-        }
-    }
-    return status;
-}
-
-hs_status hs_check_whole_row(const hs_schema *schema, hs_value *values, hs_error *error) {
-    hs_status status = HS_OK;
-    for (int i = 0; status == HS_OK && i < schema->column_count; i++) {
-        status = check_or_complete(schema, i, &values[i], error);
-    }
-    return status;
-}
-
-static bool add_integers(int64_t a, int64_t b, int64_t *sum) {
-    if (b > 0 ? a > INT64_MAX - b : a < INT64_MIN - b) {
-        return false;
-    }
-    *sum = a + b;
-    return true;
-}
-
-/* Whole numbers add as integers, so that a total which a double would round is refused. */
-static hs_status add_to_total(const hs_schema *schema, int column, hs_value total, hs_value *amount,
-                              hs_error *error) {
-    int64_t a = 0;
-    int64_t b = 0;
-    if (total.kind == HS_INTEGER) {
-        if (!add_integers(total.integer, amount->integer, &amount->integer)) {
-            return hs_fail(error, HS_INVALID, "the total of %s would overflow",
-                           schema->columns[column].name);
-        }
-    } else if (hs_real_is_integer(total.real, &a) && hs_real_is_integer(amount->real, &b) &&
-               add_integers(a, b, &a)) {
-        *amount = hs_integer_value(a);
-    } else if ((total.real >= 0x1p53 || total.real <= -0x1p53) && amount->real != 0 &&
-               (double)(total.real + amount->real) == total.real) {
-        return hs_fail(error, HS_INVALID, "the total of %s is too large to take that amount",
-                       schema->columns[column].name);
-    } else {
-        amount->real += total.real;
-    }
-    hs_status status = hs_check_value(schema, column, amount, error);
-    if (status != HS_OK) {
-        hs_error_prefix(error, "the total of ");
-    }
-    return status;
-}
-
-/* Turns the amounts in `values` into the whole new row of a player who may have a `known` one. */
-static hs_status total_up(const hs_schema *schema, const hs_row *known, hs_value *values,
-                          hs_error *error) {
-    hs_value totals[HS_MAX_COLUMNS];
-    if (known) {
-        hs_row_values(schema, known, totals);
-    }
-    hs_status status = HS_OK;
-    for (int i = 0; status == HS_OK && i < schema->column_count; i++) {
-        if (values[i].kind == HS_NIL && known) {
-            values[i] = totals[i];
-        } else if (values[i].kind == HS_NIL) {
-            status = complete_value(schema, i, &values[i], error);
-        } else if (known && schema->columns[i].summed && totals[i].kind != HS_NIL) {
-            status = add_to_total(schema, i, totals[i], &values[i], error);
-        } else {
-            status = hs_check_limits(&schema->columns[i], values[i], error);
-        }
-    }
-    return status;
-}
-
-static bool holds_values(const hs_schema *schema, const hs_row *row, const hs_value *values) {
-    hs_value held[HS_MAX_COLUMNS];
-    hs_row_values(schema, row, held);
-    for (int i = 0; i < schema->column_count; i++) {
-        if (held[i].kind != values[i].kind ||
-            (held[i].kind == HS_STRING
-                 ? !hs_slice_equal(held[i].string, values[i].string)
-                 : held[i].kind != HS_NIL && hs_compare_numbers(held[i], values[i]) != 0)) {
-            return false;
-        }
-    }
-    return true;
-}
 
 /* The place of a row that arrives now: behind all that it ties with. */
 static void place_newcomer(const hs_board *board, const hs_value *values, hs_word *place) {
@@ -134,8 +15,9 @@ static bool is_better(const hs_schema *schema, const hs_word *place, const hs_ro
 /* The row that a newcomer must beat, or NULL while there is room. */
 static const hs_row *last_of_full(const hs_board *board) {
     size_t count = hs_board_count(board);
-    return board->schema->capacity && count >= board->schema->capacity ? hs_board_at(board, count)
-                                                                       : NULL;
+    return board->schema->rules.capacity && count >= board->schema->rules.capacity
+               ? hs_board_at(board, count)
+               : NULL;
 }
 
 /* Puts `values` in the stead of `row`, which keeps its place if its keys stay. `place` is a
@@ -144,8 +26,9 @@ static hs_status replace_row(hs_journal *journal, const hs_row *row, const hs_va
                              hs_word *place, hs_spot *spot, hs_move *move, hs_error *error) {
     const hs_schema *schema = journal->board->schema;
     if (hs_compare_words(place, hs_row_place(row), schema->key_count) == 0) {
+        hs_value held[HS_MAX_COLUMNS];
         place[schema->key_count] = hs_row_arrival(schema, row);
-        if (holds_values(schema, row, values)) {
+        if (hs_same_values(schema, hs_row_values(schema, row, held), values)) {
             return HS_OK;
         }
     }
@@ -157,10 +40,10 @@ static hs_status resubmit(hs_journal *journal, const hs_row *known, const hs_val
                           hs_error *error) {
     const hs_board *board = journal->board;
     const hs_schema *schema = board->schema;
-    bool shares_ranks = standing && schema->ties != HS_TIES_ORDINAL;
+    bool shares_ranks = standing && schema->rules.ties != HS_TIES_ORDINAL;
     size_t shared_rank = shares_ranks ? hs_rank_of(board, hs_row_place(known)) : 0;
     hs_move move = {0};
-    if (schema->keep != HS_KEEP_BEST || is_better(schema, place, known)) {
+    if (hs_submit_replaces(schema, place, hs_row_place(known))) {
         hs_status status = replace_row(journal, known, values, place, spot, &move, error);
         if (status != HS_OK) {
             return status;
@@ -197,7 +80,8 @@ static hs_status add_newcomer(hs_journal *journal, const hs_value *values, const
         hs_journal_mark_eviction(journal);
     }
     if (status == HS_OK && standing) {
-        size_t rank = board->schema->ties == HS_TIES_ORDINAL ? move.to : hs_rank_of(board, place);
+        size_t rank =
+            board->schema->rules.ties == HS_TIES_ORDINAL ? move.to : hs_rank_of(board, place);
         *standing = (hs_standing){.rank = rank, .position = move.to};
     }
     return status;
@@ -212,9 +96,11 @@ hs_status hs_submit(hs_journal *journal, hs_value *values, hs_outcome *outcome,
         return status;
     }
     const hs_row *known = NULL;
-    if (schema->keep == HS_KEEP_SUM) {
+    if (schema->rules.keep == HS_KEEP_SUM) {
         known = hs_board_best(board, hs_id_bytes(&values[schema->id]));
-        status = total_up(schema, known, values, error);
+        hs_value totals[HS_MAX_COLUMNS];
+        status =
+            hs_total_up(schema, known ? hs_row_values(schema, known, totals) : NULL, values, error);
         if (status != HS_OK) {
             return status;
         }
@@ -226,7 +112,7 @@ hs_status hs_submit(hs_journal *journal, hs_value *values, hs_outcome *outcome,
     hs_spot spot;
     place_newcomer(board, values, place);
     hs_tree_seek(&board->order, place, &spot);
-    if (schema->keep == HS_KEEP_BEST || schema->keep == HS_KEEP_LAST) {
+    if (schema->rules.keep == HS_KEEP_BEST || schema->rules.keep == HS_KEEP_LAST) {
         known = hs_board_best(board, hs_id_bytes(&values[schema->id]));
     }
     return known ? resubmit(journal, known, values, place, &spot, outcome, standing, error)
@@ -245,12 +131,8 @@ hs_status hs_board_load_row(hs_board *board, hs_value *values, hs_error *error) 
 
 hs_status hs_qualify(const hs_board *board, hs_value *values, size_t *rank, hs_error *error) {
     const hs_schema *schema = board->schema;
-    for (int key = 0; key < schema->key_count; key++) {
-        int column = schema->keys[key];
-        hs_status status = check_or_complete(schema, column, &values[column], error);
-        if (status != HS_OK) {
-            return status;
-        }
+    if (hs_check_keys(schema, values, error) != HS_OK) {
+        return HS_INVALID;
     }
     hs_word place[HS_MAX_PLACE_WORDS];
     place_newcomer(board, values, place);
@@ -274,31 +156,20 @@ static hs_status rename_rows(hs_journal *journal, hs_slice old_id, hs_value new_
     return status;
 }
 
-static hs_status fail_taken(const hs_schema *schema, hs_value id, hs_error *error) {
-    return hs_fail(error, HS_INVALID, "%s %s is taken", schema->columns[schema->id].name,
-                   id.kind == HS_STRING ? hs_quote(id.string).text
-                                        : hs_format_integer(id.integer).text);
-}
-
 hs_status hs_update(hs_journal *journal, const hs_row *row, hs_value *values, bool rename_all,
                     size_t *rank, hs_error *error) {
     const hs_board *board = journal->board;
     const hs_schema *schema = board->schema;
     hs_value held[HS_MAX_COLUMNS];
-    hs_row_values(schema, row, held);
-    for (int i = 0; i < schema->column_count; i++) {
-        if (values[i].kind == HS_NIL) {
-            values[i] = held[i];
-        } else if (hs_check_value(schema, i, &values[i], error) != HS_OK) {
-            return HS_INVALID;
-        }
+    if (hs_check_update(schema, hs_row_values(schema, row, held), values, error) != HS_OK) {
+        return HS_INVALID;
     }
     hs_slice old_id = hs_row_id(schema, row);
     bool renames =
         schema->id != HS_NONE && !hs_slice_equal(old_id, hs_id_bytes(&values[schema->id]));
-    if (renames && schema->keep != HS_KEEP_ALL &&
+    if (renames && schema->rules.keep != HS_KEEP_ALL &&
         hs_board_best(board, hs_id_bytes(&values[schema->id]))) {
-        return fail_taken(schema, values[schema->id], error);
+        return hs_fail_taken(schema, values[schema->id], error);
     }
     hs_word place[HS_MAX_PLACE_WORDS];
     hs_move move = {0};
@@ -355,7 +226,7 @@ hs_status hs_restore_row(hs_journal *journal, hs_value *values, hs_word arrival,
     if (status != HS_OK) {
         return status;
     }
-    if (held || (board->schema->keep != HS_KEEP_ALL &&
+    if (held || (board->schema->rules.keep != HS_KEEP_ALL &&
                  hs_board_best(board, hs_id_bytes(&values[board->schema->id])))) {
         return hs_fail(error, HS_INVALID, "it is there twice");
     }

@@ -1,4 +1,4 @@
-/* The rules of a board: what a submit, an update or a removal changes.
+/* What a submit, an update or a removal changes on a board in memory, by the rules of rules.h.
  *
  * `values` has one entry a column, nil where it is left out, and is checked and completed in place.
  * After a failure the journal may hold part of the write, and must be undone. */
@@ -6,6 +6,7 @@
 #define HS_WRITES_H
 
 #include "core/journal.h"
+#include "core/rules.h"
 
 typedef enum hs_outcome { HS_ADDED, HS_UPDATED, HS_UNCHANGED, HS_MISSED } hs_outcome;
 
@@ -19,11 +20,6 @@ HS_INTERNAL hs_status hs_submit(hs_journal *journal, hs_value *values, hs_outcom
                                 hs_standing *standing, hs_error *error);
 /* One submit, kept at once: for filling a board that no store watches. */
 HS_INTERNAL hs_status hs_board_load_row(hs_board *board, hs_value *values, hs_error *error);
-/* Checks the values of a submit, as far as can be done without the player's row. */
-HS_INTERNAL hs_status hs_check_submit(const hs_schema *schema, hs_value *values, hs_error *error);
-/* Checks the values of a row that stands alone, as a new player's does. */
-HS_INTERNAL hs_status hs_check_whole_row(const hs_schema *schema, hs_value *values,
-                                         hs_error *error);
 
 /* The rank that a new player with the keys in `values` would get, or 0. */
 HS_INTERNAL hs_status hs_qualify(const hs_board *board, hs_value *values, size_t *rank,

@@ -47,48 +47,48 @@ static const char *const statement_texts[HS_SQL_COUNT] = {
     [HS_SQL_DROP_BOARD] = "DELETE FROM boards WHERE id = ?",
     [HS_SQL_BOARD_STATE] = ("SELECT (SELECT max(version) FROM changes WHERE board = ?1), capacity"
                             " FROM boards WHERE id = ?1"),
-    [HS_SQL_ALL_ROWS] = "SELECT NULL, NULL, arrival, line FROM rows WHERE board = ? ORDER BY 3",
+    [HS_SQL_ALL_ROWS] = "SELECT arrival, line FROM rows WHERE board = ? ORDER BY arrival",
     [HS_SQL_FIND_ROW] = "SELECT line FROM rows WHERE board = ? AND arrival = ?",
     [HS_SQL_ADD_ROW] = "INSERT INTO rows VALUES (?, ?, ?)",
     [HS_SQL_REMOVE_ROW] = "DELETE FROM rows WHERE board = ? AND arrival = ?",
     [HS_SQL_CLEAR_ROWS] = "DELETE FROM rows WHERE board = ?",
     [HS_SQL_COUNT_CHANGES] = "SELECT count(*) FROM changes WHERE board = ? AND version > ?",
-    [HS_SQL_CHANGES_SINCE] = ("SELECT removed, removed_line, added, added_line FROM changes"
+    [HS_SQL_CHANGES_SINCE] = ("SELECT added, added_line, removed, removed_line FROM changes"
                               " WHERE board = ? AND version > ? ORDER BY version"),
     [HS_SQL_ADD_CHANGE] = "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)",
     [HS_SQL_TRIM_CHANGES] = "DELETE FROM changes WHERE board = ? AND version < ?"};
 
-bool hs_connection_fail(hs_connection *connection, const char *code, const char *reason) {
-    connection->code = code;
-    sqlite3_snprintf(sizeof connection->message, connection->message, "%s: %s", connection->path,
-                     reason);
+bool hs_connection_fail(hs_connection *connection, hs_status status, const char *reason) {
+    connection->failure.status = status;
+    sqlite3_snprintf(sizeof connection->failure.message, connection->failure.message, "%s: %s",
+                     connection->path, reason);
     return false;
 }
 
 static bool fail_as_sqlite_says(hs_connection *connection) {
-    const char *code = "io";
+    hs_status status = HS_IO;
     switch (sqlite3_errcode(connection->database)) {
     case SQLITE_BUSY:
     case SQLITE_LOCKED:
     case SQLITE_PROTOCOL:
-        return hs_connection_fail(connection, "busy",
+        return hs_connection_fail(connection, HS_BUSY,
                                   "another writer held the database for longer than the timeout");
     case SQLITE_READONLY:
-        return hs_connection_fail(connection, "io", READ_ONLY);
+        return hs_connection_fail(connection, HS_IO, READ_ONLY);
     /* Our statements are sound, so a missing table or a clash of keys is damage too. */
     case SQLITE_ERROR:
     case SQLITE_CONSTRAINT:
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
-        code = "corrupt";
+        status = HS_CORRUPT;
         break;
     case SQLITE_NOMEM:
-        code = "memory";
+        status = HS_MEMORY;
         break;
     default:
         break;
     }
-    return hs_connection_fail(connection, code, sqlite3_errmsg(connection->database));
+    return hs_connection_fail(connection, status, sqlite3_errmsg(connection->database));
 }
 
 static bool execute(hs_connection *connection, const char *sql) {
@@ -178,7 +178,7 @@ static void close_database(hs_connection *connection) {
     }
     files->is_watched = false;
     connection->database = NULL;
-    connection->owner = NULL;
+    connection->in_transaction = false;
     connection->epoch++; /* anything may happen to a file that is not open */
 }
 
@@ -205,8 +205,8 @@ static void forget_inherited(hs_connections *all, const hs_connection *reopening
 }
 
 /* SQLite shares one index among the connections of a process to a file. */
-static bool is_idle_sibling(const hs_connection *other, const hs_connection *connection) {
-    return other->database && !other->owner && strcmp(other->path, connection->path) == 0;
+static bool is_open_sibling(const hs_connection *other, const hs_connection *connection) {
+    return other->database && strcmp(other->path, connection->path) == 0;
 }
 
 /* Looking at all the files costs more than a read, so it is done once a millisecond. */
@@ -221,21 +221,21 @@ static bool is_check_due(hs_connection *connection) {
 static bool close_if_replaced(hs_connection *connection) {
     hs_connection *witness = connection->database ? connection : NULL;
     for (hs_connection *other = connection->all->first; other && !witness; other = other->next) {
-        witness = is_idle_sibling(other, connection) ? other : NULL;
+        witness = is_open_sibling(other, connection) ? other : NULL;
     }
     hs_files_state state = witness ? hs_files_check(&witness->files) : HS_FILES_INTACT;
     if (state == HS_FILES_INTACT) {
         return true;
     }
-    hs_connection_rollback(connection, connection->owner);
+    hs_connection_rollback(connection);
     if (state == HS_FILES_MISSING) {
-        return !connection->database || hs_connection_fail(connection, "io", MISSING);
+        return !connection->database || hs_connection_fail(connection, HS_IO, MISSING);
     }
     if (witness->database && !retire_files(witness)) {
-        return hs_connection_fail(connection, "busy", HELD);
+        return hs_connection_fail(connection, HS_BUSY, HELD);
     }
     for (hs_connection *other = connection->all->first; other; other = other->next) {
-        if (is_idle_sibling(other, connection)) {
+        if (is_open_sibling(other, connection)) {
             close_database(other);
         }
     }
@@ -324,14 +324,14 @@ static bool check_format(hs_connection *connection, bool *is_blank) {
     bool is_cut = ends_in_mid_page(connection, sqlite3_column_int(marks, 3));
     sqlite3_finalize(marks);
     if (is_cut) {
-        return hs_connection_fail(connection, "corrupt",
+        return hs_connection_fail(connection, HS_CORRUPT,
                                   "the file is truncated, or not a database");
     }
     if (!*is_blank && application != APPLICATION_ID) {
-        return hs_connection_fail(connection, "schema", "the database belongs to another program");
+        return hs_connection_fail(connection, HS_SCHEMA, "the database belongs to another program");
     }
     return *is_blank || version == FORMAT_VERSION ||
-           hs_connection_fail(connection, "schema",
+           hs_connection_fail(connection, HS_SCHEMA,
                               "the database has a newer format; it needs a later hiscore-sqlite");
 }
 
@@ -341,7 +341,7 @@ static bool enter_wal_mode(hs_connection *connection) {
         sqlite3_busy_handler(connection->database, NULL, NULL);
         bool done = execute(connection, "PRAGMA journal_mode = WAL");
         sqlite3_busy_handler(connection->database, wait_for_lock, connection);
-        if (done || strcmp(connection->code, "busy") != 0 || !wait_for_lock(connection, attempts)) {
+        if (done || connection->failure.status != HS_BUSY || !wait_for_lock(connection, attempts)) {
             return done;
         }
     }
@@ -380,29 +380,29 @@ static bool open_database(hs_connection *connection, bool may_create, bool *may_
         int cause = sqlite3_system_errno(connection->database);
         /* Refused the right to create it, SQLite tries to read it, and reports that failure. */
         if (may_create && cause == ENOENT) {
-            return hs_connection_fail(connection, "io", READ_ONLY);
+            return hs_connection_fail(connection, HS_IO, READ_ONLY);
         }
         if (cause == ENOENT) {
-            return hs_connection_fail(connection, "io", MISSING);
+            return hs_connection_fail(connection, HS_IO, MISSING);
         }
-        return cause ? hs_connection_fail(connection, "io", strerror(cause))
+        return cause ? hs_connection_fail(connection, HS_IO, strerror(cause))
                      : fail_as_sqlite_says(connection);
     }
     sqlite3_busy_handler(connection->database, wait_for_lock, connection);
     bool is_blank = false;
     if (!hs_files_start(&connection->files, connection->database)) {
         *may_retry = true;
-        return hs_connection_fail(connection, "busy", HELD);
+        return hs_connection_fail(connection, HS_BUSY, HELD);
     }
     /* Nothing is written until the file is known to be ours. One that has become blank may be in
      * the middle of being copied over. The second check is the first read in WAL mode. */
     bool is_sound = check_format(connection, &is_blank) &&
-                    (may_create || !is_blank || hs_connection_fail(connection, "io", REPLACED)) &&
+                    (may_create || !is_blank || hs_connection_fail(connection, HS_IO, REPLACED)) &&
                     enter_wal_mode(connection) && check_format(connection, &is_blank);
     *may_retry = !hs_files_watch(&connection->files, connection->database, is_sound);
     if (*may_retry) {
         forbid_checkpoint(connection);
-        return hs_connection_fail(connection, "busy", HELD);
+        return hs_connection_fail(connection, HS_BUSY, HELD);
     }
     /* The limit shrinks the WAL again after a large batch; fullfsync matters only on macOS. */
     if (!is_sound ||
@@ -417,9 +417,6 @@ static bool open_database(hs_connection *connection, bool may_create, bool *may_
 
 bool hs_connection_ready(hs_connection *connection, hs_durability durability, bool may_create) {
     forget_inherited(connection->all, connection);
-    if (connection->owner) { /* a finalizer has interrupted another board */
-        return hs_connection_fail(connection, "busy", "the store is in the middle of a call");
-    }
     if ((is_check_due(connection) || !connection->database) && !close_if_replaced(connection)) {
         connection->files_checked_at = 0;
         return false;
@@ -481,47 +478,47 @@ hs_step hs_next(hs_connection *connection, sqlite3_stmt *statement) {
     return done ? HS_STEP_DONE : HS_STEP_FAILED;
 }
 
-static bool begin_transaction(hs_connection *connection, const void *owner, bool to_write) {
+static bool begin_transaction(hs_connection *connection, bool to_write) {
     bool begun = hs_run(
         connection, hs_query(connection, to_write ? HS_SQL_BEGIN_WRITE : HS_SQL_BEGIN_READ, ""));
-    connection->owner = begun ? owner : NULL;
+    connection->in_transaction = begun;
     return begun;
 }
 
-bool hs_connection_begin(hs_connection *connection, const void *owner, bool to_write) {
-    bool begun = begin_transaction(connection, owner, to_write);
+bool hs_connection_begin(hs_connection *connection, bool to_write) {
+    bool begun = begin_transaction(connection, to_write);
     /* Only now, since the wait for the lock may have been long. */
     if (to_write && !close_if_replaced(connection)) {
         return false;
     }
     return connection->database ? begun
                                 : hs_connection_ready(connection, connection->durability, false) &&
-                                      begin_transaction(connection, owner, to_write);
+                                      begin_transaction(connection, to_write);
 }
 
 bool hs_connection_commit(hs_connection *connection) {
     if (!hs_files_hold_write_lock(&connection->files)) {
-        return hs_connection_fail(connection, "busy",
+        return hs_connection_fail(connection, HS_BUSY,
                                   "this process closed the -shm file in the middle of a write, "
                                   "which released the lock");
     }
     if (hs_run(connection, hs_query(connection, HS_SQL_COMMIT, ""))) {
-        connection->owner = NULL;
+        connection->in_transaction = false;
         return hs_files_check(&connection->files) == HS_FILES_INTACT ||
-               hs_connection_fail(connection, "uncertain", REPLACED);
+               hs_connection_fail(connection, HS_UNCERTAIN, REPLACED);
     }
     /* The frames are in the WAL, and a recovery after a crash may still find them. */
     if (sqlite3_extended_errcode(connection->database) == SQLITE_IOERR_FSYNC) {
-        connection->code = "uncertain";
+        connection->failure.status = HS_UNCERTAIN;
     }
     return false;
 }
 
-void hs_connection_rollback(hs_connection *connection, const void *owner) {
-    if (!owner || connection->owner != owner) {
+void hs_connection_rollback(hs_connection *connection) {
+    if (!connection->in_transaction) {
         return;
     }
-    connection->owner = NULL;
+    connection->in_transaction = false;
     for (int i = 0; i < HS_SQL_COUNT; i++) {
         sqlite3_reset(connection->statements[i]);
     }

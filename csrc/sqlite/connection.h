@@ -16,6 +16,7 @@
 #include <sqlite3.h>
 
 #include "sqlite/files.h"
+#include "store/backend.h"
 
 #define HS_LOWEST_SQLITE 3031000
 #define HS_SQLITE_TOO_OLD "hiscore-sqlite needs SQLite 3.31 or later"
@@ -64,9 +65,9 @@ typedef struct hs_connections {
 struct hs_connection {
     hs_connections *all;
     hs_connection *next;
-    size_t users;      /* the store and its boards */
-    const void *owner; /* the user whose transaction is open, or NULL */
-    sqlite3 *database; /* NULL until first used, and again after a fork */
+    size_t users;        /* the store and its boards */
+    bool in_transaction; /* never while Lua code can run */
+    sqlite3 *database;   /* NULL until first used, and again after a fork */
     sqlite3_stmt *statements[HS_SQL_COUNT];
     hs_files files;
     sqlite3_int64 files_checked_at; /* in milliseconds; 0 makes the next call check them */
@@ -74,12 +75,11 @@ struct hs_connection {
     int schema_version;             /* which every restore through SQLite changes */
     hs_durability durability;
     sqlite3_int64 waiting_since;
-    const char *code; /* of the last failure, as Lua sees it */
-    char message[512];
+    hs_failure failure;
     char path[];
 };
 
-/* A call here that returns false or NULL has set the connection's `code` and `message`. */
+/* A call here that returns false or NULL has set the connection's `failure`. */
 
 /* Has one user, and opens nothing yet. NULL when memory runs out. */
 HS_INTERNAL hs_connection *hs_connection_new(hs_connections *all, const char *path);
@@ -89,15 +89,15 @@ HS_INTERNAL void hs_connection_release(hs_connection *connection);
  * again if another file has taken its place, and creates it if `may_create`. */
 HS_INTERNAL bool hs_connection_ready(hs_connection *connection, hs_durability durability,
                                      bool may_create);
-HS_INTERNAL bool hs_connection_begin(hs_connection *connection, const void *owner, bool to_write);
+HS_INTERNAL bool hs_connection_begin(hs_connection *connection, bool to_write);
 HS_INTERNAL bool hs_connection_commit(hs_connection *connection);
-/* Does nothing unless `owner` has the transaction. Leaves `code` and `message` alone. */
-HS_INTERNAL void hs_connection_rollback(hs_connection *connection, const void *owner);
+/* Does nothing outside a transaction. Leaves `failure` alone. */
+HS_INTERNAL void hs_connection_rollback(hs_connection *connection);
 
 /* Brings `epoch` up to date with the snapshot that `statement` has just read. */
 HS_INTERNAL bool hs_connection_notice_restore(hs_connection *connection, sqlite3_stmt *statement);
 
-HS_INTERNAL bool hs_connection_fail(hs_connection *connection, const char *code,
+HS_INTERNAL bool hs_connection_fail(hs_connection *connection, hs_status status,
                                     const char *reason);
 
 /* The statement, reset, with `types` saying what follows to bind: i for an int64_t, where 0 is

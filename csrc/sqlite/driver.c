@@ -1,10 +1,15 @@
 /* The opener of `hiscore.sqlite_driver`, and a database's list of boards. hiscore.sqlite checks the
- * arguments and is the only caller. */
-#include "sqlite/driver.h"
+ * arguments and is the only caller. The library links none of hiscore's other code. */
+#include "binding/lua_version.h"
+#include "sqlite/board.h"
 
-#define DATABASE_CLASS HS_SQLITE_KEY("database")
-#define TEXT_CLASS HS_SQLITE_KEY("text")
-#define CONNECTIONS_KEY HS_SQLITE_KEY("connections")
+/* A key in the registry. Another release may share the Lua state, so the number rises whenever a
+ * struct that Lua holds changes. */
+#define REGISTRY_KEY(name) "hiscore.sqlite.3." name
+#define BACKEND_CLASS REGISTRY_KEY("backend")
+#define DATABASE_CLASS REGISTRY_KEY("database")
+#define TEXT_CLASS REGISTRY_KEY("text")
+#define CONNECTIONS_KEY REGISTRY_KEY("connections")
 
 enum { CONNECTIONS_WORTH_COLLECTING = 32 };
 
@@ -13,18 +18,37 @@ typedef struct database {
     hs_durability durability;
 } database;
 
-int hs_sqlite_failure(lua_State *L, hs_connection *connection, const void *owner) {
-    char message[sizeof connection->message]; /* a finalizer may free the connection */
-    const char *code = connection->code;
-    memcpy(message, connection->message, sizeof message);
-    hs_connection_rollback(connection, owner);
+static hs_slice optional_slice(lua_State *L, int index) {
+    hs_slice text = {NULL, 0};
+    if (lua_toboolean(L, index)) {
+        text.bytes = luaL_checklstring(L, index, &text.length);
+    }
+    return text;
+}
+
+/* 0 for nil or false. Our numbers stay below 2^53. */
+static int64_t optional_integer(lua_State *L, int index) {
+    lua_Number number = lua_tonumber(L, index);
+    return number > -0x1p62 && number < 0x1p62 ? (int64_t)number : 0;
+}
+
+/* From the arguments `timeout` and `sync`, at `index` and after it. */
+static hs_durability check_durability(lua_State *L, int index) {
+    return (hs_durability){luaL_checknumber(L, index), lua_toboolean(L, index + 1)};
+}
+
+/* Ends any transaction, and returns nil, message, code. */
+static int return_failure(lua_State *L, hs_connection *connection) {
+    hs_failure failure = connection->failure; /* a finalizer may free the connection */
+    hs_connection_rollback(connection);
     lua_pushnil(L);
-    lua_pushstring(L, message);
-    lua_pushstring(L, code);
+    lua_pushstring(L, failure.message);
+    lua_pushstring(L, hs_status_code(failure.status));
     return 3;
 }
 
-void hs_sqlite_class(lua_State *L, const char *name, const luaL_Reg *methods) {
+/* Registers a class whose methods are its `__index`. Finalizing an object calls `close`. */
+static void register_class(lua_State *L, const char *name, const luaL_Reg *methods) {
     luaL_newmetatable(L, name);
     lua_newtable(L);
     for (; methods->name; methods++) {
@@ -49,7 +73,7 @@ static database *check_database(lua_State *L) {
 
 static bool begin_catalogue_write(database *self) {
     return hs_connection_ready(self->connection, self->durability, false) &&
-           hs_connection_begin(self->connection, self, true);
+           hs_connection_begin(self->connection, true);
 }
 
 static int collect_text(lua_State *L) {
@@ -59,7 +83,8 @@ static int collect_text(lua_State *L) {
     return 0;
 }
 
-sqlite3_str **hs_push_sqlite_text(lua_State *L) {
+/* A holder of text that is gathered first and pushed after, which a Lua error cannot leak. */
+static sqlite3_str **push_text_holder(lua_State *L) {
     sqlite3_str **text = lua_newuserdata(L, sizeof(sqlite3_str *));
     *text = NULL;
     luaL_getmetatable(L, TEXT_CLASS);
@@ -73,7 +98,7 @@ static hs_slice text_so_far(sqlite3_str *text) {
     return (hs_slice){bytes ? bytes : "", (size_t)sqlite3_str_length(text)};
 }
 
-int hs_return_sqlite_text(lua_State *L, sqlite3_str **text) {
+static int return_held_text(lua_State *L, sqlite3_str **text) {
     if (sqlite3_str_errcode(*text) != SQLITE_OK) {
         return luaL_error(L, "not enough memory");
     }
@@ -104,20 +129,20 @@ static bool find_board(hs_connection *connection, hs_slice name, int64_t *id,
 
 /* find(name): the board's id and options, or false. */
 static int find_method(lua_State *L) {
-    hs_slice name = hs_sqlite_slice(L, 2);
-    sqlite3_str **options = hs_push_sqlite_text(L);
+    hs_slice name = optional_slice(L, 2);
+    sqlite3_str **options = push_text_holder(L);
     database *self = check_database(L);
     int64_t id = 0;
     if (!hs_connection_ready(self->connection, self->durability, false) ||
         !find_board(self->connection, name, &id, *options)) {
-        return hs_sqlite_failure(L, self->connection, self);
+        return return_failure(L, self->connection);
     }
     if (id == 0) {
         lua_pushboolean(L, false);
         return 1;
     }
     lua_pushnumber(L, (lua_Number)id);
-    return 1 + hs_return_sqlite_text(L, options);
+    return 1 + return_held_text(L, options);
 }
 
 static bool add_board(hs_connection *connection, hs_slice name, hs_slice options, int64_t capacity,
@@ -134,20 +159,20 @@ static bool add_board(hs_connection *connection, hs_slice name, hs_slice options
  * `expected` ones, which is nil for a new board. Returns the board's id, or false if they are not.
  */
 static int define_method(lua_State *L) {
-    hs_slice name = hs_sqlite_slice(L, 2);
-    hs_slice expected = hs_sqlite_slice(L, 3);
-    hs_slice options = hs_sqlite_slice(L, 4);
-    int64_t capacity = hs_sqlite_integer(L, 5);
-    sqlite3_str **stored = hs_push_sqlite_text(L);
+    hs_slice name = optional_slice(L, 2);
+    hs_slice expected = optional_slice(L, 3);
+    hs_slice options = optional_slice(L, 4);
+    int64_t capacity = optional_integer(L, 5);
+    sqlite3_str **stored = push_text_holder(L);
     database *self = check_database(L);
     hs_connection *connection = self->connection;
     int64_t id = 0;
     if (!begin_catalogue_write(self) || !find_board(connection, name, &id, *stored)) {
-        return hs_sqlite_failure(L, connection, self);
+        return return_failure(L, connection);
     }
     if (id ? !expected.bytes || !hs_slice_equal(expected, text_so_far(*stored))
            : expected.bytes != NULL) {
-        hs_connection_rollback(connection, self);
+        hs_connection_rollback(connection);
         lua_pushboolean(L, false);
         return 1;
     }
@@ -155,7 +180,7 @@ static int define_method(lua_State *L) {
                                                  options, capacity))
                    : add_board(connection, name, options, capacity, &id);
     if (!done || !hs_connection_commit(connection)) {
-        return hs_sqlite_failure(L, connection, self);
+        return return_failure(L, connection);
     }
     lua_pushnumber(L, (lua_Number)id);
     return 1;
@@ -163,7 +188,7 @@ static int define_method(lua_State *L) {
 
 /* drop(name): whether there was such a board. */
 static int drop_method(lua_State *L) {
-    hs_slice name = hs_sqlite_slice(L, 2);
+    hs_slice name = optional_slice(L, 2);
     database *self = check_database(L);
     hs_connection *connection = self->connection;
     int64_t id = 0;
@@ -171,7 +196,7 @@ static int drop_method(lua_State *L) {
         !hs_restart_board(connection, id, 0) ||
         !hs_run(connection, hs_query(connection, HS_SQL_DROP_BOARD, "i", id)) ||
         !hs_connection_commit(connection)) {
-        return hs_sqlite_failure(L, connection, self);
+        return return_failure(L, connection);
     }
     lua_pushboolean(L, id != 0);
     return 1;
@@ -179,7 +204,7 @@ static int drop_method(lua_State *L) {
 
 /* names(): a line for each, in order. */
 static int names_method(lua_State *L) {
-    sqlite3_str **names = hs_push_sqlite_text(L);
+    sqlite3_str **names = push_text_holder(L);
     database *self = check_database(L);
     hs_connection *connection = self->connection;
     sqlite3_stmt *boards = hs_connection_ready(connection, self->durability, false)
@@ -190,16 +215,31 @@ static int names_method(lua_State *L) {
         append_column(*names, boards, 0);
         sqlite3_str_appendchar(*names, 1, '\n');
     }
-    return step == HS_STEP_DONE ? hs_return_sqlite_text(L, names)
-                                : hs_sqlite_failure(L, connection, self);
+    return step == HS_STEP_DONE ? return_held_text(L, names) : return_failure(L, connection);
+}
+
+/* Closes a backend that no board has taken. */
+static int collect_backend(lua_State *L) {
+    hs_backend **backend = (hs_backend **)luaL_checkudata(L, 1, BACKEND_CLASS);
+    if (*backend) {
+        (*backend)->calls->close(*backend);
+        *backend = NULL;
+    }
+    return 0;
 }
 
 /* backend(id, name, options, timeout, sync) */
 static int backend_method(lua_State *L) {
-    database *self = check_database(L);
-    hs_push_sqlite_backend(L, &self->connection, hs_sqlite_integer(L, 2), hs_sqlite_slice(L, 3),
-                           hs_sqlite_slice(L, 4), hs_sqlite_durability(L, 5));
-    return 1;
+    hs_slice name = optional_slice(L, 3);
+    hs_slice options = optional_slice(L, 4);
+    hs_durability durability = check_durability(L, 5);
+    hs_backend **backend = (hs_backend **)lua_newuserdata(L, sizeof(hs_backend *));
+    *backend = NULL;
+    luaL_getmetatable(L, BACKEND_CLASS);
+    lua_setmetatable(L, -2);
+    *backend = hs_new_sqlite_backend(check_database(L)->connection, optional_integer(L, 2), name,
+                                     options, durability);
+    return *backend ? 1 : luaL_error(L, "not enough memory");
 }
 
 static int close_database_method(lua_State *L) {
@@ -230,7 +270,7 @@ static void collect_connections_if_due(lua_State *L, hs_connections *all) {
 /* open(path, timeout, sync) */
 static int open_function(lua_State *L) {
     const char *path = luaL_checkstring(L, 1);
-    hs_durability durability = hs_sqlite_durability(L, 2);
+    hs_durability durability = check_durability(L, 2);
     hs_connections *all = lua_touserdata(L, lua_upvalueindex(1));
     collect_connections_if_due(L, all);
     database *self = lua_newuserdata(L, sizeof *self);
@@ -243,13 +283,14 @@ static int open_function(lua_State *L) {
     }
     return hs_connection_ready(self->connection, durability, true)
                ? 1
-               : hs_sqlite_failure(L, self->connection, self);
+               : return_failure(L, self->connection);
 }
 
 HS_EXPORT int luaopen_hiscore_sqlite_driver(lua_State *L);
 
 int luaopen_hiscore_sqlite_driver(lua_State *L) {
     static const luaL_Reg text_methods[] = {{"close", collect_text}, {NULL, NULL}};
+    static const luaL_Reg backend_methods[] = {{"close", collect_backend}, {NULL, NULL}};
     static const luaL_Reg methods[] = {{"find", find_method},
                                        {"define", define_method},
                                        {"drop", drop_method},
@@ -264,9 +305,9 @@ int luaopen_hiscore_sqlite_driver(lua_State *L) {
     if (sqlite3_initialize() != SQLITE_OK) {
         return luaL_error(L, "SQLite could not start");
     }
-    hs_sqlite_class(L, TEXT_CLASS, text_methods);
-    hs_sqlite_class(L, DATABASE_CLASS, methods);
-    hs_open_sqlite_backend(L);
+    register_class(L, TEXT_CLASS, text_methods);
+    register_class(L, DATABASE_CLASS, methods);
+    register_class(L, BACKEND_CLASS, backend_methods);
 
     lua_newtable(L);
     lua_getfield(L, LUA_REGISTRYINDEX, CONNECTIONS_KEY);
@@ -278,5 +319,7 @@ int luaopen_hiscore_sqlite_driver(lua_State *L) {
     }
     lua_pushcclosure(L, open_function, 1);
     lua_setfield(L, -2, "open");
+    lua_pushinteger(L, HS_BACKEND_VERSION);
+    lua_setfield(L, -2, "backend_version");
     return 1;
 }

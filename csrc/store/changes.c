@@ -49,10 +49,10 @@ static uint32_t sorted_index(const hs_buffer *order, size_t at) {
 static bool is_superseded(const hs_board *after, const hs_row *row) {
     const hs_schema *schema = after->schema;
     size_t count = hs_board_count(after);
-    bool is_full = schema->capacity && count >= schema->capacity;
+    bool is_full = schema->rules.capacity && count >= schema->rules.capacity;
     const hs_row *successor =
-        schema->keep == HS_KEEP_ALL ? NULL : hs_board_best(after, hs_row_id(schema, row));
-    if (schema->keep == HS_KEEP_LAST || schema->keep == HS_KEEP_SUM) {
+        schema->rules.keep == HS_KEEP_ALL ? NULL : hs_board_best(after, hs_row_id(schema, row));
+    if (schema->rules.keep == HS_KEEP_LAST || schema->rules.keep == HS_KEEP_SUM) {
         return successor || is_full;
     }
     return successor ? compare_row_keys(schema, successor, row) < 0

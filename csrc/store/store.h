@@ -1,7 +1,7 @@
 /* The one path that every write takes, and what a store implements to stand on it.
  *
  * The core decides a write and records it in a journal; a store only saves what the journal says.
- * So the rules exist once, whatever the board lives in. */
+ * So the rules exist once, whatever the board lives in. No Lua code runs on this path. */
 #ifndef HS_STORE_H
 #define HS_STORE_H
 
@@ -25,10 +25,8 @@ typedef struct hs_store_calls {
 /* The start of each store's own struct. */
 struct hs_store {
     const hs_store_calls *calls;
-    void *caller;        /* set by the binding before each call: the running Lua thread */
     bool always_current; /* every read catches up first */
     bool in_doubt;       /* a commit's outcome is unknown, so the next read catches up */
-    bool in_call;        /* a store may run Lua, whose finalizers may come back to the board */
 };
 
 /* What one write does to the board. */

@@ -12,7 +12,7 @@ hs_layout hs_layout_for(const hs_schema *schema, const hs_text_options *options,
         .format = options->format, .options = *options, .has_csv_name = has_csv_extension(path)};
     /* The text is UTF-8 with decimal points, and must read back under the same options. */
     layout.bom = options->encoding != HS_ENCODING_UNSET && options->encoding != HS_ENCODING_UTF8;
-    layout.numbers = options->decimal == ',' ? HS_NUMBERS_UNGROUPED : HS_NUMBERS_PLAIN;
+    layout.numbers = options->decimal == HS_DECIMAL_COMMA ? HS_NUMBERS_UNGROUPED : HS_NUMBERS_PLAIN;
     if (layout.format == HS_FORMAT_UNSET) {
         layout.format = layout.has_csv_name ? HS_FORMAT_CSV : HS_FORMAT_TSV;
     }

@@ -36,7 +36,7 @@ HS_INTERNAL hs_layout hs_layout_for(const hs_schema *schema, const hs_text_optio
 
 /* Whether a program always reads the file as tabs without a header, as the arcade table does. */
 static inline bool hs_has_fixed_tabs(const hs_layout *layout) {
-    return layout->options.are_fixed && layout->options.format == HS_FORMAT_TSV &&
+    return layout->options.hides_advice && layout->options.format == HS_FORMAT_TSV &&
            layout->options.header == HS_HEADER_ABSENT && layout->separator == '\t';
 }
 

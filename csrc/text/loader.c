@@ -42,7 +42,7 @@ static hs_status report_status(const hs_loader *loader) {
 }
 
 hs_status hs_loader_fail(hs_loader *loader, size_t line) {
-    if (loader->options->are_fixed) {
+    if (loader->options->hides_advice) {
         hs_error_drop_advice(loader->error);
     }
     hs_error_prefix(loader->error, "%s:%lu: ", loader->path ? loader->path : "text",
@@ -52,7 +52,7 @@ hs_status hs_loader_fail(hs_loader *loader, size_t line) {
 
 static void add_way_out(const hs_loader *loader, hs_slice text) {
     const char *way_out = loader->way_out.for_programmer;
-    if (loader->options->are_fixed) {
+    if (loader->options->hides_advice) {
         hs_error_drop_advice(loader->error);
         way_out = loader->way_out.for_user;
     } else if (!way_out) {
@@ -77,7 +77,7 @@ hs_status hs_loader_reject(hs_loader *loader, hs_origin origin) {
     if (loader->explain) {
         loader->explain(loader->explain_context, origin);
     }
-    if (!loader->options->skip_bad_lines) {
+    if (loader->options->on_error == HS_FAIL_ON_ERROR) {
         return hs_loader_refuse(loader, origin);
     }
     while (origin.text.length > 0 && hs_is_line_end(origin.text.bytes[origin.text.length - 1])) {
@@ -156,7 +156,8 @@ static hs_status load_values(hs_loader *loader, hs_value values[]) {
     if (!loader->bulk) {
         return hs_board_load_row(board, values, loader->error);
     }
-    bool is_full = board->schema->capacity && loader->bulk->count == board->schema->capacity;
+    bool is_full =
+        board->schema->rules.capacity && loader->bulk->count == board->schema->rules.capacity;
     hs_status status =
         is_full ? HS_PARSE : hs_bulk_add(loader->bulk, values, board->next_arrival, loader->error);
     loader->needs_rules = status != HS_OK;
@@ -221,7 +222,7 @@ hs_status hs_loader_finish(hs_loader *loader) {
     }
     hs_report *report = loader->report;
     size_t not_held = report->rows - hs_board_count(loader->board);
-    report->dropped = loader->board->schema->keep == HS_KEEP_SUM ? 0 : not_held;
+    report->dropped = loader->board->schema->rules.keep == HS_KEEP_SUM ? 0 : not_held;
     report->lossy = report->lossy || not_held > 0;
     return report_status(loader);
 }

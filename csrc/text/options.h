@@ -18,6 +18,8 @@ typedef enum hs_encoding {
     HS_ENCODING_UTF16BE,
     HS_ENCODING_WINDOWS_1252
 } hs_encoding;
+typedef enum hs_decimal { HS_DECIMAL_UNSET, HS_DECIMAL_POINT, HS_DECIMAL_COMMA } hs_decimal;
+typedef enum hs_on_error { HS_FAIL_ON_ERROR, HS_SKIP_ON_ERROR } hs_on_error;
 
 /* All zero means that nothing was asked for. */
 typedef struct hs_text_options {
@@ -25,9 +27,14 @@ typedef struct hs_text_options {
     uint8_t format;      /* hs_format */
     uint8_t header;      /* hs_header */
     uint8_t encoding;    /* hs_encoding */
-    char decimal;        /* '.', ',' or 0 when unset */
-    bool skip_bad_lines;
-    bool are_fixed; /* by a program, whose user has no use for advice about them */
+    uint8_t decimal;     /* hs_decimal */
+    uint8_t on_error;    /* hs_on_error */
+    bool hides_advice;   /* a program has chosen the options, so its user cannot change them */
 } hs_text_options;
+
+/* 0 if none was asked for. */
+static inline char hs_decimal_mark(const hs_text_options *options) {
+    return "\0.,"[options->decimal];
+}
 
 #endif

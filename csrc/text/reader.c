@@ -151,7 +151,7 @@ static hs_status compare_with_text(const hs_board *board, hs_slice text, const h
 hs_status hs_check_reads_back(const hs_board *board, hs_slice text, const hs_layout *layout,
                               hs_error *error) {
     hs_text_options given = layout->options;
-    given.skip_bad_lines = false;
+    given.on_error = HS_FAIL_ON_ERROR;
     if (hs_has_fixed_tabs(layout)) {
         return compare_with_text(board, text, layout, NULL, &given, error);
     }

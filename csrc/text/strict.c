@@ -27,7 +27,7 @@ static bool is_padded(const hs_field *field) {
 
 /* With decimal = "," a board writes no number that reads as thousands. */
 static bool is_own_number(const hs_loader *loader, hs_slice text) {
-    return loader->options->decimal != ',' || !hs_looks_grouped(text);
+    return loader->options->decimal != HS_DECIMAL_COMMA || !hs_looks_grouped(text);
 }
 
 /* Whether the field is spelled so that it can mean nothing else. */

@@ -27,7 +27,7 @@ local BOARD = {
 ---@return hiscore.Report|string report_or_message
 ---@return hiscore.ErrorCode? code
 function arcade.open(path)
-  return hiscore._internal.open_for_program(path, BOARD)
+  return hiscore._internal.programs.open(path, BOARD)
 end
 
 ---The table as text, with its heading.

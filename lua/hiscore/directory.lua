@@ -44,7 +44,7 @@ end
 ---@return string? message
 ---@return hiscore.ErrorCode? code
 function directory.load(path)
-  local board, report, code = hiscore._internal.load_for_program(path, BOARD)
+  local board, report, code = hiscore._internal.programs.load(path, BOARD)
   if not board then
     return nil, tostring(report), code
   end

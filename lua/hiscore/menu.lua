@@ -116,7 +116,7 @@ function menu.open(path)
   if path == nil then
     return hiscore.new(BOARD)
   end
-  return hiscore._internal.open_for_program(path, BOARD)
+  return hiscore._internal.programs.open(path, BOARD)
 end
 
 ---Runs the menu until Exit, the end of input, or a score that cannot be saved.
@@ -149,11 +149,9 @@ function menu.run(board, input, output)
         break
       end
       -- Another program may have added scores to the file.
-      local refreshed, problem = pcall(board.refresh, board)
+      local refreshed, message, code = hiscore._internal.programs.refresh(board)
       if not refreshed then
-        board:count() -- raises if the board is closed, which is no fault of the file
-        local message = tostring(problem)
-        return nil, message, message:find(":%d+: ") and "parse" or "io"
+        return nil, message, code
       end
       print_top(board, count, output)
     end

@@ -9,8 +9,8 @@ local calendar = require "hiscore.periodic.calendar"
 local complaint = require "hiscore.periodic.complaint"
 local hiscore = require "hiscore"
 local new_memory_store = require "hiscore.periodic.memory_store"
-local probe = require "hiscore.periodic.probe"
-local stored_options = require "hiscore.stored_options"
+local probe = require "hiscore.stores.probe"
+local stored_options = require "hiscore.stores.stored_options"
 
 local periodic = {}
 
@@ -141,10 +141,11 @@ end
 ---cannot be read, or says why not.
 ---@private
 ---@param name string
+---@param refreshes? boolean makes it as current as a board opened now
 ---@return hiscore.Board?
-function Periodic:held_board(name)
+function Periodic:held_board(name, refreshes)
   local board = self.held[name]
-  local count = board and not is_closed(board) and probe.count(self.store, board)
+  local count = board and not is_closed(board) and probe.count(board, refreshes)
   return count and count > 0 and board or nil
 end
 
@@ -180,7 +181,7 @@ end
 function Periodic:has_scores(numbers)
   for _, number in ipairs(numbers) do
     local board, problem = self:find(number)
-    if (board and probe.count(self.store, board) ~= 0) or (not board and problem) then
+    if (board and probe.count(board) ~= 0) or (not board and problem) then
       return true
     end
   end
@@ -242,9 +243,8 @@ function Periodic:find(number)
   elseif not is_stored then
     return nil
   end
-  local board = self:held_board(name)
-  -- The refresh makes it as current as a board opened now.
-  if not (board and probe.refresh(self.store, board)) then
+  local board = self:held_board(name, true)
+  if not board then
     board, message, code = self:open(name)
   end
   if code == "schema" then -- a past season keeps the rules that it was played under
@@ -341,7 +341,7 @@ function periodic.new(options)
     error(problem, 2)
   end
   local schedule, schedule_problem = calendar.new(options)
-  local name, name_problem = hiscore._internal.clean_board_name(options.name or "memory")
+  local name, name_problem = hiscore._internal.stores.clean_board_name(options.name or "memory")
   if not (schedule and name) then
     error(schedule_problem or name_problem, 2)
   end

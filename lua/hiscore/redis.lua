@@ -1,7 +1,7 @@
 -- Boards on Redis or Valkey, single or cluster, shared by any number of machines.
-local Catalogue = require "hiscore.redis.catalogue"
-local Server = require "hiscore.redis.server"
-local database_store = require "hiscore.database_store"
+local Catalogue = require "hiscore.stores.redis.catalogue"
+local Server = require "hiscore.stores.redis.server"
+local database_store = require "hiscore.stores.database"
 
 local redis = {}
 
@@ -23,7 +23,8 @@ local redis = {}
 ---@field prefix? string
 ---@field timeout? number
 
-local DEFAULTS = { host = "127.0.0.1", port = 6379, prefix = "hiscore:", timeout = 5 }
+local DEFAULTS = { host = "127.0.0.1", port = 6379, prefix = "hiscore:" }
+DEFAULTS.timeout = database_store.DEFAULTS.timeout
 local TYPES = {
   call = "function",
   host = "string",
@@ -119,10 +120,10 @@ function redis.connect(options)
     elseif settings.tls and not pcall(require, "ssl") then
       error("option 'tls' needs LuaSec", 2)
     end
-    server = Server.new(require("hiscore.redis.client").new(settings))
-    local reply, message, code = server:command(settings.prefix, { "PING" }, false)
+    server = Server.new(require("hiscore.stores.redis.client").new(settings))
+    local reply, message, code, word = server:command(settings.prefix, { "PING" }, false)
     -- A server that cannot save refuses PING as it does writes, but it still serves reads.
-    if not reply and not tostring(message):find("^Redis: MISCONF ") then
+    if not reply and word ~= "MISCONF" then
       server:close()
       return nil, message, code
     end

@@ -1,11 +1,19 @@
 -- Many boards in one SQLite file, shared by any number of processes on one machine.
-local database_store = require "hiscore.database_store"
 local driver = require "hiscore.sqlite_driver"
 local hiscore = require "hiscore"
-local stored_options = require "hiscore.stored_options"
 
-local internal = hiscore._internal
-local DEFAULT_TIMEOUT = 5
+-- This comes before the private modules, which another release of hiscore may lack.
+local internal = hiscore._internal.sqlite
+if not internal or internal.backend_version ~= driver.backend_version then
+  local problem = "this hiscore-sqlite does not fit the hiscore that is installed (%s); "
+    .. "install hiscore and hiscore-sqlite from the same release"
+  error(problem:format(hiscore._VERSION), 0)
+end
+
+local database_store = require "hiscore.stores.database"
+local stored_options = require "hiscore.stores.stored_options"
+
+local DEFAULTS = database_store.DEFAULTS
 
 local sqlite = {}
 
@@ -29,12 +37,12 @@ local function catalogue_of(database)
   end
 
   function catalogue.names()
-    local lines, message = database:names()
+    local lines, message, code = database:names()
     local names = {}
     for name in (lines or ""):gmatch("[^\n]+") do
       names[#names + 1] = name
     end
-    return lines and names, message
+    return lines and names, message, code
   end
 
   return catalogue
@@ -51,12 +59,12 @@ function sqlite.open(path, options)
     error("path must be a string, neither empty nor with a NUL byte, got " .. type(path), 2)
   end
   for option in pairs(type(options) == "table" and options or {}) do
-    if option ~= "timeout" and option ~= "sync" then
+    if DEFAULTS[option] == nil then
       error(("unknown option %q"):format(tostring(option)), 2)
     end
   end
   local checked = stored_options.check(options)
-  local timeout, sync = checked.timeout or DEFAULT_TIMEOUT, checked.sync ~= false
+  local timeout, sync = checked.timeout or DEFAULTS.timeout, checked.sync ~= false
   local database, message, code = internal.make_folders(path)
   if database then
     database, message, code = driver.open(path, timeout, sync)

@@ -3,7 +3,7 @@
 local hiscore = require("hiscore")
 local host = require("host")
 
-local verify = hiscore._internal.verify
+local verify = hiscore._internal.specs.verify
 local ARRIVALS, GARBAGE = 1300, 123456789
 local noticed = 0
 

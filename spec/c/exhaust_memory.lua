@@ -85,7 +85,7 @@ local function exhaust_in_place(board, twin, call)
     got = select(2, judge(host.starve(allocation, fixture.invoke, board, call)))
     if not got then
       expect(#twin, #board, "a failed call changed the count")
-      hiscore._internal.verify(board)
+      hiscore._internal.specs.verify(board)
       if allocation > 1 or failures % 64 == 0 then
         expect(describe(twin), describe(board), describe(call) .. " failed and changed the rows")
       end
@@ -113,7 +113,10 @@ function groups.growth()
   for number = 1, LARGE + 200 do
     exhaust_in_place(board, twin, { "submit", fixture.name(number), fixture.score(number) })
   end
-  assert(hiscore._internal.verify(board) >= 3, "the board is too small to split an inner node")
+  assert(
+    hiscore._internal.specs.verify(board) >= 3,
+    "the board is too small to split an inner node"
+  )
   for number = 1, LARGE, 10 do
     exhaust_in_place(board, twin, { "submit", fixture.name(number), 20000 + number })
     exhaust_in_place(board, twin, { "remove", fixture.name(number + 1) })

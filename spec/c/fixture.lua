@@ -92,7 +92,7 @@ end
 -- Any value as text, such that equal values give equal text.
 function fixture.describe(value)
   if type(value) == "userdata" then
-    hiscore._internal.verify(value)
+    hiscore._internal.specs.verify(value)
     return assert(value:serialize())
   elseif type(value) ~= "table" then
     return tostring(value)

@@ -89,8 +89,8 @@ void hs_fuzz_check_text(const hs_fuzz_case *chosen, hs_slice text) {
     hs_fuzz_require(!fault, "the board is sound", fault ? fault : "");
     if (status == HS_OK) {
         size_t kept = report.rows - report.dropped;
-        hs_fuzz_require(chosen->schema->keep == HS_KEEP_SUM ? kept >= hs_board_count(&board)
-                                                            : kept == hs_board_count(&board),
+        hs_fuzz_require(chosen->schema->rules.keep == HS_KEEP_SUM ? kept >= hs_board_count(&board)
+                                                                  : kept == hs_board_count(&board),
                         "the report accounts for every row", "");
         check_round_trip(&board, &report.layout, &chosen->options, chosen->path,
                          "the file's own layout reads back");

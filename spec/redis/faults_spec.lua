@@ -217,7 +217,7 @@ describe("a Redis store", function()
     end
 
     it("counts each row of a batch once", function()
-      local board, assert_lost = relayed("done", 0)
+      local board, assert_lost = relayed("submit_all", 0)
       local rows = { { name = "Ann", score = 5 }, { name = "Bob", score = 2 } }
       assert_failure("uncertain", "may or may not be stored", board:submit_all(rows))
       assert_lost()
@@ -225,7 +225,7 @@ describe("a Redis store", function()
     end)
 
     it("removes no second row", function()
-      local board, assert_lost = relayed("done", 0)
+      local board, assert_lost = relayed("remove", 0)
       assert(board:submit("Bob", 2))
       assert_failure("uncertain", "may or may not be stored", board:remove_at(1))
       assert_lost()

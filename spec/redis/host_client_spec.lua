@@ -1,5 +1,5 @@
 -- `connect { call = }`: a store over the host's own client.
-local Connection = require "hiscore.redis.connection"
+local Connection = require "hiscore.stores.redis.connection"
 local hiscore = require "hiscore"
 local redis = require "hiscore.redis"
 local socket = require "socket"
@@ -199,7 +199,9 @@ describe("a Redis store over the host's client", function()
         breakage = nil
         local function call(...)
           local reply, problem = send(...)
-          if breakage and reply and (type(reply) == "number" or reply[2] ~= "stale") then
+          local results = type(reply) == "table" and reply[3]
+          local is_stale = type(results) == "table" and results[1] == "stale"
+          if breakage and reply and not is_stale then
             reply, problem = nil, breakage
           end
           return style[2](reply, problem)

@@ -50,7 +50,7 @@ local WRITER = [[
     end
     board:top(3)
   end
-  hiscore._internal.verify(board)
+  hiscore._internal.specs.verify(board)
   board:close()
 ]]
 
@@ -71,7 +71,7 @@ describe("a database backed up and restored under its writers, seed " .. SEED, f
     for writer, left in pairs(balance) do
       assert.equal(0, left, path .. ": the total of writer " .. writer)
     end
-    hiscore._internal.verify(board)
+    hiscore._internal.specs.verify(board)
     board:close()
     store:close()
     return writes

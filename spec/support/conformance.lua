@@ -84,7 +84,7 @@ local function model(kind, new_board)
                 assert.same(rows, reopened:range())
                 reopened:close()
               end
-              return (kind.verify or hiscore._internal.verify)(board)
+              return (kind.verify or hiscore._internal.specs.verify)(board)
             end
             model_check.run(settings)
           end)
@@ -367,6 +367,7 @@ return function(kind)
   group("as text, a board", text, make_board)
   group("a board", lifetime, make_board)
   if not kind.is_volatile then
+    group("a board", require("spec.support.mistakes"), make_board)
     group("a board opened twice", sharing, kind)
   end
   if kind.new_store then

@@ -1,5 +1,5 @@
 -- Redis or Valkey servers of our own, on free loopback ports. They keep nothing on disk.
-local Connection = require "hiscore.redis.connection"
+local Connection = require "hiscore.stores.redis.connection"
 local files = require "spec.support.files"
 local shell = require "spec.support.shell"
 local socket = require "socket"

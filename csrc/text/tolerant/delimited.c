@@ -59,8 +59,8 @@ static bool nearly_equal(double a, double b) {
 static bool may_be_header(const row_reader *reader, hs_origin origin) {
     const hs_loader *loader = reader->loader;
     return !reader->dialect.has_header && loader->options->header != HS_HEADER_ABSENT &&
-           !loader->options->are_fixed && loader->report->rows == 0 && reader->record.count > 1 &&
-           !hs_has_numeral(origin.text);
+           !loader->options->hides_advice && loader->report->rows == 0 &&
+           reader->record.count > 1 && !hs_has_numeral(origin.text);
 }
 
 static void explain_labels(const row_reader *reader) {
@@ -193,7 +193,7 @@ static void keep_layout(const row_reader *reader, hs_layout *layout) {
     if (layout->separator == ';') {
         layout->numbers = HS_NUMBERS_UNGROUPED;
     }
-    if (options->decimal == ',' && schema->key_count > 0 && schema->column_count > 1 &&
+    if (options->decimal == HS_DECIMAL_COMMA && schema->key_count > 0 && schema->column_count > 1 &&
         (layout->separator == ';' || (layout->separator == '\t' && reader->respeller.saw_comma))) {
         layout->numbers = HS_NUMBERS_COMMA;
     }
@@ -233,7 +233,7 @@ static hs_status read_loose_rows(row_reader *reader, hs_cursor cursor) {
 hs_status hs_tolerate_delimited(hs_loader *loader, hs_cursor cursor) {
     row_reader reader = {.loader = loader,
                          .start = cursor,
-                         .respeller.decimal = loader->options->decimal,
+                         .respeller.decimal = hs_decimal_mark(loader->options),
                          .summed_column = column_to_sum(loader->board->schema),
                          .record.unescaped.heap = loader->board->heap};
     loader->explain = explain_fault;

@@ -53,7 +53,7 @@ static hs_scan split_next(chooser *self, hs_cursor *cursor, const hs_splitter *s
 
 static size_t number_points(const chooser *self, hs_type type, const hs_field *field,
                             const hs_splitter *splitter) {
-    char mark = self->options->decimal ? self->options->decimal : '.';
+    char mark = self->options->decimal == HS_DECIMAL_COMMA ? ',' : '.';
     if (field->text.length == 0 || hs_is_number_with(field->text, mark, type)) {
         return field->quoted ? DOUBTFUL_ROW : ROW;
     }

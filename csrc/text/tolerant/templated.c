@@ -151,7 +151,7 @@ static hs_status read_loose_record(template_reader *reader, hs_cursor *cursor) {
         *cursor = past_rule;
         return HS_OK;
     }
-    if (scan != HS_SCAN_MALFORMED || !loader->options->skip_bad_lines) {
+    if (scan != HS_SCAN_MALFORMED || loader->options->on_error == HS_FAIL_ON_ERROR) {
         origin.line = fault_line;
     } else if (reader->exact.lines > 1) {
         *cursor = resume_after_bad_record(reader, start, *cursor);
@@ -163,7 +163,7 @@ static hs_status read_loose_record(template_reader *reader, hs_cursor *cursor) {
 hs_status hs_tolerate_templated(hs_loader *loader, hs_cursor cursor) {
     template_reader reader = {
         .loader = loader, .tidied.heap = loader->board->heap, .scratch.heap = loader->board->heap};
-    reader.respeller.decimal = loader->options->decimal == ',' ? ',' : '.';
+    reader.respeller.decimal = loader->options->decimal == HS_DECIMAL_COMMA ? ',' : '.';
     hs_status status = hs_template_compile(&reader.exact, loader->board->schema,
                                            loader->options->pattern, loader->error);
     if (status != HS_OK) {

@@ -13,7 +13,7 @@ local function describe(value)
   elseif #value > LONGEST_SURNAME then
     return ("%d bytes"):format(#value)
   end
-  local classes = hiscore._internal.character_classes(value)
+  local classes = hiscore._internal.programs.character_classes(value)
   if not classes or classes:find("C") then
     value = value:gsub("[^ -~]", function(byte)
       return ("\\x%02X"):format(byte:byte())
@@ -30,7 +30,8 @@ local FIELDS = {
     allows = function(surname)
       -- Hyphens, apostrophes and full stops count as part of a word.
       local letters = surname:gsub("[-'.]", "x"):gsub("’", "x")
-      local classes = #surname <= LONGEST_SURNAME and hiscore._internal.character_classes(letters)
+      local classes = #surname <= LONGEST_SURNAME
+        and hiscore._internal.programs.character_classes(letters)
       return classes and classes:find("^U[ULM]*$")
     end,
   },

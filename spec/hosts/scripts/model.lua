@@ -7,7 +7,7 @@ local function settings(shape, keep, capacity)
   seed = seed + 1
   return {
     make_board = hiscore.new,
-    verify = hiscore._internal.verify,
+    verify = hiscore._internal.specs.verify,
     shape = shape,
     keep = keep,
     ties = ({ "ordinal", "competition", "dense" })[seed % 3 + 1],

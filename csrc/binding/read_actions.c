@@ -1,0 +1,114 @@
+/* The actions that read. Those that return rows push their scratch before they look at the board,
+ * since making it may run a finalizer. */
+#include "binding/actions.h"
+#include "binding/rows.h"
+#include "core/writes.h"
+
+static int return_nil(lua_State *L) {
+    lua_pushnil(L);
+    return 1;
+}
+
+static HS_ALWAYS_INLINE const hs_row *selected_player(lua_State *L, hs_call *call) {
+    return hs_find_player(hs_readable(L, call->handle), call->selection.id);
+}
+
+int hs_do_rank(lua_State *L, hs_call *call) {
+    const hs_row *row = selected_player(L, call);
+    if (!row) {
+        return return_nil(L);
+    }
+    hs_push_count(L, hs_rank_of(&call->handle->board, hs_row_place(row)));
+    return 1;
+}
+
+int hs_do_score(lua_State *L, hs_call *call) {
+    const hs_row *row = selected_player(L, call);
+    if (!row) {
+        return return_nil(L);
+    }
+    hs_word keys[HS_MAX_KEYS];
+    hs_copy_keys(hs_schema_of(call), row, keys);
+    return hs_push_keys(L, hs_schema_of(call), keys);
+}
+
+int hs_do_percentile(lua_State *L, hs_call *call) {
+    const hs_row *row = selected_player(L, call);
+    if (!row) {
+        return return_nil(L);
+    }
+    const hs_board *board = &call->handle->board;
+    hs_push_real(L, 100 * (double)hs_count_worse(board, row) / (double)hs_board_count(board));
+    return 1;
+}
+
+int hs_do_count(lua_State *L, hs_call *call) {
+    hs_push_count(L, hs_range_count(hs_select(hs_readable(L, call->handle), &call->selection)));
+    return 1;
+}
+
+int hs_do_qualifies(lua_State *L, hs_call *call) {
+    hs_error error;
+    size_t rank = 0;
+    hs_status status = hs_qualify(hs_readable(L, call->handle), call->rows, &rank, &error);
+    if (status != HS_OK) {
+        return hs_return_failure(L, status, &error);
+    }
+    hs_push_rank(L, rank);
+    return 1;
+}
+
+/* `count` is that of the board as it was listed. */
+static hs_scratch *list_selection(lua_State *L, hs_call *call, size_t *count) {
+    hs_scratch *scratch = hs_push_scratch(L);
+    const hs_board *board = hs_readable(L, call->handle);
+    hs_list_range(board, hs_select(board, &call->selection), &scratch->bytes);
+    *count = hs_board_count(board);
+    return scratch;
+}
+
+int hs_do_row(lua_State *L, hs_call *call) {
+    size_t count = 0;
+    hs_push_only_row(L, hs_schema_of(call), list_selection(L, call, &count));
+    return 1;
+}
+
+int hs_do_rows(lua_State *L, hs_call *call) {
+    size_t count = 0;
+    hs_push_rows(L, hs_schema_of(call), list_selection(L, call, &count));
+    return 1;
+}
+
+int hs_do_page(lua_State *L, hs_call *call) {
+    size_t count = 0;
+    hs_push_rows(L, hs_schema_of(call), list_selection(L, call, &count));
+    hs_push_count(L, (count + call->page_size - 1) / call->page_size);
+    return 2;
+}
+
+int hs_do_among(lua_State *L, hs_call *call) {
+    hs_scratch *scratch = hs_push_scratch(L);
+    hs_list_among(hs_readable(L, call->handle), call->ids, call->count, &scratch->bytes);
+    hs_free_scratch(call->staged);
+    hs_push_rows(L, hs_schema_of(call), scratch);
+    return 1;
+}
+
+int hs_do_sorted(lua_State *L, hs_call *call) {
+    hs_scratch *scratch = hs_push_scratch(L);
+    const hs_board *board = hs_readable(L, call->handle);
+    hs_list_sorted(board, call->order.terms, call->order.count, hs_select(board, &call->selection),
+                   &scratch->bytes);
+    hs_push_rows(L, board->schema, scratch);
+    return 1;
+}
+
+int hs_do_refresh(lua_State *L, hs_call *call) {
+    lua_pushboolean(L, hs_refresh(L, call->handle));
+    return 1;
+}
+
+int hs_do_options(lua_State *L, hs_call *call) {
+    hs_push_options(L, hs_schema_of(call), &call->handle->settings);
+    return 1;
+}

@@ -1,0 +1,121 @@
+/* The readers of rows: the values that a write brings. */
+#include "binding/arguments.h"
+
+/* Reads a table of columns into one value a column, and leaves those values on the stack. */
+static void check_fields(lua_State *L, int argument, int index, const hs_schema *schema,
+                         hs_value *values) {
+    luaL_checkstack(L, schema->column_count + LUA_MINSTACK, "not enough memory");
+    for (int column = 0; column < schema->column_count; column++) {
+        values[column].kind = HS_NIL;
+    }
+    for (lua_pushnil(L); lua_next(L, index);) {
+        bool is_name = lua_type(L, -2) == LUA_TSTRING;
+        int column = is_name ? hs_schema_find(schema, hs_to_slice(L, -2)) : HS_NONE;
+        if (column != HS_NONE) {
+            values[column] = hs_check_cell(L, argument, -1, &schema->columns[column]);
+            lua_insert(L, -2);
+        } else if (is_name && hs_name_is_reserved(hs_to_slice(L, -2))) {
+            lua_pop(L, 1);
+        } else {
+            hs_raise_argument(L, argument, "unknown column %s",
+                              is_name ? hs_quote(hs_to_slice(L, -2)).text : hs_describe(L, -2));
+        }
+    }
+    if (!lua_getmetatable(L, index)) {
+        return;
+    }
+    for (int column = 0; column < schema->column_count; column++) {
+        if (values[column].kind == HS_NIL) {
+            lua_getfield(L, index, schema->columns[column].name);
+            if (!lua_isnil(L, -1)) {
+                values[column] = hs_check_cell(L, argument, -1, &schema->columns[column]);
+            }
+        }
+    }
+}
+
+static void check_row_table(lua_State *L, int index, const hs_schema *schema, bool needs_id,
+                            hs_value *values) {
+    check_fields(L, 2, index, schema, values);
+    for (int column = 0; column < schema->column_count; column++) {
+        if (values[column].kind == HS_NIL && hs_submit_requires(schema, column) &&
+            (needs_id || column != schema->id)) {
+            hs_raise_argument(L, 2, "the row needs a %s, got nil", schema->columns[column].name);
+        }
+    }
+}
+
+static hs_value *begin_only_row(hs_call *call) {
+    call->count = 1;
+    return call->rows = call->only_row;
+}
+
+/* One table, or the id (if `needs_id`) and the keys. */
+static void read_row(lua_State *L, hs_call *call, bool needs_id) {
+    const hs_schema *schema = hs_schema_of(call);
+    hs_value *values = begin_only_row(call);
+    int given = lua_gettop(L);
+    int argument = 2;
+    if (lua_istable(L, 2)) {
+        check_row_table(L, argument++, schema, needs_id, values);
+    } else {
+        for (int column = 0; column < schema->column_count; column++) {
+            values[column].kind = HS_NIL;
+        }
+        for (int key = needs_id && schema->id != HS_NONE ? -1 : 0; key < schema->key_count; key++) {
+            int column = key < 0 ? schema->id : schema->keys[key];
+            if (hs_submit_requires(schema, column) || !lua_isnoneornil(L, argument)) {
+                values[column] = hs_check_cell(L, argument, argument, &schema->columns[column]);
+            }
+            argument++;
+        }
+    }
+    for (; argument <= given; argument++) {
+        if (!lua_isnil(L, argument)) {
+            hs_raise_argument(L, argument, "unexpected %s; give other columns in one table",
+                              hs_describe(L, argument));
+        }
+    }
+}
+
+void hs_read_keys(lua_State *L, hs_call *call) {
+    read_row(L, call, false);
+}
+
+void hs_read_submit(lua_State *L, hs_call *call) {
+    read_row(L, call, true);
+}
+
+void hs_read_rows(lua_State *L, hs_call *call) {
+    const hs_schema *schema = hs_schema_of(call);
+    call->count = hs_check_list(L, 2, 2, "rows");
+    call->staged = hs_push_scratch(L);
+    int top = lua_gettop(L);
+    for (size_t row = 1; row <= call->count; row++) {
+        lua_rawgeti(L, 2, (int)row);
+        if (!lua_istable(L, -1)) {
+            hs_raise_type(L, 2, top + 1, lua_pushfstring(L, "row %d", (int)row), "a table");
+        }
+        check_row_table(L, top + 1, schema, true, call->only_row);
+        hs_stage_values(call->staged, call->only_row, schema->column_count);
+        lua_settop(L, top);
+    }
+    call->rows = hs_staged_values(L, call->staged);
+}
+
+static void read_fields(lua_State *L, hs_call *call) {
+    if (!lua_istable(L, 3)) {
+        hs_raise_type(L, 3, 3, "fields", "a table");
+    }
+    check_fields(L, 3, 3, hs_schema_of(call), begin_only_row(call));
+}
+
+void hs_read_update(lua_State *L, hs_call *call) {
+    hs_read_player(L, call);
+    read_fields(L, call);
+}
+
+void hs_read_update_at(lua_State *L, hs_call *call) {
+    hs_read_position(L, call);
+    read_fields(L, call);
+}

@@ -1,0 +1,66 @@
+/* The table of C functions through which the SQLite library, a rock of its own, stores a board.
+ *
+ * The two libraries are built apart, and meet only here and in the private Lua modules that
+ * hiscore.sqlite requires. Raise HS_BACKEND_VERSION whenever either of those, or hs_status,
+ * changes: hiscore.sqlite refuses a pair whose versions differ. No Lua code runs during these
+ * calls. */
+#ifndef HS_BACKEND_H
+#define HS_BACKEND_H
+
+#include "base/error.h"
+
+enum { HS_BACKEND_VERSION = 1 };
+
+/* A row as stored_rows.h describes it. An arrival number of 0 stands for no row. */
+typedef struct hs_stored_row {
+    int64_t arrival;
+    hs_slice line;
+} hs_stored_row;
+
+typedef struct hs_stored_change {
+    hs_stored_row removed, added;
+} hs_stored_change;
+
+/* What has happened since the caller last caught up. */
+typedef enum hs_news {
+    HS_NO_NEWS,
+    HS_CHANGES_FOLLOW,
+    HS_ALL_ROWS_FOLLOW /* as additions to an empty board, in order of arrival */
+} hs_news;
+
+typedef struct hs_backend hs_backend;
+
+/* A call that returns false has set the backend's `failure`. A line that a call gives out is valid
+ * until the next call. */
+typedef struct hs_backend_calls {
+    /* Starts a transaction, which holds the lock if `to_write`. */
+    bool (*begin)(hs_backend *backend, bool to_write, bool wants_all_rows, hs_news *news);
+    /* The next change of the news. `*has_more` is false past the last, and only then does the
+     * caller count as caught up. */
+    bool (*next)(hs_backend *backend, hs_stored_change *change, bool *has_more);
+    /* Sets the line of the row with that arrival number; it is empty if there is none. */
+    bool (*find)(hs_backend *backend, hs_stored_row *row);
+    bool (*clear)(hs_backend *backend);
+    bool (*change)(hs_backend *backend, hs_stored_change change);
+    /* `rows` is how many the board has now. */
+    bool (*commit)(hs_backend *backend, size_t rows);
+    /* Ends the transaction, if there is one, and keeps nothing of it. */
+    void (*end)(hs_backend *backend);
+    void (*close)(hs_backend *backend);
+} hs_backend_calls;
+
+typedef struct hs_failure {
+    hs_status status;
+    char message[512];
+} hs_failure;
+
+/* The start of the library's own struct. Lua passes it on as a userdata that holds a pointer to it;
+ * whoever takes the pointer leaves NULL there. */
+struct hs_backend {
+    const hs_backend_calls *calls;
+    const hs_failure *failure;
+    const char *path;
+    int64_t capacity; /* as stored, after `begin`; 0 for none */
+};
+
+#endif

@@ -1,0 +1,190 @@
+#include "store/database_store.h"
+
+#include "core/bulk.h"
+#include "core/writes.h"
+
+typedef struct database_store {
+    hs_store store;
+    hs_backend *backend;
+    hs_line_format format;
+    hs_schema *schema;
+    hs_heap *heap;
+    bool is_current;  /* but for the backend's news; if not, every row is read again */
+    bool has_unknown; /* some stored line has a field that this game lacks */
+} database_store;
+
+static hs_status backend_failure(const hs_backend *backend, hs_error *error) {
+    return hs_fail(error, backend->failure->status, "%s", backend->failure->message);
+}
+
+/* Takes stored rows in: a bulk takes all of a board's, and a journal takes changes. */
+typedef struct replay {
+    hs_bulk *bulk;
+    hs_journal *journal;
+    hs_line_reader reader;
+} replay;
+
+static hs_status replay_row(replay *into, hs_stored_row row, bool is_added, hs_error *error) {
+    hs_value values[HS_MAX_COLUMNS];
+    hs_word arrival = (hs_word)row.arrival;
+    hs_status status = hs_read_stored_row(&into->reader, row.arrival, row.line, values, error);
+    if (status == HS_OK) {
+        status = into->bulk ? hs_bulk_add(into->bulk, values, arrival, error)
+                 : is_added ? hs_restore_row(into->journal, values, arrival, error)
+                            : hs_forget_row(into->journal, values, arrival, error);
+    }
+    return hs_blame_stored_row(status, row.arrival, error);
+}
+
+static hs_status replay_news(database_store *self, hs_bulk *bulk, hs_journal *journal,
+                             hs_error *error) {
+    hs_backend *backend = self->backend;
+    replay into;
+    into.bulk = bulk;
+    into.journal = journal;
+    hs_start_line_reader(&into.reader, &self->format, self->heap);
+    hs_status status = HS_OK;
+    bool is_readable = true;
+    for (bool has_more = true; status == HS_OK && is_readable && has_more;) {
+        hs_stored_change change = {0};
+        is_readable = backend->calls->next(backend, &change, &has_more);
+        if (change.removed.arrival) {
+            status = replay_row(&into, change.removed, false, error);
+        }
+        if (status == HS_OK && (change.added.arrival || (bulk && is_readable && has_more))) {
+            status = replay_row(&into, change.added, true, error);
+        }
+    }
+    self->has_unknown |= into.reader.has_unknown;
+    hs_free_line_reader(&into.reader);
+    if (!is_readable) {
+        return backend_failure(backend, error);
+    }
+    status = status == HS_OK && bulk ? hs_bulk_finish(bulk, error) : status;
+    if (status == HS_CORRUPT) {
+        hs_error_prefix(error, "%s is damaged: ", backend->path);
+    }
+    return status;
+}
+
+static hs_status reload_all_rows(database_store *self, hs_board *board, hs_error *error) {
+    hs_board fresh;
+    hs_board_init(&fresh, board->schema, board->heap, board->seed);
+    hs_bulk bulk = hs_bulk_start(&fresh);
+    hs_status status = replay_news(self, &bulk, NULL, error);
+    self->is_current = status == HS_OK;
+    if (status == HS_OK) {
+        hs_board_swap(board, &fresh);
+    }
+    hs_bulk_free(&bulk);
+    hs_board_empty(&fresh);
+    return status;
+}
+
+static hs_status replay_changes(database_store *self, hs_board *board, hs_error *error) {
+    hs_journal journal;
+    hs_journal_begin(&journal, board);
+    hs_status status = replay_news(self, NULL, &journal, error);
+    self->is_current = status != HS_CORRUPT; /* the log may be at fault, and the rows sound */
+    (status == HS_OK ? hs_journal_keep : hs_journal_undo)(&journal);
+    return status;
+}
+
+static void end_database_call(hs_store *store) {
+    hs_backend *backend = ((database_store *)store)->backend;
+    backend->calls->end(backend);
+}
+
+static hs_status begin_database_call(hs_store *store, hs_board *board, bool to_write, bool *changed,
+                                     hs_error *error) {
+    database_store *self = (database_store *)store;
+    hs_backend *backend = self->backend;
+    hs_news news = HS_NO_NEWS;
+    hs_status status = backend->calls->begin(backend, to_write, !self->is_current, &news)
+                           ? HS_OK
+                           : backend_failure(backend, error);
+    bool has_capacity = backend->capacity >= 1 && backend->capacity <= HS_MAX_ROWS;
+    self->schema->rules.capacity = has_capacity ? (uint32_t)backend->capacity : 0;
+    if (status == HS_OK && news != HS_NO_NEWS) {
+        status =
+            (news == HS_ALL_ROWS_FOLLOW ? reload_all_rows : replay_changes)(self, board, error);
+        *changed = status == HS_OK;
+    }
+    if (status != HS_OK || !to_write) {
+        end_database_call(store);
+    }
+    return status;
+}
+
+/* Appends the line of `row`, if there is one, and gives its arrival number. */
+static hs_status append_row(const database_store *self, const hs_row *row, hs_slice inherited,
+                            hs_buffer *lines, int64_t *arrival, hs_error *error) {
+    hs_value values[HS_MAX_COLUMNS];
+    *arrival = row ? (int64_t)hs_row_arrival(self->schema, row) : 0;
+    return row ? hs_write_stored_row(&self->format, hs_row_values(self->schema, row, values),
+                                     inherited, lines, error)
+               : HS_OK;
+}
+
+static hs_status store_change(const database_store *self, hs_change change, hs_buffer *lines,
+                              hs_error *error) {
+    hs_backend *backend = self->backend;
+    hs_stored_change stored = {0};
+    lines->length = 0;
+    hs_status status =
+        append_row(self, change.removed, hs_slice_of(""), lines, &stored.removed.arrival, error);
+    size_t split = lines->length;
+    hs_stored_row held = {stored.removed.arrival, hs_slice_of("")};
+    if (self->has_unknown && change.removed && change.added && !change.evicts &&
+        !backend->calls->find(backend, &held)) {
+        return backend_failure(backend, error);
+    }
+    if (status == HS_OK) {
+        status = append_row(self, change.added, held.line, lines, &stored.added.arrival, error);
+    }
+    hs_slice both = hs_buffer_slice(lines);
+    stored.removed.line = (hs_slice){both.bytes, split};
+    stored.added.line = (hs_slice){both.bytes + split, both.length - split};
+    return status != HS_OK || backend->calls->change(backend, stored)
+               ? status
+               : backend_failure(backend, error);
+}
+
+static hs_status commit_to_database(hs_store *store, const hs_journal *journal, hs_error *error) {
+    database_store *self = (database_store *)store;
+    hs_backend *backend = self->backend;
+    hs_buffer lines = {.heap = self->heap};
+    hs_status status = !journal->cleared || backend->calls->clear(backend)
+                           ? HS_OK
+                           : backend_failure(backend, error);
+    for (size_t i = 0; status == HS_OK && i < journal->count; i++) {
+        status = store_change(self, hs_journal_at(journal, i), &lines, error);
+    }
+    hs_buffer_free(&lines);
+    if (status == HS_OK && !backend->calls->commit(backend, hs_board_count(journal->board))) {
+        status = backend_failure(backend, error);
+    }
+    end_database_call(store);
+    return status;
+}
+
+static void close_database_store(hs_store *store) {
+    database_store *self = (database_store *)store;
+    self->backend->calls->close(self->backend);
+    hs_release(self->heap, self, sizeof *self);
+}
+
+hs_store *hs_new_database_store(hs_backend *backend, hs_schema *schema, hs_field_order order,
+                                hs_heap *heap) {
+    static const hs_store_calls calls = {begin_database_call, commit_to_database, end_database_call,
+                                         close_database_store};
+    database_store *self = hs_allocate(heap, sizeof *self);
+    if (self) {
+        *self = (database_store){.store = {.calls = &calls, .always_current = true},
+                                 .backend = backend,
+                                 .format = {schema, order},
+                                 .schema = schema,
+                                 .heap = heap};
+    }
+    return (hs_store *)self;
+}

@@ -1,0 +1,37 @@
+-- Reads of a store or a board that return a failure instead of raising it.
+--
+-- Plain Lua 5.1 cannot yield across pcall, and pcall loses a failure's code. So the library's own
+-- stores and Redis boards have private methods for this; a store of the host's own does not.
+local protect = require "hiscore.stores.protect"
+
+local probe = {}
+
+---@param store any
+---@return string[]? names
+---@return string? message
+---@return string? code if it is known
+function probe.names(store)
+  if store.try_names then
+    return store:try_names()
+  end
+  local returned, result = protect(store.names, store)
+  return returned and result or nil, not returned and tostring(result) or nil
+end
+
+---@param board any
+---@param refreshes? boolean
+---@return integer? # nil if the board cannot be read
+function probe.count(board, refreshes)
+  if board.try_count then
+    return board:try_count()
+  end
+  local returned, count = (type(board) == "userdata" and pcall or protect)(function()
+    if refreshes then
+      board:refresh()
+    end
+    return board:count()
+  end)
+  return returned and count or nil
+end
+
+return probe

@@ -1,0 +1,121 @@
+-- The boards under one prefix. This is a stored format: a board is the key PREFIX .. "board:" ..
+-- NAME, and the set PREFIX .. "names" lists them, wherever in a cluster they are.
+--
+-- The two cannot change together across nodes. So a name is listed before its board is made and
+-- whenever it is opened, and counts only while the board exists.
+local Link = require "hiscore.stores.redis.link"
+local new_board = require "hiscore.stores.redis.board"
+
+---@class hiscore.redis.Catalogue: hiscore.Catalogue
+---@field private server hiscore.redis.Server
+---@field private prefix string
+local Catalogue = {}
+Catalogue.__index = Catalogue
+
+---@param server hiscore.redis.Server
+---@param prefix string
+---@return hiscore.redis.Catalogue
+function Catalogue.new(server, prefix)
+  return setmetatable({ server = server, prefix = prefix }, Catalogue)
+end
+
+---@param name string
+---@return string
+function Catalogue:key_of(name)
+  return self.prefix .. "board:" .. name
+end
+
+---@param command string on the set of names
+---@param name? string
+---@return any, string?, string?
+function Catalogue:on_names(command, name)
+  local key = self.prefix .. "names"
+  local reply, message, code = self.server:command(key, { command, key, name }, false)
+  return reply, message, code
+end
+
+---@param name string
+---@return boolean?, string?, string?
+function Catalogue:exists(name)
+  local count, message, code =
+    self.server:command(self:key_of(name), { "EXISTS", self:key_of(name) }, false)
+  return count and count == 1, message, code
+end
+
+function Catalogue:find(name)
+  local key = self:key_of(name)
+  local head, message, code = self.server:run("define", key, {})
+  if not head then
+    return nil, message, code
+  elseif not head[1] then
+    return false
+  elseif not Link.check_meta(key, head[1]) then
+    return Link.check_meta(key, head[1])
+  elseif not (head[2] or ""):find("^B") then
+    return Link.damage(key, "its options are missing")
+  end
+  self:on_names("SADD", name) -- only a repair, which a read-only server may refuse
+  return head[1], head[2]:sub(2)
+end
+
+function Catalogue:define(name, seen, text, capacity)
+  local reply, message, code = self:on_names("SADD", name)
+  if reply then
+    local arguments = { seen and "B" .. seen or "", "B" .. text, ("%d"):format(capacity or 0) }
+    reply, message, code = self.server:run("define", self:key_of(name), arguments)
+  end
+  if reply and reply[1] ~= "" then
+    self:on_names("SADD", name) -- in case a drop has just taken it off
+  end
+  return reply and reply[1] ~= "" and reply[1], message, code
+end
+
+function Catalogue:attach(name, meta, definition)
+  return new_board(Link.new(self.server, self:key_of(name), meta, definition))
+end
+
+function Catalogue:drop(name)
+  local found, message, code = self:find(name)
+  if not found and code ~= "corrupt" then -- a damaged board is still ours to drop
+    return found, message, code
+  end
+  local key = self:key_of(name)
+  local removed, reason, kind = self.server:command(key, { "UNLINK", key }, true)
+  if removed and self:on_names("SREM", name) and self:exists(name) ~= false then
+    self:on_names("SADD", name) -- another process has made it again
+  end
+  return removed and removed == 1, reason, kind
+end
+
+---Lua's `<` on strings follows the locale.
+---@param a string
+---@param b string
+---@return boolean
+local function precedes_in_bytes(a, b)
+  local at = 1
+  while at <= #a and a:byte(at) == b:byte(at) do
+    at = at + 1
+  end
+  return (a:byte(at) or 0) < (b:byte(at) or 0)
+end
+
+function Catalogue:names()
+  local listed, message, code = self:on_names("SMEMBERS")
+  local names = {}
+  for _, name in ipairs(listed or {}) do
+    local exists, reason, kind = self:exists(name)
+    if exists == nil then
+      return nil, reason, kind
+    end
+    names[#names + 1] = exists and name or nil
+  end
+  table.sort(names, precedes_in_bytes)
+  return listed and names, message, code
+end
+
+---A board that is still in use connects again.
+function Catalogue:close()
+  self.server:close()
+end
+
+return Catalogue

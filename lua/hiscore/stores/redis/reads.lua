@@ -1,0 +1,271 @@
+-- The actions of a Redis board that read. Most are a window of rows, which comes page by page.
+local Link = require "hiscore.stores.redis.link"
+local hiscore = require "hiscore"
+
+local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
+
+local IDS_A_CALL, ARRIVAL_DIGITS = 500, 16
+local EVERY_ROW = { "positions", "1", "2147483646", "" }
+
+---@type table<string, hiscore.redis.Action>
+local reads = {}
+
+---Returns a function that gives each page of a selection, as the script's `window` does. A later page
+---goes on behind the last row of the one before, so that writes in between do not shift it. Call it
+---in a `while` loop: the iterator of a `for` cannot yield on plain Lua 5.1.
+---@param link hiscore.redis.Link
+---@param selection string[]
+---@return fun(): any[]?
+local function pages(link, selection)
+  local by = selection[1]
+  -- Only a window of positions has a fixed length; rows that arrive must not push others out.
+  local worst = by == "keys" and selection[3] or ""
+  local left = by == "positions" and selection[3] - math.max(selection[2] + 0, 1) + 1
+    or by == "player" and selection[3] + selection[4] + 1
+    or 2 ^ 32
+  ---@type string[]|false
+  local wanted = selection
+  return function()
+    local page = wanted and link:read("window", unpack(wanted, 1, 4))
+    local members, first, _, last = unpack(page or { {}, 1, 0, 0 })
+    left, wanted = left - #members, false
+    if #members > 0 and first + #members <= last then
+      local place = members[#members]:sub(2, 1 + link.width + ARRIVAL_DIGITS)
+      wanted = { "after", place, ("%.0f"):format(left), worst }
+    end
+    return page or nil
+  end
+end
+
+---@param link hiscore.redis.Link
+---@param page? any[]
+---@return hiscore.Row[]
+local function rows_in(link, page)
+  return page and link:needed(link.codec:rows(unpack(page, 1, 3))) or {}
+end
+
+---@param link hiscore.redis.Link
+---@param selection string[]
+---@return hiscore.Row[] rows
+---@return integer total on the board
+local function window(link, selection)
+  local next_page = pages(link, selection)
+  local page = next_page()
+  local rows, total = rows_in(link, page), page and page[5] or 0
+  page = next_page()
+  while page do
+    for _, row in ipairs(rows_in(link, page)) do
+      rows[#rows + 1] = row
+    end
+    page = next_page()
+  end
+  return rows, total
+end
+
+---Returns an empty board in memory, and a function that adds to it the rows that it lacks.
+---@param link hiscore.redis.Link
+---@return hiscore.Board, fun(members: string[])
+local function new_copy(link)
+  local options, held = reads.options(link, {}), {}
+  options.keep, options.capacity = "all", nil
+  local copy = hiscore.new(options)
+  return copy,
+    function(members)
+      local fresh = {}
+      for _, member in ipairs(members) do
+        local arrival = member:sub(2 + link.width, 1 + link.width + ARRIVAL_DIGITS)
+        fresh[#fresh + 1], held[arrival] = not held[arrival] and member or nil, true
+      end
+      link:needed(link.codec:fill(fresh, copy))
+    end
+end
+
+---A board in memory with the rows of a selection.
+---@param link hiscore.redis.Link
+---@param selection string[]
+---@return hiscore.Board
+local function partial_copy(link, selection)
+  local next_page, copy, add = pages(link, selection), new_copy(link)
+  local page = next_page()
+  while page do
+    add(page[1])
+    page = next_page()
+  end
+  return copy
+end
+
+---A board in memory with every row. Whatever is written meanwhile, a player who stays on the board
+---under one id is in it, and no total is there twice.
+---@param link hiscore.redis.Link
+---@return hiscore.Board
+local function whole_copy(link)
+  if not link.options.id then
+    return partial_copy(link, EVERY_ROW)
+  end
+  local cursor, first_meta, copy, add = "", nil, new_copy(link)
+  repeat
+    local page = link:read("all", cursor, link.uniqueness)
+    if not page then
+      return (new_copy(link))
+    end
+    add(page[1])
+    cursor, first_meta = page[2], first_meta or link.meta
+    if cursor == "" and link.meta == first_meta and #copy ~= page[3] then
+      error(select(2, Link.damage(link.key, "its rows and its players differ")), 0)
+    end
+  until cursor == ""
+  return copy
+end
+
+---@param selection string[]
+---@return boolean
+local function is_every_row(selection)
+  return selection[1] == EVERY_ROW[1] and selection[2] == "1" and selection[3] == EVERY_ROW[3]
+end
+
+---@param link hiscore.redis.Link
+---@param row hiscore.Row
+---@return any ...
+local function keys_in(link, row)
+  local keys = {}
+  for index, term in ipairs(link.options.order) do
+    keys[index] = row[term:match("^(.*) ")]
+  end
+  return unpack(keys)
+end
+
+function reads.rows(link, request)
+  return is_every_row(request) and whole_copy(link):range() or (window(link, request))
+end
+
+function reads.row(link, request)
+  return window(link, request)[1]
+end
+
+function reads.page(link, request)
+  local rows, total = window(link, request)
+  return rows, math.ceil(total / request.page_size)
+end
+
+function reads.count(link, request)
+  return link:read("count", unpack(request, 1, 4)) or 0
+end
+
+function reads.refresh(link, request)
+  local before = link.meta
+  reads.count(link, request)
+  return link.meta ~= before
+end
+
+function reads.rank(link, request)
+  local start = link.preamble
+  local arguments = { "A1 " .. start[1] .. " ", start[5], "T" .. request[2] .. "\t", start[3] }
+  local rank, message = link.server:run("read", link.key, arguments, link.timeout)
+  if not rank then
+    error(message, 0)
+  elseif rank < 0 then
+    return (reads.row(link, request) or {}).rank
+  end
+  return rank > 0 and rank or nil
+end
+
+function reads.score(link, request)
+  local row = reads.row(link, request)
+  if not row then
+    return nil
+  end
+  return keys_in(link, row)
+end
+
+function reads.percentile(link, request)
+  local worse, total = unpack(link:read("worse", request[2]) or {})
+  local share = worse and 100 * worse / total
+  return share and share == math.floor(share) and math.floor(share) or share
+end
+
+function reads.among(link, request)
+  local ids, is_listed, found = {}, {}, {}
+  for _, id in ipairs(request.ids or {}) do
+    ids[#ids + 1], is_listed[id] = not is_listed[id] and id or nil, true
+  end
+  for first = 1, #ids, IDS_A_CALL do
+    local last = math.min(first + IDS_A_CALL - 1, #ids)
+    for _, player in ipairs(link:read("players", unpack(ids, first, last)) or {}) do
+      found[#found + 1] = player
+    end
+  end
+  table.sort(found, function(a, b)
+    return a[2] < b[2]
+  end)
+  local members = {}
+  for index, player in ipairs(found) do
+    members[index] = player[1]
+  end
+  local rows = rows_in(link, { members, 1, 1 })
+  for index, row in ipairs(rows) do
+    row.group_rank, row.position, row.rank = row.rank, found[index][2], found[index][3]
+  end
+  return rows
+end
+
+function reads.each(link, request)
+  local next_page, id = pages(link, request), link.options.id
+  local page = next_page()
+  -- As on other boards, a loop that moves rows ahead of itself still ends.
+  local rows, index, left = rows_in(link, page), 0, page and page[4] - page[2] + 1 or 0
+  return function()
+    if link.closed then
+      error("attempt to use a closed board", 2)
+    elseif left > 0 and index == #rows then
+      rows, index = rows_in(link, next_page()), 0
+    end
+    local row = left > 0 and rows[index + 1]
+    if not row then
+      return nil
+    end
+    index, left = index + 1, left - 1
+    if id then
+      return row.rank, row[id], keys_in(link, row)
+    end
+    return row.rank, keys_in(link, row)
+  end
+end
+
+function reads.qualifies(link, request)
+  local keys, message, code = link.codec:keys(request.rows, 1)
+  if not keys then
+    return nil, message, code
+  end
+  local rank = link:read("qualifies", keys) or 1
+  return rank ~= 0 and rank
+end
+
+for _, method in ipairs { "sorted", "serialize", "save" } do
+  reads[method] = function(link, _, ...)
+    local copy = whole_copy(link)
+    return copy[method](copy, ...)
+  end
+end
+
+function reads.format(link, request, options)
+  options = options or {}
+  if is_every_row(request) then
+    return whole_copy(link):format(options)
+  end
+  for _, column in ipairs(options.columns or {}) do
+    if column == "rank" or column == "position" then -- these count the rows above
+      return partial_copy(link, { "positions", "1", request[3], "" }):format(options)
+    end
+  end
+  return partial_copy(link, request):format { columns = options.columns, widths = options.widths }
+end
+
+function reads.options(link)
+  local capacity = link.meta:match("^%S+ %S+ (%d+)")
+  if capacity then
+    link.options.capacity = capacity ~= "0" and tonumber(capacity) or nil
+  end
+  return hiscore._internal.stores.check_options(link.options)
+end
+
+return reads

@@ -1,0 +1,44 @@
+---@meta
+-- `hiscore._internal`, by who uses it. csrc/binding/internal.c and codec.c describe each function.
+
+---@class hiscore.Internal
+---@field programs hiscore.ForPrograms
+---@field stores hiscore.ForStores
+---@field sqlite { backend_version: integer, attach: function, make_folders: function }
+---@field redis hiscore.ForRedis
+---@field specs { verify: function, memory: function }
+
+---`open` and `load` give no advice about options, and `load` has `lines` in its report.
+---@class hiscore.ForPrograms
+---@field open fun(path: string, options: table): hiscore.Board?, any, hiscore.ErrorCode?
+---@field load fun(path: string, options: table): hiscore.Board?, any, hiscore.ErrorCode?
+---@field refresh fun(board: hiscore.Board): true?, string?, hiscore.ErrorCode?
+---@field character_classes fun(text: string): string?
+
+---@alias hiscore.OptionList { name: string, scope: "local"|"fixed"|"shaping", default: any }[]
+
+---@class hiscore.ForStores
+---@field options { board: hiscore.OptionList, column: hiscore.OptionList, store: hiscore.OptionList }
+---@field check_options fun(options: table?): table
+---@field clean_board_name fun(name: string): string?, string?, hiscore.ErrorCode?
+
+---@class hiscore.ForRedis
+---@field methods table<string, { read: function, action: string }>
+---@field codec fun(options: table, fields: string[]): hiscore.Codec
+---@field close fun(codec: hiscore.Codec)
+---@field proxy fun(metatable: table): any
+
+---@class hiscore.Request: string[]
+---@field ids? string[]
+---@field rows? userdata
+---@field count? integer
+---@field page_size? integer
+
+---@class hiscore.Codec
+---@field submit function
+---@field update function
+---@field id function
+---@field taken function
+---@field keys function
+---@field rows function
+---@field fill function

@@ -1,0 +1,110 @@
+-- Every kind of board must refuse the same mistakes in the words of a board in memory.
+local assert = require("luassert")
+local busted = require("busted")
+local hiscore = require("hiscore")
+
+local unpack = table.unpack or unpack
+
+local SHAPES = {
+  ["with names"] = {
+    keep = "best",
+    name_length = 9,
+    columns = { "name", { "score", max = 100 }, { "note", type = "string" } },
+  },
+  ["of totals"] = {
+    keep = "sum",
+    columns = { { "name", type = "integer" }, { "score", type = "integer", min = 0, max = 100 } },
+  },
+  ["without names or keys"] = { id = false, order = {}, columns = { "score" } },
+}
+local NIL = {}
+local VALUES = {
+  NIL,
+  true,
+  -1,
+  1,
+  1.5,
+  101,
+  0 / 0,
+  "",
+  "1",
+  "a\0b",
+  {},
+  { 7, x = 1 },
+  { "score sideways" },
+  { name = "2" },
+  { name = ' "q"' },
+  { name = "1", score = 99 },
+  { score = 0 / 0 },
+  { note = "\255" },
+  { { name = "1", score = 1 }, { name = "2", score = 101 } },
+  { format = "{nope}" },
+  { columns = { "nope" } },
+  { widths = { 0 } },
+}
+
+local function outcome(...)
+  local results = { n = select("#", ...), ... }
+  if type(results[2]) == "function" then
+    results[2] = "an iterator"
+  end
+  return results
+end
+
+-- With a colon from a known line, and then without one.
+local function outcomes(board, method, ...)
+  local source =
+    "local board = ...; return (function(...) return ... end)(board:%s(select(2, ...)))"
+  local game = assert((loadstring or load)(source:format(method), "=game"))
+  local first = outcome(pcall(game, board, ...))
+  return { first, not first[1] and outcome(pcall(board[method], board, ...)) }
+end
+
+local function methods()
+  local names = {}
+  for name in pairs(debug.getmetatable(hiscore.new()).__index) do
+    names[#names + 1] = name ~= "close" and name ~= "options" and name or nil
+  end
+  table.sort(names)
+  return names
+end
+
+local function refill(board)
+  assert(board:clear())
+  for index, name in ipairs({ "1", "2", '"q"' }) do
+    board:submit({ name = board:options().id and name or nil, score = index })
+  end
+end
+
+return function(make_board)
+  for title, options in pairs(SHAPES) do
+    busted.it(title .. " answers wrong arguments as one in memory does", function()
+      local board, twin, refusals = make_board(options), hiscore.new(options), 0
+      for _, method in ipairs(methods()) do
+        refill(board)
+        refill(twin)
+        for _, first in ipairs(VALUES) do
+          for _, second in ipairs((first == "1" or first == 1) and VALUES or { NIL }) do
+            local given = { first ~= NIL and first or nil, second ~= NIL and second or nil }
+            -- A path that is right would make a file.
+            given[1] = method == "save" and given[1] == "1" and "/dev/null/x" or given[1]
+            local expected = outcomes(twin, method, unpack(given, 1, 2))
+            assert.same(expected, outcomes(board, method, unpack(given, 1, 2)), method)
+            refusals = refusals + ((not expected[1][1] or expected[1][4]) and 1 or 0)
+          end
+        end
+      end
+      assert.is_true(refusals > 500)
+    end)
+  end
+
+  busted.it("answers a wrong self, and any call once closed, as one in memory does", function()
+    local board, twin = make_board({}), hiscore.new()
+    assert.same({ pcall(twin.close, 5) }, { pcall(board.close, 5) })
+    assert.same({ twin:close() }, { board:close() })
+    for _, method in ipairs(methods()) do
+      assert.same({ pcall(twin[method], "ann") }, { pcall(board[method], "ann") })
+      assert.same(outcomes(twin, method, 1), outcomes(board, method, 1))
+    end
+  end)
+end
