@@ -45,7 +45,7 @@ SHARED := -shared
 endif
 
 BASE_CFLAGS := -std=c11 -Wall -Wextra -Icsrc
-SOURCES := $(wildcard $(patsubst %,csrc/%/*.c,base core text text/tolerant store binding))
+SOURCES := $(wildcard $(patsubst %,csrc/%/*.c,base core text text/compat os store binding))
 OBJECTS := $(SOURCES:csrc/%.c=$(BUILD)/objects/%.o)
 MODULE := $(BUILD)/hiscore.so
 SQLITE_OBJECTS := $(patsubst csrc/%.c,$(BUILD)/objects/%.o,$(wildcard csrc/sqlite/*.c))
@@ -160,7 +160,7 @@ FUZZ_SECONDS ?= 600
 FUZZ_SEED ?= 0
 FUZZ_TARGETS ?= reader templates numbers
 FUZZ_BUILD := $(BUILD)-fuzz
-FUZZ_SOURCES := $(wildcard $(patsubst %,csrc/%/*.c,base core text text/tolerant)) \
+FUZZ_SOURCES := $(wildcard $(patsubst %,csrc/%/*.c,base core text text/compat)) \
 	spec/fuzz/cases.c spec/fuzz/oracle.c
 FUZZ_OBJECTS := $(FUZZ_SOURCES:%.c=$(FUZZ_BUILD)/%.o)
 FUZZERS := $(FUZZ_TARGETS:%=$(FUZZ_BUILD)/%)
@@ -204,7 +204,7 @@ format: | $(AFTER_SETUP)
 
 unicode: | $(AFTER_SETUP)
 	@mkdir -p $(BUILD)
-	$(LUA) csrc/base/unicode_tables.lua $(UNICODE_DATA) > $(BUILD)/unicode_tables.h
+	$(LUA) tools/unicode_tables.lua $(UNICODE_DATA) > $(BUILD)/unicode_tables.h
 	mv $(BUILD)/unicode_tables.h csrc/base/unicode_tables.h
 
 clean:

@@ -1,6 +1,6 @@
 #include "binding/state.h"
 
-#include "store/os.h"
+#include "os/os.h"
 
 enum { LEAST_GROWTH_WORTH_COLLECTING = 1 << 20 };
 

@@ -6,7 +6,7 @@
 #ifndef HS_FILE_H
 #define HS_FILE_H
 
-#include "store/os.h"
+#include "os/os.h"
 #include "text/reader.h"
 
 typedef struct hs_file_options {

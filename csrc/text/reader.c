@@ -1,8 +1,8 @@
 /* Decodes a text, and reads it strictly or, if that fails, tolerantly. */
 #include "text/reader.h"
 
+#include "text/compat/tolerant.h"
 #include "text/strict.h"
-#include "text/tolerant/tolerant.h"
 
 static hs_layout layout_of_text(const hs_loader *loader, const hs_decoded *decoded) {
     hs_cursor cursor = hs_cursor_over(decoded->text);

@@ -1,4 +1,4 @@
-/* The calls that differ between operating systems; os_posix.c and os_win32.c are where each starts.
+/* The calls that differ between operating systems; posix.c and win32.c are where each starts.
  * Paths are UTF-8. A missing file is HS_NOT_FOUND where said; any other failure is HS_IO, naming
  * the path. */
 #ifndef HS_OS_H

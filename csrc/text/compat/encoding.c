@@ -1,6 +1,6 @@
 /* Turns UTF-16 and Windows-1252 into UTF-8. */
 #include "base/unicode.h"
-#include "text/tolerant/tolerant.h"
+#include "text/compat/tolerant.h"
 
 enum { ENCODING_SAMPLE_BYTES = 64 };
 

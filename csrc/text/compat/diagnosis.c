@@ -1,8 +1,8 @@
-#include "text/tolerant/diagnosis.h"
+#include "text/compat/diagnosis.h"
 
 #include "base/unicode.h"
-#include "text/tolerant/splitter.h"
-#include "text/tolerant/values.h"
+#include "text/compat/splitter.h"
+#include "text/compat/values.h"
 
 enum { OPENING_LINES = 4 };
 

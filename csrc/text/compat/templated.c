@@ -1,10 +1,10 @@
 /* Reads a template's records however they are spaced. A record that does not match as it stands is
  * tried again with its lines trimmed, against the template without its optional blanks. */
 #include "base/unicode.h"
+#include "text/compat/splitter.h"
+#include "text/compat/tolerant.h"
+#include "text/compat/values.h"
 #include "text/template.h"
-#include "text/tolerant/splitter.h"
-#include "text/tolerant/tolerant.h"
-#include "text/tolerant/values.h"
 
 typedef struct template_reader {
     hs_loader *loader;

@@ -1,4 +1,4 @@
-#include "text/thousands.h"
+#include "text/compat/thousands.h"
 
 static bool is_under_a_thousand(hs_slice text) {
     size_t first = text.bytes[0] == '-' || text.bytes[0] == '+';

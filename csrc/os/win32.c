@@ -7,7 +7,7 @@
 #define WIN32_LEAN_AND_MEAN
 #endif
 
-#include "store/os.h"
+#include "os/os.h"
 
 #include <stdlib.h>
 #include <wchar.h>

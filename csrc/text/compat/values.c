@@ -1,4 +1,4 @@
-#include "text/tolerant/values.h"
+#include "text/compat/values.h"
 
 #include "base/unicode.h"
 

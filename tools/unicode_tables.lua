@@ -1,6 +1,6 @@
 -- Generates the tables of unicode.c from the Unicode Character Database (Debian: unicode-data).
 --
---   lua csrc/base/unicode_tables.lua /usr/share/unicode > csrc/base/unicode_tables.h
+--   lua tools/unicode_tables.lua /usr/share/unicode > csrc/base/unicode_tables.h
 
 local folder = arg[1] or "/usr/share/unicode"
 

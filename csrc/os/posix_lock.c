@@ -9,7 +9,7 @@
  * name is used twice, so clearing the ticket of a crashed writer cannot hit a live one. */
 #ifndef _WIN32
 
-#include "store/posix.h"
+#include "os/posix.h"
 
 #include <signal.h>
 #include <stdio.h>

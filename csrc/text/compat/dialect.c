@@ -1,10 +1,10 @@
 /* Tries each separator and each order of columns on a file's first lines, and takes the one under
  * which the most lines look like rows. A header that names the columns outweighs any count. */
-#include "text/tolerant/dialect.h"
+#include "text/compat/dialect.h"
 
 #include "base/unicode.h"
-#include "text/tolerant/diagnosis.h"
-#include "text/tolerant/values.h"
+#include "text/compat/diagnosis.h"
+#include "text/compat/values.h"
 
 enum { MOST_TITLE_LINES = 20, SAMPLE_RECORDS = 100, SAMPLE_BYTES = 1 << 16 };
 

@@ -2,9 +2,9 @@
 #ifndef HS_DIALECT_H
 #define HS_DIALECT_H
 
+#include "text/compat/splitter.h"
 #include "text/header.h"
 #include "text/loader.h"
-#include "text/tolerant/splitter.h"
 
 typedef struct hs_dialect {
     const hs_splitter *splitter;

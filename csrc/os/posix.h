@@ -14,7 +14,7 @@
 #endif
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-#include "store/os.h"
+#include "os/os.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -12,7 +12,7 @@
 #endif
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-#include "store/posix.h"
+#include "os/posix.h"
 
 #include <dirent.h>
 #include <stdio.h>

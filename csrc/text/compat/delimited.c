@@ -1,8 +1,8 @@
 /* Reads a file's rows in its dialect, and works out how much of that a write can keep. */
-#include "text/tolerant/diagnosis.h"
-#include "text/tolerant/dialect.h"
-#include "text/tolerant/tolerant.h"
-#include "text/tolerant/values.h"
+#include "text/compat/diagnosis.h"
+#include "text/compat/dialect.h"
+#include "text/compat/tolerant.h"
+#include "text/compat/values.h"
 
 typedef struct row_reader {
     hs_loader *loader;

@@ -1,4 +1,4 @@
-#include "text/tolerant/splitter.h"
+#include "text/compat/splitter.h"
 
 #include "base/unicode.h"
 

@@ -1,6 +1,6 @@
 /* Fits one record to a dialect's columns. */
-#include "text/tolerant/dialect.h"
-#include "text/tolerant/values.h"
+#include "text/compat/dialect.h"
+#include "text/compat/values.h"
 
 bool hs_record_is_empty(const hs_record *record) {
     for (size_t i = 0; i < record->count; i++) {
