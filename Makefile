@@ -5,7 +5,7 @@
 # make amalgam     generate build/hiscore.c, the module as one file for static linking
 # make clean       remove what make and `luarocks make` built
 #
-# make test        run the specs; SPECS=spec/x_spec.lua runs some
+# make test        run the specs; SPECS=spec/text runs a folder or a file of them
 # make sanitize    run the specs under AddressSanitizer and UndefinedBehaviorSanitizer
 # make coverage    run the specs, and print the share of C lines they reach
 # make fuzz        run libFuzzer for FUZZ_SECONDS on each of FUZZ_TARGETS; FUZZ_SEED=n fixes the seed
@@ -121,19 +121,19 @@ $(FAULTS): spec/c/faults.c Makefile | $(AFTER_SETUP)
 
 amalgam: | $(AFTER_SETUP)
 	@mkdir -p build
-	@$(LUA) .ci/amalgam.lua $(sort $(filter-out csrc/sqlite/%,$(SOURCES))) > build/hiscore.c.tmp
+	@$(LUA) tools/amalgam.lua $(sort $(filter-out csrc/sqlite/%,$(SOURCES))) > build/hiscore.c.tmp
 	mv build/hiscore.c.tmp build/hiscore.c
 
 setup:
-	@CC='$(CC)' sh .ci/setup $(LUA) $(LUA_PACKAGE) luarocks=luarocks zip=zip
-	@other=$$($(FIND_OTHER_LUA)) || exit 0; CC='$(CC)' sh .ci/setup lua $$other || \
+	@CC='$(CC)' sh tools/setup $(LUA) $(LUA_PACKAGE) luarocks=luarocks zip=zip
+	@other=$$($(FIND_OTHER_LUA)) || exit 0; CC='$(CC)' sh tools/setup lua $$other || \
 		echo 'Going on for $(LUA) alone, without "lua".'
 
 rock: | $(AFTER_SETUP)
-	@sh .ci/rock build '$(GIT_URL)'
+	@sh tools/rock build '$(GIT_URL)'
 
 demo: $(MODULE) other-lua
-	@sh .ci/demo $(LUA) $(BUILD)/demo
+	@sh tools/demo $(LUA) $(BUILD)/demo
 
 test: $(MODULE) $(SQLITE_MODULE) $(HOST) $(FAULTS)
 	@[ -f '$(BUSTED)' ] || { echo 'The specs need busted: run "make setup".' >&2; exit 1; }
@@ -177,15 +177,15 @@ $(FUZZERS): $(FUZZ_BUILD)/%: $(FUZZ_BUILD)/spec/fuzz/%.o $(FUZZ_OBJECTS)
 fuzz: $(FUZZERS)
 	@sh .ci/fuzz $(FUZZ_BUILD) $(FUZZ_SECONDS) $(FUZZ_SEED) $(FUZZ_TARGETS)
 
-$(BUILD)/plain_sqlite.so: bench/peers/plain_sqlite.c Makefile | $(AFTER_SETUP)
+$(BUILD)/plain_sqlite.so: tools/bench/peers/plain_sqlite.c Makefile | $(AFTER_SETUP)
 	@mkdir -p $(@D)
 	@$(CC) $(BASE_CFLAGS) $(LUA_CFLAGS) $(CPPFLAGS) $(SHARED) $(CFLAGS) $(LDFLAGS) -fPIC -o $@ $< -lsqlite3
 
 # The peers that `require` finds on LUA_PATH and LUA_CPATH take part. See docs/performance.md.
 bench: $(MODULE) $(SQLITE_MODULE) $(BUILD)/plain_sqlite.so
-	@CC='$(CC)' sh .ci/setup $(LUA) $(LUA_PACKAGE) redis-server=redis-server socket@lua-socket
-	@LUA_PATH="./?.lua;lua/?.lua;$${LUA_PATH:-;}" LUA_CPATH="$(BUILD)/?.so;$${LUA_CPATH:-;}" \
-		$(LUA) bench/run.lua $(BENCH) 2>&1 >/dev/null
+	@CC='$(CC)' sh tools/setup $(LUA) $(LUA_PACKAGE) redis-server=redis-server socket@lua-socket
+	@LUA_PATH="./?.lua;lua/?.lua;tools/?.lua;$${LUA_PATH:-;}" LUA_CPATH="$(BUILD)/?.so;$${LUA_CPATH:-;}" \
+		$(LUA) tools/bench/run.lua $(BENCH) 2>&1 >/dev/null
 
 test-hosts: | $(AFTER_SETUP)
 	@bash .ci/hosts

@@ -55,7 +55,7 @@ describe("the OpenResty example", function()
   end
 
   setup(function()
-    shell.check("sh .ci/nginx")
+    shell.check("sh tools/nginx")
     shell.check("MAKEFLAGS= make --silent LUA=luajit BUILD=build/jit build/jit/hiscore.so")
   end)
 

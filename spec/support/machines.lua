@@ -1,4 +1,4 @@
--- Runs Lua 5.4 with the module on this machine and on those that .ci/cross builds for.
+-- Runs Lua 5.4 with the module on this machine and on those that tools/cross builds for.
 local files = require("spec.support.files")
 local process = require("spec.support.process")
 local shell = require("spec.support.shell")
@@ -32,7 +32,7 @@ local function interpreter(name)
   end
   local folder = build .. name
   local module = folder .. (name == "windows" and "/hiscore.dll" or "/hiscore.so")
-  assert(files.exists(module), module .. " is missing: run sh .ci/cross")
+  assert(files.exists(module), module .. " is missing: run sh tools/cross")
   if name == "windows" then
     return quoted(WINE) .. " wine " .. shell.quote(folder .. "/lua.exe"), module
   end

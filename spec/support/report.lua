@@ -23,7 +23,7 @@ return function()
 
   busted.subscribe({ "file", "start" }, function(file)
     before = { time = busted.monotime(), counts() }
-    io.write(("%-40s"):format(file.name))
+    io.write(("%-44s"):format(file.name))
     io.flush()
     return nil, true
   end)

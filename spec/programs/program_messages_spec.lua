@@ -97,7 +97,7 @@ describe("the three programs", function()
   end)
 
   it("read as if typed in the demo", function()
-    local result = process.run { "sh", ".ci/demo", process.lua, scratch.path }
+    local result = process.run { "sh", "tools/demo", process.lua, scratch.path }
     assert.same({ 0, "" }, { result.status, result.stderr })
     assert.matches("\nEnter your name: abc\nThis game made", result.stdout, 1, true)
     assert.matches("]: 1\nEnter name: Bob\nEnter score: 10\nSelect", result.stdout, 1, true)

@@ -11,7 +11,7 @@ local SMALL_BOARDS = 20000
 ---@param rows integer
 function footprint.memory(rows)
   local function probe(peer, boards, each)
-    local command = "%s bench/memory_probe.lua %s %d %d"
+    local command = "%s tools/bench/memory_probe.lua %s %d %d"
     local child = assert(io.popen(command:format(arg[-1], peer, boards, each)))
     local printed = child:read("*a")
     child:close()
