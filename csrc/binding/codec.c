@@ -268,11 +268,11 @@ static int codec_rows(lua_State *L) {
     hs_error error;
     hs_line_reader reader;
     hs_start_line_reader(&reader, &codec->format, listing->bytes.heap);
-    hs_word previous[HS_MAX_PLACE_WORDS] = {0};
+    hs_word previous[HS_MAX_ORDER_KEY_WORDS] = {0};
     hs_status status = HS_OK;
     for (size_t i = 1; status == HS_OK && i <= hs_raw_length(L, 2); i++, position++) {
         hs_value values[HS_MAX_COLUMNS];
-        hs_word place[HS_MAX_PLACE_WORDS];
+        hs_word place[HS_MAX_ORDER_KEY_WORDS];
         status = read_member(L, i, &reader, values, place, &error);
         if (status == HS_OK) {
             bool tied = hs_compare_words(previous, place, schema->key_count) == 0;
@@ -310,7 +310,7 @@ static int codec_fill(lua_State *L) {
     hs_status status = HS_OK;
     for (size_t i = 1; status == HS_OK && i <= hs_raw_length(L, 2); i++) {
         hs_value values[HS_MAX_COLUMNS];
-        hs_word place[HS_MAX_PLACE_WORDS];
+        hs_word place[HS_MAX_ORDER_KEY_WORDS];
         status = read_member(L, i, &reader, values, place, &error);
         if (status == HS_OK) {
             hs_word arrival = place[format.schema->key_count];

@@ -18,7 +18,7 @@ int hs_do_rank(lua_State *L, hs_call *call) {
     if (!row) {
         return return_nil(L);
     }
-    hs_push_count(L, hs_rank_of(&call->handle->board, hs_row_place(row)));
+    hs_push_count(L, hs_rank_of(&call->handle->board, hs_row_order_key(row)));
     return 1;
 }
 

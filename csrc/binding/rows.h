@@ -14,9 +14,9 @@ HS_INTERNAL void hs_push_only_row(lua_State *L, const hs_schema *schema, hs_scra
  * is copied without a test: a row with no key has its arrival number there. */
 static HS_ALWAYS_INLINE void hs_copy_keys(const hs_schema *schema, const hs_row *row,
                                           hs_word *keys) {
-    keys[0] = hs_row_place(row)[0];
+    keys[0] = hs_row_order_key(row)[0];
     if (schema->key_count > 1) {
-        hs_copy_words(keys, hs_row_place(row), schema->key_count);
+        hs_copy_words(keys, hs_row_order_key(row), schema->key_count);
     }
 }
 

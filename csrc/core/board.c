@@ -18,8 +18,8 @@ void hs_board_empty(hs_board *board) {
         index += run.count;
     }
     hs_tree_free(order, board->heap);
-    hs_lookups_free(board->lookups);
-    board->lookups = NULL;
+    hs_indexes_free(board->indexes);
+    board->indexes = NULL;
     hs_pool_free(&board->pool, board->heap);
     board->version++;
 }
@@ -45,9 +45,9 @@ const hs_row *hs_board_scan_for(const hs_board *board, hs_slice id) {
     return NULL;
 }
 
-const hs_row *hs_board_new_row(hs_board *board, const hs_value *values, const hs_word *place) {
+const hs_row *hs_board_new_row(hs_board *board, const hs_value *values, const hs_word *order_key) {
     void *memory = hs_pool_take(&board->pool, board->heap, hs_row_size_for(board->schema, values));
-    return memory ? hs_row_build(board->schema, values, place, memory) : NULL;
+    return memory ? hs_row_build(board->schema, values, order_key, memory) : NULL;
 }
 
 void hs_board_free_row(hs_board *board, const hs_row *row) {
@@ -57,71 +57,71 @@ void hs_board_free_row(hs_board *board, const hs_row *row) {
 }
 
 bool hs_board_prepare(hs_board *board) {
-    if (board->lookups || hs_board_count(board) < HS_SCANNED_ROWS) {
+    if (board->indexes || hs_board_count(board) < HS_SCANNED_ROWS) {
         return true;
     }
-    hs_lookups *lookups = hs_lookups_new(board->schema, board->heap, board->seed);
-    for (size_t position = 1; lookups && position <= hs_board_count(board); position++) {
-        if (!hs_lookups_exchange(lookups, NULL, hs_board_at(board, position))) {
-            hs_lookups_free(lookups);
+    hs_indexes *indexes = hs_indexes_new(board->schema, board->heap, board->seed);
+    for (size_t position = 1; indexes && position <= hs_board_count(board); position++) {
+        if (!hs_indexes_exchange(indexes, NULL, hs_board_at(board, position))) {
+            hs_indexes_free(indexes);
             return false;
         }
     }
-    board->lookups = lookups;
-    return lookups != NULL;
+    board->indexes = indexes;
+    return indexes != NULL;
 }
 
-static bool update_lookups(hs_board *board, hs_change change) {
-    return !board->lookups || hs_lookups_exchange(board->lookups, change.removed, change.added);
+static bool update_indexes(hs_board *board, hs_change change) {
+    return !board->indexes || hs_indexes_exchange(board->indexes, change.removed, change.added);
 }
 
 static bool replace_in_place(hs_board *board, hs_change change, hs_move *move) {
-    if (!update_lookups(board, change)) {
+    if (!update_indexes(board, change)) {
         return false;
     }
     hs_tree *order = &board->order;
-    size_t index = hs_tree_count_before(order, hs_row_place(change.added));
+    size_t index = hs_tree_count_before(order, hs_row_order_key(change.added));
     hs_tree_at(order, index).entry[order->key_words] = hs_row_to_word(change.added);
     move->from = move->to = index + 1;
     return true;
 }
 
-static bool insert_in_order(hs_board *board, const hs_row *row, hs_spot *spot, size_t *index) {
+static bool insert_in_order(hs_board *board, const hs_row *row, hs_tree_path *path, size_t *index) {
     hs_tree *order = &board->order;
-    hs_word entry[HS_MAX_PLACE_WORDS + 1];
-    hs_copy_words(entry, hs_row_place(row), order->key_words);
+    hs_word entry[HS_MAX_ORDER_KEY_WORDS + 1];
+    hs_copy_words(entry, hs_row_order_key(row), order->key_words);
     entry[order->key_words] = hs_row_to_word(row);
-    return hs_tree_insert(order, board->heap, spot, entry, index);
+    return hs_tree_insert(order, board->heap, path, entry, index);
 }
 
-bool hs_board_apply(hs_board *board, hs_change change, hs_spot *spot, hs_move *move) {
+bool hs_board_apply(hs_board *board, hs_change change, hs_tree_path *path, hs_move *move) {
     hs_tree *order = &board->order;
     const hs_row *added = change.added;
     const hs_row *removed = change.removed;
     board->version++;
-    if (added && removed && hs_compare_places(board->schema, added, removed) == 0) {
+    if (added && removed && hs_compare_rows(board->schema, added, removed) == 0) {
         return replace_in_place(board, change, move);
     }
-    hs_spot old_spot;
-    hs_spot new_spot;
+    hs_tree_path old_path;
+    hs_tree_path new_path;
     if (removed) {
-        hs_tree_seek(order, hs_row_place(removed), &old_spot);
+        hs_tree_seek(order, hs_row_order_key(removed), &old_path);
     }
-    if (added && !spot) {
-        spot = &new_spot;
-        hs_tree_seek(order, hs_row_place(added), spot);
+    if (added && !path) {
+        path = &new_path;
+        hs_tree_seek(order, hs_row_order_key(added), path);
     }
     size_t to = 0;
     size_t from = 0;
-    if (added && !insert_in_order(board, added, spot, &to)) {
+    if (added && !insert_in_order(board, added, path, &to)) {
         return false;
     }
-    if (!update_lookups(board, change)) {
-        hs_tree_remove(order, spot, hs_row_place(added), &to);
+    if (!update_indexes(board, change)) {
+        hs_tree_remove(order, path, hs_row_order_key(added), &to);
         return false;
     }
     if (removed) {
-        hs_tree_remove(order, &old_spot, hs_row_place(removed), &from);
+        hs_tree_remove(order, &old_path, hs_row_order_key(removed), &from);
     }
     /* Both indexes were taken while both rows were in the tree. */
     move->from = from + 1 - (added && to < from);
@@ -131,7 +131,7 @@ bool hs_board_apply(hs_board *board, hs_change change, hs_spot *spot, hs_move *m
 
 void hs_board_settle(hs_board *board) {
     hs_tree_settle(&board->order, board->heap);
-    if (board->lookups) {
-        hs_lookups_settle(board->lookups);
+    if (board->indexes) {
+        hs_indexes_settle(board->indexes);
     }
 }

@@ -3,12 +3,12 @@
 #ifndef HS_BOARD_H
 #define HS_BOARD_H
 
-#include "core/lookups.h"
+#include "core/indexes.h"
 #include "core/pool.h"
 
 enum {
     HS_MAX_ROWS = INT32_MAX - 1,
-    HS_SCANNED_ROWS = 16 /* up to here a scan is as fast as lookups, and far smaller */
+    HS_SCANNED_ROWS = 16 /* up to here a scan is as fast as indexes, and far smaller */
 };
 
 typedef struct hs_board {
@@ -17,8 +17,8 @@ typedef struct hs_board {
     uint64_t seed;
     uint64_t version;     /* grows with every change, so that a reader can tell it is stale */
     hs_word next_arrival; /* above every row's */
-    hs_tree order;        /* (place, row) */
-    hs_lookups *lookups;  /* NULL until the board outgrows HS_SCANNED_ROWS */
+    hs_tree order;        /* (order key, row) */
+    hs_indexes *indexes;  /* NULL until the board outgrows HS_SCANNED_ROWS */
     hs_pool pool;
 } hs_board;
 
@@ -42,13 +42,13 @@ HS_INTERNAL const hs_row *hs_board_scan_for(const hs_board *board, hs_slice id);
 
 /* The best row with exactly those id bytes, or NULL. */
 static HS_ALWAYS_INLINE const hs_row *hs_board_best(const hs_board *board, hs_slice id) {
-    return board->lookups ? hs_lookups_best(board->lookups, id) : hs_board_scan_for(board, id);
+    return board->indexes ? hs_indexes_best(board->indexes, id) : hs_board_scan_for(board, id);
 }
 
 /* A hint that hs_board_best will soon be asked about that id. */
-static HS_ALWAYS_INLINE void hs_board_expect(const hs_board *board, hs_slice id) {
-    if (board->lookups) {
-        hs_index_prefetch(&board->lookups->best, hs_hash(board->seed, id));
+static HS_ALWAYS_INLINE void hs_board_prefetch(const hs_board *board, hs_slice id) {
+    if (board->indexes) {
+        hs_id_table_prefetch(&board->indexes->best, hs_hash(board->seed, id));
     }
 }
 
@@ -56,10 +56,10 @@ static HS_ALWAYS_INLINE void hs_board_expect(const hs_board *board, hs_slice id)
 
 /* A row that is not yet on the board. NULL when memory runs out. */
 HS_INTERNAL const hs_row *hs_board_new_row(hs_board *board, const hs_value *values,
-                                           const hs_word *place);
+                                           const hs_word *order_key);
 HS_INTERNAL void hs_board_free_row(hs_board *board, const hs_row *row);
 
-/* One row put in another's stead. Either may be NULL. */
+/* One row that replaces another. Either may be NULL. */
 typedef struct hs_change {
     const hs_row *removed, *added;
     bool evicts; /* the added row is not the removed one's successor */
@@ -70,11 +70,12 @@ typedef struct hs_move {
     size_t from, to;
 } hs_move;
 
-/* Builds the lookups if one more row will need them. False when memory runs out. */
+/* Builds the indexes if one more row will need them. False when memory runs out. */
 HS_INTERNAL bool hs_board_prepare(hs_board *board);
-/* `spot` is NULL, or was sought for the added row's place. False when memory runs out, and then the
- * rows are unchanged. The opposite change, made before the next settle, cannot fail. */
-HS_INTERNAL bool hs_board_apply(hs_board *board, hs_change change, hs_spot *spot, hs_move *move);
+/* `path` is NULL, or was sought for the added row's order key. False when memory runs out, and then
+ * the rows are unchanged. The opposite change, made before the next settle, cannot fail. */
+HS_INTERNAL bool hs_board_apply(hs_board *board, hs_change change, hs_tree_path *path,
+                                hs_move *move);
 HS_INTERNAL void hs_board_settle(hs_board *board);
 
 /* The first invariant that the board breaks, or NULL. For tests. */

@@ -4,8 +4,8 @@
 #include "core/rules.h"
 #include "core/sort.h"
 
-/* A row enters the lookups this many rows late, by when its slot has come from memory. */
-enum { LOOKUP_LAG = 16 };
+/* A row is indexed this many rows after it is added, which gives its prefetch time to finish. */
+enum { INDEXING_LAG = 16 };
 
 static hs_word *bulk_entry(const hs_bulk *bulk, size_t index) {
     return (hs_word *)(void *)bulk->entries.bytes + index * bulk->board->order.entry_words;
@@ -15,18 +15,18 @@ static const hs_row *bulk_row(const hs_bulk *bulk, size_t index) {
     return hs_row_of_entry(&bulk->board->order, bulk_entry(bulk, index));
 }
 
-static hs_status look_up_rows(hs_bulk *bulk, size_t lag, hs_error *error) {
+static hs_status index_rows(hs_bulk *bulk, size_t lag, hs_error *error) {
     hs_board *board = bulk->board;
     const hs_schema *schema = board->schema;
-    for (; bulk->looked_up + lag < bulk->count; bulk->looked_up++) {
-        const hs_row *row = bulk_row(bulk, bulk->looked_up);
-        if (!board->lookups) {
-            board->lookups = hs_lookups_new(schema, board->heap, board->seed);
+    for (; bulk->indexed + lag < bulk->count; bulk->indexed++) {
+        const hs_row *row = bulk_row(bulk, bulk->indexed);
+        if (!board->indexes) {
+            board->indexes = hs_indexes_new(schema, board->heap, board->seed);
         }
-        if (!board->lookups || !hs_lookups_exchange(board->lookups, NULL, row)) {
+        if (!board->indexes || !hs_indexes_exchange(board->indexes, NULL, row)) {
             return hs_fail_memory(error);
         }
-        if (schema->rules.keep != HS_KEEP_ALL && board->lookups->siblings.count > 0) {
+        if (schema->rules.keep != HS_KEEP_ALL && board->indexes->siblings.count > 0) {
             return hs_fail(error, HS_CORRUPT, "row %s: its player is there twice",
                            hs_format_integer((int64_t)hs_row_arrival(schema, row)).text);
         }
@@ -59,26 +59,26 @@ hs_status hs_bulk_add(hs_bulk *bulk, hs_value *values, hs_word arrival, hs_error
     bulk->count++;
     board->next_arrival = arrival + 1;
     if (schema->id != HS_NONE) {
-        hs_board_expect(board, hs_id_bytes(&values[schema->id]));
+        hs_board_prefetch(board, hs_id_bytes(&values[schema->id]));
     }
-    return look_up_rows(bulk, LOOKUP_LAG, error);
+    return index_rows(bulk, INDEXING_LAG, error);
 }
 
 hs_status hs_bulk_finish(hs_bulk *bulk, hs_error *error) {
     hs_board *board = bulk->board;
     hs_tree *order = &board->order;
-    hs_status status = look_up_rows(bulk, 0, error);
+    hs_status status = index_rows(bulk, 0, error);
     if (status != HS_OK || bulk->count == 0) {
         return status;
     }
-    /* The sort is stable, so the keys alone put the entries in order of place. */
+    /* The sort is stable, so the keys alone put the entries in board order. */
     if (!hs_sort_entries(&bulk->entries, order->entry_words, board->schema->key_count) ||
         !hs_tree_append(order, board->heap, bulk_entry(bulk, 0), bulk->count)) {
         return hs_fail_memory(error);
     }
     if (bulk->count <= HS_SCANNED_ROWS) {
-        hs_lookups_free(board->lookups);
-        board->lookups = NULL;
+        hs_indexes_free(board->indexes);
+        board->indexes = NULL;
     }
     bulk->count = 0;
     board->version++;

@@ -1,5 +1,6 @@
-/* Fills an empty board with many rows at once, by no rule. The rows are sorted once at the end,
- * which costs far less than finding each one's leaf. Until then the board must not be used. */
+/* Fills an empty board with many rows at once, without applying `keep` or `capacity`. The rows are
+ * sorted once at the end, which costs far less than finding each one's leaf. Until then the board
+ * must not be used. */
 #ifndef HS_BULK_H
 #define HS_BULK_H
 
@@ -9,7 +10,7 @@ typedef struct hs_bulk {
     hs_board *board;
     hs_buffer entries; /* of the board's tree, in order of arrival; they own their rows */
     size_t count;
-    size_t looked_up; /* how many of them are in the board's lookups */
+    size_t indexed; /* how many of them are in the board's indexes */
 } hs_bulk;
 
 static inline hs_bulk hs_bulk_start(hs_board *board) {

@@ -1,6 +1,5 @@
 /* The invariants of a tree and of a board, checked the slow way for tests. */
 #include "core/reads.h"
-#include "core/tree_node.h"
 
 /* `low` and `high` bound the node's keys, and are NULL at the tree's edges. */
 static const char *leaf_fault(const hs_tree *tree, const hs_leaf *leaf, const hs_word *low,
@@ -60,16 +59,16 @@ static const char *players_fault(const hs_board *board) {
     hs_walk walk;
     for (bool more = hs_walk_start(&walk, board, 1); more; more = hs_walk_next(&walk, board)) {
         const hs_row *best = hs_board_best(board, hs_row_id(schema, walk.row));
-        if (!best || hs_compare_places(schema, best, walk.row) > 0 ||
+        if (!best || hs_compare_rows(schema, best, walk.row) > 0 ||
             (best != walk.row && schema->rules.keep != HS_KEEP_ALL)) {
             return "a player's best row is not the one found";
         }
         players += best == walk.row;
     }
-    if (!board->lookups) {
+    if (!board->indexes) {
         return NULL;
     }
-    const hs_tree *siblings = &board->lookups->siblings;
+    const hs_tree *siblings = &board->indexes->siblings;
     size_t others = 0;
     for (size_t i = 0; i < siblings->count; i++) {
         const hs_row *row = hs_row_of_entry(siblings, hs_tree_at(siblings, i).entry);
@@ -78,7 +77,7 @@ static const char *players_fault(const hs_board *board) {
         }
         others += hs_board_best(board, hs_row_id(schema, row)) != row;
     }
-    if (hs_index_count(&board->lookups->best) != players ||
+    if (hs_id_table_count(&board->indexes->best) != players ||
         players + others != hs_board_count(board) || siblings->count > 2 * others) {
         return "players are miscounted";
     }
@@ -86,13 +85,13 @@ static const char *players_fault(const hs_board *board) {
 }
 
 static const char *distinct_fault(const hs_board *board) {
-    const hs_tree *distinct = &board->lookups->distinct;
+    const hs_tree *distinct = &board->indexes->distinct;
     size_t rows = 0;
     for (size_t i = 0; i < distinct->count; i++) {
         const hs_word *entry = hs_tree_at(distinct, i).entry;
         const hs_row *first = rows < hs_board_count(board) ? hs_board_at(board, rows + 1) : NULL;
         rows += (size_t)entry[distinct->key_words];
-        if (!first || hs_compare_words(entry, hs_row_place(first), distinct->key_words) != 0 ||
+        if (!first || hs_compare_words(entry, hs_row_order_key(first), distinct->key_words) != 0 ||
             rows + hs_count_worse(board, first) != hs_board_count(board)) {
             return "distinct keys are miscounted";
         }
@@ -106,15 +105,16 @@ const char *hs_board_fault(const hs_board *board) {
     hs_walk walk;
     for (bool more = !fault && hs_walk_start(&walk, board, 1); more;
          more = hs_walk_next(&walk, board)) {
-        if (hs_compare_words(walk.run.entry, hs_row_place(walk.row), board->order.key_words) != 0 ||
+        if (hs_compare_words(walk.run.entry, hs_row_order_key(walk.row), board->order.key_words) !=
+                0 ||
             hs_row_arrival(schema, walk.row) >= board->next_arrival) {
-            return "a row is not at its place";
+            return "a row differs from its entry in the tree";
         }
     }
     if (!fault && schema->id != HS_NONE) {
         fault = players_fault(board);
     }
-    if (!fault && board->lookups && schema->rules.ties == HS_TIES_DENSE && schema->key_count > 0) {
+    if (!fault && board->indexes && schema->rules.ties == HS_TIES_DENSE && schema->key_count > 0) {
         fault = distinct_fault(board);
     }
     return fault;

@@ -1,7 +1,8 @@
 #include "core/journal.h"
 
 hs_status hs_journal_change(hs_journal *journal, const hs_row *removed, const hs_value *values,
-                            const hs_word *place, hs_spot *spot, hs_move *move, hs_error *error) {
+                            const hs_word *order_key, hs_tree_path *path, hs_move *move,
+                            hs_error *error) {
     hs_board *board = journal->board;
     if (!removed && (hs_board_count(board) >= HS_MAX_ROWS || !hs_board_prepare(board))) {
         return hs_fail_memory(error);
@@ -12,16 +13,16 @@ hs_status hs_journal_change(hs_journal *journal, const hs_row *removed, const hs
     if (!entry) {
         return hs_fail_memory(error);
     }
-    hs_change change = {removed, values ? hs_board_new_row(board, values, place) : NULL, false};
-    if ((values && !change.added) || !hs_board_apply(board, change, spot, move)) {
+    hs_change change = {removed, values ? hs_board_new_row(board, values, order_key) : NULL, false};
+    if ((values && !change.added) || !hs_board_apply(board, change, path, move)) {
         hs_board_free_row(board, change.added);
         journal->rest.length -= journal->count < HS_INLINE_CHANGES ? 0 : sizeof *entry;
         return hs_fail_memory(error);
     }
     *entry = change;
     journal->count++;
-    if (values && place[board->schema->key_count] >= board->next_arrival) {
-        board->next_arrival = place[board->schema->key_count] + 1;
+    if (values && order_key[board->schema->key_count] >= board->next_arrival) {
+        board->next_arrival = order_key[board->schema->key_count] + 1;
     }
     return HS_OK;
 }
@@ -52,10 +53,10 @@ void hs_journal_keep(hs_journal *journal) {
 
 void hs_journal_undo(hs_journal *journal) {
     hs_board *board = journal->board;
-    if (!journal->had_lookups) {
-        /* Rows removed before the lookups were built would need new room in them. */
-        hs_lookups_free(board->lookups);
-        board->lookups = NULL;
+    if (!journal->had_indexes) {
+        /* Rows removed before the indexes were built would need new room in them. */
+        hs_indexes_free(board->indexes);
+        board->indexes = NULL;
     }
     for (size_t i = journal->count; i-- > 0;) {
         hs_change change = hs_journal_at(journal, i);

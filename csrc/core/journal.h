@@ -12,7 +12,7 @@ typedef struct hs_journal {
     size_t count;
     hs_change first[HS_INLINE_CHANGES];
     hs_buffer rest; /* hs_change */
-    bool had_lookups;
+    bool had_indexes;
     bool cleared;          /* before any of the changes */
     hs_board before_clear; /* only if `cleared` */
 } hs_journal;
@@ -21,15 +21,16 @@ static inline void hs_journal_begin(hs_journal *journal, hs_board *board) {
     journal->board = board;
     journal->count = 0;
     journal->rest = (hs_buffer){.heap = board->heap};
-    journal->had_lookups = board->lookups != NULL;
+    journal->had_indexes = board->indexes != NULL;
     journal->cleared = false;
 }
 
-/* Takes `removed` (or NULL) off the board, and adds a row of checked `values` (or NULL) at `place`.
- * `spot` is as for hs_board_apply. Runs no rules. On failure this change is not made. */
+/* Takes `removed` (or NULL) off the board, and adds a row of checked `values` (or NULL) at
+ * `order_key`. `path` is as for hs_board_apply. Runs no rules. On failure this change is not made.
+ */
 HS_INTERNAL hs_status hs_journal_change(hs_journal *journal, const hs_row *removed,
-                                        const hs_value *values, const hs_word *place, hs_spot *spot,
-                                        hs_move *move, hs_error *error);
+                                        const hs_value *values, const hs_word *order_key,
+                                        hs_tree_path *path, hs_move *move, hs_error *error);
 /* Only as a journal's first change. */
 HS_INTERNAL void hs_journal_clear(hs_journal *journal);
 

@@ -138,7 +138,7 @@ void hs_list_among(const hs_board *board, const hs_value *ids, size_t id_count,
         if (row != previous) {
             bool tied = previous && hs_same_keys(schema, previous, row);
             group_rank = hs_next_rank(schema->rules.ties, group_rank, ++listed, tied);
-            list_row(schema, row, hs_rank_of(board, hs_row_place(row)), position, group_rank,
+            list_row(schema, row, hs_rank_of(board, hs_row_order_key(row)), position, group_rank,
                      listing);
         }
         previous = row;

@@ -14,25 +14,26 @@ const hs_row *hs_find_uncleaned(const hs_board *board, hs_value id) {
 }
 
 size_t hs_position_of(const hs_board *board, const hs_row *row) {
-    return hs_tree_count_before(&board->order, hs_row_place(row)) + 1;
+    return hs_tree_count_before(&board->order, hs_row_order_key(row)) + 1;
 }
 
-/* Rows before the place that starts with `count` given words and goes on with `filler`. */
+/* Counts the rows before the order key that starts with `count` given words and goes on with
+ * `filler`. */
 static size_t count_before_prefix(const hs_board *board, const hs_word *words, size_t count,
                                   hs_word filler) {
-    hs_word place[HS_MAX_PLACE_WORDS] = {0};
+    hs_word order_key[HS_MAX_ORDER_KEY_WORDS] = {0};
     for (size_t i = 0; i < board->order.key_words; i++) {
-        place[i] = i < count ? words[i] : filler;
+        order_key[i] = i < count ? words[i] : filler;
     }
-    return hs_tree_count_before(&board->order, place);
+    return hs_tree_count_before(&board->order, order_key);
 }
 
-static size_t count_distinct_better(const hs_board *board, const hs_word *place) {
+static size_t count_distinct_better(const hs_board *board, const hs_word *order_key) {
     const hs_schema *schema = board->schema;
-    if (board->lookups) {
-        return hs_tree_count_before(&board->lookups->distinct, place);
+    if (board->indexes) {
+        return hs_tree_count_before(&board->indexes->distinct, order_key);
     }
-    size_t better = count_before_prefix(board, place, schema->key_count, 0);
+    size_t better = count_before_prefix(board, order_key, schema->key_count, 0);
     size_t distinct = better;
     for (size_t position = 1; position < better; position++) {
         distinct -=
@@ -41,20 +42,20 @@ static size_t count_distinct_better(const hs_board *board, const hs_word *place)
     return distinct;
 }
 
-size_t hs_rank_of(const hs_board *board, const hs_word *place) {
+size_t hs_rank_of(const hs_board *board, const hs_word *order_key) {
     switch (board->schema->rules.ties) {
     case HS_TIES_ORDINAL:
-        return hs_tree_count_before(&board->order, place) + 1;
+        return hs_tree_count_before(&board->order, order_key) + 1;
     case HS_TIES_COMPETITION:
-        return count_before_prefix(board, place, board->schema->key_count, 0) + 1;
+        return count_before_prefix(board, order_key, board->schema->key_count, 0) + 1;
     default:
-        return count_distinct_better(board, place) + 1;
+        return count_distinct_better(board, order_key) + 1;
     }
 }
 
 size_t hs_count_worse(const hs_board *board, const hs_row *row) {
     return hs_board_count(board) -
-           count_before_prefix(board, hs_row_place(row), board->schema->key_count, UINT64_MAX);
+           count_before_prefix(board, hs_row_order_key(row), board->schema->key_count, UINT64_MAX);
 }
 
 /* The word of the column's nearest value to `bound`, looking up if `direction` is 1 and down if it

@@ -21,8 +21,8 @@ static HS_ALWAYS_INLINE const hs_row *hs_find_player(const hs_board *board, hs_v
 }
 
 HS_INTERNAL size_t hs_position_of(const hs_board *board, const hs_row *row);
-/* The rank of a row at `place`, whether or not the board holds one. */
-HS_INTERNAL size_t hs_rank_of(const hs_board *board, const hs_word *place);
+/* The rank of a row at `order_key`, whether or not the board holds one. */
+HS_INTERNAL size_t hs_rank_of(const hs_board *board, const hs_word *order_key);
 HS_INTERNAL size_t hs_count_worse(const hs_board *board, const hs_row *row);
 
 /* Inclusive positions. Empty when `first` is above `last`. */

@@ -46,9 +46,9 @@ size_t hs_row_size_for(const hs_schema *schema, const hs_value *values) {
     return size;
 }
 
-const hs_row *hs_row_build(const hs_schema *schema, const hs_value *values, const hs_word *place,
-                           void *memory) {
-    hs_copy_words(memory, place, schema->key_count + 1U);
+const hs_row *hs_row_build(const hs_schema *schema, const hs_value *values,
+                           const hs_word *order_key, void *memory) {
+    hs_copy_words(memory, order_key, schema->key_count + 1U);
     char *at = (char *)((hs_word *)memory + schema->key_count + 1);
     hs_slice id = id_among(schema, values);
     *at++ = (char)id.length;
@@ -79,7 +79,7 @@ hs_value *hs_row_values(const hs_schema *schema, const hs_row *row, hs_value *va
     for (int i = 0; i < schema->column_count; i++) {
         const hs_column *column = &schema->columns[i];
         if (column->key != HS_NONE) {
-            values[i] = hs_key_value(column, hs_row_place(row)[column->key]);
+            values[i] = hs_key_value(column, hs_row_order_key(row)[column->key]);
         } else if (i == schema->id) {
             values[i] = hs_row_id_value(schema, row);
         } else {

@@ -2,7 +2,8 @@
  *
  * Layout: one word for each sort key, the arrival number, the id as a length byte and bytes, then
  * each other column as a kind byte and its value. The words up to the arrival number are the row's
- * place: a smaller place is listed earlier, whatever the keys' types and directions. */
+ * order key: a row with a smaller one is listed earlier, whatever the keys' types and directions.
+ * A row's position is its number in that list, and its rank is what ties make of its position. */
 #ifndef HS_ROW_H
 #define HS_ROW_H
 
@@ -11,7 +12,7 @@
 
 typedef struct hs_row hs_row;
 
-enum { HS_MAX_PLACE_WORDS = HS_MAX_KEYS + 1 };
+enum { HS_MAX_ORDER_KEY_WORDS = HS_MAX_KEYS + 1 };
 
 #define HS_SIGN_BIT (UINT64_C(1) << 63)
 
@@ -42,10 +43,12 @@ static inline hs_value hs_key_value(const hs_column *column, hs_word word) {
     return key;
 }
 
-/* Fills the key words of `place` from one checked value a column. */
-static inline void hs_key_words(const hs_schema *schema, const hs_value *values, hs_word *place) {
+/* Fills the key words of `order_key` from one checked value a column. */
+static inline void hs_key_words(const hs_schema *schema, const hs_value *values,
+                                hs_word *order_key) {
     for (int key = 0; key < schema->key_count; key++) {
-        place[key] = hs_key_word(&schema->columns[schema->keys[key]], values[schema->keys[key]]);
+        order_key[key] =
+            hs_key_word(&schema->columns[schema->keys[key]], values[schema->keys[key]]);
     }
 }
 
@@ -55,17 +58,17 @@ static inline hs_slice hs_id_bytes(const hs_value *id) {
                                  : (hs_slice){(const char *)&id->integer, sizeof id->integer};
 }
 
-static inline const hs_word *hs_row_place(const hs_row *row) {
+static inline const hs_word *hs_row_order_key(const hs_row *row) {
     return (const hs_word *)row;
 }
 
 static inline hs_word hs_row_arrival(const hs_schema *schema, const hs_row *row) {
-    return hs_row_place(row)[schema->key_count];
+    return hs_row_order_key(row)[schema->key_count];
 }
 
 /* Empty for a nameless row. */
 static inline hs_slice hs_row_id(const hs_schema *schema, const hs_row *row) {
-    const char *id = (const char *)(hs_row_place(row) + schema->key_count + 1);
+    const char *id = (const char *)(hs_row_order_key(row) + schema->key_count + 1);
     return (hs_slice){id + 1, (unsigned char)id[0]};
 }
 
@@ -80,11 +83,11 @@ static inline hs_value hs_row_id_value(const hs_schema *schema, const hs_row *ro
 }
 
 static inline bool hs_same_keys(const hs_schema *schema, const hs_row *a, const hs_row *b) {
-    return hs_compare_words(hs_row_place(a), hs_row_place(b), schema->key_count) == 0;
+    return hs_compare_words(hs_row_order_key(a), hs_row_order_key(b), schema->key_count) == 0;
 }
 
-static inline int hs_compare_places(const hs_schema *schema, const hs_row *a, const hs_row *b) {
-    return hs_compare_words(hs_row_place(a), hs_row_place(b), schema->key_count + 1U);
+static inline int hs_compare_rows(const hs_schema *schema, const hs_row *a, const hs_row *b) {
+    return hs_compare_words(hs_row_order_key(a), hs_row_order_key(b), schema->key_count + 1U);
 }
 
 /* Tree entries point to their row in their last word. */
@@ -99,7 +102,7 @@ static inline const hs_row *hs_row_of_entry(const hs_tree *tree, const hs_word *
 /* `values` holds one checked value a column, here and below. */
 HS_INTERNAL size_t hs_row_size_for(const hs_schema *schema, const hs_value *values);
 HS_INTERNAL const hs_row *hs_row_build(const hs_schema *schema, const hs_value *values,
-                                       const hs_word *place, void *memory);
+                                       const hs_word *order_key, void *memory);
 HS_INTERNAL size_t hs_row_size(const hs_schema *schema, const hs_row *row);
 /* Fills and returns `values`, whose strings borrow from the row. */
 HS_INTERNAL hs_value *hs_row_values(const hs_schema *schema, const hs_row *row, hs_value *values);

@@ -23,7 +23,7 @@ HS_INTERNAL hs_status hs_check_update(const hs_schema *schema, const hs_value *h
 HS_INTERNAL hs_status hs_total_up(const hs_schema *schema, const hs_value *totals, hs_value *values,
                                   hs_error *error);
 
-/* Whether a submit with the key words `keys` takes the place of its player's row. */
+/* Whether a submit with the key words `keys` replaces its player's row. */
 static inline bool hs_submit_replaces(const hs_schema *schema, const hs_word *keys,
                                       const hs_word *held_keys) {
     return schema->rules.keep != HS_KEEP_BEST ||

@@ -65,9 +65,9 @@ static void distribute(entry_array from, size_t word, int shift, hs_word *to) {
         next[digit] += next[digit - 1];
     }
     for (size_t at = 0; at < from.length; at += from.stride) {
-        size_t *place = &next[(from.words[at + word] >> shift) % DIGITS];
-        hs_copy_words(to + *place, from.words + at, from.stride);
-        *place += from.stride;
+        size_t *offset = &next[(from.words[at + word] >> shift) % DIGITS];
+        hs_copy_words(to + *offset, from.words + at, from.stride);
+        *offset += from.stride;
     }
 }
 

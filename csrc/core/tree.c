@@ -1,5 +1,5 @@
 /* Searching an hs_tree, and changing entries within a leaf. */
-#include "core/tree_node.h"
+#include "core/tree.h"
 
 enum { CACHE_LINE = 64, CACHED_ENTRIES = 1 << 14 /* a smaller tree stays in the cache */ };
 
@@ -75,13 +75,13 @@ static HS_ALWAYS_INLINE void prefetch_node(const void *node, size_t bytes) {
     }
 }
 
-void hs_tree_seek(const hs_tree *tree, const hs_word *key, hs_spot *spot) {
+void hs_tree_seek(const hs_tree *tree, const hs_word *key, hs_tree_path *path) {
     hs_node *node = tree->root;
     for (int level = 0; level + 1 < tree->height; level++) {
         hs_inner *inner = (hs_inner *)node;
         size_t slot = child_for(tree, inner, key);
-        spot->parents[level] = inner;
-        spot->slots[level] = (uint8_t)slot;
+        path->parents[level] = inner;
+        path->slots[level] = (uint8_t)slot;
         node = inner->children[slot];
         if (tree->count < CACHED_ENTRIES) {
             continue;
@@ -94,29 +94,29 @@ void hs_tree_seek(const hs_tree *tree, const hs_word *key, hs_spot *spot) {
                           sizeof(hs_inner) + HS_INNER_MAX * sizeof(hs_word) * tree->key_words);
         }
     }
-    spot->leaf = (hs_leaf *)node;
-    spot->shape = tree->shape;
+    path->leaf = (hs_leaf *)node;
+    path->shape = tree->shape;
 }
 
-static void refresh_spot(const hs_tree *tree, const hs_word *key, hs_spot *spot) {
-    if (spot->shape != tree->shape) {
-        hs_tree_seek(tree, key, spot);
+static void refresh_path(const hs_tree *tree, const hs_word *key, hs_tree_path *path) {
+    if (path->shape != tree->shape) {
+        hs_tree_seek(tree, key, path);
     }
 }
 
-static size_t entries_before_leaf(const hs_tree *tree, const hs_spot *spot) {
+static size_t entries_before_leaf(const hs_tree *tree, const hs_tree_path *path) {
     size_t before = 0;
     for (int level = 0; level + 1 < tree->height; level++) {
-        before += spot->parents[level]->before[spot->slots[level]];
+        before += path->parents[level]->before[path->slots[level]];
     }
     return before;
 }
 
 /* `change` is how many entries were added, or UINT32_MAX for one fewer. */
-static void recount(hs_tree *tree, const hs_spot *spot, uint32_t change) {
+static void recount(hs_tree *tree, const hs_tree_path *path, uint32_t change) {
     for (int level = 0; level + 1 < tree->height; level++) {
-        uint32_t *ends = spot->parents[level]->before + 1;
-        int slot = spot->slots[level];
+        uint32_t *ends = path->parents[level]->before + 1;
+        int slot = path->slots[level];
         /* A fixed length, past the children in use, lets the compiler use vectors. */
         for (int i = 0; i < HS_INNER_MAX; i++) {
             ends[i] += i >= slot ? change : 0;
@@ -125,31 +125,32 @@ static void recount(hs_tree *tree, const hs_spot *spot, uint32_t change) {
     tree->count += change;
 }
 
-static hs_word *find_in_leaf(const hs_tree *tree, hs_spot *spot, const hs_word *key, size_t *slot) {
+static hs_word *find_in_leaf(const hs_tree *tree, hs_tree_path *path, const hs_word *key,
+                             size_t *slot) {
     if (!tree->root) {
         return NULL;
     }
-    refresh_spot(tree, key, spot);
-    *slot = slot_for(tree, spot->leaf, key);
-    hs_word *entry = spot->leaf->entries + *slot * tree->entry_words;
+    refresh_path(tree, key, path);
+    *slot = slot_for(tree, path->leaf, key);
+    hs_word *entry = path->leaf->entries + *slot * tree->entry_words;
     bool found =
-        *slot < spot->leaf->node.count && hs_compare_words(entry, key, tree->key_words) == 0;
+        *slot < path->leaf->node.count && hs_compare_words(entry, key, tree->key_words) == 0;
     return found ? entry : NULL;
 }
 
-hs_word *hs_tree_find(const hs_tree *tree, hs_spot *spot, const hs_word *key) {
+hs_word *hs_tree_find(const hs_tree *tree, hs_tree_path *path, const hs_word *key) {
     size_t slot = 0;
-    return find_in_leaf(tree, spot, key, &slot);
+    return find_in_leaf(tree, path, key, &slot);
 }
 
-static HS_ALWAYS_INLINE bool ensure_room(hs_tree *tree, hs_heap *heap, hs_spot *spot,
+static HS_ALWAYS_INLINE bool ensure_room(hs_tree *tree, hs_heap *heap, hs_tree_path *path,
                                          const hs_word *key) {
-    refresh_spot(tree, key, spot);
-    while (!spot->leaf || spot->leaf->node.count == spot->leaf->node.capacity) {
-        if (!hs_tree_make_room(tree, heap, spot)) {
+    refresh_path(tree, key, path);
+    while (!path->leaf || path->leaf->node.count == path->leaf->node.capacity) {
+        if (!hs_tree_make_room(tree, heap, path)) {
             return false;
         }
-        hs_tree_seek(tree, key, spot);
+        hs_tree_seek(tree, key, path);
     }
     return true;
 }
@@ -157,58 +158,58 @@ static HS_ALWAYS_INLINE bool ensure_room(hs_tree *tree, hs_heap *heap, hs_spot *
 bool hs_tree_append(hs_tree *tree, hs_heap *heap, const hs_word *entries, size_t count) {
     size_t words = tree->entry_words;
     while (count > 0) {
-        hs_spot spot;
-        hs_tree_seek(tree, entries, &spot);
-        if (!ensure_room(tree, heap, &spot, entries)) {
+        hs_tree_path path;
+        hs_tree_seek(tree, entries, &path);
+        if (!ensure_room(tree, heap, &path, entries)) {
             return false;
         }
-        hs_node *node = &spot.leaf->node;
+        hs_node *node = &path.leaf->node;
         size_t room = (size_t)node->capacity - node->count;
         size_t taken = room < count ? room : count;
-        memcpy(spot.leaf->entries + node->count * words, entries, taken * words * sizeof *entries);
+        memcpy(path.leaf->entries + node->count * words, entries, taken * words * sizeof *entries);
         node->count = (uint16_t)(node->count + taken);
-        recount(tree, &spot, (uint32_t)taken);
+        recount(tree, &path, (uint32_t)taken);
         entries += taken * words;
         count -= taken;
     }
     return true;
 }
 
-bool hs_tree_insert(hs_tree *tree, hs_heap *heap, hs_spot *spot, const hs_word *entry,
+bool hs_tree_insert(hs_tree *tree, hs_heap *heap, hs_tree_path *path, const hs_word *entry,
                     size_t *index) {
-    if (!ensure_room(tree, heap, spot, entry)) {
+    if (!ensure_room(tree, heap, path, entry)) {
         return false;
     }
-    hs_leaf *leaf = spot->leaf;
+    hs_leaf *leaf = path->leaf;
     size_t words = tree->entry_words;
     size_t slot = slot_for(tree, leaf, entry);
-    hs_word *place = leaf->entries + slot * words;
-    memmove(place + words, place, (leaf->node.count - slot) * words * sizeof(hs_word));
-    hs_copy_words(place, entry, words);
+    hs_word *gap = leaf->entries + slot * words;
+    memmove(gap + words, gap, (leaf->node.count - slot) * words * sizeof(hs_word));
+    hs_copy_words(gap, entry, words);
     leaf->node.count++;
-    recount(tree, spot, 1);
-    *index = entries_before_leaf(tree, spot) + slot;
+    recount(tree, path, 1);
+    *index = entries_before_leaf(tree, path) + slot;
     return true;
 }
 
-bool hs_tree_remove(hs_tree *tree, hs_spot *spot, const hs_word *key, size_t *index) {
+bool hs_tree_remove(hs_tree *tree, hs_tree_path *path, const hs_word *key, size_t *index) {
     size_t slot = 0;
-    hs_word *entry = find_in_leaf(tree, spot, key, &slot);
+    hs_word *entry = find_in_leaf(tree, path, key, &slot);
     if (!entry) {
         return false;
     }
-    hs_leaf *leaf = spot->leaf;
+    hs_leaf *leaf = path->leaf;
     size_t words = tree->entry_words;
     leaf->node.count--;
     memmove(entry, entry + words, (leaf->node.count - slot) * words * sizeof(hs_word));
-    recount(tree, spot, UINT32_MAX);
+    recount(tree, path, UINT32_MAX);
     if (leaf->node.count < HS_LEAF_MIN) {
         for (int level = 0; level + 1 < tree->height; level++) {
-            spot->parents[level]->node.unsettled = true;
+            path->parents[level]->node.unsettled = true;
         }
     }
     tree->pinned = true;
-    *index = entries_before_leaf(tree, spot) + slot;
+    *index = entries_before_leaf(tree, path) + slot;
     return true;
 }
 
@@ -216,9 +217,9 @@ size_t hs_tree_count_before(const hs_tree *tree, const hs_word *key) {
     if (!tree->root) {
         return 0;
     }
-    hs_spot spot;
-    hs_tree_seek(tree, key, &spot);
-    return entries_before_leaf(tree, &spot) + slot_for(tree, spot.leaf, key);
+    hs_tree_path path;
+    hs_tree_seek(tree, key, &path);
+    return entries_before_leaf(tree, &path) + slot_for(tree, path.leaf, key);
 }
 
 hs_run hs_tree_at(const hs_tree *tree, size_t index) {

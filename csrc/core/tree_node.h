@@ -1,8 +1,31 @@
-/* The nodes of an hs_tree. For the tree's own sources only. */
+/* The nodes of the tree that tree.h describes, and how they are split, merged and freed. Only the
+ * tree's own sources and its invariants look inside a node. */
 #ifndef HS_TREE_NODE_H
 #define HS_TREE_NODE_H
 
-#include "core/tree.h"
+#include "base/heap.h"
+
+typedef uint64_t hs_word;
+
+enum { HS_TREE_MAX_HEIGHT = 10 };
+
+typedef struct hs_tree {
+    struct hs_node *root; /* NULL until the first insert */
+    uint32_t shape;       /* changes whenever entries move between nodes */
+    uint32_t count;
+    uint8_t height; /* 1 for a single leaf */
+    uint8_t key_words, entry_words;
+    bool pinned; /* something was removed since the last settle */
+} hs_tree;
+
+/* The way down to the leaf where a key belongs. Finding it starts fetching that leaf from memory,
+ * so that work done before the path is used hides the wait. A stale path is found again on use. */
+typedef struct hs_tree_path {
+    uint32_t shape;
+    struct hs_leaf *leaf;
+    struct hs_inner *parents[HS_TREE_MAX_HEIGHT]; /* from the root down */
+    uint8_t slots[HS_TREE_MAX_HEIGHT];
+} hs_tree_path;
 
 /* Once settled, every node but the root holds at least its minimum. The minimums are well under
  * half, so that a node does not split and merge by turns. */
@@ -30,7 +53,32 @@ static inline size_t hs_entries_under(const hs_inner *inner, size_t slot) {
     return inner->before[slot + 1] - inner->before[slot];
 }
 
-/* Takes one step toward room in the full leaf at `spot`. False when memory runs out. */
-HS_INTERNAL bool hs_tree_make_room(hs_tree *tree, hs_heap *heap, const hs_spot *spot);
+static inline int hs_compare_words(const hs_word *a, const hs_word *b, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (a[i] != b[i]) {
+            return a[i] < b[i] ? -1 : 1;
+        }
+    }
+    return 0;
+}
+
+static inline void hs_copy_words(hs_word *to, const hs_word *from, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        to[i] = from[i];
+    }
+}
+
+static inline hs_tree hs_tree_make(int key_words, int entry_words) {
+    return (hs_tree){.key_words = (uint8_t)key_words, .entry_words = (uint8_t)entry_words};
+}
+
+/* Leaves the tree empty and usable. */
+HS_INTERNAL void hs_tree_free(hs_tree *tree, hs_heap *heap);
+
+/* Merges the nodes that removals left too empty. Allocates nothing. */
+HS_INTERNAL void hs_tree_settle(hs_tree *tree, hs_heap *heap);
+
+/* Takes one step toward room in the full leaf at `path`. False when memory runs out. */
+HS_INTERNAL bool hs_tree_make_room(hs_tree *tree, hs_heap *heap, const hs_tree_path *path);
 
 #endif

@@ -2,14 +2,14 @@
 
 #include "core/reads.h"
 
-/* The place of a row that arrives now: behind all that it ties with. */
-static void place_newcomer(const hs_board *board, const hs_value *values, hs_word *place) {
-    hs_key_words(board->schema, values, place);
-    place[board->schema->key_count] = board->next_arrival;
+/* The order key of a row that arrives now: behind all that it ties with. */
+static void newcomer_order_key(const hs_board *board, const hs_value *values, hs_word *order_key) {
+    hs_key_words(board->schema, values, order_key);
+    order_key[board->schema->key_count] = board->next_arrival;
 }
 
-static bool is_better(const hs_schema *schema, const hs_word *place, const hs_row *row) {
-    return hs_compare_words(place, hs_row_place(row), schema->key_count) < 0;
+static bool is_better(const hs_schema *schema, const hs_word *order_key, const hs_row *row) {
+    return hs_compare_words(order_key, hs_row_order_key(row), schema->key_count) < 0;
 }
 
 /* The row that a newcomer must beat, or NULL while there is room. */
@@ -20,31 +20,32 @@ static const hs_row *last_of_full(const hs_board *board) {
                : NULL;
 }
 
-/* Puts `values` in the stead of `row`, which keeps its place if its keys stay. `place` is a
+/* Replaces `row` with `values`. It keeps its position if its keys stay. `order_key` is a
  * newcomer's. Leaves `move` at 0 if there was nothing to change. */
 static hs_status replace_row(hs_journal *journal, const hs_row *row, const hs_value *values,
-                             hs_word *place, hs_spot *spot, hs_move *move, hs_error *error) {
+                             hs_word *order_key, hs_tree_path *path, hs_move *move,
+                             hs_error *error) {
     const hs_schema *schema = journal->board->schema;
-    if (hs_compare_words(place, hs_row_place(row), schema->key_count) == 0) {
+    if (hs_compare_words(order_key, hs_row_order_key(row), schema->key_count) == 0) {
         hs_value held[HS_MAX_COLUMNS];
-        place[schema->key_count] = hs_row_arrival(schema, row);
+        order_key[schema->key_count] = hs_row_arrival(schema, row);
         if (hs_same_values(schema, hs_row_values(schema, row, held), values)) {
             return HS_OK;
         }
     }
-    return hs_journal_change(journal, row, values, place, spot, move, error);
+    return hs_journal_change(journal, row, values, order_key, path, move, error);
 }
 
 static hs_status resubmit(hs_journal *journal, const hs_row *known, const hs_value *values,
-                          hs_word *place, hs_spot *spot, hs_outcome *outcome, hs_standing *standing,
-                          hs_error *error) {
+                          hs_word *order_key, hs_tree_path *path, hs_outcome *outcome,
+                          hs_standing *standing, hs_error *error) {
     const hs_board *board = journal->board;
     const hs_schema *schema = board->schema;
     bool shares_ranks = standing && schema->rules.ties != HS_TIES_ORDINAL;
-    size_t shared_rank = shares_ranks ? hs_rank_of(board, hs_row_place(known)) : 0;
+    size_t shared_rank = shares_ranks ? hs_rank_of(board, hs_row_order_key(known)) : 0;
     hs_move move = {0};
-    if (hs_submit_replaces(schema, place, hs_row_place(known))) {
-        hs_status status = replace_row(journal, known, values, place, spot, &move, error);
+    if (hs_submit_replaces(schema, order_key, hs_row_order_key(known))) {
+        hs_status status = replace_row(journal, known, values, order_key, path, &move, error);
         if (status != HS_OK) {
             return status;
         }
@@ -59,29 +60,29 @@ static hs_status resubmit(hs_journal *journal, const hs_row *known, const hs_val
     *standing = (hs_standing){.rank = move.to, .previous_rank = move.from, .position = move.to};
     if (shares_ranks) {
         standing->previous_rank = shared_rank;
-        standing->rank = *outcome == HS_UPDATED ? hs_rank_of(board, place) : shared_rank;
+        standing->rank = *outcome == HS_UPDATED ? hs_rank_of(board, order_key) : shared_rank;
     }
     return HS_OK;
 }
 
-static hs_status add_newcomer(hs_journal *journal, const hs_value *values, const hs_word *place,
-                              hs_spot *spot, hs_outcome *outcome, hs_standing *standing,
+static hs_status add_newcomer(hs_journal *journal, const hs_value *values, const hs_word *order_key,
+                              hs_tree_path *path, hs_outcome *outcome, hs_standing *standing,
                               hs_error *error) {
     const hs_board *board = journal->board;
     const hs_row *last = last_of_full(board);
-    if (last && !is_better(board->schema, place, last)) {
+    if (last && !is_better(board->schema, order_key, last)) {
         *outcome = HS_MISSED;
         return HS_OK;
     }
     hs_move move;
-    hs_status status = hs_journal_change(journal, last, values, place, spot, &move, error);
+    hs_status status = hs_journal_change(journal, last, values, order_key, path, &move, error);
     *outcome = HS_ADDED;
     if (status == HS_OK && last) {
         hs_journal_mark_eviction(journal);
     }
     if (status == HS_OK && standing) {
         size_t rank =
-            board->schema->rules.ties == HS_TIES_ORDINAL ? move.to : hs_rank_of(board, place);
+            board->schema->rules.ties == HS_TIES_ORDINAL ? move.to : hs_rank_of(board, order_key);
         *standing = (hs_standing){.rank = rank, .position = move.to};
     }
     return status;
@@ -105,18 +106,18 @@ hs_status hs_submit(hs_journal *journal, hs_value *values, hs_outcome *outcome,
             return status;
         }
     } else if (schema->id != HS_NONE) {
-        hs_board_expect(board, hs_id_bytes(&values[schema->id]));
+        hs_board_prefetch(board, hs_id_bytes(&values[schema->id]));
     }
     /* The descent runs while the player's slot is on its way from memory. */
-    hs_word place[HS_MAX_PLACE_WORDS];
-    hs_spot spot;
-    place_newcomer(board, values, place);
-    hs_tree_seek(&board->order, place, &spot);
+    hs_word order_key[HS_MAX_ORDER_KEY_WORDS];
+    hs_tree_path path;
+    newcomer_order_key(board, values, order_key);
+    hs_tree_seek(&board->order, order_key, &path);
     if (schema->rules.keep == HS_KEEP_BEST || schema->rules.keep == HS_KEEP_LAST) {
         known = hs_board_best(board, hs_id_bytes(&values[schema->id]));
     }
-    return known ? resubmit(journal, known, values, place, &spot, outcome, standing, error)
-                 : add_newcomer(journal, values, place, &spot, outcome, standing, error);
+    return known ? resubmit(journal, known, values, order_key, &path, outcome, standing, error)
+                 : add_newcomer(journal, values, order_key, &path, outcome, standing, error);
 }
 
 hs_status hs_board_load_row(hs_board *board, hs_value *values, hs_error *error) {
@@ -134,10 +135,10 @@ hs_status hs_qualify(const hs_board *board, hs_value *values, size_t *rank, hs_e
     if (hs_check_keys(schema, values, error) != HS_OK) {
         return HS_INVALID;
     }
-    hs_word place[HS_MAX_PLACE_WORDS];
-    place_newcomer(board, values, place);
+    hs_word order_key[HS_MAX_ORDER_KEY_WORDS];
+    newcomer_order_key(board, values, order_key);
     const hs_row *last = last_of_full(board);
-    *rank = last && !is_better(schema, place, last) ? 0 : hs_rank_of(board, place);
+    *rank = last && !is_better(schema, order_key, last) ? 0 : hs_rank_of(board, order_key);
     return HS_OK;
 }
 
@@ -151,7 +152,7 @@ static hs_status rename_rows(hs_journal *journal, hs_slice old_id, hs_value new_
         hs_move move;
         hs_row_values(board->schema, row, values);
         values[board->schema->id] = new_id;
-        status = hs_journal_change(journal, row, values, hs_row_place(row), NULL, &move, error);
+        status = hs_journal_change(journal, row, values, hs_row_order_key(row), NULL, &move, error);
     }
     return status;
 }
@@ -171,14 +172,14 @@ hs_status hs_update(hs_journal *journal, const hs_row *row, hs_value *values, bo
         hs_board_best(board, hs_id_bytes(&values[schema->id]))) {
         return hs_fail_taken(schema, values[schema->id], error);
     }
-    hs_word place[HS_MAX_PLACE_WORDS];
+    hs_word order_key[HS_MAX_ORDER_KEY_WORDS];
     hs_move move = {0};
-    place_newcomer(board, values, place);
-    hs_status status = replace_row(journal, row, values, place, NULL, &move, error);
+    newcomer_order_key(board, values, order_key);
+    hs_status status = replace_row(journal, row, values, order_key, NULL, &move, error);
     if (status == HS_OK && renames && rename_all) {
         status = rename_rows(journal, old_id, values[schema->id], error);
     }
-    *rank = hs_rank_of(board, place);
+    *rank = hs_rank_of(board, order_key);
     return status;
 }
 
@@ -196,9 +197,9 @@ hs_status hs_remove_player(hs_journal *journal, const hs_row *row, hs_error *err
     return status;
 }
 
-/* Checks the values of a whole row, and finds what stands at its place. */
+/* Checks the values of a whole row, and finds the row that has its order key. */
 static hs_status locate_stored(const hs_board *board, hs_value *values, hs_word arrival,
-                               hs_word *place, hs_spot *spot, const hs_row **held,
+                               hs_word *order_key, hs_tree_path *path, const hs_row **held,
                                hs_error *error) {
     const hs_schema *schema = board->schema;
     hs_status status = hs_check_whole_row(schema, values, error);
@@ -206,23 +207,23 @@ static hs_status locate_stored(const hs_board *board, hs_value *values, hs_word 
         return status;
     }
     if (schema->id != HS_NONE) {
-        hs_board_expect(board, hs_id_bytes(&values[schema->id]));
+        hs_board_prefetch(board, hs_id_bytes(&values[schema->id]));
     }
-    hs_key_words(schema, values, place);
-    place[schema->key_count] = arrival;
-    hs_tree_seek(&board->order, place, spot);
-    const hs_word *entry = hs_tree_find(&board->order, spot, place);
+    hs_key_words(schema, values, order_key);
+    order_key[schema->key_count] = arrival;
+    hs_tree_seek(&board->order, order_key, path);
+    const hs_word *entry = hs_tree_find(&board->order, path, order_key);
     *held = entry ? hs_row_of_entry(&board->order, entry) : NULL;
     return HS_OK;
 }
 
 hs_status hs_restore_row(hs_journal *journal, hs_value *values, hs_word arrival, hs_error *error) {
     const hs_board *board = journal->board;
-    hs_word place[HS_MAX_PLACE_WORDS];
-    hs_spot spot;
+    hs_word order_key[HS_MAX_ORDER_KEY_WORDS];
+    hs_tree_path path;
     hs_move move;
     const hs_row *held = NULL;
-    hs_status status = locate_stored(board, values, arrival, place, &spot, &held, error);
+    hs_status status = locate_stored(board, values, arrival, order_key, &path, &held, error);
     if (status != HS_OK) {
         return status;
     }
@@ -230,14 +231,15 @@ hs_status hs_restore_row(hs_journal *journal, hs_value *values, hs_word arrival,
                  hs_board_best(board, hs_id_bytes(&values[board->schema->id])))) {
         return hs_fail(error, HS_INVALID, "it is there twice");
     }
-    return hs_journal_change(journal, NULL, values, place, &spot, &move, error);
+    return hs_journal_change(journal, NULL, values, order_key, &path, &move, error);
 }
 
 hs_status hs_forget_row(hs_journal *journal, hs_value *values, hs_word arrival, hs_error *error) {
-    hs_word place[HS_MAX_PLACE_WORDS];
-    hs_spot spot;
+    hs_word order_key[HS_MAX_ORDER_KEY_WORDS];
+    hs_tree_path path;
     const hs_row *held = NULL;
-    hs_status status = locate_stored(journal->board, values, arrival, place, &spot, &held, error);
+    hs_status status =
+        locate_stored(journal->board, values, arrival, order_key, &path, &held, error);
     if (status != HS_OK) {
         return status;
     }

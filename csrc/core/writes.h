@@ -33,8 +33,8 @@ HS_INTERNAL hs_status hs_remove_row(hs_journal *journal, const hs_row *row, hs_e
 /* Removes `row` and every other row of its player. */
 HS_INTERNAL hs_status hs_remove_player(hs_journal *journal, const hs_row *row, hs_error *error);
 
-/* These repeat what another process decided, by no rule. HS_INVALID if the row cannot be, or is
- * already there, or is not there to forget. */
+/* These repeat what another process decided, and apply no rules. HS_INVALID if the row cannot be,
+ * or is already there, or is not there to forget. */
 HS_INTERNAL hs_status hs_restore_row(hs_journal *journal, hs_value *values, hs_word arrival,
                                      hs_error *error);
 HS_INTERNAL hs_status hs_forget_row(hs_journal *journal, hs_value *values, hs_word arrival,

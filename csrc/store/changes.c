@@ -19,7 +19,7 @@ static int compare_cell_values(hs_value a, hs_value b) {
 }
 
 static int compare_row_keys(const hs_schema *schema, const hs_row *a, const hs_row *b) {
-    return hs_compare_words(hs_row_place(a), hs_row_place(b), schema->key_count);
+    return hs_compare_words(hs_row_order_key(a), hs_row_order_key(b), schema->key_count);
 }
 
 /* An order that ignores when rows arrived, which a file does not record. */

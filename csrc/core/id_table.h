@@ -3,8 +3,8 @@
  * The top bits of a hash choose a segment, and the low bits a slot in it, with linear probing. A
  * full segment splits alone, so no insert ever rehashes the whole table. Segments never merge: a
  * removed row always fits back in, and undoing changes in reverse order needs no memory. */
-#ifndef HS_INDEX_H
-#define HS_INDEX_H
+#ifndef HS_ID_TABLE_H
+#define HS_ID_TABLE_H
 
 #include "core/hash.h"
 #include "core/row.h"
@@ -21,34 +21,35 @@ typedef struct hs_segment {
     hs_slot slots[];
 } hs_segment;
 
-typedef struct hs_index {
+typedef struct hs_id_table {
     hs_segment **directory; /* 2^depth entries; neighbours may share a segment */
     uint32_t depth;
     uint32_t mask; /* slots in a segment, less one */
-} hs_index;
+} hs_id_table;
 
-/* False when memory runs out; the index may be freed either way. */
-HS_INTERNAL bool hs_index_init(hs_index *index, hs_heap *heap);
-HS_INTERNAL void hs_index_free(hs_index *index, hs_heap *heap);
+/* False when memory runs out; the table may be freed either way. */
+HS_INTERNAL bool hs_id_table_init(hs_id_table *table, hs_heap *heap);
+HS_INTERNAL void hs_id_table_free(hs_id_table *table, hs_heap *heap);
 
 /* No row with that id may be present. False when memory runs out. */
-HS_INTERNAL bool hs_index_add(hs_index *index, hs_heap *heap, uint64_t hash, const hs_row *row);
+HS_INTERNAL bool hs_id_table_add(hs_id_table *table, hs_heap *heap, uint64_t hash,
+                                 const hs_row *row);
 /* `row` must be present. A `successor` with the same id takes its slot; NULL frees the slot. */
-HS_INTERNAL void hs_index_replace(hs_index *index, uint64_t hash, const hs_row *row,
-                                  const hs_row *successor);
-HS_INTERNAL size_t hs_index_count(const hs_index *index);
+HS_INTERNAL void hs_id_table_replace(hs_id_table *table, uint64_t hash, const hs_row *row,
+                                     const hs_row *successor);
+HS_INTERNAL size_t hs_id_table_count(const hs_id_table *table);
 
 static inline uint32_t hs_tag_of(uint64_t hash) {
     uint32_t tag = (uint32_t)(hash >> 32);
     return tag + (tag == 0);
 }
 
-static inline size_t hs_directory_entry(const hs_index *index, uint32_t tag) {
-    return (size_t)((uint64_t)tag >> (32 - index->depth));
+static inline size_t hs_directory_entry(const hs_id_table *table, uint32_t tag) {
+    return (size_t)((uint64_t)tag >> (32 - table->depth));
 }
 
-static inline hs_segment *hs_segment_for(const hs_index *index, uint32_t tag) {
-    return index->directory[hs_directory_entry(index, tag)];
+static inline hs_segment *hs_segment_for(const hs_id_table *table, uint32_t tag) {
+    return table->directory[hs_directory_entry(table, tag)];
 }
 
 static inline const hs_row *hs_slot_row(const hs_slot *slot) {
@@ -57,18 +58,18 @@ static inline const hs_row *hs_slot_row(const hs_slot *slot) {
     return row;
 }
 
-static HS_ALWAYS_INLINE void hs_index_prefetch(const hs_index *index, uint64_t hash) {
+static HS_ALWAYS_INLINE void hs_id_table_prefetch(const hs_id_table *table, uint64_t hash) {
     uint32_t tag = hs_tag_of(hash);
-    const hs_slot *slots = hs_segment_for(index, tag)->slots;
-    HS_PREFETCH(&slots[tag & index->mask]);
-    HS_PREFETCH(&slots[(tag + 4) & index->mask]); /* a probe often runs into the next line */
+    const hs_slot *slots = hs_segment_for(table, tag)->slots;
+    HS_PREFETCH(&slots[tag & table->mask]);
+    HS_PREFETCH(&slots[(tag + 4) & table->mask]); /* a probe often runs into the next line */
 }
 
-static HS_ALWAYS_INLINE const hs_row *hs_index_find(const hs_index *index, const hs_schema *schema,
-                                                    uint64_t hash, hs_slice id) {
+static HS_ALWAYS_INLINE const hs_row *
+hs_id_table_find(const hs_id_table *table, const hs_schema *schema, uint64_t hash, hs_slice id) {
     uint32_t tag = hs_tag_of(hash);
-    const hs_slot *slots = hs_segment_for(index, tag)->slots;
-    for (uint32_t at = tag & index->mask; slots[at].tag; at = (at + 1) & index->mask) {
+    const hs_slot *slots = hs_segment_for(table, tag)->slots;
+    for (uint32_t at = tag & table->mask; slots[at].tag; at = (at + 1) & table->mask) {
         if (slots[at].tag == tag && hs_same_id(hs_row_id(schema, hs_slot_row(&slots[at])), id)) {
             return hs_slot_row(&slots[at]);
         }

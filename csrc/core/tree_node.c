@@ -176,20 +176,20 @@ static bool share_with_neighbour(const hs_tree *tree, hs_inner *parent, size_t s
     return true;
 }
 
-bool hs_tree_make_room(hs_tree *tree, hs_heap *heap, const hs_spot *spot) {
+bool hs_tree_make_room(hs_tree *tree, hs_heap *heap, const hs_tree_path *path) {
     tree->shape++;
     if (!tree->root || (tree->height == 1 && tree->root->capacity < HS_LEAF_MAX)) {
         return grow_root_leaf(tree, heap);
     }
     int lowest = tree->height - 2;
     if (lowest >= 0 && !tree->pinned &&
-        share_with_neighbour(tree, spot->parents[lowest], spot->slots[lowest])) {
+        share_with_neighbour(tree, path->parents[lowest], path->slots[lowest])) {
         return true;
     }
     /* One split at a time, highest first, so that every step leaves a sound tree. */
     for (int level = lowest; level >= 0; level--) {
-        if (spot->parents[level]->node.count < HS_INNER_MAX) {
-            return split_child(tree, heap, spot->parents[level], spot->slots[level],
+        if (path->parents[level]->node.count < HS_INNER_MAX) {
+            return split_child(tree, heap, path->parents[level], path->slots[level],
                                level == lowest);
         }
     }

@@ -1,0 +1,193 @@
+#include "core/indexes.h"
+
+enum { MAX_SIBLING_WORDS = HS_MAX_ORDER_KEY_WORDS + 2 };
+
+hs_indexes *hs_indexes_new(const hs_schema *schema, hs_heap *heap, uint64_t seed) {
+    hs_indexes *indexes = hs_allocate(heap, sizeof *indexes);
+    if (!indexes) {
+        return NULL;
+    }
+    int keys = schema->key_count;
+    *indexes =
+        (hs_indexes){.schema = schema,
+                     .heap = heap,
+                     .seed = seed,
+                     /* The row is part of the key: it and its successor may share an order key. */
+                     .siblings = hs_tree_make(keys + 3, keys + 3),
+                     .distinct = hs_tree_make(keys, keys + 1)};
+    if (!hs_id_table_init(&indexes->best, heap)) {
+        hs_indexes_free(indexes);
+        return NULL;
+    }
+    return indexes;
+}
+
+void hs_indexes_free(hs_indexes *indexes) {
+    if (indexes) {
+        hs_id_table_free(&indexes->best, indexes->heap);
+        hs_tree_free(&indexes->siblings, indexes->heap);
+        hs_tree_free(&indexes->distinct, indexes->heap);
+        hs_release(indexes->heap, indexes, sizeof *indexes);
+    }
+}
+
+void hs_indexes_settle(hs_indexes *indexes) {
+    hs_tree_settle(&indexes->siblings, indexes->heap);
+    hs_tree_settle(&indexes->distinct, indexes->heap);
+}
+
+static bool count_keys(hs_indexes *indexes, const hs_row *row, hs_tree_path *path) {
+    hs_tree *tree = &indexes->distinct;
+    hs_word *known = hs_tree_find(tree, path, hs_row_order_key(row));
+    if (known) {
+        known[tree->key_words]++;
+        return true;
+    }
+    hs_word entry[HS_MAX_ORDER_KEY_WORDS];
+    size_t index = 0;
+    hs_copy_words(entry, hs_row_order_key(row), tree->key_words);
+    entry[tree->key_words] = 1;
+    return hs_tree_insert(tree, indexes->heap, path, entry, &index);
+}
+
+static void uncount_keys(hs_indexes *indexes, const hs_row *row, hs_tree_path *path) {
+    hs_tree *tree = &indexes->distinct;
+    size_t index = 0;
+    if (--hs_tree_find(tree, path, hs_row_order_key(row))[tree->key_words] == 0) {
+        hs_tree_remove(tree, path, hs_row_order_key(row), &index);
+    }
+}
+
+typedef struct sibling {
+    hs_word entry[MAX_SIBLING_WORDS];
+    hs_tree_path path;
+} sibling;
+
+static void seek_sibling(const hs_indexes *indexes, uint64_t hash, const hs_row *row,
+                         sibling *found) {
+    size_t order_key_words = indexes->schema->key_count + 1U;
+    found->entry[0] = hash;
+    hs_copy_words(found->entry + 1, hs_row_order_key(row), order_key_words);
+    found->entry[order_key_words + 1] = hs_row_to_word(row);
+    hs_tree_seek(&indexes->siblings, found->entry, &found->path);
+}
+
+static bool insert_sibling(hs_indexes *indexes, sibling *row) {
+    size_t index = 0;
+    return hs_tree_insert(&indexes->siblings, indexes->heap, &row->path, row->entry, &index);
+}
+
+static bool remove_sibling(hs_indexes *indexes, uint64_t hash, const hs_row *row) {
+    sibling found;
+    size_t index = 0;
+    seek_sibling(indexes, hash, row, &found);
+    return hs_tree_remove(&indexes->siblings, &found.path, found.entry, &index);
+}
+
+/* The player's next row from `*index` on, or NULL. Other players may share the hash. */
+static const hs_row *next_sibling(const hs_indexes *indexes, uint64_t hash, hs_slice id,
+                                  size_t *index) {
+    const hs_tree *tree = &indexes->siblings;
+    while (*index < tree->count) {
+        const hs_word *entry = hs_tree_at(tree, (*index)++).entry;
+        if (entry[0] != hash) {
+            break;
+        }
+        if (hs_slice_equal(hs_row_id(indexes->schema, hs_row_of_entry(tree, entry)), id)) {
+            return hs_row_of_entry(tree, entry);
+        }
+    }
+    return NULL;
+}
+
+static bool enter_player_row(hs_indexes *indexes, const hs_row *row) {
+    const hs_schema *schema = indexes->schema;
+    hs_slice id = hs_row_id(schema, row);
+    uint64_t hash = hs_hash(indexes->seed, id);
+    const hs_row *best = hs_id_table_find(&indexes->best, schema, hash, id);
+    if (!best) {
+        return hs_id_table_add(&indexes->best, indexes->heap, hash, row);
+    }
+    sibling first;
+    sibling added;
+    seek_sibling(indexes, hash, best, &first);
+    seek_sibling(indexes, hash, row, &added);
+    bool was_alone = !hs_tree_find(&indexes->siblings, &first.path, first.entry);
+    if (was_alone && !insert_sibling(indexes, &first)) {
+        return false;
+    }
+    if (!insert_sibling(indexes, &added)) {
+        if (was_alone) {
+            remove_sibling(indexes, hash, best);
+        }
+        return false;
+    }
+    if (hs_compare_rows(schema, row, best) < 0) {
+        hs_id_table_replace(&indexes->best, hash, best, row);
+    }
+    return true;
+}
+
+static void drop_player_row(hs_indexes *indexes, const hs_row *row) {
+    hs_slice id = hs_row_id(indexes->schema, row);
+    uint64_t hash = hs_hash(indexes->seed, id);
+    if (!remove_sibling(indexes, hash, row)) {
+        hs_id_table_replace(&indexes->best, hash, row, NULL);
+        return;
+    }
+    hs_word start[MAX_SIBLING_WORDS] = {hash};
+    size_t index = hs_tree_count_before(&indexes->siblings, start);
+    const hs_row *best = next_sibling(indexes, hash, id, &index);
+    if (!next_sibling(indexes, hash, id, &index)) {
+        remove_sibling(indexes, hash, best);
+    }
+    hs_id_table_replace(&indexes->best, hash, hs_indexes_best(indexes, id), best);
+}
+
+static bool exchange_player_rows(hs_indexes *indexes, const hs_row *removed, const hs_row *added) {
+    const hs_schema *schema = indexes->schema;
+    if (removed && added && schema->rules.keep != HS_KEEP_ALL) {
+        hs_slice id = hs_row_id(schema, added);
+        if (hs_same_id(id, hs_row_id(schema, removed))) {
+            hs_id_table_replace(&indexes->best, hs_hash(indexes->seed, id), removed, added);
+            return true;
+        }
+    }
+    if (added && !enter_player_row(indexes, added)) {
+        return false;
+    }
+    if (removed) {
+        drop_player_row(indexes, removed);
+    }
+    return true;
+}
+
+bool hs_indexes_exchange(hs_indexes *indexes, const hs_row *removed, const hs_row *added) {
+    const hs_schema *schema = indexes->schema;
+    bool is_named = schema->id != HS_NONE;
+    if (schema->rules.ties != HS_TIES_DENSE || schema->key_count == 0) {
+        return !is_named || exchange_player_rows(indexes, removed, added);
+    }
+    /* The leaves of these paths come from memory while the player's rows are dealt with. */
+    hs_tree_path added_path;
+    hs_tree_path removed_path;
+    if (added) {
+        hs_tree_seek(&indexes->distinct, hs_row_order_key(added), &added_path);
+    }
+    if (removed) {
+        hs_tree_seek(&indexes->distinct, hs_row_order_key(removed), &removed_path);
+    }
+    if (is_named && !exchange_player_rows(indexes, removed, added)) {
+        return false;
+    }
+    if (added && !count_keys(indexes, added, &added_path)) {
+        if (is_named) {
+            exchange_player_rows(indexes, added, removed);
+        }
+        return false;
+    }
+    if (removed) {
+        uncount_keys(indexes, removed, &removed_path);
+    }
+    return true;
+}

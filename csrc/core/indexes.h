@@ -1,0 +1,31 @@
+/* The secondary indexes of a large board, which find players and dense ranks without a scan. */
+#ifndef HS_INDEXES_H
+#define HS_INDEXES_H
+
+#include "core/id_table.h"
+
+typedef struct hs_indexes {
+    const hs_schema *schema;
+    hs_heap *heap;
+    uint64_t seed;
+    hs_id_table best; /* each player's best row */
+    hs_tree siblings; /* (id hash, order key, row) for every row of a player who has several */
+    hs_tree distinct; /* keys -> how many rows have them; only under HS_TIES_DENSE */
+} hs_indexes;
+
+/* NULL when memory runs out. */
+HS_INTERNAL hs_indexes *hs_indexes_new(const hs_schema *schema, hs_heap *heap, uint64_t seed);
+/* `indexes` may be NULL. */
+HS_INTERNAL void hs_indexes_free(hs_indexes *indexes);
+
+/* Enters `added` and then drops `removed`; either may be NULL. False when memory runs out, and then
+ * nothing has changed. Exchanging them back, before the next settle, cannot fail. */
+HS_INTERNAL bool hs_indexes_exchange(hs_indexes *indexes, const hs_row *removed,
+                                     const hs_row *added);
+HS_INTERNAL void hs_indexes_settle(hs_indexes *indexes);
+
+static HS_ALWAYS_INLINE const hs_row *hs_indexes_best(const hs_indexes *indexes, hs_slice id) {
+    return hs_id_table_find(&indexes->best, indexes->schema, hs_hash(indexes->seed, id), id);
+}
+
+#endif
