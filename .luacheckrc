@@ -18,6 +18,11 @@ read_globals = {
 files["spec"] = { std = "+busted" }
 -- Annotations declare functions without bodies, on tables that nothing reads.
 files["lua/meta"] = { unused_args = false, ignore = { "241" } }
+-- These run on the Redis server, whose Lua is 5.1.
+files["lua/hiscore/stores/redis/scripts/"] = {
+  std = "lua51",
+  new_read_globals = { "redis", "KEYS", "ARGV" },
+}
 files["examples/luanti"] = { read_globals = { "core" } }
 files["examples/love"] = { globals = { "love" } }
 files["examples/openresty"] = { globals = { "ngx" } }

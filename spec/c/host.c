@@ -7,6 +7,9 @@
  *   host.starve(n, f, ...)   pcall(f, ...) with memory running out at the n-th allocation; the
  *                            first result, before pcall's, says whether it did run out
  *   host.stumble(n, f, ...)  the same, but only that one request is refused
+ *   host.meddle(n, action, path, f, ...)
+ *                            as starve, but the n-th allocation succeeds, and the file at `path` is
+ *                            then removed ("remove"), or opened and closed ("close")
  *   host.live()              the bytes and the blocks now allocated
  *   host.damage(u, old, new) overwrites each 32-bit word `old` inside the userdata `u`
  *   host.fork()              as fork(2): 0 in the child, its id in the parent (not on Windows)
@@ -39,6 +42,8 @@ typedef struct allocator {
     bool recovers;
     bool has_refused;
     request refused;
+    int (*meddle)(const char *path); /* if set, it takes the place of the refusal */
+    const char *path;
 } allocator;
 
 /* Stands before each block. */
@@ -49,6 +54,10 @@ typedef union header {
 
 static bool refuses(allocator *memory, request asked) {
     if (memory->countdown > 0 && --memory->countdown == 0) {
+        if (memory->meddle) {
+            memory->has_refused = memory->meddle(memory->path) == 0;
+            return false;
+        }
         memory->refusing = memory->has_refused = true;
         memory->refused = asked;
         return true;
@@ -138,6 +147,7 @@ static int call_short_of_memory(lua_State *L, bool recovers) {
     set_collector_on_5_1(L, LUA_GCRESTART);
     memory->countdown = 0;
     memory->refusing = false;
+    memory->meddle = NULL;
 
     luaL_checkstack(L, 2, NULL);
     lua_pushboolean(L, memory->has_refused);
@@ -153,6 +163,23 @@ static int host_starve(lua_State *L) {
 
 static int host_stumble(lua_State *L) {
     return call_short_of_memory(L, true);
+}
+
+static int open_and_close(const char *path) {
+    FILE *file = fopen(path, "rb");
+    return file ? fclose(file) : EOF;
+}
+
+static int host_meddle(lua_State *L) {
+    static const char *const actions[] = {"remove", "close", NULL};
+    allocator *memory = allocator_of(L);
+    memory->path = luaL_checkstring(L, 3);
+    memory->meddle = luaL_checkoption(L, 2, NULL, actions) == 0 ? remove : open_and_close;
+    lua_remove(L, 2);
+    lua_pushvalue(L, 2);
+    lua_setfield(L, LUA_REGISTRYINDEX, "host.path"); /* keeps the string alive */
+    lua_remove(L, 2);
+    return call_short_of_memory(L, false);
 }
 
 static int host_live(lua_State *L) {
@@ -201,6 +228,7 @@ static int host_wait(lua_State *L) {
 static int open_host(lua_State *L) {
     static const luaL_Reg functions[] = {{"starve", host_starve},
                                          {"stumble", host_stumble},
+                                         {"meddle", host_meddle},
                                          {"live", host_live},
                                          {"damage", host_damage},
 #ifndef _WIN32

@@ -2,6 +2,7 @@
 local child = require("spec.support.child")
 local files = require("spec.support.files")
 local helpers = require("spec.support.helpers")
+local launch = require("spec.c.launch")
 local shell = require("spec.support.shell")
 local sqlite = require("hiscore.sqlite")
 
@@ -51,43 +52,12 @@ describe("an open SQLite database", function()
     end)
   end
 
-  -- Runs `action` in the middle of a write of one row, and returns as its commit does.
-  local function interrupt_write(action)
-    local driver = require("hiscore.sqlite_driver")
-    local store = assert(driver.open(database.path, 1, false))
-    local id, options = store:find("easy")
-    local backend = store:backend(id, "easy", options, 1, false)
-    assert(backend:begin(true, 0))
-    assert(backend:change(false, false, 1, "bob\t1"))
-    action()
-    local version, message, code = backend:commit(1)
-    backend:close()
-    store:close()
-    return version, message, code
-  end
-
   it("does not acknowledge a write whose file is removed before its commit", function()
-    assert(open(SUM))
-    fails(
-      "uncertain",
-      "removed or replaced",
-      interrupt_write(function()
-        assert(os.remove(database.path))
-      end)
-    )
+    assert.is_true(launch.run("spec/c/meddle_sqlite.lua", "remove") > 0, "no write was caught")
   end)
 
   it("refuses a write whose lock its process has dropped", function()
-    local board = assert(open(SUM))
-    fails(
-      "busy",
-      "-shm",
-      interrupt_write(function()
-        files.read(database.path .. "-shm") -- as the finalizer of a forgotten file might
-      end)
-    )
-    assert(board:submit("ann", 1))
-    assert_stored({ ann = 1 })
+    assert.is_true(launch.run("spec/c/meddle_sqlite.lua", "close") > 0, "no write was caught")
   end)
 
   it("is one whole file once the last handle has closed", function()
