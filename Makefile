@@ -5,11 +5,11 @@
 # make amalgam     generate build/hiscore.c, the module as one file for static linking
 # make clean       remove what make and `luarocks make` built
 #
-# make test        run the specs; SPECS=spec/text runs a folder or a file of them
-# make sanitize    run the specs under AddressSanitizer and UndefinedBehaviorSanitizer
-# make coverage    run the specs, and print the share of C lines they reach
+# make test        run the quick specs; SPECS=spec/text chooses a folder or a file
+# make sanitize    run the quick and slow specs under AddressSanitizer and UndefinedBehaviorSanitizer
+# make coverage    run the quick and slow specs, and print the share of C lines they reach
 # make fuzz        run libFuzzer for FUZZ_SECONDS on each of FUZZ_TARGETS; FUZZ_SEED=n fixes the seed
-# make test-stress run the long specs in spec/stress/
+# make test-stress run the slow specs, which are in spec/stress/
 # make test-rock   install both rocks in three ways, and run the examples on them
 # make test-hosts  run the specs on every Lua, and the module in LÖVE, Luanti, Wine and others
 # make test-redis  run the specs that need real Redis and Valkey servers and clusters
@@ -148,11 +148,11 @@ SANITIZERS := -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all \
 sanitize: | $(AFTER_SETUP)
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)-sanitize CFLAGS='$(SANITIZERS)' \
 		$(BUILD)-sanitize/hiscore.so sqlite $(BUILD)-sanitize/host/lua $(BUILD)-sanitize/faults.so
-	@sh .ci/sanitize $(abspath $(BUILD))-sanitize $(BUSTED) $(SPECS)
+	@sh .ci/sanitize $(abspath $(BUILD))-sanitize $(BUSTED) --run=thorough $(SPECS)
 
 coverage: | $(AFTER_SETUP)
 	@$(MAKE) --no-print-directory --silent BUILD=$(BUILD)-coverage CFLAGS='-O0 --coverage' all host
-	@sh .ci/coverage $(abspath $(BUILD))-coverage $(LUA) $(BUSTED) $(SPECS) \
+	@sh .ci/coverage $(abspath $(BUILD))-coverage $(LUA) $(BUSTED) --run=thorough $(SPECS) \
 		--filter-out='exports only its opener' --filter-out='no memory from the C library'
 
 FUZZ_CC ?= clang

@@ -17,7 +17,7 @@ local function totals(board)
   return found
 end
 
-describe("an open SQLite database", function()
+describe("an open SQLite database #system", function()
   local database = require("spec.support.database")()
   local open, sql = database.open, database.sql
 

@@ -28,7 +28,7 @@ local WRITER = [[
   io.write("done")
 ]]
 
-describe("a file that is copied and restored under its writers, with seed " .. SEED, function()
+describe("a file that is copied and restored under its writers #system, seed " .. SEED, function()
   local scratch = require("spec.support.scratch")()
 
   -- Adds the scores of a board to `scores`, by name. No player was submitted twice.

@@ -54,7 +54,7 @@ local WRITER = [[
   board:close()
 ]]
 
-describe("a database backed up and restored under its writers, seed " .. SEED, function()
+describe("a database backed up and restored under its writers #system, seed " .. SEED, function()
   local database = require("spec.support.database")()
 
   -- The set of writes in a database, which must open, and agree with its totals.

@@ -7,7 +7,7 @@ local shell = require("spec.support.shell")
 local HEADER = "name\tscore\n"
 local FIRST, SECOND = "61001 61001 61000", "61002 61002 61000" -- user, own group, shared group
 
-describe("a file", function()
+describe("a file #system", function()
   local scratch = require("spec.support.scratch")()
   local path
 

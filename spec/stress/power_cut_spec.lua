@@ -39,7 +39,7 @@ local SCENARIOS = {
 -- The state of the names and that of the bytes which a cut leaves.
 local SURVIVORS = { { "flushed", "flushed" }, { "now", "flushed" }, { "flushed", "now" } }
 
-describe("a power cut", function()
+describe("a power cut #system", function()
   local scratch = require("spec.support.scratch")()
 
   local function lay_out(root, contents)
