@@ -3,10 +3,11 @@
 #define HS_ACTIONS_H
 
 #include "binding/call.h"
+#include "binding/rows.h"
 
 /* read_actions.c */
-HS_INTERNAL hs_action hs_do_rank, hs_do_score, hs_do_percentile, hs_do_count, hs_do_qualifies,
-    hs_do_row, hs_do_rows, hs_do_page, hs_do_among, hs_do_sorted, hs_do_refresh, hs_do_options;
+HS_INTERNAL hs_action hs_do_count, hs_do_qualifies, hs_do_row, hs_do_rows, hs_do_page, hs_do_among,
+    hs_do_sorted, hs_do_refresh, hs_do_options;
 
 /* each.c */
 HS_INTERNAL hs_action hs_do_each;
@@ -21,5 +22,43 @@ HS_INTERNAL void hs_push_outcomes(lua_State *L);
 
 /* text_actions.c */
 HS_INTERNAL hs_action hs_do_save, hs_do_serialize, hs_do_format;
+
+/* The questions about one player are inline, since they take only a few dozen nanoseconds. */
+
+static HS_ALWAYS_INLINE const hs_row *hs_selected_player(lua_State *L, hs_call *call) {
+    return hs_find_player(hs_readable(L, call->handle), call->selection.id);
+}
+
+static HS_ALWAYS_INLINE int hs_do_rank(lua_State *L, hs_call *call) {
+    const hs_row *row = hs_selected_player(L, call);
+    if (!row) {
+        lua_pushnil(L);
+        return 1;
+    }
+    hs_push_count(L, hs_rank_of(&call->handle->board, hs_row_order_key(row)));
+    return 1;
+}
+
+static HS_ALWAYS_INLINE int hs_do_score(lua_State *L, hs_call *call) {
+    const hs_row *row = hs_selected_player(L, call);
+    if (!row) {
+        lua_pushnil(L);
+        return 1;
+    }
+    hs_word keys[HS_MAX_KEYS];
+    hs_copy_keys(hs_schema_of(call), row, keys);
+    return hs_push_keys(L, hs_schema_of(call), keys);
+}
+
+static HS_ALWAYS_INLINE int hs_do_percentile(lua_State *L, hs_call *call) {
+    const hs_row *row = hs_selected_player(L, call);
+    if (!row) {
+        lua_pushnil(L);
+        return 1;
+    }
+    const hs_board *board = &call->handle->board;
+    hs_push_real(L, 100 * (double)hs_count_worse(board, row) / (double)hs_board_count(board));
+    return 1;
+}
 
 #endif

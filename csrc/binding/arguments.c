@@ -26,7 +26,7 @@ static size_t optional_position(lua_State *L, int argument, const char *what, si
     return lua_isnoneornil(L, argument) ? absent : hs_check_position(L, argument, argument, what);
 }
 
-static void read_first_and_last(lua_State *L, int argument, hs_call *call) {
+static inline void read_first_and_last(lua_State *L, int argument, hs_call *call) {
     size_t first = optional_position(L, argument, "first", 1);
     select_positions(call, first, optional_position(L, argument + 1, "last", HS_MAX_ROWS));
 }

@@ -15,7 +15,7 @@ int hs_close_codec(lua_State *L) {
 
 int hs_new_codec(lua_State *L) {
     hs_handle_class codecs = {CODEC_CLASS, hs_close_codec, sizeof(hs_codec)};
-    hs_codec *codec = (hs_codec *)hs_push_handle(L, 1, hs_default_settings(), codecs);
+    hs_codec *codec = (hs_codec *)hs_push_handle(L, 1, NULL, codecs);
     const hs_schema *schema = codec->handle.board.schema;
     codec->format = (hs_line_format){schema, hs_check_field_order(L, 2, schema)};
     return 1;

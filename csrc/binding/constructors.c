@@ -59,13 +59,13 @@ int hs_return_board_and_report(lua_State *L, hs_status status, hs_scratch *scrat
 }
 
 int hs_lua_new(lua_State *L) {
-    hs_push_board(L, 1, hs_default_settings());
+    hs_push_board(L, 1, NULL);
     return 1;
 }
 
 int hs_lua_parse(lua_State *L) {
     hs_slice text = hs_check_string(L, 1, 1, "text");
-    hs_handle *handle = hs_push_board(L, 2, hs_default_settings());
+    hs_handle *handle = hs_push_board(L, 2, NULL);
     hs_scratch *scratch = hs_push_scratch(L);
     hs_error error;
     hs_status status =
@@ -75,7 +75,7 @@ int hs_lua_parse(lua_State *L) {
 
 static int load_board(lua_State *L, bool for_program) {
     const char *path = hs_check_path(L, 1);
-    hs_handle *handle = hs_push_board(L, 2, hs_default_settings());
+    hs_handle *handle = hs_push_board(L, 2, NULL);
     hs_scratch *scratch = hs_push_scratch(L);
     handle->settings.text.hides_advice = for_program;
     scratch->report.wants_lines = for_program;
@@ -99,7 +99,7 @@ int hs_lua_load_for_program(lua_State *L) {
 
 static int open_board(lua_State *L, bool for_program) {
     const char *path = hs_check_path(L, 1);
-    hs_handle *handle = hs_push_board(L, 2, hs_default_settings());
+    hs_handle *handle = hs_push_board(L, 2, NULL);
     hs_scratch *scratch = hs_push_scratch(L);
     handle->settings.text.hides_advice = for_program;
     hs_error error;
@@ -121,7 +121,7 @@ int hs_lua_open_for_program(lua_State *L) {
  * `fields` names the stored columns in their order. */
 int hs_lua_attach(lua_State *L) {
     lua_settop(L, 3);
-    hs_handle *handle = hs_push_board(L, 1, hs_default_settings());
+    hs_handle *handle = hs_push_board(L, 1, NULL);
     hs_board *board = &handle->board;
     hs_field_order order = hs_check_field_order(L, 2, board->schema);
     hs_backend **backend = (hs_backend **)lua_touserdata(L, 3);

@@ -31,7 +31,7 @@ static const hs_folder *check_open_folder(lua_State *L) {
 static int folder_board_method(lua_State *L) {
     const hs_folder *folder = check_open_folder(L);
     hs_slice given = hs_check_string(L, 2, 2, "name");
-    hs_handle *handle = hs_push_board(L, 3, (hs_settings){.file = folder->options});
+    hs_handle *handle = hs_push_board(L, 3, &(hs_settings){.file = folder->options});
     hs_scratch *scratch = hs_push_scratch(L);
     hs_file_options options = handle->settings.file;
     options.missing_is_dropped = true;

@@ -25,10 +25,11 @@ hs_field_order hs_check_field_order(lua_State *L, int argument, const hs_schema 
     return order;
 }
 
-hs_handle *hs_push_handle(lua_State *L, int argument, hs_settings settings, hs_handle_class kind) {
-    hs_options options = {.settings = settings};
-    hs_read_options(L, argument, &options);
+hs_handle *hs_push_handle(lua_State *L, int argument, const hs_settings *settings,
+                          hs_handle_class kind) {
     hs_state *state = hs_get_state(L);
+    hs_options options = {.settings = settings ? *settings : state->defaults};
+    hs_read_options(L, argument, &options);
     hs_collect_if_due(L, state);
 
     /* The schema follows the handle, and the template follows the schema. */
@@ -52,7 +53,7 @@ hs_handle *hs_push_handle(lua_State *L, int argument, hs_settings settings, hs_h
     return handle;
 }
 
-hs_handle *hs_push_board(lua_State *L, int argument, hs_settings settings) {
+hs_handle *hs_push_board(lua_State *L, int argument, const hs_settings *settings) {
     hs_handle_class boards = {HS_BOARD_CLASS, hs_close_board, sizeof(hs_handle)};
     return hs_push_handle(L, argument, settings, boards);
 }

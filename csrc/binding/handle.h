@@ -28,11 +28,12 @@ typedef struct hs_handle_class {
     size_t size; /* of a struct that starts with an hs_handle */
 } hs_handle_class;
 
-/* Pushes an empty board in memory, made from the options at `argument` over `settings`. */
-HS_INTERNAL hs_handle *hs_push_handle(lua_State *L, int argument, hs_settings settings,
+/* Pushes an empty board in memory, made from the options at `argument` over `settings`, which are
+ * the defaults if NULL. */
+HS_INTERNAL hs_handle *hs_push_handle(lua_State *L, int argument, const hs_settings *settings,
                                       hs_handle_class kind);
 /* The same with the class of boards. */
-HS_INTERNAL hs_handle *hs_push_board(lua_State *L, int argument, hs_settings settings);
+HS_INTERNAL hs_handle *hs_push_board(lua_State *L, int argument, const hs_settings *settings);
 /* The method `close`. */
 HS_INTERNAL int hs_close_board(lua_State *L);
 

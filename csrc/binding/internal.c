@@ -64,7 +64,7 @@ static int make_folders_function(lua_State *L) {
 
 /* As `board:options()` would give them. */
 static int check_options_function(lua_State *L) {
-    hs_handle *handle = hs_push_board(L, 1, hs_default_settings());
+    hs_handle *handle = hs_push_board(L, 1, NULL);
     hs_push_options(L, handle->board.schema, &handle->settings);
     return 1;
 }

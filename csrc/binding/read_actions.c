@@ -4,44 +4,6 @@
 #include "binding/rows.h"
 #include "core/writes.h"
 
-static int return_nil(lua_State *L) {
-    lua_pushnil(L);
-    return 1;
-}
-
-static HS_ALWAYS_INLINE const hs_row *selected_player(lua_State *L, hs_call *call) {
-    return hs_find_player(hs_readable(L, call->handle), call->selection.id);
-}
-
-int hs_do_rank(lua_State *L, hs_call *call) {
-    const hs_row *row = selected_player(L, call);
-    if (!row) {
-        return return_nil(L);
-    }
-    hs_push_count(L, hs_rank_of(&call->handle->board, hs_row_order_key(row)));
-    return 1;
-}
-
-int hs_do_score(lua_State *L, hs_call *call) {
-    const hs_row *row = selected_player(L, call);
-    if (!row) {
-        return return_nil(L);
-    }
-    hs_word keys[HS_MAX_KEYS];
-    hs_copy_keys(hs_schema_of(call), row, keys);
-    return hs_push_keys(L, hs_schema_of(call), keys);
-}
-
-int hs_do_percentile(lua_State *L, hs_call *call) {
-    const hs_row *row = selected_player(L, call);
-    if (!row) {
-        return return_nil(L);
-    }
-    const hs_board *board = &call->handle->board;
-    hs_push_real(L, 100 * (double)hs_count_worse(board, row) / (double)hs_board_count(board));
-    return 1;
-}
-
 int hs_do_count(lua_State *L, hs_call *call) {
     hs_push_count(L, hs_range_count(hs_select(hs_readable(L, call->handle), &call->selection)));
     return 1;

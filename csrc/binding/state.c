@@ -148,7 +148,7 @@ void hs_open_state(lua_State *L) {
         lua_rawset(L, LUA_REGISTRYINDEX);
         push_registry_key(L, STATE_KEY);
         hs_state *state = hs_new_userdata(L, sizeof *state);
-        *state = (hs_state){.seed = hs_os_seed()};
+        *state = (hs_state){.seed = hs_os_seed(), .defaults = hs_default_settings()};
         state->heap.resize = lua_getallocf(L, &state->heap.context);
         lua_rawset(L, LUA_REGISTRYINDEX);
     }

@@ -3,13 +3,14 @@
 #ifndef HS_STATE_H
 #define HS_STATE_H
 
-#include "binding/values.h"
+#include "binding/options.h"
 #include "text/reader.h"
 
 /* Lives in the registry. Lua runs every finalizer before it frees this. */
 typedef struct hs_state {
     hs_heap heap; /* over the state's own allocator, so a host's memory limits apply */
     uint64_t seed;
+    hs_settings defaults;
     size_t heap_when_collected;
 } hs_state;
 

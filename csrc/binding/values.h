@@ -93,9 +93,4 @@ static inline void hs_set_string(lua_State *L, const char *field, const char *te
     lua_setfield(L, -2, field);
 }
 
-static inline void hs_set_boolean(lua_State *L, const char *field, bool truth) {
-    lua_pushboolean(L, truth);
-    lua_setfield(L, -2, field);
-}
-
 #endif

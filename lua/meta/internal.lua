@@ -18,7 +18,7 @@
 ---@alias hiscore.OptionList { name: string, scope: "local"|"fixed"|"shaping", default: any }[]
 
 ---@class hiscore.ForStores
----@field options { board: hiscore.OptionList, column: hiscore.OptionList, store: hiscore.OptionList }
+---@field options table<"board"|"column"|"store", hiscore.OptionList>
 ---@field check_options fun(options: table?): table
 ---@field clean_board_name fun(name: string): string?, string?, hiscore.ErrorCode?
 

@@ -10,9 +10,9 @@ local EVERY_ROW = { "positions", "1", "2147483646", "" }
 ---@type table<string, hiscore.redis.Action>
 local reads = {}
 
----Returns a function that gives each page of a selection, as the script's `window` does. A later page
----goes on behind the last row of the one before, so that writes in between do not shift it. Call it
----in a `while` loop: the iterator of a `for` cannot yield on plain Lua 5.1.
+---Returns a function that gives each page of a selection, as the script's `window` does. A later
+---page goes on behind the last row of the one before, so that writes in between do not shift it.
+---Call it in a `while` loop: the iterator of a `for` cannot yield on plain Lua 5.1.
 ---@param link hiscore.redis.Link
 ---@param selection string[]
 ---@return fun(): any[]?
@@ -139,6 +139,9 @@ function reads.rows(link, request)
 end
 
 function reads.row(link, request)
+  if request[1] == "positions" then
+    return rows_in(link, link:read("at", request[2]))[1]
+  end
   return window(link, request)[1]
 end
 
@@ -170,7 +173,7 @@ function reads.rank(link, request)
 end
 
 function reads.score(link, request)
-  local row = reads.row(link, request)
+  local row = rows_in(link, { link:read("best", request[2]) or {}, 1, 1 })[1]
   if not row then
     return nil
   end

@@ -119,7 +119,8 @@ function writes.submit_all(link, request)
   if not plan then
     return nil, message, code
   end
-  local count, done, written, results = request.count or 0, 0, 0, nil
+  local count, done, written = request.count or 0, 0, 0
+  local results
   repeat -- once even for no rows, since a dropped board must say so
     local last = math.min(done + ROWS_A_CALL, count)
     results, message, code =

@@ -59,6 +59,22 @@ function reads.window()
   return { rows, first, board.rank((board.split(rows[1])), first), last, total }
 end
 
+---As `window`, for a position. It spares the count, since only S and T members follow the rows.
+function reads.at()
+  local position = ARGV[7] + 0
+  local index = ("%.0f"):format(position + 1)
+  local row = position >= 1 and call("ZRANGE", key, index, index)[1]
+  if not row or row:find("^[ST]") then
+    return { {}, 1, 0 }
+  end
+  return { { row }, position, board.rank((board.split(row)), position) }
+end
+
+---A player's best row, in a list.
+function reads.best()
+  return { board.best_row(ARGV[7]) }
+end
+
 function reads.count()
   local first, last = select_rows()
   return math.max(last - first + 1, 0)

@@ -1,6 +1,6 @@
 ---Whether the stored options are those that a handle knows, or an update of them: the same lines,
----and more only for new columns and capacities. The generation does not prove it, since a server can
----go back to an earlier copy of a board, and then give a column's field to another.
+---and more only for new columns and capacities. The generation does not prove it, since a server
+---can go back to an earlier copy of a board, and then give a column's field to another.
 ---@param stored string
 ---@param known string
 ---@return boolean

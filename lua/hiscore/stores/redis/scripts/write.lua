@@ -1,8 +1,8 @@
 -- The server's half of every write. board.lua has the format, and what ARGV starts with.
 --
--- Where C has decided on a new line, the line that it saw comes along. If the row has another by now,
--- the result is "stale" and that line, and C decides again. An error undoes nothing, so the first
--- command that writes is always a ZADD, which a full or read-only server refuses.
+-- Where C has decided on a new line, the line that it saw comes along. If the row has another by
+-- now, the result is "stale" and that line, and C decides again. An error undoes nothing, so the
+-- first command that writes is always a ZADD, which a full or read-only server refuses.
 local board = require "hiscore.stores.redis.scripts.board"
 
 local key, call, split = KEYS[1], redis.call, board.split
@@ -53,7 +53,8 @@ local function row_at(position)
   return exists and call("ZRANGE", key, position + 1, position + 1)[1]
 end
 
----Returns the outcome; then the row's place and, if asked, its earlier rank; or for "stale" the line.
+---Returns the outcome; then the row's place and, if asked, its earlier rank; or for "stale" the
+---line.
 local function submit(is_unique, seen, keys, line, wants_rank)
   local known = is_unique and board.best_row(line:match("^[^\t]*"))
   local old_place, current = split(known or "")
@@ -112,7 +113,8 @@ function writes.submit_all()
 end
 
 function writes.update()
-  local row, is_unique, seen, keys, line = selected_row(), ARGV[9] ~= "", unpack(ARGV, 10)
+  local row, is_unique = selected_row(), ARGV[9] ~= ""
+  local seen, keys, line = ARGV[10], ARGV[11], ARGV[12]
   local _, current, id = split(row or "")
   if not row or current ~= seen then
     return { row and "stale" or "absent", current }
@@ -150,15 +152,15 @@ function writes.remove()
 end
 
 -- UNLINK frees in the background, but a node that is giving the slot away would not let the key be
--- made again. Such a node also refuses to look for it together with a missing key of that slot. With
--- a key of another slot, Valkey would refuse the rest of the script too; and no hash tag can name
--- the slot of a key with a stray brace.
+-- made again. Such a node also refuses to look for it together with a missing key of that slot.
+-- With a key of another slot, Valkey would refuse the rest of the script too; and no hash tag can
+-- name the slot of a key with a stray brace.
 function writes.clear()
   local has_tag = key:find("^[^{]*{[^}]+}") or not key:find("[{}]")
   local can_remake = has_tag and redis.pcall("EXISTS", key, key .. "\t{" .. key .. "}") == 1
   if not can_remake then
     local id = redis.pcall("CLUSTER", "MYID")
-    can_remake = type(id) == "table" and (id.err or ""):find("cluster support disabled")
+    can_remake = type(id) == "table" and (id.err or ""):find("cluster support disabled") ~= nil
   end
   advance()
   if can_remake and redis.pcall("UNLINK", key) == 1 then
