@@ -246,7 +246,8 @@ static hs_status read_member(lua_State *L, size_t index, hs_line_reader *reader,
     if (member.length < line_at || member.bytes[0] != 'R' ||
         hs_parse_integer((hs_slice){member.bytes + arrival_at, ARRIVAL_DIGITS}, &arrival) !=
             HS_NUMBER_OK) {
-        return hs_fail(error, HS_CORRUPT, "a row has no place");
+        hs_fail(error, HS_CORRUPT, "a row has no place");
+        return HS_CORRUPT;
     }
     hs_slice line = {member.bytes + line_at, member.length - line_at};
     hs_status status = read_checked_row(reader, arrival, line, values, error);

@@ -125,7 +125,7 @@ int hs_lua_attach(lua_State *L) {
     hs_board *board = &handle->board;
     hs_field_order order = hs_check_field_order(L, 2, board->schema);
     hs_backend **backend = (hs_backend **)lua_touserdata(L, 3);
-    luaL_argcheck(L, backend && hs_raw_length(L, 3) == sizeof *backend && *backend, 3,
+    luaL_argcheck(L, backend && hs_raw_length(L, 3) == sizeof(hs_backend *) && *backend, 3,
                   "no backend");
     hs_error error;
     handle->store = hs_new_database_store(*backend, (hs_schema *)board->schema, order, board->heap);

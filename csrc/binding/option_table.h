@@ -31,8 +31,8 @@ typedef struct hs_given {
     const char *what;
 } hs_given;
 
-/* A table of these ends with {0}. */
-typedef struct hs_option {
+/* A table of these ends with {0}. The fields are in the order in which its entries read best. */
+typedef struct hs_option { // NOLINT(*.Padding)
     const char *name;
     hs_option_type type;
     size_t offset;
