@@ -53,6 +53,11 @@ static inline hs_slice hs_slice_of(const char *text) {
     return (hs_slice){text, strlen(text)};
 }
 
+/* `text` without its first `count` bytes, which it must have. */
+static inline hs_slice hs_slice_after(hs_slice text, size_t count) {
+    return (hs_slice){text.bytes + count, text.length - count};
+}
+
 static inline bool hs_slice_equal(hs_slice a, hs_slice b) {
     return a.length == b.length && (a.length == 0 || memcmp(a.bytes, b.bytes, a.length) == 0);
 }

@@ -102,7 +102,7 @@ hs_quoted hs_quote(hs_slice text) {
         }
         memcpy(quoted.text + length, piece.text, size);
         length += size;
-        text = (hs_slice){text.bytes + piece.covered, text.length - piece.covered};
+        text = hs_slice_after(text, piece.covered);
     }
     const char *ending = text.length > 0 ? "...\"" : "\"";
     memcpy(quoted.text + length, ending, strlen(ending) + 1);

@@ -12,7 +12,7 @@
 #endif
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-#include "os/posix.h"
+#include "os/posix_shared.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -50,8 +50,8 @@ hs_status hs_os_target(const char *path, const char *verb, hs_path *target, hs_e
             return fail_errno(error, "follow", path);
         }
         link.text[length] = '\0';
-        keep_folder(target);
-        status = hs_path_join(target, link.text[0] == '/' ? "" : target->text, link.text, error);
+        status = hs_path_join(target, link.text[0] == '/' ? "" : folder_of(target->text, target),
+                              link.text, error);
     }
     errno = ELOOP;
     return status == HS_OK ? fail_errno(error, "follow", path) : status;
@@ -136,9 +136,7 @@ static bool flush_to_disk(int file) {
  * folder may be writable but not readable; neither stops a save. */
 static bool flush_folder_of(const char *path) {
     hs_path folder;
-    memcpy(folder.text, path, strlen(path) + 1);
-    keep_folder(&folder);
-    int file = open_patiently(folder.text, O_RDONLY | O_DIRECTORY, 0);
+    int file = open_patiently(folder_of(path, &folder), O_RDONLY | O_DIRECTORY, 0);
     if (file < 0) {
         return errno == EACCES;
     }

@@ -1,7 +1,7 @@
 /* Who may use a file that replaces another, on POSIX systems. */
 #ifndef _WIN32
 
-#include "os/posix.h"
+#include "os/posix_shared.h"
 
 typedef enum access_list_result {
     ACCESS_LIST_NONE,

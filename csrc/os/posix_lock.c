@@ -9,7 +9,7 @@
  * name is used twice, so clearing the ticket of a crashed writer cannot hit a live one. */
 #ifndef _WIN32
 
-#include "os/posix.h"
+#include "os/posix_shared.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -40,9 +40,7 @@ static hs_status fail_lock_held(hs_error *error, const char *path) {
 static mode_t mode_of_folder_of(const char *path) {
     hs_path folder;
     struct stat found;
-    memcpy(folder.text, path, strlen(path) + 1);
-    keep_folder(&folder);
-    return stat(folder.text, &found) == 0 ? found.st_mode & 07777 : 0700;
+    return stat(folder_of(path, &folder), &found) == 0 ? found.st_mode & 07777 : 0700;
 }
 
 /* Stands for the processes whose ids mean the same here: this host's, outside other containers. */
@@ -155,11 +153,9 @@ static hs_status open_lock(const char *path, int *file, hs_error *error) {
         return HS_OK;
     }
     hs_path folder;
-    memcpy(folder.text, path, strlen(path) + 1);
-    keep_folder(&folder);
     bool is_closed = errno == EACCES;
     if ((!is_closed && errno != ENOENT) ||
-        faccessat(AT_FDCWD, folder.text, W_OK | X_OK, AT_EACCESS) != 0) {
+        faccessat(AT_FDCWD, folder_of(path, &folder), W_OK | X_OK, AT_EACCESS) != 0) {
         return fail_in_folder(error, "make the lock", path);
     }
     return hs_fail(error, HS_BUSY,

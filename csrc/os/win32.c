@@ -335,7 +335,7 @@ static bool write_all(HANDLE file, hs_slice bytes) {
         if (!WriteFile(file, bytes.bytes, wanted, &written, NULL) || written == 0) {
             return false;
         }
-        bytes = (hs_slice){bytes.bytes + written, bytes.length - written};
+        bytes = hs_slice_after(bytes, written);
     }
     return true;
 }

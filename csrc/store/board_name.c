@@ -62,7 +62,7 @@ hs_board_file hs_file_of_board(const hs_board_name *name) {
     hs_slice rest = hs_slice_of(name->text);
     for (; rest.length > HS_PIECE_BYTES; file.folders++) {
         out = escape_piece(out, (hs_slice){rest.bytes, HS_PIECE_BYTES}, HS_PIECE_FOLDER_SUFFIX "/");
-        rest = (hs_slice){rest.bytes + HS_PIECE_BYTES, rest.length - HS_PIECE_BYTES};
+        rest = hs_slice_after(rest, HS_PIECE_BYTES);
     }
     escape_piece(out, rest, HS_BOARD_FILE_SUFFIX);
     return file;

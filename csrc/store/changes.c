@@ -122,7 +122,7 @@ static spelled_line take_spelled_line(hs_slice *rest, const hs_layout *layout) {
     bool has_cr = end && length > 0 && end[-1] == '\r';
     spelled_line line = {{rest->bytes, length - has_cr}, end ? has_cr : layout->crlf};
     length += end != NULL;
-    *rest = (hs_slice){rest->bytes + length, rest->length - length};
+    *rest = hs_slice_after(*rest, length);
     return line;
 }
 
@@ -174,10 +174,8 @@ static bool is_among_written(const written_lines *written, spelled_line line) {
 static hs_status find_respelled_line(hs_slice found, const hs_buffer *text, const hs_layout *layout,
                                      bool *respells, hs_error *error) {
     hs_slice rest = hs_buffer_slice(text);
-    size_t bom = strlen(HS_BOM);
-    if (layout->bom && found.length >= bom && memcmp(found.bytes, HS_BOM, bom) == 0) {
-        found = (hs_slice){found.bytes + bom, found.length - bom};
-        rest = (hs_slice){rest.bytes + bom, rest.length - bom};
+    if (layout->bom && hs_take_prefix(&found, HS_BOM)) {
+        hs_take_prefix(&rest, HS_BOM);
     }
     written_lines written = {{.heap = text->heap},
                              {.heap = text->heap},

@@ -9,7 +9,7 @@ typedef struct database_store {
     hs_line_format format;
     hs_schema *schema;
     hs_heap *heap;
-    bool is_current;  /* but for the backend's news; if not, every row is read again */
+    bool is_current;  /* The board lacks only the backend's news. If not, all is read again. */
     bool has_unknown; /* some stored line has a field that this game lacks */
 } database_store;
 
@@ -17,7 +17,7 @@ static hs_status backend_failure(const hs_backend *backend, hs_error *error) {
     return hs_fail(error, backend->failure->status, "%s", backend->failure->message);
 }
 
-/* Takes stored rows in: a bulk takes all of a board's, and a journal takes changes. */
+/* Where stored rows go: to the bulk when a whole board is read, and otherwise to the journal. */
 typedef struct replay {
     hs_bulk *bulk;
     hs_journal *journal;
@@ -144,7 +144,7 @@ static hs_status store_change(const database_store *self, hs_change change, hs_b
     }
     hs_slice both = hs_buffer_slice(lines);
     stored.removed.line = (hs_slice){both.bytes, split};
-    stored.added.line = (hs_slice){both.bytes + split, both.length - split};
+    stored.added.line = hs_slice_after(both, split);
     return status != HS_OK || backend->calls->change(backend, stored)
                ? status
                : backend_failure(backend, error);

@@ -41,8 +41,7 @@ bool hs_ends_in_number_word(hs_slice text) {
     while (start > 0 && text.bytes[start - 1] != ' ') {
         start--;
     }
-    return start > 0 &&
-           hs_spells_number((hs_slice){text.bytes + start, text.length - start}, HS_TYPE_DURATION);
+    return start > 0 && hs_spells_number(hs_slice_after(text, start), HS_TYPE_DURATION);
 }
 
 bool hs_looks_grouped(hs_slice number) {
@@ -65,14 +64,7 @@ bool hs_is_formula(hs_slice text) {
     while (at < text.length && text.bytes[at] == '\'') {
         at++;
     }
-    return at < text.length && hs_contains_any((hs_slice){text.bytes + at, 1}, "=+-@\t\r");
-}
-
-hs_slice hs_without_formula_guard(hs_slice text) {
-    if (text.length > 0 && text.bytes[0] == '\'' && hs_is_formula(text)) {
-        return (hs_slice){text.bytes + 1, text.length - 1};
-    }
-    return text;
+    return at < text.length && hs_is_one_of(text.bytes[at], "=+-@\t\r");
 }
 
 static hs_number_result parse_typed_number(hs_slice text, hs_type type, hs_value *value) {
@@ -130,12 +122,8 @@ hs_status hs_field_to_value(const hs_column *column, const hs_field *field, hs_v
     if (result == HS_NUMBER_OK && !is_rounded) {
         return HS_OK;
     }
-    hs_quoted shown = hs_quote(field->text);
-    if (is_rounded) {
-        return hs_fail(error, HS_INVALID, "%s %s has lost digits", column->name, shown.text);
-    }
-    hs_fail(error, HS_INVALID, "%s %s %s", column->name, shown.text,
-            number_complaint(result, column->type));
+    hs_fail(error, HS_INVALID, "%s %s %s", column->name, hs_quote(field->text).text,
+            is_rounded ? "has lost digits" : number_complaint(result, column->type));
     return hs_is_clock_time(field->text) && column->type != HS_TYPE_DURATION
                ? hs_error_advise(error, HS_INVALID, HS_DURATION_ADVICE)
                : HS_INVALID;

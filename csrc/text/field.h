@@ -20,9 +20,21 @@ static inline bool hs_field_is_nil(const hs_field *field) {
     return field->text.length == 0 && !field->quoted;
 }
 
-static inline bool hs_starts_with(hs_slice text, hs_slice start) {
-    return text.length >= start.length &&
-           hs_slice_equal((hs_slice){text.bytes, start.length}, start);
+static inline bool hs_starts_with(hs_slice text, const char *start) {
+    size_t length = strlen(start);
+    return text.length >= length && memcmp(text.bytes, start, length) == 0;
+}
+
+/* Takes `start` off the front of `text`, if it is there. */
+static inline bool hs_take_prefix(hs_slice *text, const char *start) {
+    bool found = hs_starts_with(*text, start);
+    *text = found ? hs_slice_after(*text, strlen(start)) : *text;
+    return found;
+}
+
+/* NUL is never among `bytes`. */
+static inline bool hs_is_one_of(char byte, const char *bytes) {
+    return byte && strchr(bytes, byte);
 }
 
 static inline bool hs_has_essentials(const hs_schema *schema) {
@@ -47,8 +59,6 @@ HS_INTERNAL bool hs_contains_any(hs_slice text, const char *bytes);
 /* Whether a spreadsheet would run `text`, once any leading apostrophes are gone. CSV guards such a
  * string with one more apostrophe. */
 HS_INTERNAL bool hs_is_formula(hs_slice text);
-/* Takes that apostrophe off again. */
-HS_INTERNAL hs_slice hs_without_formula_guard(hs_slice text);
 
 /* Whether `text` is spelled as a number of that type, in range or not. */
 HS_INTERNAL bool hs_spells_number(hs_slice text, hs_type type);

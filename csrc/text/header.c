@@ -27,7 +27,7 @@ bool hs_names_a_column(const hs_schema *schema, hs_slice text) {
 
 bool hs_label_needs_quotes(hs_slice label) {
     return label.length == 0 || hs_contains_any(label, "\",\t\r\n") ||
-           hs_starts_with(label, hs_slice_of(HS_BOM));
+           hs_starts_with(label, HS_BOM);
 }
 
 static int field_of_column(const hs_column_map *map, int column) {
@@ -74,7 +74,7 @@ static int missing_essential_column(const hs_schema *schema, const hs_column_map
 bool hs_is_header(const hs_schema *schema, const hs_record *record) {
     hs_column_map map;
     match_headings(schema, record, &map);
-    size_t named = 0, named_bare = 0, quoted_of_need = 0, numbers = 0, unnamed_numbers = 0;
+    size_t named = 0, named_bare = 0, quoted_labels = 0, numbers = 0, unnamed_numbers = 0;
     bool needs_number = schema->key_count > 0;
     for (size_t i = 0; i < map.most; i++) {
         const hs_field *field = &record->fields[i];
@@ -88,8 +88,8 @@ bool hs_is_header(const hs_schema *schema, const hs_record *record) {
         } else {
             named++;
             named_bare += !field->quoted;
-            quoted_of_need += hs_label_needs_quotes(field->text) &&
-                              names_column(field->text, &schema->columns[map.columns[i]], BY_LABEL);
+            quoted_labels += hs_label_needs_quotes(field->text) &&
+                             names_column(field->text, &schema->columns[map.columns[i]], BY_LABEL);
         }
     }
     if (named > 0 && needs_number && numbers == 0) {
@@ -98,7 +98,7 @@ bool hs_is_header(const hs_schema *schema, const hs_record *record) {
     if (missing_essential_column(schema, &map) != HS_NONE || (named == 1 && unnamed_numbers > 0)) {
         return false; /* a player called "name" */
     }
-    return named_bare > 0 || quoted_of_need == schema->column_count;
+    return named_bare > 0 || quoted_labels == schema->column_count;
 }
 
 void hs_map_by_position(const hs_schema *schema, hs_column_map *map) {
@@ -128,8 +128,8 @@ hs_status hs_map_by_header(const hs_schema *schema, const hs_record *header, hs_
     match_headings(schema, header, map);
     int missing = missing_essential_column(schema, map);
     if (missing != HS_NONE) {
-        hs_quoted label = hs_quote(hs_slice_of(schema->columns[missing].label));
-        hs_fail(error, HS_PARSE, "the header has no column %s", label.text);
+        hs_fail(error, HS_PARSE, "the header has no column %s",
+                hs_quote(hs_slice_of(schema->columns[missing].label)).text);
         return hs_error_advise(
             error, HS_PARSE,
             missing == schema->id

@@ -17,7 +17,6 @@ hs_layout hs_layout_for(const hs_schema *schema, const hs_text_options *options,
         layout.format = layout.has_csv_name ? HS_FORMAT_CSV : HS_FORMAT_TSV;
     }
     if (layout.format == HS_FORMAT_TEMPLATE) {
-        layout.pattern = options->pattern;
         layout.crlf = strchr(options->pattern, '\r') != NULL;
     } else {
         layout.separator = layout.format == HS_FORMAT_CSV ? ',' : '\t';

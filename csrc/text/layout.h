@@ -16,10 +16,9 @@ typedef struct hs_headings {
 
 /* Plain data: copy it freely. */
 typedef struct hs_layout {
-    const char *pattern; /* the template of HS_FORMAT_TEMPLATE, borrowed */
-    uint8_t format;      /* hs_format, never unset */
-    char separator;      /* between the fields of TSV and CSV */
-    uint8_t numbers;     /* hs_number_style */
+    uint8_t format;  /* hs_format, never unset */
+    char separator;  /* between the fields of TSV and CSV */
+    uint8_t numbers; /* hs_number_style */
     bool bom;
     bool names_separator;          /* whether a line such as "sep=;" comes before all */
     bool header;                   /* whether a row of labels comes first */

@@ -32,9 +32,8 @@ typedef struct hs_text_options {
     bool hides_advice;   /* a program has chosen the options, so its user cannot change them */
 } hs_text_options;
 
-/* 0 if none was asked for. */
 static inline char hs_decimal_mark(const hs_text_options *options) {
-    return "\0.,"[options->decimal];
+    return options->decimal == HS_DECIMAL_COMMA ? ',' : '.';
 }
 
 #endif

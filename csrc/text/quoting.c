@@ -24,12 +24,12 @@ static bool consists_of(hs_slice text, const char *bytes) {
 }
 
 /* `ann 1,234` and `1,234 ann` are also a name and a number in thousands. Between tabs or commas, a
- * plain numeral is known for a string by its place, unless the columns are swapped. */
+ * plain numeral is known for a string by its column, unless the columns are swapped. */
 static bool may_join_a_number(const hs_schema *schema, const hs_layout *layout, hs_slice text) {
-    bool has_place = schema->column_count > 1 && layout->order[0] == 0 &&
-                     (layout->separator == '\t' || layout->separator == ',');
+    bool has_own_column = schema->column_count > 1 && layout->order[0] == 0 &&
+                          (layout->separator == '\t' || layout->separator == ',');
     bool starts_with_number = hs_is_digit(text.bytes[0]) && hs_contains_any(text, " ");
-    return (!has_place && hs_spells_number(text, HS_TYPE_DURATION)) ||
+    return (!has_own_column && hs_spells_number(text, HS_TYPE_DURATION)) ||
            (layout->separator != '\t' && (starts_with_number || hs_ends_in_number_word(text)));
 }
 
@@ -56,8 +56,8 @@ static hs_quoting bare_tab_quoting(hs_slice text) {
         return has_partner && text.bytes[text.length - 1] != '"' ? HS_QUOTE_IN_DOUBT
                                                                  : HS_QUOTE_ALWAYS;
     }
-    return hs_starts_with(text, hs_slice_of(HS_BOM)) || hs_is_total_word(text) ? HS_QUOTE_IN_DOUBT
-                                                                               : HS_QUOTE_NEVER;
+    return hs_starts_with(text, HS_BOM) || hs_is_total_word(text) ? HS_QUOTE_IN_DOUBT
+                                                                  : HS_QUOTE_NEVER;
 }
 
 hs_quoting hs_string_quoting(const hs_schema *schema, const hs_layout *layout, hs_slice text) {
@@ -66,7 +66,7 @@ hs_quoting hs_string_quoting(const hs_schema *schema, const hs_layout *layout, h
     }
     const char splitting[] = {'"', '\r', '\n', '\t', layout->separator, '\0'};
     if (text.length == 0 || hs_contains_any(text, splitting) ||
-        hs_trim(text).length != text.length || hs_starts_with(text, hs_slice_of(HS_BOM)) ||
+        hs_trim(text).length != text.length || hs_starts_with(text, HS_BOM) ||
         hs_is_total_word(text) ||
         (text.length >= 4 && hs_same_word((hs_slice){text.bytes, 4}, hs_slice_of("sep="))) ||
         hs_names_a_column(schema, text)) {

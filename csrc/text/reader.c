@@ -2,17 +2,18 @@
 #include "text/reader.h"
 
 #include "text/compat/tolerant.h"
+#include "text/encoding.h"
 #include "text/strict.h"
 
-static hs_layout layout_of_text(const hs_loader *loader, const hs_decoded *decoded) {
-    hs_cursor cursor = hs_cursor_over(decoded->text);
-    hs_text_options options = *loader->options;
+enum { NUL_SAMPLE_BYTES = 64 };
+
+static hs_layout layout_of_text(const hs_sink *sink, hs_cursor cursor) {
+    hs_text_options options = *sink->options;
     if (options.format == HS_FORMAT_UNSET) {
-        options.format = (uint8_t)hs_detect_format(cursor);
+        options.format = (uint8_t)hs_guess_format(cursor);
     }
-    hs_layout layout = hs_layout_for(loader->board->schema, &options, loader->path);
-    layout.options = *loader->options;
-    layout.bom |= decoded->has_utf8_bom;
+    hs_layout layout = hs_layout_for(sink->board->schema, &options, sink->path);
+    layout.options = *sink->options;
     /* The last line end, unlike the first, cannot lie inside quotes in a file that we wrote. */
     const char *end = cursor.end;
     while (end > cursor.at && cursor.end - end <= HS_MAX_RECORD_BYTES && end[-1] != '\n') {
@@ -24,58 +25,78 @@ static hs_layout layout_of_text(const hs_loader *loader, const hs_decoded *decod
     return layout;
 }
 
-static hs_status read_strictly(hs_loader *loader, hs_cursor cursor) {
-    loader->strict = true;
-    return loader->report->layout.format == HS_FORMAT_TEMPLATE ? hs_read_templated(loader, cursor)
-                                                               : hs_read_delimited(loader, cursor);
+static hs_status read_strictly(hs_sink *sink, hs_cursor cursor) {
+    sink->strict = true;
+    return sink->report->layout.format == HS_FORMAT_TEMPLATE ? hs_read_templated(sink, cursor)
+                                                             : hs_read_delimited(sink, cursor);
 }
 
-static hs_status read_in_bulk(hs_loader *loader, hs_cursor cursor) {
-    hs_bulk bulk = hs_bulk_start(loader->board);
-    loader->bulk = &bulk;
-    hs_status status = read_strictly(loader, cursor);
+static hs_status read_in_bulk(hs_sink *sink, hs_cursor cursor) {
+    hs_bulk bulk = hs_bulk_start(sink->board);
+    sink->bulk = &bulk;
+    hs_status status = read_strictly(sink, cursor);
     if (status == HS_OK) {
-        status = hs_bulk_finish(&bulk, loader->error);
-        loader->needs_rules = status == HS_CORRUPT;
+        status = hs_bulk_finish(&bulk, sink->error);
+        sink->may_need_submits = status == HS_CORRUPT;
     }
     hs_bulk_free(&bulk);
-    loader->bulk = NULL;
+    sink->bulk = NULL;
     return status == HS_CORRUPT ? HS_PARSE : status;
 }
 
-static hs_status read_tolerantly(hs_loader *loader, hs_cursor cursor) {
-    loader->strict = false;
-    return loader->report->layout.format == HS_FORMAT_TEMPLATE
-               ? hs_tolerate_templated(loader, cursor)
-               : hs_tolerate_delimited(loader, cursor);
-}
-
-/* Each way of reading is slower than the one before, and takes more. What a board saved itself
+/* Each way of reading is slower than the one before, and accepts more. What a board saved itself
  * needs only the first. */
-static hs_status read_decoded(hs_loader *loader, const hs_decoded *decoded) {
-    hs_cursor cursor = hs_cursor_over(decoded->text);
-    hs_layout layout = layout_of_text(loader, decoded);
-    hs_loader_start(loader, layout, decoded->transcoded);
-    hs_status status =
-        loader->original ? read_strictly(loader, cursor) : read_in_bulk(loader, cursor);
-    if (status == HS_PARSE && loader->needs_rules) {
-        hs_loader_start(loader, layout, decoded->transcoded);
-        status = read_strictly(loader, cursor);
+static hs_status read_decoded(hs_sink *sink, hs_slice text, bool has_bom, bool is_transcoded) {
+    hs_cursor cursor = hs_cursor_over(text);
+    hs_layout layout = layout_of_text(sink, cursor);
+    layout.bom |= has_bom;
+    hs_sink_start(sink, layout, is_transcoded);
+    hs_status status = sink->original ? read_strictly(sink, cursor) : read_in_bulk(sink, cursor);
+    if (status == HS_PARSE && sink->may_need_submits) {
+        hs_sink_start(sink, layout, is_transcoded);
+        status = read_strictly(sink, cursor);
     }
     if (status == HS_PARSE) {
-        hs_loader_start(loader, layout, decoded->transcoded);
-        status = read_tolerantly(loader, cursor);
+        hs_sink_start(sink, layout, is_transcoded);
+        sink->strict = false;
+        status = layout.format == HS_FORMAT_TEMPLATE ? hs_tolerate_templated(sink, cursor)
+                                                     : hs_tolerate_delimited(sink, cursor);
     }
     return status;
 }
 
-static hs_status read_bytes(hs_loader *loader, hs_slice bytes) {
-    hs_buffer storage = {.heap = loader->board->heap};
-    hs_decoded decoded = {0};
-    hs_status status =
-        hs_decode(loader, bytes.length ? bytes : hs_slice_of(""), &storage, &decoded);
+/* Skipping every line of a text that is largely NULs would make it look like an empty board. */
+static hs_status refuse_nuls(hs_sink *sink, hs_slice text) {
+    size_t sample = text.length < NUL_SAMPLE_BYTES ? text.length : NUL_SAMPLE_BYTES;
+    size_t nuls = 0;
+    for (size_t i = 0; i < sample; i++) {
+        nuls += text.bytes[i] == '\0';
+    }
+    if (nuls == 0 || nuls * 3 < sample) {
+        return HS_OK;
+    }
+    hs_fail(sink->error, HS_PARSE,
+            "the text is full of NUL bytes: it is damaged, or it is UTF-16 without a BOM");
+    hs_error_advise(sink->error, HS_PARSE, " and needs encoding = \"utf-16le\" or \"utf-16be\"");
+    return hs_sink_fail(sink, 1);
+}
+
+/* A BOM outranks the option `encoding`, and only a text with neither is left to a guess. */
+static hs_status read_bytes(hs_sink *sink, hs_slice bytes) {
+    bytes = bytes.length ? bytes : hs_slice_of("");
+    bool has_bom = hs_take_prefix(&bytes, HS_BOM);
+    hs_encoding encoding = has_bom                              ? HS_ENCODING_UTF8
+                           : hs_take_prefix(&bytes, "\xFF\xFE") ? HS_ENCODING_UTF16LE
+                           : hs_take_prefix(&bytes, "\xFE\xFF") ? HS_ENCODING_UTF16BE
+                           : sink->options->encoding            ? sink->options->encoding
+                                                                : hs_guess_encoding(bytes);
+    hs_buffer storage = {.heap = sink->board->heap};
+    hs_slice text = hs_decode(bytes, encoding, &storage);
+    bool is_transcoded = text.length != bytes.length || encoding == HS_ENCODING_UTF16LE ||
+                         encoding == HS_ENCODING_UTF16BE;
+    hs_status status = storage.failed ? hs_fail_memory(sink->error) : refuse_nuls(sink, text);
     if (status == HS_OK) {
-        status = read_decoded(loader, &decoded);
+        status = read_decoded(sink, text, has_bom, is_transcoded);
     }
     hs_buffer_free(&storage);
     return status;
@@ -83,11 +104,11 @@ static hs_status read_bytes(hs_loader *loader, hs_slice bytes) {
 
 hs_status hs_read_board(hs_board *board, hs_slice text, const char *path,
                         const hs_text_options *options, hs_report *report, hs_error *error) {
-    hs_loader loader = {
+    hs_sink sink = {
         .board = board, .path = path, .options = options, .report = report, .error = error};
-    hs_status status = read_bytes(&loader, text);
+    hs_status status = read_bytes(&sink, text);
     if (status == HS_OK) {
-        status = hs_loader_finish(&loader);
+        status = hs_sink_finish(&sink);
     }
     if (status != HS_OK) {
         hs_board_empty(board);
@@ -106,46 +127,36 @@ static hs_slice whole_lines(hs_slice start) {
     return start;
 }
 
-hs_status hs_probe_text(const hs_board *board, hs_slice start, const char *path,
-                        const hs_text_options *options, hs_error *error) {
+/* Reads `text` without building rows. With `written`, the layout that `board` was written in, the
+ * text must give that layout and the board's rows again. Without it, only limits are checked. */
+static hs_status dry_run(const hs_board *board, hs_slice text, const hs_layout *written,
+                         const char *path, const hs_text_options *options, hs_error *error) {
     hs_board untouched;
     hs_report report;
     hs_board_init(&untouched, board->schema, board->heap, board->seed);
     hs_report_init(&report, board->heap);
-    hs_loader loader = {.board = &untouched,
-                        .path = path,
-                        .options = options,
-                        .report = &report,
-                        .error = error,
-                        .probing = true};
-    hs_status status = read_bytes(&loader, whole_lines(start));
+    hs_sink sink = {.board = &untouched,
+                    .path = path,
+                    .options = options,
+                    .report = &report,
+                    .error = error,
+                    .probing = !written,
+                    .original = written ? board : NULL};
+    hs_status status = read_bytes(&sink, text);
+    if (status == HS_OK && written) {
+        const hs_layout *found = &report.layout;
+        bool is_same = report.rows == hs_board_count(board) && !report.lossy &&
+                       found->header == written->header &&
+                       (found->separator == written->separator || board->schema->column_count == 1);
+        status = is_same ? hs_sink_finish(&sink) : HS_PARSE;
+    }
     hs_report_free(&report);
     return status;
 }
 
-static hs_status compare_with_text(const hs_board *board, hs_slice text, const hs_layout *layout,
-                                   const char *path, const hs_text_options *options,
-                                   hs_error *error) {
-    hs_board untouched;
-    hs_report report;
-    hs_board_init(&untouched, board->schema, board->heap, board->seed);
-    hs_report_init(&report, board->heap);
-    hs_loader loader = {.board = &untouched,
-                        .path = path,
-                        .options = options,
-                        .report = &report,
-                        .error = error,
-                        .original = board};
-    hs_status status = read_bytes(&loader, text);
-    const hs_layout *found = &report.layout;
-    bool is_same = report.rows == hs_board_count(board) && !report.lossy &&
-                   found->header == layout->header &&
-                   (found->separator == layout->separator || board->schema->column_count == 1);
-    if (status == HS_OK) {
-        status = is_same ? hs_loader_finish(&loader) : HS_PARSE;
-    }
-    hs_report_free(&report);
-    return status;
+hs_status hs_probe_text(const hs_board *board, hs_slice start, const char *path,
+                        const hs_text_options *options, hs_error *error) {
+    return dry_run(board, whole_lines(start), NULL, path, options, error);
 }
 
 hs_status hs_check_reads_back(const hs_board *board, hs_slice text, const hs_layout *layout,
@@ -153,17 +164,17 @@ hs_status hs_check_reads_back(const hs_board *board, hs_slice text, const hs_lay
     hs_text_options given = layout->options;
     given.on_error = HS_FAIL_ON_ERROR;
     if (hs_has_fixed_tabs(layout)) {
-        return compare_with_text(board, text, layout, NULL, &given, error);
+        return dry_run(board, text, layout, NULL, &given, error);
     }
     hs_text_options detected = given;
     detected.format = HS_FORMAT_UNSET;
     /* Labels in other words are known for a header only by the option. */
     detected.header = layout->header && layout->headings.respelled ? given.header : HS_HEADER_UNSET;
-    hs_status status = compare_with_text(board, text, layout, NULL, &detected, error);
+    hs_status status = dry_run(board, text, layout, NULL, &detected, error);
     if (status == HS_OK && (layout->has_csv_name || given.format != detected.format ||
                             given.header != detected.header)) {
         const char *path = layout->has_csv_name ? ".csv" : NULL;
-        status = compare_with_text(board, text, layout, path, &given, error);
+        status = dry_run(board, text, layout, path, &given, error);
     }
     return status;
 }

@@ -3,33 +3,7 @@
 #define HS_READER_H
 
 #include "core/board.h"
-#include "text/layout.h"
-
-/* A stretch of a report's `strings`. */
-typedef struct hs_span {
-    size_t offset, length;
-} hs_span;
-
-typedef struct hs_skipped_line {
-    size_t line;
-    hs_span reason, text;
-} hs_skipped_line;
-
-typedef struct hs_report {
-    size_t rows;       /* read and submitted */
-    size_t dropped;    /* of those, not kept by `keep` or `capacity` */
-    hs_buffer skipped; /* hs_skipped_line */
-    hs_buffer ignored; /* hs_span: the labels of columns that the board lacks */
-    hs_buffer lines;   /* size_t: the line of each row read; filled only if `wants_lines` */
-    hs_buffer strings;
-    bool wants_lines;
-    bool lossy; /* the text holds something that writing the board back would not */
-    hs_layout layout;
-    bool is_only_in_doubt; /* `lossy` just for records that a board may well have written */
-} hs_report;
-
-HS_INTERNAL void hs_report_init(hs_report *report, hs_heap *heap);
-HS_INTERNAL void hs_report_free(hs_report *report);
+#include "text/report.h"
 
 /* Submits the rows of `text` to the empty `board`. `path` is NULL for text that is no file; it
  * starts every message and hints at the format. On failure (HS_PARSE, HS_MEMORY) the board is

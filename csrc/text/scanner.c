@@ -38,8 +38,7 @@ hs_scan hs_fail_record_size(hs_error *error) {
     return HS_SCAN_LIMIT;
 }
 
-/* The quote that closes the one at `open`, or `horizon`. */
-static const char *closing_quote(const char *open, const char *horizon, bool *escaped) {
+const char *hs_closing_quote(const char *open, const char *horizon, bool *escaped) {
     for (const char *at = open + 1; at < horizon; at++) {
         if (*at == '"') {
             if (at + 1 == horizon || at[1] != '"') {
@@ -100,7 +99,7 @@ hs_scan hs_fail_field_count(hs_error *error) {
 hs_scan hs_scan_quoted(hs_cursor *cursor, const char *open, hs_field *field, bool *escaped,
                        hs_error *error) {
     const char *horizon = hs_scan_horizon(cursor);
-    const char *close = closing_quote(open, horizon, escaped);
+    const char *close = hs_closing_quote(open, horizon, escaped);
     if (close - cursor->at > HS_MAX_RECORD_BYTES) {
         hs_fail(error, HS_PARSE, "quote is not closed within a record's limit of 1 MiB");
         return HS_SCAN_LIMIT;
@@ -171,25 +170,9 @@ hs_scan hs_scan_record(hs_cursor *cursor, char separator, hs_record *record, hs_
 
 void hs_remove_formula_guards(hs_record *record, char separator) {
     for (size_t i = 0; hs_separator_guards_formulas(separator) && i < record->count; i++) {
-        record->fields[i].text = hs_without_formula_guard(record->fields[i].text);
-    }
-}
-
-hs_format hs_detect_format(hs_cursor cursor) {
-    hs_skip_empty_lines(&cursor);
-    const char *horizon = hs_scan_horizon(&cursor);
-    hs_format format = HS_FORMAT_UNSET;
-    for (const char *at = cursor.at; at < horizon && !hs_is_line_end(*at); at++) {
-        if (*at == '\t') {
-            return HS_FORMAT_TSV;
-        }
-        if (*at == ',') {
-            format = HS_FORMAT_CSV;
-        } else if (*at == '"' && (at == cursor.at || at[-1] == ',')) {
-            bool escaped = false;
-            const char *close = closing_quote(at, horizon, &escaped);
-            at = close < horizon ? close : at;
+        hs_slice *text = &record->fields[i].text;
+        if (hs_starts_with(*text, "'") && hs_is_formula(*text)) {
+            *text = hs_slice_after(*text, 1);
         }
     }
-    return format;
 }

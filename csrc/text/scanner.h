@@ -9,7 +9,7 @@
 
 enum { HS_MAX_RECORD_BYTES = 1 << 20, HS_MAX_FIELDS = 1024 };
 
-/* A place in a text. Copy it to look ahead. */
+/* A point in a text. Copy it to look ahead. */
 typedef struct hs_cursor {
     const char *at, *end;
     size_t line; /* of `at`, from 1 */
@@ -68,6 +68,8 @@ HS_INTERNAL void hs_remove_formula_guards(hs_record *record, char separator);
 /* No scan looks further than this, which bounds its time. */
 HS_INTERNAL const char *hs_scan_horizon(const hs_cursor *cursor);
 HS_INTERNAL hs_scan hs_fail_field_count(hs_error *error);
+/* The quote that closes the one at `open`, or `horizon`. */
+HS_INTERNAL const char *hs_closing_quote(const char *open, const char *horizon, bool *escaped);
 /* A stray quote costs only the line that it stands on, not those that it seemed to enclose. */
 HS_INTERNAL hs_scan hs_fail_at_quote(hs_cursor *cursor, const char *quote, const char *reason,
                                      hs_error *error);
@@ -79,8 +81,5 @@ HS_INTERNAL size_t hs_line_ends_in_quotes(hs_slice text);
 /* Moves the cursor past the record, which ends at `end`, and undoubles its quotes. */
 HS_INTERNAL hs_scan hs_end_record(hs_cursor *cursor, const char *end, hs_record *record,
                                   bool escaped, hs_error *error);
-
-/* TSV if the first record has a tab outside quotes, else CSV if it has a comma, else unset. */
-HS_INTERNAL hs_format hs_detect_format(hs_cursor cursor);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "base/unicode.h"
 #include "core/reads.h"
-#include "core/row.h"
 #include "text/field.h"
 
 enum { TABLE_GAP = 2, LONGEST_ESCAPE = sizeof "\\u{10FFFF}" };
@@ -32,23 +31,14 @@ static hs_slice escape_code_point(uint32_t code_point, char spelling[LONGEST_ESC
         return hs_slice_of(code_point == '\t' ? "\\t" : code_point == '\n' ? "\\n" : "\\r");
     }
     bool ascii = code_point < 0x80;
-    size_t length = 0;
-    spelling[length++] = '\\';
-    spelling[length++] = ascii ? 'x' : 'u';
-    if (!ascii) {
-        spelling[length++] = '{';
+    size_t length = ascii ? 2 : 3;
+    memcpy(spelling, ascii ? "\\x" : "\\u{", length);
+    int digits = ascii ? 2 : 4 + (code_point > 0xFFFF) + (code_point > 0xFFFFF);
+    while (digits-- > 0) {
+        spelling[length++] = hex[(code_point >> 4 * digits) & 0xF];
     }
-    for (int shift = ascii                  ? 4
-                     : code_point > 0xFFFFF ? 20
-                     : code_point > 0xFFFF  ? 16
-                                            : 12;
-         shift >= 0; shift -= 4) {
-        spelling[length++] = hex[(code_point >> shift) & 0xF];
-    }
-    if (!ascii) {
-        spelling[length++] = '}';
-    }
-    return (hs_slice){spelling, length};
+    spelling[length] = '}';
+    return (hs_slice){spelling, length + !ascii};
 }
 
 /* The width of as many whole characters as fit in `room`. Appends them unless `out` is NULL. */
@@ -77,7 +67,7 @@ static size_t show_text(hs_slice text, size_t room, hs_buffer *out) {
         }
         used += width;
         character -= length;
-        text = (hs_slice){text.bytes + length, text.length - length};
+        text = hs_slice_after(text, length);
     }
     return used;
 }

@@ -17,12 +17,6 @@ static hs_status add_template_part(hs_template *form, hs_template_part part, hs_
     return HS_OK;
 }
 
-static hs_status add_template_line(hs_template *form, hs_error *error) {
-    form->lines++;
-    hs_template_part part = {.column = HS_PART_LINE_START, .type = HS_TYPE_STRING};
-    return add_template_part(form, part, error);
-}
-
 static hs_status add_template_field(hs_template *form, const hs_schema *schema, hs_slice name,
                                     hs_error *error) {
     hs_quoted shown = hs_quote(name);
@@ -50,7 +44,9 @@ static hs_status add_template_field(hs_template *form, const hs_schema *schema, 
 static hs_status compile_template_line(hs_template *form, const hs_schema *schema, hs_slice line,
                                        hs_error *error) {
     const char *end = line.bytes + line.length;
-    hs_status status = add_template_line(form, error);
+    form->lines++;
+    hs_template_part start = {.column = HS_PART_LINE_START, .type = HS_TYPE_STRING};
+    hs_status status = add_template_part(form, start, error);
     for (const char *at = line.bytes; at < end && status == HS_OK; at++) {
         bool brace = *at == '{' || *at == '}';
         if (!brace || at[1] == *at) {
@@ -103,8 +99,7 @@ hs_status hs_template_compile(hs_template *form, const hs_schema *schema, const 
         status = check_template_columns(form, schema, error);
     }
     if (status != HS_OK) {
-        hs_quoted shown = hs_quote(text);
-        hs_error_prefix(error, "option 'format': template %s ", shown.text);
+        hs_error_prefix(error, "option 'format': template %s ", hs_quote(text).text);
     }
     return status;
 }

@@ -45,6 +45,8 @@ HS_INTERNAL void hs_template_skip_gap(const hs_template *form, hs_cursor *cursor
  * the record's lines and `fault_line` is the first that does not match. */
 HS_INTERNAL hs_scan hs_template_match(const hs_template *form, hs_cursor *cursor, hs_field fields[],
                                       size_t *fault_line, hs_error *error);
+/* The same for a record that is given whole, where the reason for a mismatch is of no use. */
+HS_INTERNAL bool hs_template_matches(const hs_template *form, hs_slice record, hs_field fields[]);
 
 /* `fields` are those that `record` matched. Fails with HS_PARSE if an empty one may instead be a
  * separator too many, because the record gives other values without it: "Ann 70 1 " is "Ann 70", 1

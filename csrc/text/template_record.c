@@ -22,7 +22,10 @@ typedef struct line_match {
 static bool literal_fits(const line_match *match, size_t part, size_t at) {
     hs_slice literal = match->parts[part].literal;
     hs_slice rest = {match->line.bytes + at, match->line.length - at};
-    return part + 1 == match->count ? hs_slice_equal(rest, literal) : hs_starts_with(rest, literal);
+    if (part + 1 < match->count && rest.length > literal.length) {
+        rest.length = literal.length;
+    }
+    return hs_slice_equal(rest, literal);
 }
 
 static bool is_numeral_byte(char byte) {
@@ -153,13 +156,17 @@ static hs_slice separator_of(const hs_template *form, const hs_field fields[], s
     return (hs_slice){at - length, length};
 }
 
-static bool gives_other_values(const hs_template *form, hs_slice record, const hs_field fields[]) {
-    hs_field others[HS_MAX_TEMPLATE_PARTS];
-    memset(others, 0, form->count * sizeof *others);
+bool hs_template_matches(const hs_template *form, hs_slice record, hs_field fields[]) {
+    memset(fields, 0, form->count * sizeof *fields);
     hs_cursor cursor = hs_cursor_over(record);
     hs_error unused;
     size_t line = 0;
-    bool matched = hs_template_match(form, &cursor, others, &line, &unused) == HS_SCAN_OK;
+    return hs_template_match(form, &cursor, fields, &line, &unused) == HS_SCAN_OK;
+}
+
+static bool gives_other_values(const hs_template *form, hs_slice record, const hs_field fields[]) {
+    hs_field others[HS_MAX_TEMPLATE_PARTS];
+    bool matched = hs_template_matches(form, record, others);
     for (size_t i = 0; matched && i < form->count; i++) {
         if (form->parts[i].column >= 0 &&
             !hs_slice_equal(hs_trim(fields[i].text), hs_trim(others[i].text))) {
@@ -225,11 +232,7 @@ static bool holds_fallback(const hs_column *column, hs_value value) {
 /* The first column that does not read back from a written record, or HS_NONE. */
 static int mangled_column(const hs_template *form, hs_slice record, const hs_value values[]) {
     hs_field fields[HS_MAX_TEMPLATE_PARTS];
-    memset(fields, 0, form->count * sizeof *fields);
-    hs_cursor cursor = hs_cursor_over(record);
-    hs_error unused;
-    size_t line = 0;
-    bool matched = hs_template_match(form, &cursor, fields, &line, &unused) == HS_SCAN_OK;
+    bool matched = hs_template_matches(form, record, fields);
     for (size_t i = 0; i < form->count; i++) {
         int column = form->parts[i].column;
         if (column >= 0 && !(matched && text_gives_value(form, fields[i].text, values[column]))) {
@@ -264,7 +267,7 @@ hs_status hs_template_write(const hs_template *form, const hs_schema *schema,
     if (out->failed) {
         return hs_fail_memory(error);
     }
-    int column = mangled_column(form, (hs_slice){out->bytes + start, out->length - start}, values);
+    int column = mangled_column(form, hs_slice_after(hs_buffer_slice(out), start), values);
     return column == HS_NONE ? HS_OK
                              : fail_to_carry(form, &schema->columns[column], values[column], error);
 }

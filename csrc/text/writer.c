@@ -1,7 +1,6 @@
 #include "text/writer.h"
 
 #include "core/reads.h"
-#include "core/row.h"
 #include "text/header.h"
 #include "text/quoting.h"
 #include "text/reader.h"
@@ -119,8 +118,8 @@ static void write_delimited_row(delimited_writer *writer, const hs_value values[
 static hs_status write_records(delimited_writer *writer, const hs_board *board, hs_error *error) {
     const hs_layout *layout = writer->layout;
     hs_buffer *out = writer->out;
+    hs_slice line_end = hs_layout_line_end(layout);
     if (layout->names_separator) {
-        hs_slice line_end = hs_layout_line_end(layout);
         hs_buffer_append(out, "sep=", strlen("sep="));
         hs_buffer_append(out, &layout->separator, 1);
         hs_buffer_append(out, line_end.bytes, line_end.length);
@@ -128,7 +127,7 @@ static hs_status write_records(delimited_writer *writer, const hs_board *board, 
     if (layout->header) {
         write_header(writer);
     }
-    size_t longest = HS_MAX_RECORD_BYTES + hs_layout_line_end(layout).length;
+    size_t longest = HS_MAX_RECORD_BYTES + line_end.length;
     hs_value values[HS_MAX_COLUMNS];
     hs_walk walk;
     for (bool more = hs_walk_start(&walk, board, 1); more && !out->failed;
@@ -166,18 +165,17 @@ static hs_status write_delimited(const hs_board *board, const hs_layout *layout,
 
 /* A reader drops one leading BOM, so text that itself starts with one needs another. */
 static void protect_leading_bom(hs_buffer *out, size_t start) {
-    hs_slice bom = hs_slice_of(HS_BOM);
     size_t length = out->length - start;
-    if (length > 0 && hs_starts_with((hs_slice){out->bytes + start, length}, bom) &&
-        hs_buffer_extend(out, bom.length)) {
-        memmove(out->bytes + start + bom.length, out->bytes + start, length);
+    if (hs_starts_with(hs_slice_after(hs_buffer_slice(out), start), HS_BOM) &&
+        hs_buffer_extend(out, strlen(HS_BOM))) {
+        memmove(out->bytes + start + strlen(HS_BOM), out->bytes + start, length);
     }
 }
 
 static hs_status write_templated(const hs_board *board, const hs_layout *layout, hs_buffer *out,
                                  hs_error *error) {
     hs_template form;
-    hs_status status = hs_template_compile(&form, board->schema, layout->pattern, error);
+    hs_status status = hs_template_compile(&form, board->schema, layout->options.pattern, error);
     form.numbers = layout->numbers;
     size_t start = out->length;
     hs_value values[HS_MAX_COLUMNS];
@@ -188,13 +186,10 @@ static hs_status write_templated(const hs_board *board, const hs_layout *layout,
         status =
             hs_template_write(&form, board->schema, values, hs_layout_line_end(layout), out, error);
     }
-    if (status != HS_OK) {
-        return status;
-    }
-    if (!layout->bom) {
+    if (status == HS_OK && !layout->bom) {
         protect_leading_bom(out, start);
     }
-    return out->failed ? hs_fail_memory(error) : HS_OK;
+    return status == HS_OK && out->failed ? hs_fail_memory(error) : status;
 }
 
 hs_status hs_write_board(const hs_board *board, const hs_layout *layout, hs_buffer *out,

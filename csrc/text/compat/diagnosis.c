@@ -12,18 +12,14 @@ typedef struct opening {
     size_t numbers[OPENING_LINES];
 } opening;
 
-static bool opens_with(hs_slice line, const char *start) {
-    return hs_starts_with(line, hs_slice_of(start));
-}
-
 static bool closes_with_any(hs_slice line, const char *bytes) {
-    return line.length > 0 && hs_contains_any((hs_slice){line.bytes + line.length - 1, 1}, bytes);
+    return line.length > 0 && hs_is_one_of(line.bytes[line.length - 1], bytes);
 }
 
 /* What follows the first of `bytes` in `line`, from that byte on; empty if there is none. */
 static hs_slice from_first_of(hs_slice line, const char *bytes) {
-    while (line.length > 0 && !hs_contains_any((hs_slice){line.bytes, 1}, bytes)) {
-        line = (hs_slice){line.bytes + 1, line.length - 1};
+    while (line.length > 0 && !hs_is_one_of(line.bytes[0], bytes)) {
+        line = hs_slice_after(line, 1);
     }
     return line;
 }
@@ -31,42 +27,44 @@ static hs_slice from_first_of(hs_slice line, const char *bytes) {
 static opening opening_of(hs_cursor cursor) {
     opening found;
     for (size_t i = 0; i < OPENING_LINES;) {
-        hs_skip_furniture(&cursor);
+        hs_skip_blanks_and_rules(&cursor);
         found.numbers[i] = cursor.line;
         hs_slice line = found.lines[i] = hs_trim(hs_scan_line(&cursor));
-        i += !(opens_with(line, ";") || opens_with(line, "# ") || opens_with(line, "--") ||
-               opens_with(line, "//"));
+        i += !(hs_starts_with(line, ";") || hs_starts_with(line, "# ") ||
+               hs_starts_with(line, "--") || hs_starts_with(line, "//"));
     }
     return found;
 }
 
 static bool is_assignment(hs_slice line) {
-    return opens_with(from_first_of(line, "=\t,;:\"{"), "=") && !opens_with(line, "=");
+    return hs_starts_with(from_first_of(line, "=\t,;:\"{"), "=") && !hs_starts_with(line, "=");
 }
 
 /* The name of the language that the text is in, or NULL. */
 static const char *language_of(const opening *text) {
     hs_slice first = text->lines[0];
     hs_slice second = text->lines[1];
-    if (opens_with(first, "<?") || (opens_with(first, "<") && !hs_contains_any(first, "\t") &&
-                                    (closes_with_any(first, ">") || hs_contains_any(first, "=")))) {
+    if (hs_starts_with(first, "<?") ||
+        (hs_starts_with(first, "<") && !hs_contains_any(first, "\t") &&
+         (closes_with_any(first, ">") || hs_contains_any(first, "=")))) {
         return "XML";
     }
-    if (opens_with(first, "[") && closes_with_any(first, "]") && !hs_contains_any(first, "{,\"") &&
-        (is_assignment(second) || (opens_with(second, "[") && is_assignment(text->lines[2])))) {
+    if (hs_starts_with(first, "[") && closes_with_any(first, "]") &&
+        !hs_contains_any(first, "{,\"") &&
+        (is_assignment(second) || (hs_starts_with(second, "[") && is_assignment(text->lines[2])))) {
         return "INI";
     }
-    if ((opens_with(first, "{") || opens_with(first, "[")) &&
+    if ((hs_starts_with(first, "{") || hs_starts_with(first, "[")) &&
         (closes_with_any(first, "{}[]") || hs_contains_any(first, "\"="))) {
         hs_slice mark = {"", 0};
         for (size_t i = 0; i < OPENING_LINES && mark.length == 0; i++) {
             mark = from_first_of(text->lines[i], ":=");
         }
-        return opens_with(mark, "=") || opens_with(first, "{{") ? "Lua" : "JSON";
+        return hs_starts_with(mark, "=") || hs_starts_with(first, "{{") ? "Lua" : "JSON";
     }
-    bool opens_table = hs_contains_any(first, "{") || opens_with(second, "{");
-    if ((opens_table && (opens_with(first, "return") || is_assignment(first))) ||
-        (opens_with(first, "local ") && is_assignment(first))) {
+    bool opens_table = hs_contains_any(first, "{") || hs_starts_with(second, "{");
+    if ((opens_table && (hs_starts_with(first, "return") || is_assignment(first))) ||
+        (hs_starts_with(first, "local ") && is_assignment(first))) {
         return "Lua";
     }
     return is_assignment(first) && !hs_contains_any(first, "\t,;") ? "INI" : NULL;
@@ -74,8 +72,8 @@ static const char *language_of(const opening *text) {
 
 /* The next stretch of `rest` between `separators`; empty at its end. */
 static hs_slice next_word(hs_slice *rest, const char *separators) {
-    while (rest->length > 0 && hs_contains_any((hs_slice){rest->bytes, 1}, separators)) {
-        *rest = (hs_slice){rest->bytes + 1, rest->length - 1};
+    while (rest->length > 0 && hs_is_one_of(rest->bytes[0], separators)) {
+        *rest = hs_slice_after(*rest, 1);
     }
     hs_slice word = *rest;
     *rest = from_first_of(word, separators);
@@ -110,55 +108,45 @@ static bool alternates(const opening *text, size_t name) {
                 : is_lone_name(lines[2 + name]) && is_lone_number(lines[3 - name]));
 }
 
-static bool explain(hs_loader *loader, const char *reason, const char *way_out) {
-    hs_fail(loader->error, HS_PARSE, "%s", reason);
-    loader->way_out = (hs_way_out){way_out, NULL};
+static bool explain(hs_sink *sink, const char *reason, const char *way_out) {
+    hs_fail(sink->error, HS_PARSE, "%s", reason);
+    sink->way_out = (hs_way_out){way_out, NULL};
     return true;
 }
 
-static bool explain_language(hs_loader *loader, const char *language) {
-    hs_fail(loader->error, HS_PARSE, "the file looks like %s, not like rows of scores", language);
-    loader->way_out =
-        (hs_way_out){strcmp(language, "INI") == 0
-                         ? "give a template as the format, such as \"{name}={score}\", and set "
-                           "on_error = \"skip\" to pass over sections"
-                         : "decode it with a library for that format, and submit its rows",
-                     NULL};
-    return true;
-}
-
-bool hs_diagnose_text(hs_loader *loader, hs_cursor start, size_t line) {
-    const hs_schema *schema = loader->board->schema;
+bool hs_diagnose_text(hs_sink *sink, hs_cursor start, size_t line) {
+    const hs_schema *schema = sink->board->schema;
     opening text = opening_of(start);
     const char *language = language_of(&text);
-    bool is_first = line <= text.numbers[0];
-    if (language && is_first) {
-        return explain_language(loader, language);
+    if (language && line <= text.numbers[0]) {
+        hs_fail(sink->error, HS_PARSE, "the file looks like %s, not like rows of scores", language);
+        return explain(sink, sink->error->message,
+                       strcmp(language, "INI") == 0
+                           ? "give a template as the format, such as \"{name}={score}\", and set "
+                             "on_error = \"skip\" to pass over sections"
+                           : "decode it with a library for that format, and submit its rows");
     }
     if (schema->column_count < 2 || line > text.numbers[1]) {
         return false;
     }
     if ((alternates(&text, 0) || alternates(&text, 1)) &&
         !hs_names_a_column(schema, text.lines[0])) {
-        return explain(loader, "names and numbers seem to stand on lines of their own",
+        return explain(sink, "names and numbers seem to stand on lines of their own",
                        alternates(&text, 0)
                            ? "set format to the two-line template \"{name}\\n{score}\""
                            : "set format to the two-line template \"{score}\\n{name}\"");
     }
-    if (line != text.numbers[0]) {
-        return false;
-    }
-    if (schema->id != HS_NONE && is_lone_number(text.lines[0]) &&
+    if (line == text.numbers[0] && schema->id != HS_NONE && is_lone_number(text.lines[0]) &&
         !hs_contains_any(text.lines[0], ",") &&
         (text.lines[1].length == 0 || is_lone_number(text.lines[1]))) {
-        return explain(loader, "the line has a number but no name",
+        return explain(sink, "the line has a number but no name",
                        "set id = false for scores without names");
     }
     return false;
 }
 
-bool hs_diagnose_record(hs_loader *loader, hs_slice record) {
-    const hs_schema *schema = loader->board->schema;
+bool hs_diagnose_record(hs_sink *sink, hs_slice record) {
+    const hs_schema *schema = sink->board->schema;
     for (int column = 0; column < schema->column_count; column++) {
         if (schema->columns[column].type == HS_TYPE_DURATION) {
             return false;
@@ -169,8 +157,7 @@ bool hs_diagnose_record(hs_loader *loader, hs_slice record) {
     while (record.length > 0) {
         hs_slice word = next_word(&record, "\t,; \"\r\n");
         if (word.length > 0 && !hs_is_digit(word.bytes[0]) && hs_contains_any(word, ":")) {
-            word = from_first_of(word, ":");
-            word = (hs_slice){word.bytes + 1, word.length - 1};
+            word = hs_slice_after(from_first_of(word, ":"), 1);
         }
         numbers += is_lone_number(word);
         time = hs_is_clock_time(word) ? word : time;
@@ -179,8 +166,8 @@ bool hs_diagnose_record(hs_loader *loader, hs_slice record) {
     if (time.length == 0 || numbers >= schema->column_count + (size_t)(schema->id == HS_NONE)) {
         return false;
     }
-    hs_fail(loader->error, HS_PARSE, "%s is a time, not a number", hs_quote(time).text);
-    hs_error_advise(loader->error, HS_PARSE, HS_DURATION_ADVICE);
-    loader->way_out = (hs_way_out){0};
+    hs_fail(sink->error, HS_PARSE, "%s is a time, not a number", hs_quote(time).text);
+    hs_error_advise(sink->error, HS_PARSE, HS_DURATION_ADVICE);
+    sink->way_out = (hs_way_out){0};
     return true;
 }

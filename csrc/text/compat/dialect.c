@@ -4,6 +4,7 @@
 
 #include "base/unicode.h"
 #include "text/compat/diagnosis.h"
+#include "text/compat/fit.h"
 #include "text/compat/values.h"
 
 enum { MOST_TITLE_LINES = 20, SAMPLE_RECORDS = 100, SAMPLE_BYTES = 1 << 16 };
@@ -32,8 +33,8 @@ typedef struct trial {
     size_t rows;
     size_t numbered_names; /* rows whose joined name starts or ends with a number */
     size_t first_line;
-    bool opens_with_winner; /* the first row has a field for each column, and starts with place 1 */
-    bool has_empty_place;   /* some row would have a place for its name */
+    bool opens_with_winner; /* the first row has a field for each column, and starts with rank 1 */
+    bool has_rank_as_name;  /* some row would have a rank for its name */
 } trial;
 
 typedef struct chooser {
@@ -41,7 +42,7 @@ typedef struct chooser {
     const hs_text_options *options;
     hs_record *record;
     bool out_of_memory;
-    bool has_places; /* under the splitter being tried, full rows fill a first column with them */
+    bool has_ranks; /* under the splitter being tried, the first column of full rows holds ranks */
 } chooser;
 
 static hs_scan split_next(chooser *self, hs_cursor *cursor, const hs_splitter *splitter) {
@@ -53,7 +54,7 @@ static hs_scan split_next(chooser *self, hs_cursor *cursor, const hs_splitter *s
 
 static size_t number_points(const chooser *self, hs_type type, const hs_field *field,
                             const hs_splitter *splitter) {
-    char mark = self->options->decimal == HS_DECIMAL_COMMA ? ',' : '.';
+    char mark = hs_decimal_mark(self->options);
     if (field->text.length == 0 || hs_is_number_with(field->text, mark, type)) {
         return field->quoted ? DOUBTFUL_ROW : ROW;
     }
@@ -73,31 +74,31 @@ static size_t string_points(const hs_field *field, const hs_splitter *splitter, 
         return is_unsplit ? NO_SIGN : FAINT_SIGN;
     }
     bool is_odd = hs_contains_any(text, "\"") || hs_spells_number(text, HS_TYPE_NUMBER) ||
-                  hs_contains_any((hs_slice){text.bytes + text.length - 1, 1}, ",;:");
+                  hs_is_one_of(text.bytes[text.length - 1], ",;:");
     return is_odd ? DOUBTFUL_ROW : ROW;
 }
 
 /* Such as "2", "2nd" or "#2", but not "50 Cent". */
-static bool is_place(const hs_field *field) {
+static bool is_rank(const hs_field *field) {
     hs_slice text = field->text;
     return !field->quoted && text.length > 0 && !hs_contains_any(text, " ") &&
            (text.bytes[0] == '#' || hs_is_digit(text.bytes[0]));
 }
 
 /* Any other number may as well start a name, and between single blanks so may a bare 1. */
-static bool is_first_place(const hs_field *field, const hs_splitter *splitter) {
+static bool is_first_rank(const hs_field *field, const hs_splitter *splitter) {
     hs_slice text = field->text;
     size_t at = text.length > 1 && text.bytes[0] == '#';
-    return is_place(field) && text.bytes[at] == '1' &&
+    return is_rank(field) && text.bytes[at] == '1' &&
            (text.length > 1 || splitter != &splitters[SPACES]) &&
            (at + 1 == text.length || !hs_is_digit(text.bytes[at + 1]));
 }
 
-/* Below "1. Ann 20", the line "2. 0" lacks a name. It is no row without a place. */
-static bool takes_place_for_name(const chooser *self, const hs_dialect *dialect) {
+/* Below "1. Ann 20", the line "2. 0" lacks a name. It is no row without a rank. */
+static bool takes_rank_for_name(const chooser *self, const hs_dialect *dialect) {
     const hs_record *record = self->record;
     hs_slice last = record->fields[record->count - 1].text;
-    return self->has_places && dialect->map.columns[0] > 0 && is_place(&record->fields[0]) &&
+    return self->has_ranks && dialect->map.columns[0] > 0 && is_rank(&record->fields[0]) &&
            (hs_resembles_number(last, HS_TYPE_DURATION) || hs_ends_in_number_word(last));
 }
 
@@ -107,7 +108,7 @@ static size_t record_points(const chooser *self, const hs_dialect *dialect) {
     hs_record *record = self->record;
     hs_error unused;
     size_t fallback = record->count < 2 ? NO_SIGN : dialect->splitter->runs ? FAINT_SIGN : SPLITS;
-    if (hs_fit_record(schema, dialect, record, &unused) != HS_OK) {
+    if (hs_fit_record(schema, dialect->splitter, &dialect->map, record, &unused) != HS_OK) {
         return fallback;
     }
     bool is_unsplit =
@@ -156,7 +157,7 @@ static void sample_rows(chooser *self, trial *attempt) {
     const hs_dialect *dialect = &attempt->dialect;
     hs_cursor cursor = dialect->rows;
     for (size_t i = 0; i < SAMPLE_RECORDS && cursor.at - dialect->rows.at < SAMPLE_BYTES; i++) {
-        hs_skip_furniture(&cursor);
+        hs_skip_blanks_and_rules(&cursor);
         size_t line = cursor.line;
         hs_scan scan =
             cursor.at < cursor.end ? split_next(self, &cursor, dialect->splitter) : HS_SCAN_LIMIT;
@@ -171,12 +172,12 @@ static void sample_rows(chooser *self, trial *attempt) {
                             : NO_SIGN;
         attempt->points += points;
         if (points > SPLITS) {
-            attempt->has_empty_place |= takes_place_for_name(self, dialect);
+            attempt->has_rank_as_name |= takes_rank_for_name(self, dialect);
             if (attempt->rows++ == 0) {
                 attempt->first_line = line;
                 attempt->opens_with_winner =
                     self->record->count == self->schema->column_count &&
-                    is_first_place(&self->record->fields[0], dialect->splitter);
+                    is_first_rank(&self->record->fields[0], dialect->splitter);
             }
             attempt->numbered_names += has_numbered_name(self->record, dialect->splitter);
         }
@@ -196,7 +197,7 @@ static bool find_header(chooser *self, hs_dialect *dialect) {
     hs_cursor cursor = dialect->rows;
     bool has_titles = false;
     for (size_t i = 0; i < MOST_TITLE_LINES; i++, has_titles = true) {
-        has_titles |= hs_skip_furniture(&cursor);
+        has_titles |= hs_skip_blanks_and_rules(&cursor);
         hs_cursor start = cursor;
         hs_column_map map;
         hs_error unused;
@@ -221,7 +222,7 @@ static bool find_header(chooser *self, hs_dialect *dialect) {
             return true;
         }
         hs_cursor ahead = cursor;
-        bool is_underlined = hs_skip_furniture(&ahead);
+        bool is_underlined = hs_skip_blanks_and_rules(&ahead);
         if (is_row && !(is_underlined && dialect->splitter->runs) &&
             self->options->header != HS_HEADER_PRESENT &&
             (schema->column_count > 1 || schema->columns[0].type != HS_TYPE_STRING)) {
@@ -235,7 +236,7 @@ static bool find_header(chooser *self, hs_dialect *dialect) {
 static bool take_header_by_position(chooser *self, hs_dialect *dialect) {
     const hs_schema *schema = self->schema;
     const hs_record *header = self->record;
-    dialect->has_titles = hs_skip_furniture(&dialect->rows);
+    dialect->has_titles = hs_skip_blanks_and_rules(&dialect->rows);
     dialect->header = dialect->rows;
     split_heading(self, &dialect->rows, dialect->splitter);
     dialect->has_header = dialect->has_own_labels = true;
@@ -258,11 +259,11 @@ static bool take_header_by_position(chooser *self, hs_dialect *dialect) {
 /* Without a header, only a line that is underlined may be a title. "Top 10" may also be a row. */
 static void find_underlined_title(chooser *self, hs_dialect *dialect) {
     hs_cursor cursor = dialect->rows;
-    hs_skip_furniture(&cursor);
+    hs_skip_blanks_and_rules(&cursor);
     size_t line = cursor.line;
     if (split_next(self, &cursor, dialect->splitter) != HS_SCAN_OK ||
-        (self->record->count > 1 && !dialect->splitter->runs) || !hs_skip_furniture(&cursor) ||
-        cursor.at == cursor.end) {
+        (self->record->count > 1 && !dialect->splitter->runs) ||
+        !hs_skip_blanks_and_rules(&cursor) || cursor.at == cursor.end) {
         return;
     }
     if (record_points(self, dialect) <= SPLITS) {
@@ -271,7 +272,7 @@ static void find_underlined_title(chooser *self, hs_dialect *dialect) {
         return;
     }
     hs_scan_line(&cursor);
-    bool rules_part_rows = hs_skip_furniture(&cursor) && cursor.at < cursor.end;
+    bool rules_part_rows = hs_skip_blanks_and_rules(&cursor) && cursor.at < cursor.end;
     dialect->doubtful_line = rules_part_rows ? 0 : line;
 }
 
@@ -310,7 +311,7 @@ static void try_dialect(chooser *self, hs_dialect dialect, trial *best) {
     trial attempt = {.dialect = dialect};
     find_underlined_title(self, &attempt.dialect);
     sample_rows(self, &attempt);
-    if (!best->dialect.splitter || (attempt.points > best->points && !attempt.has_empty_place)) {
+    if (!best->dialect.splitter || (attempt.points > best->points && !attempt.has_rank_as_name)) {
         *best = attempt;
     }
 }
@@ -320,7 +321,7 @@ static void try_splitter(chooser *self, const hs_splitter *splitter, hs_cursor c
     hs_dialect dialect = {.splitter = splitter, .rows = cursor};
     hs_map_by_position(self->schema, &dialect.map);
     *best = (trial){.points = NO_SIGN};
-    self->has_places = false;
+    self->has_ranks = false;
     bool found = find_header(self, &dialect);
     if (found || self->options->header == HS_HEADER_PRESENT) {
         found = found || take_header_by_position(self, &dialect);
@@ -333,8 +334,8 @@ static void try_splitter(chooser *self, const hs_splitter *splitter, hs_cursor c
         dialect.map.least = dialect.map.most; /* or a word of a name could pass for a column */
     }
     try_dialect(self, dialect, best);
-    self->has_places = self->schema->column_count > 2 && best->opens_with_winner &&
-                       !hs_column_is_essential(self->schema, 0);
+    self->has_ranks = self->schema->column_count > 2 && best->opens_with_winner &&
+                      !hs_column_is_essential(self->schema, 0);
     if (map_essentials(self->schema, &dialect.map)) {
         try_dialect(self, dialect, best);
     }
@@ -348,7 +349,7 @@ static const hs_splitter *take_separator_line(hs_cursor *cursor) {
     hs_cursor after = *cursor;
     hs_slice line = hs_scan_line(&after);
     if (line.length < 5 || !hs_same_word((hs_slice){line.bytes, 4}, hs_slice_of("sep=")) ||
-        hs_trim((hs_slice){line.bytes + 5, line.length - 5}).length > 0) {
+        hs_trim(hs_slice_after(line, 5)).length > 0) {
         return NULL;
     }
     for (int i = 0; i < SPLITTER_COUNT; i++) {
@@ -361,69 +362,69 @@ static const hs_splitter *take_separator_line(hs_cursor *cursor) {
 }
 
 /* Fails if the file's first line is a header that lacks a column or repeats one. */
-static hs_status check_first_line(hs_loader *loader, chooser *self, const trial *best) {
+static hs_status check_first_line(hs_sink *sink, chooser *self, const trial *best) {
     const hs_dialect *dialect = &best->dialect;
     hs_cursor cursor = dialect->has_header ? dialect->header : dialect->rows;
-    hs_skip_furniture(&cursor);
+    hs_skip_blanks_and_rules(&cursor);
     size_t line = cursor.line;
     if (best->points >= HEADER || cursor.at == cursor.end ||
         self->options->header == HS_HEADER_ABSENT || (best->rows && best->first_line == line)) {
         return HS_OK;
     }
     hs_column_map map;
-    hs_scan scan = hs_split_record(&cursor, dialect->splitter, self->record, loader->error);
+    hs_scan scan = hs_split_record(&cursor, dialect->splitter, self->record, sink->error);
     if (scan == HS_SCAN_MEMORY) {
-        return hs_fail_memory(loader->error);
+        return hs_fail_memory(sink->error);
     }
     bool is_faulty =
         scan != HS_SCAN_OK
             ? dialect->has_header
             : (dialect->has_header || hs_is_header(self->schema, self->record)) &&
-                  hs_map_by_header(self->schema, self->record, &map, loader->error) != HS_OK;
-    return is_faulty ? hs_loader_fail(loader, line) : HS_OK;
+                  hs_map_by_header(self->schema, self->record, &map, sink->error) != HS_OK;
+    return is_faulty ? hs_sink_fail(sink, line) : HS_OK;
 }
 
-static hs_status check_unambiguous(hs_loader *loader, const trial *trials, int chosen) {
+static hs_status check_unambiguous(hs_sink *sink, const trial *trials, int chosen) {
     const trial *best = &trials[chosen];
-    if (best->dialect.has_header || best->rows == 0 || loader->board->schema->column_count == 1) {
+    if (best->dialect.has_header || best->rows == 0 || sink->board->schema->column_count == 1) {
         return HS_OK;
     }
     if ((chosen == SPACES || chosen == COLONS) && 2 * best->numbered_names > best->rows) {
-        hs_fail(loader->error, HS_PARSE, "the numbers in the names may belong to another column");
-        hs_error_advise(loader->error, HS_PARSE,
+        hs_fail(sink->error, HS_PARSE, "the numbers in the names may belong to another column");
+        hs_error_advise(sink->error, HS_PARSE,
                         "; give a template as the format, such as \"{name} {score}\" or "
                         "\"{name} {_} {score}\"");
-        return hs_loader_fail(loader, best->first_line);
+        return hs_sink_fail(sink, best->first_line);
     }
-    hs_layout own = hs_layout_for(loader->board->schema, loader->options, loader->path);
+    hs_layout own = hs_layout_for(sink->board->schema, sink->options, sink->path);
     if (chosen == COMMAS && trials[SPACES].points == best->points && own.format != HS_FORMAT_CSV) {
-        hs_fail(loader->error, HS_PARSE, "the comma may separate fields or be part of a number");
-        hs_error_advise(loader->error, HS_PARSE,
+        hs_fail(sink->error, HS_PARSE, "the comma may separate fields or be part of a number");
+        hs_error_advise(sink->error, HS_PARSE,
                         "; set format = \"csv\", or give a template such as \"{name} {score}\"");
-        return hs_loader_fail(loader, best->first_line);
+        return hs_sink_fail(sink, best->first_line);
     }
     return HS_OK;
 }
 
 /* A text that fits no dialect may not be rows at all, which its first line shows. */
-static hs_status explain_refusal(hs_loader *loader, hs_cursor cursor) {
-    hs_skip_furniture(&cursor);
+static hs_status explain_refusal(hs_sink *sink, hs_cursor cursor) {
+    hs_skip_blanks_and_rules(&cursor);
     hs_cursor rest = cursor;
     hs_origin origin = {cursor.line, hs_scan_line(&rest)};
-    if (hs_diagnose_text(loader, cursor, origin.line)) {
-        return hs_loader_refuse(loader, origin);
+    if (hs_diagnose_text(sink, cursor, origin.line)) {
+        return hs_sink_refuse(sink, origin);
     }
-    return hs_diagnose_record(loader, origin.text) ? hs_loader_fail(loader, origin.line) : HS_PARSE;
+    return hs_diagnose_record(sink, origin.text) ? hs_sink_fail(sink, origin.line) : HS_PARSE;
 }
 
-hs_status hs_choose_dialect(hs_loader *loader, hs_cursor cursor, hs_record *record,
+hs_status hs_choose_dialect(hs_sink *sink, hs_cursor cursor, hs_record *record,
                             hs_dialect *dialect) {
-    chooser self = {loader->board->schema, loader->options, record, false, false};
+    chooser self = {sink->board->schema, sink->options, record, false, false};
     const hs_splitter *named = take_separator_line(&cursor);
     trial trials[SPLITTER_COUNT] = {{.points = NO_SIGN}};
-    int chosen = named                                            ? (int)(named - splitters)
-                 : loader->report->layout.format == HS_FORMAT_CSV ? COMMAS
-                                                                  : TABS;
+    int chosen = named                                          ? (int)(named - splitters)
+                 : sink->report->layout.format == HS_FORMAT_CSV ? COMMAS
+                                                                : TABS;
     for (int i = 0; i < SPLITTER_COUNT; i++) {
         if (!named || named == &splitters[i]) {
             try_splitter(&self, &splitters[i], cursor, &trials[i]);
@@ -440,12 +441,12 @@ hs_status hs_choose_dialect(hs_loader *loader, hs_cursor cursor, hs_record *reco
         chosen = WIDE_GAPS;
     }
     if (self.out_of_memory) {
-        return hs_fail_memory(loader->error);
+        return hs_fail_memory(sink->error);
     }
     *dialect = trials[chosen].dialect;
     dialect->names_separator = named != NULL;
     dialect->may_be_lined_up = chosen == TABS && trials[WIDE_GAPS].rows > 0;
-    hs_status status = check_first_line(loader, &self, &trials[chosen]);
-    status = status == HS_OK ? check_unambiguous(loader, trials, chosen) : status;
-    return status == HS_PARSE ? explain_refusal(loader, cursor) : status;
+    hs_status status = check_first_line(sink, &self, &trials[chosen]);
+    status = status == HS_OK ? check_unambiguous(sink, trials, chosen) : status;
+    return status == HS_PARSE ? explain_refusal(sink, cursor) : status;
 }

@@ -1,5 +1,5 @@
-/* Fits one record to a dialect's columns. */
-#include "text/compat/dialect.h"
+#include "text/compat/fit.h"
+
 #include "text/compat/values.h"
 
 bool hs_record_is_empty(const hs_record *record) {
@@ -34,13 +34,13 @@ bool hs_swallows_separator(hs_slice text, const hs_splitter *splitter) {
 }
 
 /* Blanks are the weakest separator, so a name between them may not hold a better one. */
-static hs_status check_words(const hs_record *record, const hs_dialect *dialect,
-                             const hs_schema *schema, hs_error *error) {
-    for (size_t i = 0; dialect->splitter->separator == ' ' && i < record->count; i++) {
+static hs_status check_words(const hs_record *record, const hs_splitter *splitter,
+                             const hs_column_map *map, const hs_schema *schema, hs_error *error) {
+    for (size_t i = 0; splitter->separator == ' ' && i < record->count; i++) {
         const hs_field *field = &record->fields[i];
-        int8_t column = dialect->map.columns[i];
+        int8_t column = map->columns[i];
         if (column != HS_NONE && schema->columns[column].type == HS_TYPE_STRING && !field->quoted &&
-            hs_swallows_separator(field->text, dialect->splitter)) {
+            hs_swallows_separator(field->text, splitter)) {
             hs_fail(error, HS_PARSE, "%s %s seems to hold a separator, and needs quotes",
                     schema->columns[column].name, hs_quote(field->text).text);
             return hs_error_advise(error, HS_PARSE, " or a template");
@@ -49,35 +49,20 @@ static hs_status check_words(const hs_record *record, const hs_dialect *dialect,
     return HS_OK;
 }
 
-/* The field that surplus words can only belong to, or HS_NONE. */
-static int only_text_field(const hs_schema *schema, const hs_column_map *map,
-                           const hs_record *record) {
+/* The only field that can have been split at its own blanks or colons, or HS_NONE. Between blanks,
+ * an ignored field is no rival if it holds a number. */
+static int only_split_field(const hs_schema *schema, const hs_column_map *map,
+                            const hs_record *record, char separator) {
+    hs_type splittable = separator == ' ' ? HS_TYPE_STRING : HS_TYPE_DURATION;
     size_t surplus = record->count - map->most;
     int found = HS_NONE;
     for (size_t i = 0; i < map->most; i++) {
         if (map->columns[i] == HS_NONE) {
             hs_slice text = record->fields[found == HS_NONE ? i : i + surplus].text;
-            if (!hs_resembles_number(text, HS_TYPE_DURATION)) {
+            if (separator != ' ' || !hs_resembles_number(text, HS_TYPE_DURATION)) {
                 return HS_NONE;
             }
-        } else if (schema->columns[map->columns[i]].type == HS_TYPE_STRING) {
-            if (found != HS_NONE) {
-                return HS_NONE;
-            }
-            found = (int)i;
-        }
-    }
-    return found;
-}
-
-/* The field that surplus colons can only belong to, or HS_NONE. */
-static int only_duration_field(const hs_schema *schema, const hs_column_map *map) {
-    int found = HS_NONE;
-    for (size_t i = 0; i < map->most; i++) {
-        if (map->columns[i] == HS_NONE) {
-            return HS_NONE;
-        }
-        if (schema->columns[map->columns[i]].type == HS_TYPE_DURATION) {
+        } else if (schema->columns[map->columns[i]].type == splittable) {
             if (found != HS_NONE) {
                 return HS_NONE;
             }
@@ -100,27 +85,23 @@ static void join_words(hs_record *record, size_t first, size_t surplus) {
     memmove(words + 1, words + 1 + surplus, (record->count - first - 1) * sizeof *words);
 }
 
-hs_status hs_fit_record(const hs_schema *schema, const hs_dialect *dialect, hs_record *record,
-                        hs_error *error) {
-    const hs_column_map *map = &dialect->map;
+hs_status hs_fit_record(const hs_schema *schema, const hs_splitter *splitter,
+                        const hs_column_map *map, hs_record *record, hs_error *error) {
     while (record->count > map->most && record->fields[record->count - 1].text.length == 0) {
         record->count--;
     }
-    if (record->count > map->most) {
-        char separator = dialect->splitter->separator;
-        int split = separator == ' '   ? only_text_field(schema, map, record)
-                    : separator == ':' ? only_duration_field(schema, map)
-                                       : HS_NONE;
+    if (record->count > map->most && (splitter->separator == ' ' || splitter->separator == ':')) {
+        int split = only_split_field(schema, map, record, splitter->separator);
         if (split != HS_NONE) {
             join_words(record, (size_t)split, record->count - map->most);
         }
     }
     if (record->count >= map->least && record->count <= map->most) {
-        return check_words(record, dialect, schema, error);
+        return check_words(record, splitter, map, schema, error);
     }
     bool has_extra = record->count > map->most;
     hs_fail(error, HS_PARSE, "expected %lu field%s separated by %s, found %lu%s",
-            (unsigned long)map->most, map->most == 1 ? "" : "s", dialect->splitter->name,
+            (unsigned long)map->most, map->most == 1 ? "" : "s", splitter->name,
             (unsigned long)record->count,
             has_extra ? "; a value that holds a separator needs quotes" : "");
     return hs_error_advise(error, HS_PARSE,

@@ -4,14 +4,14 @@
 
 enum { SHORTEST_RULE = 3 };
 
-bool hs_skip_furniture(hs_cursor *cursor) {
+bool hs_skip_blanks_and_rules(hs_cursor *cursor) {
     bool saw_rule = false;
     while (cursor->at < cursor->end) {
         size_t strokes = 0;
         const char *at = cursor->at;
         for (; at < cursor->end && !hs_is_line_end(*at); at++) {
             /* A longer line may break a limit, which is for the scanner to say. */
-            if (!*at || !strchr(HS_RULE_BYTES HS_SEPARATOR_BYTES, *at) ||
+            if (!hs_is_one_of(*at, HS_RULE_BYTES HS_SEPARATOR_BYTES) ||
                 at - cursor->at + 1 >= HS_MAX_FIELDS) {
                 return saw_rule;
             }

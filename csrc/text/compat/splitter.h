@@ -13,7 +13,7 @@ typedef struct hs_splitter {
 } hs_splitter;
 
 /* Moves past lines that are blank, bare separators or a rule. True if there was a rule. */
-HS_INTERNAL bool hs_skip_furniture(hs_cursor *cursor);
+HS_INTERNAL bool hs_skip_blanks_and_rules(hs_cursor *cursor);
 
 /* Like hs_scan_record. Bare fields are trimmed, and quotes that do not enclose a field are text. */
 HS_INTERNAL hs_scan hs_split_record(hs_cursor *cursor, const hs_splitter *splitter,

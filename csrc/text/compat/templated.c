@@ -7,7 +7,7 @@
 #include "text/template.h"
 
 typedef struct template_reader {
-    hs_loader *loader;
+    hs_sink *sink;
     hs_template exact, loose;
     hs_buffer tidied; /* the record's lines, for `loose` */
     hs_buffer scratch;
@@ -15,7 +15,6 @@ typedef struct template_reader {
     hs_respeller respeller;
     hs_field fields[HS_MAX_TEMPLATE_PARTS];
     int8_t columns[HS_MAX_TEMPLATE_PARTS];
-    size_t count;
 } template_reader;
 
 static bool ends_template_line(const hs_template *form, size_t part) {
@@ -75,20 +74,16 @@ static hs_scan match_loosely(template_reader *reader, hs_cursor *cursor, size_t 
     hs_scan scan = hs_template_match(form, cursor, reader->fields, fault_line, error);
     if (scan == HS_SCAN_MALFORMED) {
         tidy_record(reader, &retry);
-        hs_cursor tidied = hs_cursor_over(hs_buffer_slice(&reader->tidied));
-        hs_error unused;
-        size_t line = 0;
         form = &reader->loose;
         if (reader->tidied.failed) {
             return HS_SCAN_MEMORY;
         }
-        if (hs_template_match(form, &tidied, reader->fields, &line, &unused) == HS_SCAN_OK) {
+        if (hs_template_matches(form, hs_buffer_slice(&reader->tidied), reader->fields)) {
             *cursor = retry;
             scan = HS_SCAN_OK;
         }
     }
     reader->matched = form;
-    reader->count = form->count;
     for (size_t i = 0; scan == HS_SCAN_OK && i < form->count; i++) {
         reader->columns[i] = (int8_t)form->parts[i].column;
     }
@@ -110,62 +105,63 @@ static hs_cursor resume_after_bad_record(template_reader *reader, hs_cursor star
 }
 
 static hs_status take_matched_record(template_reader *reader, hs_origin origin) {
-    hs_loader *loader = reader->loader;
+    hs_sink *sink = reader->sink;
     hs_slice record =
         reader->matched == &reader->exact ? origin.text : hs_buffer_slice(&reader->tidied);
     hs_status status = hs_template_check_separators(reader->matched, record, reader->fields,
-                                                    &reader->scratch, loader->error);
+                                                    &reader->scratch, sink->error);
     if (status == HS_PARSE) {
         const char *way_out = "remove it, or fill in the field";
-        loader->way_out = (hs_way_out){way_out, way_out};
-        status = hs_loader_reject(loader, origin);
-        loader->way_out = (hs_way_out){0};
+        sink->way_out = (hs_way_out){way_out, way_out};
+        status = hs_sink_reject(sink, origin);
+        sink->way_out = (hs_way_out){0};
         return status;
     }
     if (status != HS_OK) {
         return status;
     }
-    for (size_t i = 0; i < reader->count; i++) {
+    for (size_t i = 0; i < reader->matched->count; i++) {
         reader->fields[i].text = hs_trim(reader->fields[i].text);
     }
-    return hs_respell_numbers(&reader->respeller, loader->board->schema, reader->fields,
-                              reader->columns, reader->count, loader->error) == HS_OK
-               ? hs_loader_submit(loader, reader->fields, reader->columns, reader->count, origin)
-               : hs_loader_reject(loader, origin);
+    return hs_respell_numbers(&reader->respeller, sink->board->schema, reader->fields,
+                              reader->columns, reader->matched->count, sink->error) == HS_OK
+               ? hs_sink_submit(sink, reader->fields, reader->columns, reader->matched->count,
+                                origin)
+               : hs_sink_reject(sink, origin);
 }
 
 static hs_status read_loose_record(template_reader *reader, hs_cursor *cursor) {
-    hs_loader *loader = reader->loader;
+    hs_sink *sink = reader->sink;
     hs_cursor start = *cursor;
     size_t fault_line = start.line;
-    hs_scan scan = match_loosely(reader, cursor, &fault_line, loader->error);
+    hs_scan scan = match_loosely(reader, cursor, &fault_line, sink->error);
     hs_origin origin = hs_origin_between(start, *cursor);
     if (scan == HS_SCAN_OK) {
         return take_matched_record(reader, origin);
     }
     hs_cursor past_rule = start;
     if (scan == HS_SCAN_MALFORMED) {
-        loader->report->lossy |= hs_skip_furniture(&past_rule);
+        sink->report->lossy |= hs_skip_blanks_and_rules(&past_rule);
     }
     if (past_rule.at != start.at) {
         *cursor = past_rule;
         return HS_OK;
     }
-    if (scan != HS_SCAN_MALFORMED || loader->options->on_error == HS_FAIL_ON_ERROR) {
+    if (scan != HS_SCAN_MALFORMED || sink->options->on_error == HS_FAIL_ON_ERROR) {
         origin.line = fault_line;
     } else if (reader->exact.lines > 1) {
         *cursor = resume_after_bad_record(reader, start, *cursor);
         origin = hs_origin_between(start, *cursor);
     }
-    return hs_loader_scan_failed(loader, scan, origin);
+    return hs_sink_scan_failed(sink, scan, origin);
 }
 
-hs_status hs_tolerate_templated(hs_loader *loader, hs_cursor cursor) {
+hs_status hs_tolerate_templated(hs_sink *sink, hs_cursor cursor) {
     template_reader reader = {
-        .loader = loader, .tidied.heap = loader->board->heap, .scratch.heap = loader->board->heap};
-    reader.respeller.decimal = loader->options->decimal == HS_DECIMAL_COMMA ? ',' : '.';
-    hs_status status = hs_template_compile(&reader.exact, loader->board->schema,
-                                           loader->options->pattern, loader->error);
+        .sink = sink, .tidied.heap = sink->board->heap, .scratch.heap = sink->board->heap};
+    reader.respeller.decimal = hs_decimal_mark(sink->options);
+    hs_status status = hs_template_compile(&reader.exact, sink->board->schema,
+                                           sink->options->pattern, sink->error);
     if (status != HS_OK) {
         return status;
     }
@@ -174,7 +170,7 @@ hs_status hs_tolerate_templated(hs_loader *loader, hs_cursor cursor) {
          skip_blank_lines(&cursor)) {
         status = read_loose_record(&reader, &cursor);
     }
-    status = reader.tidied.failed ? hs_fail_memory(loader->error) : status;
+    status = reader.tidied.failed ? hs_fail_memory(sink->error) : status;
     hs_buffer_free(&reader.tidied);
     hs_buffer_free(&reader.scratch);
     return status;

@@ -1,24 +1,21 @@
-/* Reads what people, spreadsheets and other games save. Everything that is forgiven is forgiven in
- * this folder, and only once the strict reader has given up.
+/* This folder holds all of the reader's guesses: dialects, thousands and Windows-1252. It is
+ * frozen. Released programs rely on what it accepts, so no guess may be added, changed or taken
+ * away.
  *
+ * It reads what people, spreadsheets and other games save, once the strict reader has given up.
  * Nothing is guessed silently: a text that can be read in two ways fails, with the way out. */
 #ifndef HS_TOLERANT_H
 #define HS_TOLERANT_H
 
-#include "text/loader.h"
+#include "text/sink.h"
 
-typedef struct hs_decoded {
-    hs_slice text; /* UTF-8 without a BOM, and with a bad byte wherever the source was broken */
-    bool has_utf8_bom;
-    bool transcoded;
-} hs_decoded;
-
-/* A BOM outranks the option. `text` borrows from `bytes`, or from `storage`. */
-HS_INTERNAL hs_status hs_decode(hs_loader *loader, hs_slice bytes, hs_buffer *storage,
-                                hs_decoded *decoded);
+/* UTF-8 or Windows-1252, for bytes without a BOM. */
+HS_INTERNAL hs_encoding hs_guess_encoding(hs_slice bytes);
+/* TSV if the first record has a tab outside quotes, else CSV if it has a comma, else unset. */
+HS_INTERNAL hs_format hs_guess_format(hs_cursor cursor);
 
 /* Like their strict namesakes in strict.h. */
-HS_INTERNAL hs_status hs_tolerate_delimited(hs_loader *loader, hs_cursor cursor);
-HS_INTERNAL hs_status hs_tolerate_templated(hs_loader *loader, hs_cursor cursor);
+HS_INTERNAL hs_status hs_tolerate_delimited(hs_sink *sink, hs_cursor cursor);
+HS_INTERNAL hs_status hs_tolerate_templated(hs_sink *sink, hs_cursor cursor);
 
 #endif

@@ -1,16 +1,13 @@
 #include "text/compat/values.h"
 
 #include "base/unicode.h"
+#include "text/compat/thousands.h"
 
 static bool take_any(hs_slice *text, const char *const *choices) {
-    for (; *choices; choices++) {
-        hs_slice choice = hs_slice_of(*choices);
-        if (hs_starts_with(*text, choice)) {
-            *text = (hs_slice){text->bytes + choice.length, text->length - choice.length};
-            return true;
-        }
+    while (*choices && !hs_take_prefix(text, *choices)) {
+        choices++;
     }
-    return false;
+    return *choices != NULL;
 }
 
 /* `out` is at least as long as the text. */
@@ -19,7 +16,7 @@ static size_t copy_digits(hs_slice *text, hs_numeral *out) {
     for (; count < text->length && hs_is_digit(text->bytes[count]); count++) {
         out->text[out->length++] = text->bytes[count];
     }
-    *text = (hs_slice){text->bytes + count, text->length - count};
+    *text = hs_slice_after(*text, count);
     return count;
 }
 
@@ -27,7 +24,6 @@ static size_t copy_digits(hs_slice *text, hs_numeral *out) {
  * digits: "Player 1 234" has to stay a name and a score. */
 static bool respell(hs_slice text, char mark, hs_type type, hs_numeral *out) {
     static const char *const minuses[] = {"-", "\xE2\x88\x92", NULL};
-    static const char *const pluses[] = {"+", NULL};
     const char *const group_marks[] = {
         mark == '.' ? "," : ".", "'", "\xE2\x80\x99", "\xC2\xA0", "\xE2\x80\xAF",
         "\xE2\x80\x89",          NULL};
@@ -37,7 +33,7 @@ static bool respell(hs_slice text, char mark, hs_type type, hs_numeral *out) {
     out->length = 0;
     if (take_any(&text, minuses)) {
         out->text[out->length++] = '-';
-    } else if (take_any(&text, pluses)) {
+    } else if (hs_take_prefix(&text, "+")) {
         out->text[out->length++] = '+';
     }
     bool starts_with_zero = text.length > 0 && text.bytes[0] == '0';

@@ -2,7 +2,7 @@
 #ifndef HS_TOLERANT_VALUES_H
 #define HS_TOLERANT_VALUES_H
 
-#include "text/loader.h"
+#include "text/field.h"
 
 /* Whether `text` is a number, plain or with that decimal mark. */
 HS_INTERNAL bool hs_is_number_with(hs_slice text, char mark, hs_type type);
@@ -16,7 +16,7 @@ typedef struct hs_respeller {
     hs_numeral numerals[HS_MAX_COLUMNS];
 } hs_respeller;
 
-/* Changes the numeric `fields` to borrow from the respeller. `columns` is as for hs_loader_submit.
+/* Changes the numeric `fields` to borrow from the respeller. `columns` is as for hs_sink_submit.
  * Fails with HS_PARSE where a number needs the option `decimal`. */
 HS_INTERNAL hs_status hs_respell_numbers(hs_respeller *respeller, const hs_schema *schema,
                                          hs_field fields[], const int8_t columns[], size_t count,

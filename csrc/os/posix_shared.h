@@ -1,6 +1,6 @@
 /* What the POSIX sources share. Include it first, since it selects the system's features. */
-#ifndef HS_POSIX_H
-#define HS_POSIX_H
+#ifndef HS_POSIX_SHARED_H
+#define HS_POSIX_SHARED_H
 
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 #ifndef _DEFAULT_SOURCE
@@ -44,9 +44,11 @@ static inline bool is_same_inode(const struct stat *a, const struct stat *b) {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-/* Cuts an absolute path after its last slash. */
-static inline void keep_folder(hs_path *path) {
-    strrchr(path->text, '/')[1] = '\0';
+/* Sets `folder` to the absolute `path` up to its last slash, and returns that. They may overlap. */
+static inline const char *folder_of(const char *path, hs_path *folder) {
+    size_t length = (size_t)(strrchr(path, '/') - path) + 1;
+    folder->text[length] = '\0';
+    return memmove(folder->text, path, length);
 }
 
 static inline struct timespec steady_time(void) {
