@@ -126,9 +126,8 @@ describe("an SQLite store", function()
   it('takes ":memory:" for the name of a file', function()
     local command = child.command(([[
       package.path = %q .. package.path
-      package.cpath = package.cpath:gsub("^build", %q)
       assert(require("hiscore.sqlite").open(":memory:")):close()
-    ]]):format(process.root .. "/lua/?.lua;", process.root .. "/build"))
+    ]]):format(process.root .. "/lua/?.lua;"))
     command.cwd = database.folder
     assert.same({ status = 0, stdout = "", stderr = "" }, process.run(command))
     assert.same({ ":memory:" }, files.list(database.folder))
