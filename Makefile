@@ -15,6 +15,7 @@
 # make test-redis  run the specs that need real Redis and Valkey servers and clusters
 # make bench       run the benchmarks; BENCH="rows=10000000 parts=peers" chooses others
 # make lint        check format, style and types; `make format` mends the format
+# make redis-scripts  join the Redis scripts into the module that ships them
 # make unicode     generate the Unicode tables again, from Debian's unicode-data
 #
 # LUA=lua5.1, LUA=luajit and so on choose another Lua. BUILD=folder chooses where the build goes.
@@ -67,7 +68,7 @@ endif
 export HISCORE_BUILD = $(abspath $(BUILD))
 
 .PHONY: all other-lua sqlite host setup demo rock amalgam clean test sanitize coverage fuzz \
-	test-stress test-rock test-hosts test-redis bench lint format unicode
+	test-stress test-rock test-hosts test-redis bench lint format redis-scripts unicode
 .DELETE_ON_ERROR:
 
 # The SQLite library is built where SQLite is found. That is asked only after `setup`.
@@ -201,6 +202,11 @@ lint: | $(AFTER_SETUP)
 
 format: | $(AFTER_SETUP)
 	@sh .ci/lint format
+
+redis-scripts: | $(AFTER_SETUP)
+	@mkdir -p $(BUILD)
+	@$(LUA) tools/redis_scripts.lua > $(BUILD)/scripts.lua
+	@mv $(BUILD)/scripts.lua lua/hiscore/stores/redis/scripts.lua
 
 unicode: | $(AFTER_SETUP)
 	@mkdir -p $(BUILD)

@@ -2,27 +2,24 @@
 -- may load its modules from an archive or from memory, so their source cannot be read at run time.
 local FOLDER = "lua/hiscore/stores/redis/scripts/"
 
-io.write [[
--- Generated from the files in scripts/. After a change to one, run this in the project's root:
---   lua tools/redis_scripts.lua > lua/hiscore/stores/redis/scripts.lua
-local sources = {}
-]]
-for _, name in ipairs { "board", "define", "read", "suits", "write" } do
-  local file = assert(io.open(FOLDER .. name .. ".lua"))
-  local code = ("\n" .. file:read("*a")):gsub("\n%s*%-%-[^\n]*", ""):gsub("\n+", "\n")
-  file:close()
-  io.write("\nsources.", name, " = [==[", code, "]==]\n")
-end
-io.write [[
-
--- The server has no `require`, so each call of it gives way to the source that it names.
+---A script without comments or layout. The server has no `require`, so each call of it gives way to
+---the file that it names.
+---@param name string
+---@return string
 local function joined(name)
-  return (
-    sources[name]:gsub('require "[%w.]+%.(%w+)"', function(required)
-      return "(function() " .. joined(required) .. " end)()"
-    end)
-  )
+  local file = assert(io.open(FOLDER .. name .. ".lua"))
+  local code = ("\n" .. file:read("*a")):gsub("\n%s*%-%-[^\n]*", "")
+  file:close()
+  assert(not code:find("%-%-"), name .. ".lua must have each comment on a line of its own")
+  code = code:gsub("\n%s*", " "):gsub('require "[%w.]+%.([%w_]+)"', function(required)
+    return "(function()" .. joined(required) .. "end)()"
+  end)
+  return code
 end
 
-return { define = joined "define", read = joined "read", write = joined "write" }
-]]
+io.write '-- Generated from the files in scripts/ by "make redis-scripts".\n'
+io.write "-- luacheck: no max line length\nreturn {\n"
+for _, name in ipairs { "define", "read", "write" } do
+  io.write("  ", name, " = [==[", joined(name), "]==],\n")
+end
+io.write "}\n"

@@ -23,7 +23,8 @@ end
 
 local board = require "hiscore.stores.redis.scripts.board"
 local before = board.before
-local PAGE = 1000 -- the most rows in a reply
+-- The most rows in a reply.
+local PAGE = 1000
 
 ---The first and last position of a request's selection, and the number of rows on the board. A
 ---later page goes on "after" a place, for some rows, up to a key.
