@@ -15,6 +15,8 @@ typedef enum hs_status {
     HS_CORRUPT,
     HS_SCHEMA,
     HS_UNCERTAIN,
+    HS_SEALED,
+    HS_OUTDATED, /* the stored options have changed: the binding follows them, and tries again */
     HS_MEMORY
 } hs_status;
 
@@ -38,16 +40,10 @@ HS_INTERNAL void hs_error_drop_advice(hs_error *error);
 /* The code that Lua sees, such as "not_found". */
 static inline const char *hs_status_code(hs_status status) {
     static const char codes[][10] = {
-        [HS_OK] = "ok",
-        [HS_MISUSE] = "misuse",
-        [HS_INVALID] = "invalid",
-        [HS_PARSE] = "parse",
-        [HS_NOT_FOUND] = "not_found",
-        [HS_IO] = "io",
-        [HS_BUSY] = "busy",
-        [HS_CORRUPT] = "corrupt",
-        [HS_SCHEMA] = "schema",
-        [HS_UNCERTAIN] = "uncertain",
+        [HS_OK] = "ok",           [HS_MISUSE] = "misuse",       [HS_INVALID] = "invalid",
+        [HS_PARSE] = "parse",     [HS_NOT_FOUND] = "not_found", [HS_IO] = "io",
+        [HS_BUSY] = "busy",       [HS_SEALED] = "sealed",       [HS_OUTDATED] = "busy",
+        [HS_CORRUPT] = "corrupt", [HS_SCHEMA] = "schema",       [HS_UNCERTAIN] = "uncertain",
         [HS_MEMORY] = "memory",
     };
     return codes[status];

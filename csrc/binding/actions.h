@@ -4,6 +4,7 @@
 
 #include "binding/call.h"
 #include "binding/rows.h"
+#include "core/writes.h"
 
 /* read_actions.c */
 HS_INTERNAL hs_action hs_do_count, hs_do_qualifies, hs_do_row, hs_do_rows, hs_do_page, hs_do_among,
@@ -14,9 +15,28 @@ HS_INTERNAL hs_action hs_do_each;
 /* Pushes HS_NAMES_UPVALUE and HS_NAME_CACHE_UPVALUE. */
 HS_INTERNAL void hs_push_name_cache(lua_State *L);
 
-/* write_actions.c */
-HS_INTERNAL hs_action hs_do_submit, hs_do_submit_all, hs_do_update, hs_do_remove, hs_do_remove_at,
-    hs_do_clear;
+/* edit_actions.c */
+HS_INTERNAL hs_action hs_do_update, hs_do_remove, hs_do_remove_at, hs_do_remove_range, hs_do_clear;
+
+/* token_actions.c */
+HS_INTERNAL hs_action hs_do_submit_once, hs_do_seal, hs_do_is_sealed;
+
+/* modify.c */
+HS_INTERNAL hs_action hs_do_modify;
+
+/* submit_actions.c */
+HS_INTERNAL hs_action hs_do_submit, hs_do_preview, hs_do_submit_all, hs_do_merge;
+
+/* A call with one row, and what became of that. Without a position there are only two results. */
+typedef struct hs_submitted {
+    const hs_call *call;
+    hs_outcome outcome;
+    hs_standing standing;
+} hs_submitted;
+
+HS_INTERNAL hs_edit hs_submit_edit; /* of an hs_submitted */
+HS_INTERNAL int hs_return_submitted(lua_State *L, hs_status status, const hs_submitted *submit,
+                                    const hs_error *error);
 /* Pushes the upvalues from HS_FIRST_OUTCOME_UPVALUE on. */
 HS_INTERNAL void hs_push_outcomes(lua_State *L);
 

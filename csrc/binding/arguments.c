@@ -35,6 +35,11 @@ void hs_read_range(lua_State *L, hs_call *call) {
     read_first_and_last(L, 2, call);
 }
 
+void hs_read_removal(lua_State *L, hs_call *call) {
+    hs_check_position(L, 2, 2, "first"); /* so that a nil by mistake does not clear the board */
+    read_first_and_last(L, 2, call);
+}
+
 void hs_read_page(lua_State *L, hs_call *call) {
     size_t number = hs_check_count(L, 2, 2, "the page number", 1);
     size_t size = call->page_size = hs_optional_count(L, 3, "size", 1, DEFAULT_PAGE_SIZE);
@@ -65,14 +70,24 @@ static hs_value check_bound(lua_State *L, int argument, const char *what, const 
     return hs_to_number(L, argument);
 }
 
-void hs_read_between(lua_State *L, hs_call *call) {
+static void read_bounds(lua_State *L, hs_call *call) {
     const hs_schema *schema = hs_schema_of(call);
     hs_value low = check_bound(L, 2, "low", schema);
     call->selection = hs_selection_between(schema, low, check_bound(L, 3, "high", schema));
 }
 
+void hs_read_between(lua_State *L, hs_call *call) {
+    read_bounds(L, call);
+    hs_selection keys = call->selection;
+    read_first_and_last(L, 4, call);
+    if (keys.by == HS_BY_KEY) {
+        keys.positions = call->selection.positions;
+    }
+    call->selection = keys;
+}
+
 void hs_read_count(lua_State *L, hs_call *call) {
-    (lua_isnoneornil(L, 2) && lua_isnoneornil(L, 3) ? hs_read_nothing : hs_read_between)(L, call);
+    (lua_isnoneornil(L, 2) && lua_isnoneornil(L, 3) ? hs_read_nothing : read_bounds)(L, call);
 }
 
 void hs_read_sorted(lua_State *L, hs_call *call) {
@@ -91,6 +106,13 @@ void hs_read_sorted(lua_State *L, hs_call *call) {
         }
         lua_pop(L, 1);
     }
+}
+
+void hs_read_seal(lua_State *L, hs_call *call) {
+    if (!lua_isnoneornil(L, 2) && !lua_isboolean(L, 2)) {
+        hs_raise_type(L, 2, 2, "sealed", "a boolean");
+    }
+    call->is_sealed = lua_isnoneornil(L, 2) || lua_toboolean(L, 2);
 }
 
 void hs_read_ids(lua_State *L, hs_call *call) {

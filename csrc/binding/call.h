@@ -17,6 +17,8 @@ typedef struct hs_call {
     size_t count;       /* of the rows or the ids */
     hs_scratch *staged; /* owns them, if they came in a list */
     size_t page_size;
+    hs_slice token;
+    bool is_sealed;
     union {
         hs_value only_row[HS_MAX_COLUMNS];
         struct {

@@ -121,7 +121,7 @@ static hs_status read_checked_row(hs_line_reader *reader, int64_t arrival, hs_sl
                                   hs_value *values, hs_error *error) {
     hs_status status = hs_read_stored_row(reader, arrival, line, values, error);
     if (status == HS_OK) {
-        status = hs_check_whole_row(reader->format->schema, values, error);
+        status = hs_check_stored_row(reader->format->schema, values, error);
     }
     return hs_blame_stored_row(status, arrival, error);
 }

@@ -117,23 +117,28 @@ int hs_lua_open_for_program(lua_State *L) {
     return open_board(L, true);
 }
 
-/* attach(options, fields, backend): a board that lives in the backend, which it closes with itself.
- * `fields` names the stored columns in their order. */
+/* attach(options, fields, backend, follower): a board that lives in the backend, which it closes
+ * with itself. `fields` names the stored columns in their order, and handle.c describes `follower`.
+ */
 int hs_lua_attach(lua_State *L) {
-    lua_settop(L, 3);
+    lua_settop(L, 4);
     hs_handle *handle = hs_push_board(L, 1, NULL);
     hs_board *board = &handle->board;
     hs_field_order order = hs_check_field_order(L, 2, board->schema);
     hs_backend **backend = (hs_backend **)lua_touserdata(L, 3);
     luaL_argcheck(L, backend && hs_raw_length(L, 3) == sizeof(hs_backend *) && *backend, 3,
                   "no backend");
+    lua_pushvalue(L, 4);
+    int follower = luaL_ref(L, LUA_REGISTRYINDEX);
     hs_error error;
     handle->store = hs_new_database_store(*backend, (hs_schema *)board->schema, order, board->heap);
     if (!handle->store) {
+        luaL_unref(L, LUA_REGISTRYINDEX, follower);
         return hs_return_failure(L, hs_fail_memory(&error), &error);
     }
     *backend = NULL;
+    *hs_follower_of(handle->store) = follower;
     bool changed = false;
-    hs_status status = hs_catch_up(board, handle->store, &changed, &error);
+    hs_status status = hs_update_handle(L, handle, &changed, &error);
     return status == HS_OK ? 1 : hs_return_failure(L, status, &error);
 }

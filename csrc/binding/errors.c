@@ -64,6 +64,14 @@ int hs_return_status(lua_State *L, hs_status status, const hs_error *error) {
     return 1;
 }
 
+int hs_return_count(lua_State *L, hs_status status, size_t count, const hs_error *error) {
+    if (status != HS_OK) {
+        return hs_return_failure(L, status, error);
+    }
+    lua_pushinteger(L, (lua_Integer)count);
+    return 1;
+}
+
 const char *hs_describe(lua_State *L, int index) {
     switch (lua_type(L, index)) {
     case LUA_TSTRING:

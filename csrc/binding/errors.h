@@ -29,6 +29,10 @@ HS_INTERNAL int hs_return_failure(lua_State *L, hs_status status, const hs_error
 /* Returns true for HS_OK, and otherwise the failure. */
 HS_INTERNAL int hs_return_status(lua_State *L, hs_status status, const hs_error *error);
 
+/* The same with a count in place of true. */
+HS_INTERNAL int hs_return_count(lua_State *L, hs_status status, size_t count,
+                                const hs_error *error);
+
 /* Pushes and returns words for a value, such as `string "abc"`. */
 HS_INTERNAL const char *hs_describe(lua_State *L, int index);
 

@@ -1,5 +1,6 @@
 #include "binding/handle.h"
 
+#include "store/database_store.h"
 #include "text/template.h"
 
 void hs_check_settings(lua_State *L, int argument, const hs_schema *schema,
@@ -62,18 +63,66 @@ int hs_close_board(lua_State *L) {
     hs_handle *handle = hs_to_handle(L, hs_close_board);
     handle->closed = true;
     hs_board_empty(&handle->board);
-    if (handle->store) {
-        handle->store->calls->close(handle->store);
-        handle->store = NULL;
+    hs_store *store = handle->store;
+    handle->store = NULL;
+    if (store) {
+        int follower = store->always_current ? *hs_follower_of(store) : LUA_NOREF;
+        store->calls->close(store);
+        luaL_unref(L, LUA_REGISTRYINDEX, follower);
     }
     lua_pushboolean(L, true);
     return 1;
 }
 
+/* Has the board's follower, a Lua function, read the stored options. It returns a board in memory
+ * with this one's columns as they now are, or nil and why this board no longer suits them. */
+static hs_status follow_stored_options(lua_State *L, hs_handle *handle, hs_error *error) {
+    int top = lua_gettop(L);
+    luaL_checkstack(L, LUA_MINSTACK, "not enough memory");
+    hs_scratch *text = hs_push_scratch(L);
+    hs_check_open(L, handle);
+    int64_t version = 0;
+    hs_slice options = hs_newer_options(handle->store, &version);
+    hs_buffer_append(&text->bytes, options.bytes, options.length);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, *hs_follower_of(handle->store));
+    hs_return_bytes(L, text);
+    lua_call(L, 1, 3);
+    const hs_handle *newer = hs_to_object(L, top + 2, HS_BOARD_CLASS);
+    hs_check_open(L, handle);
+    hs_status status = HS_OK;
+    if (newer && newer->board.schema->column_count == handle->board.schema->column_count) {
+        status = hs_follow_options(handle->store, newer->board.schema, version, error);
+    } else {
+        bool is_damaged = strcmp(luaL_checkstring(L, top + 4), hs_status_code(HS_CORRUPT)) == 0;
+        status =
+            hs_fail(error, is_damaged ? HS_CORRUPT : HS_SCHEMA, "%s", luaL_checkstring(L, top + 3));
+    }
+    lua_settop(L, top);
+    return status;
+}
+
+hs_status hs_update_handle(lua_State *L, hs_handle *handle, bool *changed, hs_error *error) {
+    hs_check_open(L, handle);
+    hs_status status = hs_catch_up(&handle->board, handle->store, changed, error);
+    while (status == HS_OUTDATED && (status = follow_stored_options(L, handle, error)) == HS_OK) {
+        status = hs_catch_up(&handle->board, handle->store, changed, error);
+    }
+    return status;
+}
+
+hs_status hs_write_again(lua_State *L, hs_handle *handle, hs_edit *edit, void *context,
+                         hs_error *error) {
+    hs_status status = HS_OUTDATED;
+    while (status == HS_OUTDATED && (status = follow_stored_options(L, handle, error)) == HS_OK) {
+        status = hs_write(&handle->board, handle->store, edit, context, error);
+    }
+    return status;
+}
+
 bool hs_refresh(lua_State *L, hs_handle *handle) {
     hs_error error;
     bool changed = false;
-    if (hs_catch_up(&handle->board, handle->store, &changed, &error) != HS_OK) {
+    if (hs_update_handle(L, handle, &changed, &error) != HS_OK) {
         hs_raise(L, error.message);
     }
     return changed;

@@ -66,8 +66,16 @@ static HS_ALWAYS_INLINE hs_handle *hs_check_handle(lua_State *L, lua_CFunction m
     return handle;
 }
 
-/* Catches up with the store, and returns whether that changed anything. Raises on failure. */
+/* These may run Lua code, if a database's options have changed. */
+
+/* Catches up with the store, if there is one. */
+HS_INTERNAL hs_status hs_update_handle(lua_State *L, hs_handle *handle, bool *changed,
+                                       hs_error *error);
+/* The same, but returns whether that changed anything, and raises on failure. */
 HS_INTERNAL bool hs_refresh(lua_State *L, hs_handle *handle);
+/* Goes on with a write that gave HS_OUTDATED. */
+HS_INTERNAL hs_status hs_write_again(lua_State *L, hs_handle *handle, hs_edit *edit, void *context,
+                                     hs_error *error);
 
 /* The rows, as current as the store promises. */
 static inline const hs_board *hs_readable(lua_State *L, hs_handle *handle) {
@@ -81,7 +89,8 @@ static inline const hs_board *hs_readable(lua_State *L, hs_handle *handle) {
 static inline hs_status hs_run_write(lua_State *L, hs_handle *handle, hs_edit *edit, void *context,
                                      hs_error *error) {
     hs_check_open(L, handle);
-    return hs_write(&handle->board, handle->store, edit, context, error);
+    hs_status status = hs_write(&handle->board, handle->store, edit, context, error);
+    return status == HS_OUTDATED ? hs_write_again(L, handle, edit, context, error) : status;
 }
 
 #endif

@@ -11,33 +11,40 @@
 
 // clang-format off
 #define METHODS(X)                                              \
-    X(submit,     hs_read_submit,      hs_do_submit)            \
-    X(submit_all, hs_read_rows,        hs_do_submit_all)        \
-    X(update,     hs_read_update,      hs_do_update)            \
-    X(update_at,  hs_read_update_at,   hs_do_update)            \
-    X(remove,     hs_read_player,      hs_do_remove)            \
-    X(remove_at,  hs_read_position,    hs_do_remove_at)         \
-    X(clear,      hs_read_nothing,     hs_do_clear)             \
-    X(qualifies,  hs_read_keys,        hs_do_qualifies)         \
-    X(rank,       hs_read_player,      hs_do_rank)              \
-    X(score,      hs_read_player,      hs_do_score)             \
-    X(percentile, hs_read_player,      hs_do_percentile)        \
-    X(get,        hs_read_player,      hs_do_row)               \
-    X(at,         hs_read_position,    hs_do_row)               \
-    X(top,        hs_read_top,         hs_do_rows)              \
-    X(range,      hs_read_range,       hs_do_rows)              \
-    X(around,     hs_read_around,      hs_do_rows)              \
-    X(between,    hs_read_between,     hs_do_rows)              \
-    X(page,       hs_read_page,        hs_do_page)              \
-    X(count,      hs_read_count,       hs_do_count)             \
-    X(each,       hs_read_range,       hs_do_each)              \
-    X(among,      hs_read_ids,         hs_do_among)             \
-    X(sorted,     hs_read_sorted,      hs_do_sorted)            \
-    X(format,     hs_read_format,      hs_do_format)            \
-    X(serialize,  hs_read_serialize,   hs_do_serialize)         \
-    X(save,       hs_read_save,        hs_do_save)              \
-    X(refresh,    hs_read_nothing,     hs_do_refresh)           \
-    X(options,    hs_read_nothing,     hs_do_options)
+    X(submit,       hs_read_submit,      hs_do_submit)          \
+    X(submit_once,  hs_read_submit_once, hs_do_submit_once)     \
+    X(preview,      hs_read_submit,      hs_do_preview)         \
+    X(submit_all,   hs_read_rows,        hs_do_submit_all)      \
+    X(merge,        hs_read_merge,       hs_do_merge)           \
+    X(modify,       hs_read_modify,      hs_do_modify)          \
+    X(update,       hs_read_update,      hs_do_update)          \
+    X(update_at,    hs_read_update_at,   hs_do_update)          \
+    X(remove,       hs_read_player,      hs_do_remove)          \
+    X(remove_at,    hs_read_position,    hs_do_remove_at)       \
+    X(remove_range, hs_read_removal,     hs_do_remove_range)    \
+    X(clear,        hs_read_nothing,     hs_do_clear)           \
+    X(seal,         hs_read_seal,        hs_do_seal)            \
+    X(is_sealed,    hs_read_nothing,     hs_do_is_sealed)       \
+    X(qualifies,    hs_read_keys,        hs_do_qualifies)       \
+    X(rank,         hs_read_player,      hs_do_rank)            \
+    X(score,        hs_read_player,      hs_do_score)           \
+    X(percentile,   hs_read_player,      hs_do_percentile)      \
+    X(get,          hs_read_player,      hs_do_row)             \
+    X(at,           hs_read_position,    hs_do_row)             \
+    X(top,          hs_read_top,         hs_do_rows)            \
+    X(range,        hs_read_range,       hs_do_rows)            \
+    X(around,       hs_read_around,      hs_do_rows)            \
+    X(between,      hs_read_between,     hs_do_rows)            \
+    X(page,         hs_read_page,        hs_do_page)            \
+    X(count,        hs_read_count,       hs_do_count)           \
+    X(each,         hs_read_range,       hs_do_each)            \
+    X(among,        hs_read_ids,         hs_do_among)           \
+    X(sorted,       hs_read_sorted,      hs_do_sorted)          \
+    X(format,       hs_read_format,      hs_do_format)          \
+    X(serialize,    hs_read_serialize,   hs_do_serialize)       \
+    X(save,         hs_read_save,        hs_do_save)            \
+    X(refresh,      hs_read_nothing,     hs_do_refresh)         \
+    X(options,      hs_read_nothing,     hs_do_options)
 // clang-format on
 
 /* A function for each method, so that a call needs no lookup in the table. */

@@ -174,7 +174,8 @@ void hs_push_option_table(lua_State *L, const hs_option *options, const void *fr
     lua_newtable(L);
     int table = lua_gettop(L);
     for (const hs_option *option = options; option->name; option++) {
-        bool is_left_out = push_typed(L, option, from) && option->scope == HS_LOCAL;
+        bool is_left_out = option->scope == HS_OPENING ||
+                           (push_typed(L, option, from) && option->scope == HS_LOCAL);
         lua_settop(L, table + 1);
         if (!is_left_out) {
             lua_setfield(L, table, option->name);
@@ -185,7 +186,8 @@ void hs_push_option_table(lua_State *L, const hs_option *options, const void *fr
 
 void hs_push_option_list(lua_State *L, const hs_option *options, const void *fallbacks) {
     static const char *const scopes[] = {
-        [HS_LOCAL] = "local", [HS_FIXED] = "fixed", [HS_SHAPING] = "shaping"};
+        [HS_LOCAL] = "local",       [HS_FIXED] = "fixed",         [HS_SHAPING] = "shaping",
+        [HS_ADDED_ON] = "added on", [HS_ALTERABLE] = "alterable", [HS_OPENING] = "opening"};
     lua_newtable(L);
     for (int i = 0; options[i].name; i++) {
         lua_newtable(L);

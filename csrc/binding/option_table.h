@@ -20,9 +20,12 @@ typedef enum hs_option_type {
 
 /* What a database does with an option. */
 typedef enum hs_option_scope {
-    HS_LOCAL,  /* nothing: each process gives its own */
-    HS_FIXED,  /* remembers it as one value, and refuses any other */
-    HS_SHAPING /* remembers it, by a rule of its own in stored_options.lua */
+    HS_LOCAL,     /* nothing: each process gives its own */
+    HS_FIXED,     /* remembers it as one value, and refuses any other */
+    HS_SHAPING,   /* remembers it, by a rule of its own in stored_options.lua */
+    HS_ADDED_ON,  /* the same, but given alone it says nothing of the board's shape */
+    HS_ALTERABLE, /* remembers it, and lets `alter` change it */
+    HS_OPENING    /* nothing, and nor does a board: it is only for the call that opens one */
 } hs_option_scope;
 
 /* An option as a caller gave it: its value is at `index`, and `what` names it for a message. */
@@ -41,7 +44,7 @@ typedef struct hs_option { // NOLINT(*.Padding)
     const char *const *choices; /* ends with NULL */
     /* These get the whole struct. `read` runs after the type's own reading. */
     void (*read)(lua_State *L, hs_given given, void *into);
-    void (*push)(lua_State *L, const void *from); /* one value, which may be nil */
+    void (*push)(lua_State *L, const void *from); /* one value, or none */
 } hs_option;
 
 HS_INTERNAL void hs_set_fallbacks(const hs_option *options, void *into);

@@ -1,5 +1,7 @@
 #include "binding/options.h"
 
+#include <math.h>
+
 #define CHOICES(...)                                                                               \
     .choices = (const char *const[]) {                                                             \
         __VA_ARGS__, NULL                                                                          \
@@ -8,18 +10,34 @@
 #define IN_RULES(field) offsetof(hs_options, blueprint.rules.field)
 #define IN_SETTINGS(field) offsetof(hs_options, settings.field)
 
+static void read_decimals(lua_State *L, hs_given given, void *into) {
+    size_t decimals = hs_check_count(L, given.argument, given.index, given.what, 0);
+    if (decimals > HS_MAX_DECIMALS) {
+        hs_raise_type(L, given.argument, given.index, given.what, "a whole number from 0 to 9");
+    }
+    ((hs_column_plan *)into)->decimals = (uint8_t)(decimals + 1);
+}
+
+static void push_decimals(lua_State *L, const void *from) {
+    const hs_column_plan *plan = from;
+    if (plan->decimals) {
+        hs_push_count(L, plan->decimals - 1U);
+    }
+}
+
 /* A database stores a column's settings in this order. */
 static const hs_option column_options[] = {
     {.name = "type",
      HS_OPTIONAL_CHOICE,
      IN_COLUMN(type),
      HS_FIXED,
-     CHOICES("number", "integer", "duration", "string")},
-    {.name = "label", HS_TEXT, IN_COLUMN(label), HS_FIXED},
-    {.name = "min", HS_CELL, IN_COLUMN(limits.min), HS_FIXED},
-    {.name = "max", HS_CELL, IN_COLUMN(limits.max), HS_FIXED},
+     CHOICES("number", "integer", "duration", "string", "time")},
+    {.name = "label", HS_TEXT, IN_COLUMN(label), HS_ALTERABLE},
+    {.name = "min", HS_CELL, IN_COLUMN(limits.min), HS_ALTERABLE},
+    {.name = "max", HS_CELL, IN_COLUMN(limits.max), HS_ALTERABLE},
     {.name = "default", HS_CELL, IN_COLUMN(limits.fallback), HS_FIXED},
     {.name = "sum", HS_OPTIONAL_FLAG, IN_COLUMN(sum), HS_FIXED},
+    {.name = "decimals", .scope = HS_FIXED, .read = read_decimals, .push = push_decimals},
     {0}};
 
 static int check_short_list(lua_State *L, hs_given given, int most) {
@@ -81,6 +99,8 @@ static void push_columns(lua_State *L, const void *from) {
     lua_createtable(L, schema->column_count, 0);
     for (int column = 0; column < schema->column_count; column++) {
         hs_column_plan plan = hs_plan_of(schema, column);
+        char label[HS_MAX_ID_BYTES]; /* a finalizer may close the store that holds an altered one */
+        plan.label.bytes = memcpy(label, plan.label.bytes, plan.label.length);
         hs_push_option_table(L, column_options, &plan);
         lua_pushstring(L, schema->columns[column].name);
         lua_rawseti(L, -2, 1);
@@ -106,6 +126,53 @@ static void push_id(lua_State *L, const void *from) {
     } else {
         lua_pushstring(L, schema->columns[schema->id].name);
     }
+}
+
+static void read_groups(lua_State *L, hs_given given, void *into) {
+    hs_blueprint *blueprint = &((hs_options *)into)->blueprint;
+    blueprint->rules.group_count = (uint8_t)check_short_list(L, given, HS_MAX_GROUPS);
+    for (int i = 0; i < blueprint->rules.group_count; i++) {
+        lua_rawgeti(L, given.index, i + 1);
+        blueprint->groups[i] =
+            hs_check_string(L, given.argument, -1, "each name in option 'groups'");
+    }
+}
+
+static void push_groups(lua_State *L, const void *from) {
+    const hs_schema *schema = ((const hs_options *)from)->schema;
+    if (schema->rules.group_count) {
+        lua_createtable(L, schema->rules.group_count, 0);
+    }
+    for (int column = 0; column < schema->column_count; column++) {
+        if (schema->columns[column].group) {
+            lua_pushstring(L, schema->columns[column].name);
+            lua_rawseti(L, -2, schema->columns[column].group);
+        }
+    }
+}
+
+/* A token is kept at least that long, so a fraction counts as a second. */
+static void read_remember(lua_State *L, hs_given given, void *into) {
+    double seconds = lua_type(L, given.index) == LUA_TNUMBER ? lua_tonumber(L, given.index) : 0;
+    if (!(seconds > 0)) {
+        hs_raise_type(L, given.argument, given.index, given.what, "a number of seconds above 0");
+    }
+    uint32_t whole = seconds < UINT32_MAX ? (uint32_t)seconds : UINT32_MAX;
+    ((hs_options *)into)->blueprint.rules.remember =
+        whole + (whole < seconds && whole < UINT32_MAX);
+}
+
+static void push_remember(lua_State *L, const void *from) {
+    uint32_t seconds = ((const hs_options *)from)->schema->rules.remember;
+    if (seconds) {
+        hs_push_real(L, seconds == UINT32_MAX ? HUGE_VAL : seconds);
+    }
+}
+
+/* The call that makes the board reads the rows, once it has the schema. */
+static void check_starters(lua_State *L, hs_given given, void *into) {
+    (void)into;
+    hs_check_list(L, given.argument, given.index, given.what);
 }
 
 static void read_format(lua_State *L, hs_given given, void *into) {
@@ -150,6 +217,10 @@ static const hs_option board_options[] = {
      HS_FIXED,
      CHOICES("ordinal", "competition", "dense")},
     {.name = "name_length", HS_LIMIT, IN_RULES(name_length), HS_FIXED},
+    {.name = "groups", .scope = HS_ADDED_ON, .read = read_groups, .push = push_groups},
+    {.name = "remember", .scope = HS_ADDED_ON, .read = read_remember, .push = push_remember},
+    {.name = "starters", .scope = HS_OPENING, .read = check_starters},
+    {.name = "create", HS_FLAG, IN_SETTINGS(file.create), HS_OPENING, .fallback = true},
     {.name = "format", .read = read_format, .push = push_format},
     {.name = "header", HS_OPTIONAL_FLAG, IN_SETTINGS(text.header), .read = check_header},
     {.name = "decimal", HS_OPTIONAL_CHOICE, IN_SETTINGS(text.decimal), CHOICES(".", ",")},
@@ -157,7 +228,7 @@ static const hs_option board_options[] = {
      HS_OPTIONAL_CHOICE,
      IN_SETTINGS(text.encoding),
      CHOICES("utf-8", "utf-16le", "utf-16be", "windows-1252")},
-    {.name = "on_error", HS_CHOICE, IN_SETTINGS(text.on_error), CHOICES("fail", "skip")},
+    {.name = "on_error", HS_CHOICE, IN_SETTINGS(text.on_error), CHOICES("fail", "skip", "recover")},
     {.name = "timeout", HS_SECONDS, IN_SETTINGS(file.timeout), .fallback = 5},
     {.name = "sync", HS_FLAG, IN_SETTINGS(file.sync), .fallback = true},
     {0}};

@@ -196,6 +196,15 @@ static hs_status limit_column(hs_schema *schema, int index, hs_column_plan plan,
     return HS_OK;
 }
 
+static bool is_planned_group(const hs_blueprint *blueprint, hs_slice name) {
+    for (int group = 0; group < blueprint->rules.group_count; group++) {
+        if (hs_slice_equal(blueprint->groups[group], name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static hs_status add_column(hs_schema *schema, const hs_blueprint *blueprint, schema_space *space,
                             hs_error *error) {
     int index = schema->column_count;
@@ -204,8 +213,11 @@ static hs_status add_column(hs_schema *schema, const hs_blueprint *blueprint, sc
     hs_type type = plan->type ? (hs_type)(plan->type - 1) : is_id ? HS_TYPE_STRING : HS_TYPE_NUMBER;
     bool can_sum = !is_id && type != HS_TYPE_STRING;
     hs_column *column = &schema->columns[index];
-    *column = (hs_column){
-        .type = (uint8_t)type, .key = HS_NONE, .summed = plan->sum ? plan->sum == HS_YES : can_sum};
+    *column =
+        (hs_column){.type = (uint8_t)type,
+                    .key = HS_NONE,
+                    .summed = plan->sum ? plan->sum == HS_YES
+                                        : can_sum && !is_planned_group(blueprint, plan->name)};
     if (name_column(schema, plan, column, space, error) != HS_OK) {
         return HS_MISUSE;
     }
@@ -257,6 +269,24 @@ static hs_status add_key(hs_schema *schema, hs_slice text, hs_error *error) {
     return HS_OK;
 }
 
+static hs_status add_group(hs_schema *schema, hs_slice name, int number, hs_error *error) {
+    int index = hs_schema_find(schema, name);
+    hs_column *column = index == HS_NONE ? NULL : &schema->columns[index];
+    const char *fault =
+        !column               ? "is not one of the columns"
+        : index == schema->id ? "is the id"
+        : column->group       ? "is there twice"
+        : column->is_time || (column->type != HS_TYPE_STRING && column->type != HS_TYPE_INTEGER)
+            ? "must have type \"string\" or \"integer\""
+        : column->summed ? "cannot have sum = true"
+                         : NULL;
+    if (fault) {
+        return hs_fail(error, HS_MISUSE, "option 'groups': %s %s", hs_quote(name).text, fault);
+    }
+    column->group = (uint8_t)number;
+    return HS_OK;
+}
+
 /* Without `columns`, a mistyped direction would quietly become part of a column's name. */
 static hs_status check_direction(hs_slice term, hs_error *error) {
     hs_slice name = term;
@@ -302,6 +332,11 @@ hs_status hs_schema_build(const hs_blueprint *blueprint, hs_schema *schema, hs_e
         if ((!blueprint->has_columns && check_direction(blueprint->order[key], error) != HS_OK) ||
             add_key(schema, blueprint->order[key], error) != HS_OK) {
             hs_error_prefix(error, "option 'order': ");
+            return HS_MISUSE;
+        }
+    }
+    for (int group = 0; group < blueprint->rules.group_count; group++) {
+        if (add_group(schema, blueprint->groups[group], group + 1, error) != HS_OK) {
             return HS_MISUSE;
         }
     }

@@ -1,7 +1,6 @@
 #include "core/bulk.h"
 
 #include "base/number.h"
-#include "core/rules.h"
 #include "core/sort.h"
 
 /* A row is indexed this many rows after it is added, which gives its prefetch time to finish. */
@@ -34,16 +33,12 @@ static hs_status index_rows(hs_bulk *bulk, size_t lag, hs_error *error) {
     return HS_OK;
 }
 
-hs_status hs_bulk_add(hs_bulk *bulk, hs_value *values, hs_word arrival, hs_error *error) {
+hs_status hs_bulk_add(hs_bulk *bulk, const hs_value *values, hs_word arrival, hs_error *error) {
     hs_board *board = bulk->board;
     const hs_schema *schema = board->schema;
     if (arrival < board->next_arrival) {
         return hs_fail(error, HS_CORRUPT, "row %s is out of order",
                        hs_format_integer((int64_t)arrival).text);
-    }
-    hs_status status = hs_check_whole_row(schema, values, error);
-    if (status != HS_OK) {
-        return status;
     }
     hs_word *entry = hs_buffer_extend(&bulk->entries, board->order.entry_words * sizeof *entry);
     if (!entry || bulk->count == HS_MAX_ROWS) {

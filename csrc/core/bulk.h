@@ -17,10 +17,10 @@ static inline hs_bulk hs_bulk_start(hs_board *board) {
     return (hs_bulk){.board = board, .entries = {.heap = board->heap}};
 }
 
-/* Checks and completes `values`, which has one entry a column, and takes them as a row. Fails with
- * HS_INVALID for a bad value. Fails with HS_CORRUPT if arrivals do not ascend, or if this or an
- * earlier row is a player's second where `keep` allows one. After a failure, only free the bulk. */
-HS_INTERNAL hs_status hs_bulk_add(hs_bulk *bulk, hs_value *values, hs_word arrival,
+/* Takes one checked value a column as a row. Fails with HS_CORRUPT if arrivals do not ascend, or if
+ * this or an earlier row is a player's second where `keep` allows one. After a failure, only free
+ * the bulk. */
+HS_INTERNAL hs_status hs_bulk_add(hs_bulk *bulk, const hs_value *values, hs_word arrival,
                                   hs_error *error);
 
 /* Hands the rows to the board. Fails with HS_CORRUPT or HS_MEMORY, as hs_bulk_add does. */

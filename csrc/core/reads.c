@@ -87,7 +87,7 @@ static bool word_of_bound(const hs_column *column, hs_value bound, int direction
 
 hs_selection hs_selection_between(const hs_schema *schema, hs_value low, hs_value high) {
     const hs_column *column = &schema->columns[schema->keys[0]];
-    hs_selection keys = {.by = HS_BY_KEY};
+    hs_selection keys = {.by = HS_BY_KEY, .positions = {1, HS_MAX_ROWS}};
     bool can_hold_keys =
         word_of_bound(column, low, 1, column->descending ? &keys.worst : &keys.best) &&
         word_of_bound(column, high, -1, column->descending ? &keys.best : &keys.worst) &&
@@ -108,14 +108,15 @@ static hs_range range_around(size_t count, size_t position, size_t above, size_t
 
 hs_range hs_select(const hs_board *board, const hs_selection *selection) {
     size_t count = hs_board_count(board);
-    if (selection->by == HS_BY_POSITION) {
+    if (selection->by != HS_BY_PLAYER) {
+        size_t before = 0;
+        if (selection->by == HS_BY_KEY) {
+            before = count_before_prefix(board, &selection->best, 1, 0);
+            count = count_before_prefix(board, &selection->worst, 1, UINT64_MAX) - before;
+        }
         hs_range asked = selection->positions;
-        return (hs_range){asked.first < 1 ? 1 : asked.first,
-                          asked.last > count ? count : asked.last};
-    }
-    if (selection->by == HS_BY_KEY) {
-        return (hs_range){count_before_prefix(board, &selection->best, 1, 0) + 1,
-                          count_before_prefix(board, &selection->worst, 1, UINT64_MAX)};
+        return (hs_range){before + (asked.first < 1 ? 1 : asked.first),
+                          before + (asked.last > count ? count : asked.last)};
     }
     const hs_row *row = hs_find_player(board, selection->id);
     return row ? range_around(count, hs_position_of(board, row), selection->above, selection->below)

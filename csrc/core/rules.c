@@ -45,6 +45,43 @@ hs_status hs_check_whole_row(const hs_schema *schema, hs_value *values, hs_error
     return status;
 }
 
+hs_status hs_check_stored_row(const hs_schema *schema, hs_value *values, hs_error *error) {
+    hs_status status = HS_OK;
+    for (int i = 0; status == HS_OK && i < schema->column_count; i++) {
+        status = values[i].kind == HS_NIL ? complete_value(schema, i, &values[i], error)
+                                          : hs_check_type(schema, i, &values[i], error);
+    }
+    return status;
+}
+
+static bool is_same_value(hs_value a, hs_value b) {
+    return a.kind == b.kind &&
+           (a.kind == HS_STRING ? hs_slice_equal(a.string, b.string)
+                                : a.kind == HS_NIL || hs_compare_numbers(a, b) == 0);
+}
+
+hs_status hs_check_modified(const hs_schema *schema, hs_value id, const hs_value *held,
+                            hs_value *values, hs_error *error) {
+    if (values[schema->id].kind == HS_NIL) {
+        values[schema->id] = id;
+    }
+    if (hs_check_type(schema, schema->id, &id, error) != HS_OK ||
+        hs_check_stored_row(schema, values, error) != HS_OK) {
+        return HS_INVALID;
+    }
+    if (!is_same_value(id, values[schema->id])) {
+        return hs_fail(error, HS_INVALID, "modify cannot change the %s; update renames a player",
+                       schema->columns[schema->id].name);
+    }
+    for (int i = 0; i < schema->column_count; i++) {
+        if (values[i].kind != HS_NIL && !(held && is_same_value(held[i], values[i])) &&
+            hs_check_limits(&schema->columns[i], values[i], error) != HS_OK) {
+            return HS_INVALID;
+        }
+    }
+    return HS_OK;
+}
+
 hs_status hs_check_keys(const hs_schema *schema, hs_value *values, hs_error *error) {
     hs_status status = HS_OK;
     for (int key = 0; status == HS_OK && key < schema->key_count; key++) {
@@ -119,10 +156,7 @@ hs_status hs_total_up(const hs_schema *schema, const hs_value *totals, hs_value 
 
 bool hs_same_values(const hs_schema *schema, const hs_value *held, const hs_value *values) {
     for (int i = 0; i < schema->column_count; i++) {
-        if (held[i].kind != values[i].kind ||
-            (held[i].kind == HS_STRING
-                 ? !hs_slice_equal(held[i].string, values[i].string)
-                 : held[i].kind != HS_NIL && hs_compare_numbers(held[i], values[i]) != 0)) {
+        if (!is_same_value(held[i], values[i])) {
             return false;
         }
     }

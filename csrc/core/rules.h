@@ -13,6 +13,13 @@ HS_INTERNAL hs_status hs_check_submit(const hs_schema *schema, hs_value *values,
 /* Checks the values of a row that stands alone, as a new player's does. */
 HS_INTERNAL hs_status hs_check_whole_row(const hs_schema *schema, hs_value *values,
                                          hs_error *error);
+/* The same without `min` and `max`, which may have changed since the row was stored. */
+HS_INTERNAL hs_status hs_check_stored_row(const hs_schema *schema, hs_value *values,
+                                          hs_error *error);
+/* Checks the whole row that `modify` is to give the player `id`, who has the row `held` or NULL. A
+ * value that stays as it is need not be within `min` and `max`. */
+HS_INTERNAL hs_status hs_check_modified(const hs_schema *schema, hs_value id, const hs_value *held,
+                                        hs_value *values, hs_error *error);
 /* Checks the keys alone. */
 HS_INTERNAL hs_status hs_check_keys(const hs_schema *schema, hs_value *values, hs_error *error);
 /* Checks the values of an update, and takes those left out from `held`. */

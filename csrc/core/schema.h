@@ -8,6 +8,9 @@
 enum {
     HS_MAX_KEYS = 5,
     HS_MAX_COLUMNS = 32,
+    HS_MAX_GROUPS = 4,
+    HS_MAX_DECIMALS = 9,
+    HS_DEFAULT_REMEMBER = 7 * 24 * 60 * 60,
     HS_MAX_ID_BYTES = 255,
     HS_MAX_STRING_BYTES = 16384,
     HS_NONE = -1 /* in place of a column's or a key's number */
@@ -30,18 +33,25 @@ typedef struct hs_column {
     int8_t key;              /* which sort key it is, or HS_NONE */
     bool descending;         /* of a key: higher wins */
     bool summed;             /* added up under HS_KEEP_SUM */
+    uint8_t group;           /* which group column it is, from 1; or 0 */
+    uint8_t decimals;        /* how many it is rounded to, plus one; or 0 */
+    bool is_time;            /* an HS_TYPE_INTEGER that holds Unix seconds */
+    bool is_stamped;         /* a time that a submit sets to now, unless it gives one */
 } hs_column;
 
 /* The options that a schema holds just as they were given. */
 typedef struct hs_rules {
     uint32_t capacity;    /* 0: none */
     uint32_t name_length; /* 0: none */
-    uint8_t keep;         /* hs_keep */
-    uint8_t ties;         /* hs_ties */
+    uint32_t remember;    /* seconds; 0: HS_DEFAULT_REMEMBER; UINT32_MAX: for ever */
+    uint8_t group_count;
+    bool has_stamps; /* not an option: whether any column `is_stamped` */
+    uint8_t keep;    /* hs_keep */
+    uint8_t ties;    /* hs_ties */
 } hs_rules;
 
-/* One block of memory that holds its own strings, and never moves. Only a store changes it, so that
- * the capacity follows the stored one. */
+/* One block of memory that holds its own strings, and never moves. Only a database store changes
+ * it, so that the capacity and what `alter` can change follow the stored options. */
 typedef struct hs_schema {
     hs_rules rules;
     int8_t id; /* its column, or HS_NONE for nameless rows */

@@ -1,7 +1,5 @@
 #include "core/writes.h"
 
-#include "core/reads.h"
-
 /* The order key of a row that arrives now: behind all that it ties with. */
 static void newcomer_order_key(const hs_board *board, const hs_value *values, hs_word *order_key) {
     hs_key_words(board->schema, values, order_key);
@@ -36,15 +34,16 @@ static hs_status replace_row(hs_journal *journal, const hs_row *row, const hs_va
     return hs_journal_change(journal, row, values, order_key, path, move, error);
 }
 
-static hs_status resubmit(hs_journal *journal, const hs_row *known, const hs_value *values,
-                          hs_word *order_key, hs_tree_path *path, hs_outcome *outcome,
-                          hs_standing *standing, hs_error *error) {
+/* `replaces` is false if the known row is to stand. */
+static hs_status resubmit(hs_journal *journal, const hs_row *known, bool replaces,
+                          const hs_value *values, hs_word *order_key, hs_tree_path *path,
+                          hs_outcome *outcome, hs_standing *standing, hs_error *error) {
     const hs_board *board = journal->board;
     const hs_schema *schema = board->schema;
     bool shares_ranks = standing && schema->rules.ties != HS_TIES_ORDINAL;
     size_t shared_rank = shares_ranks ? hs_rank_of(board, hs_row_order_key(known)) : 0;
     hs_move move = {0};
-    if (hs_submit_replaces(schema, order_key, hs_row_order_key(known))) {
+    if (replaces) {
         hs_status status = replace_row(journal, known, values, order_key, path, &move, error);
         if (status != HS_OK) {
             return status;
@@ -116,8 +115,18 @@ hs_status hs_submit(hs_journal *journal, hs_value *values, hs_outcome *outcome,
     if (schema->rules.keep == HS_KEEP_BEST || schema->rules.keep == HS_KEEP_LAST) {
         known = hs_board_best(board, hs_id_bytes(&values[schema->id]));
     }
-    return known ? resubmit(journal, known, values, order_key, &path, outcome, standing, error)
+    return known ? resubmit(journal, known,
+                            hs_submit_replaces(schema, order_key, hs_row_order_key(known)), values,
+                            order_key, &path, outcome, standing, error)
                  : add_newcomer(journal, values, order_key, &path, outcome, standing, error);
+}
+
+hs_status hs_put_row(hs_journal *journal, const hs_row *known, const hs_value *values,
+                     hs_outcome *outcome, hs_standing *standing, hs_error *error) {
+    hs_word order_key[HS_MAX_ORDER_KEY_WORDS];
+    newcomer_order_key(journal->board, values, order_key);
+    return known ? resubmit(journal, known, true, values, order_key, NULL, outcome, standing, error)
+                 : add_newcomer(journal, values, order_key, NULL, outcome, standing, error);
 }
 
 hs_status hs_board_load_row(hs_board *board, hs_value *values, hs_error *error) {
@@ -197,12 +206,20 @@ hs_status hs_remove_player(hs_journal *journal, const hs_row *row, hs_error *err
     return status;
 }
 
+hs_status hs_remove_range(hs_journal *journal, hs_range range, hs_error *error) {
+    hs_status status = HS_OK;
+    for (size_t position = range.last; status == HS_OK && position >= range.first; position--) {
+        status = hs_remove_row(journal, hs_board_at(journal->board, position), error);
+    }
+    return status;
+}
+
 /* Checks the values of a whole row, and finds the row that has its order key. */
 static hs_status locate_stored(const hs_board *board, hs_value *values, hs_word arrival,
                                hs_word *order_key, hs_tree_path *path, const hs_row **held,
                                hs_error *error) {
     const hs_schema *schema = board->schema;
-    hs_status status = hs_check_whole_row(schema, values, error);
+    hs_status status = hs_check_stored_row(schema, values, error);
     if (status != HS_OK) {
         return status;
     }

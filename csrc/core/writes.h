@@ -6,9 +6,17 @@
 #define HS_WRITES_H
 
 #include "core/journal.h"
+#include "core/reads.h"
 #include "core/rules.h"
 
-typedef enum hs_outcome { HS_ADDED, HS_UPDATED, HS_UNCHANGED, HS_MISSED } hs_outcome;
+typedef enum hs_outcome {
+    HS_ADDED,
+    HS_UPDATED,
+    HS_UNCHANGED,
+    HS_MISSED,
+    HS_DUPLICATE,
+    HS_REMOVED
+} hs_outcome;
 
 /* Of the row added, replaced or left standing; 0 where there is no such number. */
 typedef struct hs_standing {
@@ -18,6 +26,10 @@ typedef struct hs_standing {
 /* `standing` may be NULL, which saves ranking. */
 HS_INTERNAL hs_status hs_submit(hs_journal *journal, hs_value *values, hs_outcome *outcome,
                                 hs_standing *standing, hs_error *error);
+/* Makes the checked `values` the whole row of a player who has the row `known` or NULL, whatever
+ * `keep` says. */
+HS_INTERNAL hs_status hs_put_row(hs_journal *journal, const hs_row *known, const hs_value *values,
+                                 hs_outcome *outcome, hs_standing *standing, hs_error *error);
 /* One submit, kept at once: for filling a board that no store watches. */
 HS_INTERNAL hs_status hs_board_load_row(hs_board *board, hs_value *values, hs_error *error);
 
@@ -32,6 +44,9 @@ HS_INTERNAL hs_status hs_update(hs_journal *journal, const hs_row *row, hs_value
 HS_INTERNAL hs_status hs_remove_row(hs_journal *journal, const hs_row *row, hs_error *error);
 /* Removes `row` and every other row of its player. */
 HS_INTERNAL hs_status hs_remove_player(hs_journal *journal, const hs_row *row, hs_error *error);
+
+/* The range must lie within the board. */
+HS_INTERNAL hs_status hs_remove_range(hs_journal *journal, hs_range range, hs_error *error);
 
 /* These repeat what another process decided, and apply no rules. HS_INVALID if the row cannot be,
  * or is already there, or is not there to forget. */

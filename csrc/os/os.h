@@ -85,6 +85,9 @@ HS_INTERNAL hs_status hs_os_remove(const char *path, bool sync, hs_error *error)
 HS_INTERNAL hs_status hs_os_lock(const char *path, double timeout, hs_file *lock, hs_error *error);
 HS_INTERNAL void hs_os_unlock(const char *path, hs_file lock);
 
+/* Seconds on a clock that nobody sets. */
+HS_INTERNAL double hs_os_steady_seconds(void);
+
 /* A number that nobody outside the process can guess. */
 HS_INTERNAL uint64_t hs_os_seed(void);
 

@@ -243,6 +243,11 @@ hs_status hs_os_remove(const char *path, bool sync, hs_error *error) {
     return HS_OK;
 }
 
+double hs_os_steady_seconds(void) {
+    struct timespec now = steady_time();
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
 uint64_t hs_os_seed(void) {
     uint64_t seed = 0;
     int file = open_patiently("/dev/urandom", O_RDONLY, 0);

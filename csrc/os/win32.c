@@ -416,6 +416,14 @@ void hs_os_unlock(const char *path, hs_file lock) {
     CloseHandle((HANDLE)lock);
 }
 
+double hs_os_steady_seconds(void) {
+    LARGE_INTEGER now;
+    LARGE_INTEGER rate;
+    QueryPerformanceCounter(&now);
+    QueryPerformanceFrequency(&rate);
+    return (double)now.QuadPart / (double)rate.QuadPart;
+}
+
 uint64_t hs_os_seed(void) {
     unsigned int halves[2] = {GetTickCount(), GetCurrentProcessId()};
     unsigned int random = 0;

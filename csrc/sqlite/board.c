@@ -226,8 +226,8 @@ static void close_board(hs_backend *backend) {
 
 hs_backend *hs_new_sqlite_backend(hs_connection *connection, int64_t board, hs_slice name,
                                   hs_slice options, hs_durability durability) {
-    static const hs_backend_calls calls = {begin_board,     next_change,  find_line,
-                                           clear_board,     change_board, commit_board,
+    static const hs_backend_calls calls = {begin_board,     next_change, find_line, clear_board,
+                                           change_board,    NULL,        NULL,      commit_board,
                                            end_transaction, close_board};
     board_backend *self = malloc(sizeof *self + name.length + options.length);
     if (!self) {
@@ -235,7 +235,7 @@ hs_backend *hs_new_sqlite_backend(hs_connection *connection, int64_t board, hs_s
     }
     char *text = (char *)(self + 1);
     *self = (board_backend){
-        .backend = {&calls, &connection->failure, connection->path, 0},
+        .backend = {.calls = &calls, .failure = &connection->failure, .path = connection->path},
         .connection = connection,
         .durability = durability,
         .board = board,

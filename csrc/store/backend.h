@@ -8,8 +8,9 @@
 #define HS_BACKEND_H
 
 #include "base/error.h"
+#include "store/token.h"
 
-enum { HS_BACKEND_VERSION = 1 };
+enum { HS_BACKEND_VERSION = 2 };
 
 /* A row as stored_rows.h describes it. An arrival number of 0 stands for no row. */
 typedef struct hs_stored_row {
@@ -42,6 +43,9 @@ typedef struct hs_backend_calls {
     bool (*find)(hs_backend *backend, hs_stored_row *row);
     bool (*clear)(hs_backend *backend);
     bool (*change)(hs_backend *backend, hs_stored_change change);
+    /* Stores the token unless the board has seen it, and forgets a few old ones. */
+    bool (*spend)(hs_backend *backend, hs_token token, bool *is_new);
+    bool (*seal)(hs_backend *backend, bool is_sealed);
     /* `rows` is how many the board has now. */
     bool (*commit)(hs_backend *backend, size_t rows);
     /* Ends the transaction, if there is one, and keeps nothing of it. */
@@ -60,7 +64,11 @@ struct hs_backend {
     const hs_backend_calls *calls;
     const hs_failure *failure;
     const char *path;
-    int64_t capacity; /* as stored, after `begin`; 0 for none */
+    /* The rest is as stored, after a `begin` that succeeded. */
+    int64_t capacity; /* 0 for none */
+    bool is_sealed;
+    hs_slice options;        /* valid until the next `begin` */
+    int64_t options_version; /* 0 for those it was opened with; rises whenever they change */
 };
 
 #endif

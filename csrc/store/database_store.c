@@ -3,12 +3,21 @@
 #include "core/bulk.h"
 #include "core/writes.h"
 
+/* What a column points to once it has followed the stored options. */
+typedef struct altered_column {
+    hs_limits limits;
+    char label[HS_MAX_ID_BYTES + 1];
+} altered_column;
+
 typedef struct database_store {
     hs_store store;
     hs_backend *backend;
     hs_line_format format;
     hs_schema *schema;
     hs_heap *heap;
+    altered_column *altered; /* one a column, or NULL */
+    int64_t options_version; /* that the schema agrees with */
+    int follower;
     bool is_current;  /* The board lacks only the backend's news. If not, all is read again. */
     bool has_unknown; /* some stored line has a field that this game lacks */
 } database_store;
@@ -28,6 +37,9 @@ static hs_status replay_row(replay *into, hs_stored_row row, bool is_added, hs_e
     hs_value values[HS_MAX_COLUMNS];
     hs_word arrival = (hs_word)row.arrival;
     hs_status status = hs_read_stored_row(&into->reader, row.arrival, row.line, values, error);
+    if (status == HS_OK) {
+        status = into->bulk ? hs_check_stored_row(into->bulk->board->schema, values, error) : HS_OK;
+    }
     if (status == HS_OK) {
         status = into->bulk ? hs_bulk_add(into->bulk, values, arrival, error)
                  : is_added ? hs_restore_row(into->journal, values, arrival, error)
@@ -105,6 +117,13 @@ static hs_status begin_database_call(hs_store *store, hs_board *board, bool to_w
                            : backend_failure(backend, error);
     bool has_capacity = backend->capacity >= 1 && backend->capacity <= HS_MAX_ROWS;
     self->schema->rules.capacity = has_capacity ? (uint32_t)backend->capacity : 0;
+    if (status == HS_OK && backend->options_version != self->options_version) {
+        status = hs_fail(error, HS_OUTDATED, "the board's stored options have changed");
+    }
+    if (status == HS_OK) {
+        *changed = store->is_sealed != backend->is_sealed;
+        store->is_sealed = backend->is_sealed;
+    }
     if (status == HS_OK && news != HS_NO_NEWS) {
         status =
             (news == HS_ALL_ROWS_FOLLOW ? reload_all_rows : replay_changes)(self, board, error);
@@ -168,16 +187,68 @@ static hs_status commit_to_database(hs_store *store, const hs_journal *journal, 
     return status;
 }
 
+static hs_status spend_in_database(hs_store *store, hs_token token, bool *is_new, hs_error *error) {
+    hs_backend *backend = ((database_store *)store)->backend;
+    return backend->calls->spend(backend, token, is_new) ? HS_OK : backend_failure(backend, error);
+}
+
+static hs_status seal_in_database(hs_store *store, bool is_sealed, hs_error *error) {
+    hs_backend *backend = ((database_store *)store)->backend;
+    store->is_sealed = is_sealed; /* the next `begin` mends this if the write fails */
+    return backend->calls->seal(backend, is_sealed) ? HS_OK : backend_failure(backend, error);
+}
+
+hs_slice hs_newer_options(const hs_store *store, int64_t *version) {
+    const hs_backend *backend = ((const database_store *)store)->backend;
+    *version = backend->options_version;
+    return backend->options;
+}
+
+hs_status hs_follow_options(hs_store *store, const hs_schema *newer, int64_t version,
+                            hs_error *error) {
+    database_store *self = (database_store *)store;
+    hs_schema *schema = self->schema;
+    if (!self->altered) {
+        self->altered = hs_allocate(self->heap, schema->column_count * sizeof *self->altered);
+    }
+    if (!self->altered) {
+        return hs_fail_memory(error);
+    }
+    for (int i = 0; i < schema->column_count; i++) {
+        const hs_column *given = &newer->columns[i];
+        altered_column *own = &self->altered[i];
+        hs_value fallback = hs_column_fallback(&schema->columns[i]);
+        own->limits = given->limits ? *given->limits : (hs_limits){0};
+        own->limits.fallback = fallback; /* it may be a string, which `newer` only lends */
+        schema->columns[i].limits = &own->limits;
+        schema->columns[i].label = memcpy(own->label, given->label, strlen(given->label) + 1);
+    }
+    schema->rules.remember = newer->rules.remember;
+    self->options_version = version;
+    return HS_OK;
+}
+
+int *hs_follower_of(hs_store *store) {
+    return &((database_store *)store)->follower;
+}
+
 static void close_database_store(hs_store *store) {
     database_store *self = (database_store *)store;
+    /* A call that a finalizer has interrupted may still look at the schema. */
+    for (int i = 0; self->altered && i < self->schema->column_count; i++) {
+        self->schema->columns[i].limits = NULL;
+        self->schema->columns[i].label = self->schema->columns[i].name;
+    }
+    hs_release(self->heap, self->altered, self->schema->column_count * sizeof *self->altered);
     self->backend->calls->close(self->backend);
     hs_release(self->heap, self, sizeof *self);
 }
 
 hs_store *hs_new_database_store(hs_backend *backend, hs_schema *schema, hs_field_order order,
                                 hs_heap *heap) {
-    static const hs_store_calls calls = {begin_database_call, commit_to_database, end_database_call,
-                                         close_database_store};
+    static const hs_store_calls calls = {begin_database_call, commit_to_database,
+                                         end_database_call,   close_database_store,
+                                         spend_in_database,   seal_in_database};
     database_store *self = hs_allocate(heap, sizeof *self);
     if (self) {
         *self = (database_store){.store = {.calls = &calls, .always_current = true},

@@ -12,6 +12,7 @@
 typedef struct hs_file_options {
     double timeout; /* seconds */
     bool sync;
+    bool create;             /* opening may begin a board that is not there */
     bool missing_is_dropped; /* a stored board's write fails rather than make the file anew */
 } hs_file_options;
 

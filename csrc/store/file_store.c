@@ -218,8 +218,8 @@ static void close_file_store(hs_store *store) {
     hs_release(file->content.heap, file, file->size);
 }
 
-static const hs_store_calls file_store_calls = {begin_file_call, commit_to_file, abort_file_write,
-                                                close_file_store};
+static const hs_store_calls file_store_calls = {begin_file_call,  commit_to_file, abort_file_write,
+                                                close_file_store, NULL,           NULL};
 
 hs_status hs_open_file_store(hs_board *board, const char *path, const hs_text_options *text,
                              hs_file_options options, hs_report *report, hs_store **store,

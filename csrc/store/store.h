@@ -6,6 +6,7 @@
 #define HS_STORE_H
 
 #include "core/journal.h"
+#include "store/token.h"
 
 typedef struct hs_store hs_store;
 
@@ -20,13 +21,18 @@ typedef struct hs_store_calls {
     void (*abort)(hs_store *store);
     /* Frees the store. */
     void (*close)(hs_store *store);
+    /* These two are part of a write that has begun, and NULL in a store of nothing but rows. */
+    hs_status (*spend)(hs_store *store, hs_token token, bool *is_new, hs_error *error);
+    hs_status (*seal)(hs_store *store, bool is_sealed, hs_error *error);
 } hs_store_calls;
 
 /* The start of each store's own struct. */
 struct hs_store {
     const hs_store_calls *calls;
-    bool always_current; /* every read catches up first */
-    bool in_doubt;       /* a commit's outcome is unknown, so the next read catches up */
+    bool always_current;     /* every read catches up first */
+    bool is_sealed;          /* as of the last `begin` */
+    bool has_more_than_rows; /* the write in hand has spent a token or set the seal */
+    bool in_doubt;           /* a commit's outcome is unknown, so the next read catches up */
 };
 
 /* What one write does to the board. */
@@ -37,5 +43,17 @@ typedef hs_status hs_edit(hs_journal *journal, void *context, hs_error *error);
 HS_INTERNAL hs_status hs_write(hs_board *board, hs_store *store, hs_edit *edit, void *context,
                                hs_error *error);
 HS_INTERNAL hs_status hs_catch_up(hs_board *board, hs_store *store, bool *changed, hs_error *error);
+
+/* These are for an edit. */
+
+/* Fails with HS_SEALED if the board takes no scores. `store` may be NULL. */
+static inline hs_status hs_check_unsealed(const hs_store *store, hs_error *error) {
+    return store && store->is_sealed ? hs_fail(error, HS_SEALED, "the board is sealed") : HS_OK;
+}
+
+/* Spends the token, unless the store has seen it. */
+HS_INTERNAL hs_status hs_spend_token(hs_store *store, const hs_schema *schema, hs_slice token,
+                                     bool *is_new, hs_error *error);
+HS_INTERNAL hs_status hs_set_seal(hs_store *store, bool is_sealed, hs_error *error);
 
 #endif

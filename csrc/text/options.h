@@ -19,7 +19,7 @@ typedef enum hs_encoding {
     HS_ENCODING_WINDOWS_1252
 } hs_encoding;
 typedef enum hs_decimal { HS_DECIMAL_UNSET, HS_DECIMAL_POINT, HS_DECIMAL_COMMA } hs_decimal;
-typedef enum hs_on_error { HS_FAIL_ON_ERROR, HS_SKIP_ON_ERROR } hs_on_error;
+typedef enum hs_on_error { HS_FAIL_ON_ERROR, HS_SKIP_ON_ERROR, HS_RECOVER_ON_ERROR } hs_on_error;
 
 /* All zero means that nothing was asked for. */
 typedef struct hs_text_options {

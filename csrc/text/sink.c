@@ -128,8 +128,10 @@ static hs_status load_values(hs_sink *sink, hs_value values[]) {
     }
     bool is_full =
         board->schema->rules.capacity && sink->bulk->count == board->schema->rules.capacity;
-    hs_status status =
-        is_full ? HS_PARSE : hs_bulk_add(sink->bulk, values, board->next_arrival, sink->error);
+    hs_status status = is_full ? HS_PARSE : hs_check_whole_row(board->schema, values, sink->error);
+    if (status == HS_OK) {
+        status = hs_bulk_add(sink->bulk, values, board->next_arrival, sink->error);
+    }
     sink->may_need_submits = status != HS_OK;
     return status;
 }

@@ -7,10 +7,10 @@
 -- A store's calls may yield: none is made under plain pcall or from a callback of a C function.
 local calendar = require "hiscore.periodic.calendar"
 local complaint = require "hiscore.periodic.complaint"
+local definitions = require "hiscore.stores.definitions"
 local hiscore = require "hiscore"
 local new_memory_store = require "hiscore.periodic.memory_store"
 local probe = require "hiscore.stores.probe"
-local stored_options = require "hiscore.stores.stored_options"
 
 local periodic = {}
 
@@ -345,7 +345,7 @@ function periodic.new(options)
   if not (schedule and name) then
     error(schedule_problem or name_problem, 2)
   end
-  stored_options.check(options.board)
+  definitions.check(options.board)
   return setmetatable({
     store = options.store or new_memory_store(),
     prefix = name .. "@" .. schedule.label .. "@",

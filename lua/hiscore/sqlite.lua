@@ -11,7 +11,7 @@ if not internal or internal.backend_version ~= driver.backend_version then
 end
 
 local database_store = require "hiscore.stores.database"
-local stored_options = require "hiscore.stores.stored_options"
+local definitions = require "hiscore.stores.definitions"
 
 local DEFAULTS = database_store.DEFAULTS
 
@@ -21,10 +21,14 @@ local sqlite = {}
 ---@return hiscore.Catalogue
 local function catalogue_of(database)
   local catalogue = {}
-  for _, method in ipairs { "find", "define", "drop", "close" } do
+  for _, method in ipairs { "find", "drop", "close" } do
     catalogue[method] = function(_, ...)
       return database[method](database, ...)
     end
+  end
+
+  function catalogue.define(_, name, seen, definition)
+    return database:define(name, seen, definition.text, definition.options.capacity)
   end
 
   function catalogue.attach(_, name, id, definition)
@@ -32,7 +36,11 @@ local function catalogue_of(database)
     return internal.attach(
       options,
       definition.fields,
-      database:backend(id, name, definition.text, options.timeout, options.sync)
+      database:backend(id, name, definition.text, options.timeout, options.sync),
+      function(text)
+        local newer, message, code = definitions.follow(definition, text)
+        return newer and hiscore.new(newer.options), message, code
+      end
     )
   end
 
@@ -63,7 +71,7 @@ function sqlite.open(path, options)
       error(("unknown option %q"):format(tostring(option)), 2)
     end
   end
-  local checked = stored_options.check(options)
+  local checked = definitions.check(options)
   local timeout, sync = checked.timeout or DEFAULTS.timeout, checked.sync ~= false
   local database, message, code = internal.make_folders(path)
   if database then

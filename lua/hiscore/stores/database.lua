@@ -1,7 +1,7 @@
 -- The store that SQLite and Redis both present: named boards that remember their options.
+local definitions = require "hiscore.stores.definitions"
 local hiscore = require "hiscore"
 local probe = require "hiscore.stores.probe"
-local stored_options = require "hiscore.stores.stored_options"
 
 local internal = hiscore._internal.stores
 
@@ -14,7 +14,7 @@ end
 ---A database's list of boards. Each call may instead return nil, a message and a code.
 ---@class hiscore.Catalogue
 ---@field find function (name): the board's id and its stored options, or false
----@field define function (name, seen, text, capacity): the id, or false if `seen` is out of date
+---@field define function (name, seen, definition): the id, or false if `seen` is out of date
 ---@field attach function (name, id, definition): the board
 ---@field drop function (name): whether there was such a board
 ---@field names function (): in order
@@ -47,7 +47,7 @@ end
 ---@param timeout number
 ---@return boolean
 local function is_empty(catalogue, name, id, text, timeout)
-  local definition = stored_options.settle(name, text, stored_options.check(nil), false)
+  local definition = definitions.settle(name, text, definitions.check(nil))
   if not definition then
     return false
   end
@@ -60,6 +60,39 @@ local function is_empty(catalogue, name, id, text, timeout)
   return count == 0
 end
 
+---Stores the definition that `settle` makes of a board's stored options, which are nil if there is no
+---such board. A message without a code is a mistake of the caller's.
+---@param catalogue hiscore.Catalogue
+---@param name string
+---@param settle fun(text: string?, id: any): hiscore.Definition?, string?, string?
+---@return any id
+---@return any definition_or_message
+---@return any is_new_or_code
+local function store_definition(catalogue, name, settle)
+  while true do
+    local id, text, failure = catalogue:find(name)
+    if id == nil then
+      return nil, text, failure
+    end
+    local definition, message, code = settle(text, id)
+    if not definition then
+      return nil, message, code
+    elseif definition.text ~= text then
+      -- This gives false if another process has changed the options since `find`.
+      id, message, code = catalogue:define(name, text, definition)
+    end
+    if id ~= false then
+      return id, id and definition or message, id and not text or code
+    end
+  end
+end
+
+---@param name string
+---@return nil, string, string
+local function not_found(name)
+  return nil, ("there is no board %q"):format(name), "not_found"
+end
+
 ---Opens a board, and creates it if there is none. Without options it has the ones it was made with.
 ---@param name string
 ---@param options? hiscore.Options
@@ -68,40 +101,70 @@ end
 ---@return string? code
 function Store:board(name, options)
   check_call(self, name, true)
-  local wanted, names_shape = stored_options.check(options)
-  local clean, message, code = internal.clean_board_name(name)
-  local id, definition = false, nil
-  -- `define` gives false if another process changed the options since `find`.
-  while clean and id == false do
-    local text
-    id, text, code = self.catalogue:find(clean)
-    if id == nil then
-      return nil, text, code
-    end
-    definition, message, code = stored_options.settle(clean, text, wanted, names_shape)
-    if not definition then
-      if code == "schema" and is_empty(self.catalogue, clean, id, text, self.defaults.timeout) then
-        local advice = "%s. The board is empty, as when a reader opened it first without options:"
-          .. " drop it with store:drop(%q), then open it again"
-        message = advice:format(message, clean)
-      end
-      return nil, message, code
-    elseif definition.text ~= text then
-      id, message, code =
-        self.catalogue:define(clean, text, definition.text, definition.options.capacity)
-    end
+  local wanted, names_shape = definitions.check(options, true)
+  local clean, problem, kind = internal.clean_board_name(name)
+  if not clean then
+    return nil, problem, kind
   end
-  if not (id and definition) then
-    return nil, message, code
+  local given, catalogue, starters = options or {}, self.catalogue, nil
+  local id, definition, is_new = store_definition(catalogue, clean, function(text, stored_id)
+    if not text and given.create == false then
+      return not_found(clean)
+    end
+    local settled, message, code = definitions.settle(clean, text, wanted, names_shape)
+    if code == "schema" and is_empty(catalogue, clean, stored_id, text, self.defaults.timeout) then
+      local advice = "%s. The board is empty, as when a reader opened it first without options:"
+        .. " drop it with store:drop(%q), then open it again"
+      message = advice:format(message, clean)
+    elseif settled and not text and given.starters then
+      starters = hiscore.new(given):range() -- raises for a bad row, before anything is stored
+    end
+    return settled, message, code
+  end)
+  if not id then
+    return nil, is_new and definition or error(definition, 2), is_new
   end
   for option in pairs(database_store.DEFAULTS) do
-    local given = (options or {})[option]
-    definition.options[option] = given
-    if given == nil then
+    definition.options[option] = given[option]
+    if given[option] == nil then
       definition.options[option] = self.defaults[option]
     end
   end
-  return self.catalogue:attach(clean, id, definition)
+  local board, message, code = catalogue:attach(clean, id, definition)
+  if board and is_new and starters then
+    local written, reason, failure = board:submit_all(starters)
+    return written and board, reason, failure
+  elseif not board then
+    return nil, message, code
+  end
+  return board
+end
+
+---Changes a stored board's labels, bounds and `remember`, for every process.
+---@param name string
+---@param options hiscore.Options
+---@return true? done
+---@return string? message
+---@return string? code
+function Store:alter(name, options)
+  check_call(self, name, true)
+  if type(options) ~= "table" then
+    error("options must be a table, got " .. type(options), 2)
+  end
+  local clean, problem, kind = internal.clean_board_name(name)
+  if not clean then
+    return nil, problem, kind
+  end
+  local id, message, code = store_definition(self.catalogue, clean, function(text)
+    if not text then
+      return not_found(clean)
+    end
+    return definitions.alter(clean, text, options)
+  end)
+  if not id then
+    return nil, code and message or error(message, 2), code
+  end
+  return true
 end
 
 ---As `names`, but returns a failure.

@@ -58,7 +58,8 @@ function Catalogue:find(name)
   return head[1], head[2]:sub(2)
 end
 
-function Catalogue:define(name, seen, text, capacity)
+function Catalogue:define(name, seen, definition)
+  local text, capacity = definition.text, definition.options.capacity
   local reply, message, code = self:on_names("SADD", name)
   if reply then
     local arguments = { seen and "B" .. seen or "", "B" .. text, ("%d"):format(capacity or 0) }
