@@ -13,8 +13,8 @@ local links = setmetatable({}, { __mode = "k" })
 
 local methods = {}
 for name, method in pairs(internal.methods) do
-  local read, act = method.read, assert(reads[method.action] or writes[method.action], name)
-  methods[name] = function(board, ...)
+  local read, act = method.read, reads[method.action] or writes[method.action]
+  methods[name] = act and function(board, ...)
     local link = links[board]
     return act(link, read(link and link.codec or board, ...), ...)
   end
