@@ -49,6 +49,7 @@ build = {
         "csrc/binding/text_arguments.c",
         "csrc/binding/token_actions.c",
         "csrc/binding/values.c",
+        "csrc/binding/view.c",
         "csrc/core/blueprint.c",
         "csrc/core/board.c",
         "csrc/core/bulk.c",

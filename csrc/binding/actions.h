@@ -10,6 +10,9 @@
 HS_INTERNAL hs_action hs_do_count, hs_do_qualifies, hs_do_row, hs_do_rows, hs_do_page, hs_do_among,
     hs_do_sorted, hs_do_refresh, hs_do_options;
 
+/* view.c */
+HS_INTERNAL hs_action hs_do_group, hs_do_groups;
+
 /* each.c */
 HS_INTERNAL hs_action hs_do_each;
 /* Pushes HS_NAMES_UPVALUE and HS_NAME_CACHE_UPVALUE. */

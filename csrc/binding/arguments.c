@@ -1,6 +1,8 @@
 /* The readers that choose rows. */
 #include "binding/arguments.h"
 
+#include "core/check.h"
+
 enum { DEFAULT_PAGE_SIZE = 10, DEFAULT_NEIGHBOURS = 2 };
 
 static void select_positions(hs_call *call, size_t first, size_t last) {
@@ -113,6 +115,29 @@ void hs_read_seal(lua_State *L, hs_call *call) {
         hs_raise_type(L, 2, 2, "sealed", "a boolean");
     }
     call->is_sealed = lua_isnoneornil(L, 2) || lua_toboolean(L, 2);
+}
+
+void hs_read_group_column(lua_State *L, hs_call *call) {
+    const hs_schema *schema = hs_schema_of(call);
+    hs_slice name = hs_check_string(L, 2, 2, "column");
+    int column = hs_schema_find(schema, name);
+    if (column == HS_NONE || !schema->columns[column].group) {
+        hs_raise_argument(L, 2, "column %s is not in this board's option 'groups'",
+                          hs_quote(name).text);
+    }
+    call->group.number = schema->columns[column].group;
+    call->group.column = column;
+    call->group.value.kind = HS_NIL;
+}
+
+void hs_read_group(lua_State *L, hs_call *call) {
+    const hs_schema *schema = hs_schema_of(call);
+    hs_error ignored;
+    hs_read_group_column(L, call);
+    hs_value value = hs_check_cell(L, 3, 3, &schema->columns[call->group.column]);
+    if (hs_check_type(schema, call->group.column, &value, &ignored) == HS_OK) {
+        call->group.value = value;
+    }
 }
 
 void hs_read_ids(lua_State *L, hs_call *call) {

@@ -19,6 +19,11 @@ typedef struct hs_call {
     size_t page_size;
     hs_slice token;
     bool is_sealed;
+    struct {
+        int number; /* which group column, from 1 */
+        int column;
+        hs_value value; /* checked; nil for `groups`, and for a value that no row can hold */
+    } group;
     union {
         hs_value only_row[HS_MAX_COLUMNS];
         struct {

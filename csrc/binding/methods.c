@@ -1,4 +1,5 @@
-/* The one table of a board's methods: each has a name, a reader of its arguments, and an action.
+/* The one table of a board's methods: each has a name, a reader of its arguments, an action, and a
+ * mark that says whether a group's view has it too.
  *
  * A Redis board borrows the reader, so it refuses the same mistakes in the same words. Its actions
  * are in Lua, under the same names less `hs_do_`. So a new method with a known action works on
@@ -9,46 +10,50 @@
 #include "binding/arguments.h"
 #include "binding/codec.h"
 
+enum { BOARD_ONLY, ON_VIEWS };
+
 // clang-format off
-#define METHODS(X)                                              \
-    X(submit,       hs_read_submit,      hs_do_submit)          \
-    X(submit_once,  hs_read_submit_once, hs_do_submit_once)     \
-    X(preview,      hs_read_submit,      hs_do_preview)         \
-    X(submit_all,   hs_read_rows,        hs_do_submit_all)      \
-    X(merge,        hs_read_merge,       hs_do_merge)           \
-    X(modify,       hs_read_modify,      hs_do_modify)          \
-    X(update,       hs_read_update,      hs_do_update)          \
-    X(update_at,    hs_read_update_at,   hs_do_update)          \
-    X(remove,       hs_read_player,      hs_do_remove)          \
-    X(remove_at,    hs_read_position,    hs_do_remove_at)       \
-    X(remove_range, hs_read_removal,     hs_do_remove_range)    \
-    X(clear,        hs_read_nothing,     hs_do_clear)           \
-    X(seal,         hs_read_seal,        hs_do_seal)            \
-    X(is_sealed,    hs_read_nothing,     hs_do_is_sealed)       \
-    X(qualifies,    hs_read_keys,        hs_do_qualifies)       \
-    X(rank,         hs_read_player,      hs_do_rank)            \
-    X(score,        hs_read_player,      hs_do_score)           \
-    X(percentile,   hs_read_player,      hs_do_percentile)      \
-    X(get,          hs_read_player,      hs_do_row)             \
-    X(at,           hs_read_position,    hs_do_row)             \
-    X(top,          hs_read_top,         hs_do_rows)            \
-    X(range,        hs_read_range,       hs_do_rows)            \
-    X(around,       hs_read_around,      hs_do_rows)            \
-    X(between,      hs_read_between,     hs_do_rows)            \
-    X(page,         hs_read_page,        hs_do_page)            \
-    X(count,        hs_read_count,       hs_do_count)           \
-    X(each,         hs_read_range,       hs_do_each)            \
-    X(among,        hs_read_ids,         hs_do_among)           \
-    X(sorted,       hs_read_sorted,      hs_do_sorted)          \
-    X(format,       hs_read_format,      hs_do_format)          \
-    X(serialize,    hs_read_serialize,   hs_do_serialize)       \
-    X(save,         hs_read_save,        hs_do_save)            \
-    X(refresh,      hs_read_nothing,     hs_do_refresh)         \
-    X(options,      hs_read_nothing,     hs_do_options)
+#define METHODS(X)                                                          \
+    X(submit,       hs_read_submit,       hs_do_submit,       BOARD_ONLY)   \
+    X(submit_once,  hs_read_submit_once,  hs_do_submit_once,  BOARD_ONLY)   \
+    X(preview,      hs_read_submit,       hs_do_preview,      BOARD_ONLY)   \
+    X(submit_all,   hs_read_rows,         hs_do_submit_all,   BOARD_ONLY)   \
+    X(merge,        hs_read_merge,        hs_do_merge,        BOARD_ONLY)   \
+    X(modify,       hs_read_modify,       hs_do_modify,       BOARD_ONLY)   \
+    X(update,       hs_read_update,       hs_do_update,       BOARD_ONLY)   \
+    X(update_at,    hs_read_update_at,    hs_do_update,       BOARD_ONLY)   \
+    X(remove,       hs_read_player,       hs_do_remove,       BOARD_ONLY)   \
+    X(remove_at,    hs_read_position,     hs_do_remove_at,    BOARD_ONLY)   \
+    X(remove_range, hs_read_removal,      hs_do_remove_range, BOARD_ONLY)   \
+    X(clear,        hs_read_nothing,      hs_do_clear,        BOARD_ONLY)   \
+    X(seal,         hs_read_seal,         hs_do_seal,         BOARD_ONLY)   \
+    X(is_sealed,    hs_read_nothing,      hs_do_is_sealed,    ON_VIEWS)     \
+    X(qualifies,    hs_read_keys,         hs_do_qualifies,    ON_VIEWS)     \
+    X(rank,         hs_read_player,       hs_do_rank,         ON_VIEWS)     \
+    X(score,        hs_read_player,       hs_do_score,        ON_VIEWS)     \
+    X(percentile,   hs_read_player,       hs_do_percentile,   ON_VIEWS)     \
+    X(get,          hs_read_player,       hs_do_row,          ON_VIEWS)     \
+    X(at,           hs_read_position,     hs_do_row,          ON_VIEWS)     \
+    X(top,          hs_read_top,          hs_do_rows,         ON_VIEWS)     \
+    X(range,        hs_read_range,        hs_do_rows,         ON_VIEWS)     \
+    X(around,       hs_read_around,       hs_do_rows,         ON_VIEWS)     \
+    X(between,      hs_read_between,      hs_do_rows,         ON_VIEWS)     \
+    X(page,         hs_read_page,         hs_do_page,         ON_VIEWS)     \
+    X(count,        hs_read_count,        hs_do_count,        ON_VIEWS)     \
+    X(each,         hs_read_range,        hs_do_each,         ON_VIEWS)     \
+    X(among,        hs_read_ids,          hs_do_among,        ON_VIEWS)     \
+    X(sorted,       hs_read_sorted,       hs_do_sorted,       ON_VIEWS)     \
+    X(format,       hs_read_format,       hs_do_format,       ON_VIEWS)     \
+    X(serialize,    hs_read_serialize,    hs_do_serialize,    ON_VIEWS)     \
+    X(save,         hs_read_save,         hs_do_save,         ON_VIEWS)     \
+    X(refresh,      hs_read_nothing,      hs_do_refresh,      ON_VIEWS)     \
+    X(options,      hs_read_nothing,      hs_do_options,      ON_VIEWS)     \
+    X(group,        hs_read_group,        hs_do_group,        BOARD_ONLY)   \
+    X(groups,       hs_read_group_column, hs_do_groups,       BOARD_ONLY)
 // clang-format on
 
 /* A function for each method, so that a call needs no lookup in the table. */
-#define DEFINE_METHOD(name, reader, action)                                                        \
+#define DEFINE_METHOD(name, reader, action, scope)                                                 \
     static int name##_method(lua_State *L) {                                                       \
         hs_call call;                                                                              \
         call.handle = hs_check_handle(L, hs_close_board);                                          \
@@ -57,13 +62,24 @@
     }
 METHODS(DEFINE_METHOD)
 
-#define LIST_METHOD(name, reader, action) {#name, name##_method, reader, #action},
+#define LIST_METHOD(name, reader, action, scope) {#name, name##_method, reader, #action, scope},
 static const struct board_method {
     const char *name;
     lua_CFunction function;
     hs_reader *read;
     const char *action;
+    bool is_on_views;
 } board_methods[] = {METHODS(LIST_METHOD)};
+
+static int refuse_on_view(lua_State *L) {
+    hs_raise(L, lua_pushfstring(L, "a group is a read-only view; call '%s' on its board",
+                                lua_tostring(L, lua_upvalueindex(1))));
+}
+
+void hs_push_view_refusal(lua_State *L, const char *name, hs_blame blame) {
+    hs_push_blame(L, name, blame);
+    lua_pushcclosure(L, refuse_on_view, 2);
+}
 
 static int length_metamethod(lua_State *L) {
     hs_push_count(L, hs_board_count(hs_readable(L, hs_to_handle(L, hs_close_board))));
@@ -121,6 +137,10 @@ void hs_push_borrowed_methods(lua_State *L) {
         lua_pushcclosure(L, read_for_codec, 3);
         lua_setfield(L, -2, "read");
         hs_set_string(L, "action", board_methods[i].action + strlen("hs_do_"));
+        lua_pushboolean(L, board_methods[i].is_on_views);
+        lua_setfield(L, -2, "is_on_views");
+        hs_push_view_refusal(L, board_methods[i].name, HS_BLAME_CALLER);
+        lua_setfield(L, -2, "refuse");
         lua_setfield(L, -2, board_methods[i].name);
     }
 }

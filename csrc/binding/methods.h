@@ -1,11 +1,14 @@
 #ifndef HS_METHODS_H
 #define HS_METHODS_H
 
-#include "binding/compat.h"
+#include "binding/errors.h"
 
 HS_INTERNAL void hs_register_board_class(lua_State *L);
 /* Pushes a table from each method's name to `{ read =, action = }`, for Redis boards. `read` takes
- * a codec and the method's arguments, and returns the request of codec.h; `action` is a name. */
+ * a codec and the method's arguments, and returns the request of codec.h; `action` is a name.
+ * Each also has `is_on_views`; where that is false, `refuse` is the method of a group's view. */
 HS_INTERNAL void hs_push_borrowed_methods(lua_State *L);
+/* Pushes what a view has in place of the board's method `name`: a function that raises. */
+HS_INTERNAL void hs_push_view_refusal(lua_State *L, const char *name, hs_blame blame);
 
 #endif
