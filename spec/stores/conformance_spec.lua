@@ -42,6 +42,7 @@ end)
 describe("in files:", function()
   conformance({
     needs_refresh = true,
+    holds_only_rows = true,
     new_store = stores_from(hiscore.folder),
     new_board = function()
       local path = new_path() .. ".tsv"

@@ -24,6 +24,7 @@ describe("the model check", function()
       capacity = 12,
       seed = 7,
       steps = 3000,
+      has_tokens = true,
     })
   end
 
@@ -32,7 +33,10 @@ describe("the model check", function()
     local events = "submit added,submit updated,submit unchanged,submit missed,submit invalid,"
       .. "submit_all,submit_all invalid,update,update invalid,update_at,update_at invalid,remove,"
       .. "remove_at,clear,qualifies,count,rank,score,get,at,top,range,page,around,among,between,"
-      .. "percentile,each,sorted"
+      .. "percentile,each,sorted,remove_range,merge,seal,is_sealed,submit sealed,submit_all sealed,"
+      .. "preview added,preview updated,preview unchanged,preview missed,preview sealed,"
+      .. "modify added,modify updated,modify unchanged,modify missed,modify removed,modify invalid,"
+      .. "modify sealed,submit_once duplicate,merge sealed"
     for event in events:gmatch("[^,]+") do
       assert.is_number(seen[event], event)
     end
@@ -69,6 +73,7 @@ describe("a board agrees with the model", function()
               players = capacity == 70 and keep ~= "all" and 150 or 25,
               seed = seed,
               steps = 300,
+              has_tokens = true,
             }
             it(("%s, keep %s, %s, capacity %s"):format(shape, keep, ties, capacity or 0), function()
               model_check.run(settings)
@@ -86,6 +91,7 @@ describe("a deep board agrees with the model as it grows to three levels and bac
     { shape = "mixed keys", keep = "all", ties = "dense", spread = 4 },
     { shape = "integer ids", keep = "sum", ties = "competition" },
     { shape = "one key", keep = "last", ties = "ordinal", spread = 20 },
+    { shape = "groups, decimals and times", keep = "best", ties = "dense" },
   }
   for seed, settings in ipairs(runs) do
     it(("%s, keep %s, %s"):format(settings.shape, settings.keep, settings.ties), function()

@@ -6,6 +6,7 @@
 --                      By default, a board in a new store.
 --   is_volatile        A board cannot be opened a second time.
 --   needs_refresh      Reads do not catch up with other writers by themselves.
+--   holds_only_rows    It raises for tokens, seals, `alter`, `erase` and `copy`.
 --   remembers_options  The store keeps each board's options.
 --   verify(board)      Checks a board's structure. By default, that of a board held in memory.
 --   model_steps        How long each run against the model is; 150 by default.
@@ -64,6 +65,7 @@ local function model(kind, new_board)
             keep = keep,
             ties = ({ "ordinal", "competition", "dense" })[seed % 3 + 1],
             capacity = capacity or nil,
+            has_tokens = not kind.holds_only_rows,
             players = 25,
             seed = seed,
             steps = kind.model_steps or 150,
@@ -363,15 +365,20 @@ return function(kind)
 
   group("reads:", require("spec.support.board_behaviour_reads"), make_board)
   group("writes:", require("spec.support.board_behaviour_writes"), make_board)
+  group("changes:", require("spec.support.board_behaviour_changes"), kind)
+  group("groups and columns:", require("spec.support.board_behaviour_groups"), make_board)
   group("it agrees with the model:", model, kind)
   group("as text, a board", text, make_board)
   group("a board", lifetime, make_board)
   if not kind.is_volatile then
-    group("a board", require("spec.support.mistakes"), make_board)
+    describe("a board", function()
+      require("spec.support.mistakes")(make_board, kind)
+    end)
     group("a board opened twice", sharing, kind)
   end
   if kind.new_store then
     group("a store", stores, kind)
+    group("a store", require("spec.support.store_behaviour"), kind)
   end
   if kind.remembers_options then
     group("remembered options", remembered_options, kind)

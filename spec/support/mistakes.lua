@@ -15,6 +15,15 @@ local SHAPES = {
     keep = "sum",
     columns = { { "name", type = "integer" }, { "score", type = "integer", min = 0, max = 100 } },
   },
+  ["with groups"] = {
+    groups = { "note" },
+    columns = {
+      "name",
+      { "score", decimals = 0, max = 100 },
+      { "note", type = "string", default = "1" },
+      { "at", type = "time" },
+    },
+  },
   ["without names or keys"] = { id = false, order = {}, columns = { "score" } },
 }
 local NIL = {}
@@ -41,12 +50,28 @@ local VALUES = {
   { format = "{nope}" },
   { columns = { "nope" } },
   { widths = { 0 } },
+  "note",
+  ("x"):rep(129),
+  { name = "1", score = 1, at = 1.5 },
+  hiscore.parse("1\t101\n"),
+  function(row)
+    return row and { score = 101 }
+  end,
+  function()
+    return { colour = 1 }
+  end,
+  function()
+    return 5
+  end,
 }
+local NEEDS_MORE_THAN_ROWS = { submit_once = true, seal = true, is_sealed = true }
 
 local function outcome(...)
   local results = { n = select("#", ...), ... }
   if type(results[2]) == "function" then
     results[2] = "an iterator"
+  elseif type(results[2]) == "userdata" then
+    results[2] = results[2]:range()
   end
   return results
 end
@@ -60,31 +85,37 @@ local function outcomes(board, method, ...)
   return { first, not first[1] and outcome(pcall(board[method], board, ...)) }
 end
 
-local function methods()
+local function methods(kind)
   local names = {}
   for name in pairs(debug.getmetatable(hiscore.new()).__index) do
-    names[#names + 1] = name ~= "close" and name ~= "options" and name or nil
+    if not (kind.holds_only_rows and NEEDS_MORE_THAN_ROWS[name]) then
+      names[#names + 1] = name ~= "close" and name ~= "options" and name or nil
+    end
   end
   table.sort(names)
   return names
 end
 
-local function refill(board)
+local function refill(board, previous_method)
+  assert(previous_method ~= "seal" or board:seal(false))
   assert(board:clear())
   for index, name in ipairs({ "1", "2", '"q"' }) do
     board:submit({ name = board:options().id and name or nil, score = index })
   end
 end
 
-return function(make_board)
+return function(make_board, kind)
   for title, options in pairs(SHAPES) do
     busted.it(title .. " answers wrong arguments as one in memory does", function()
       local board, twin, refusals = make_board(options), hiscore.new(options), 0
-      for _, method in ipairs(methods()) do
-        refill(board)
-        refill(twin)
+      local previous
+      for _, method in ipairs(methods(kind)) do
+        refill(board, previous)
+        refill(twin, previous)
+        previous = method
         for _, first in ipairs(VALUES) do
-          for _, second in ipairs((first == "1" or first == 1) and VALUES or { NIL }) do
+          local may_be_right = first == "1" or first == 1 or (first == "note" and method == "group")
+          for _, second in ipairs(may_be_right and VALUES or { NIL }) do
             local given = { first ~= NIL and first or nil, second ~= NIL and second or nil }
             -- A path that is right would make a file.
             given[1] = method == "save" and given[1] == "1" and "/dev/null/x" or given[1]
@@ -102,7 +133,7 @@ return function(make_board)
     local board, twin = make_board({}), hiscore.new()
     assert.same({ pcall(twin.close, 5) }, { pcall(board.close, 5) })
     assert.same({ twin:close() }, { board:close() })
-    for _, method in ipairs(methods()) do
+    for _, method in ipairs(methods(kind)) do
       assert.same({ pcall(twin[method], "ann") }, { pcall(board[method], "ann") })
       assert.same(outcomes(twin, method, 1), outcomes(board, method, 1))
     end

@@ -1,6 +1,7 @@
 -- A board as a plain sorted array: slow, short, and independent of the C code.
 -- It takes options in full: `order` as "column direction" strings, `columns` as tables.
 -- Of the value checks it knows only `min`, `max` and the empty id; strings must be ASCII.
+-- It never forgets a token, and has no clock.
 local unpack = table.unpack or unpack
 
 local Model = {}
@@ -45,7 +46,27 @@ local function invalid()
   return nil, "the model refused a value", "invalid"
 end
 
+local function sealed()
+  return nil, "the model is sealed", "sealed"
+end
+
+-- Half away from zero, on the digits. It holds for the short values that the checks use.
+local function rounded(value, decimals)
+  local whole, fraction = ("%.8f"):format(math.abs(value)):match("(%d+)%.(%d+)")
+  local units = tonumber(whole .. fraction:sub(1, decimals))
+  units = units + (fraction:sub(decimals + 1, decimals + 1) >= "5" and 1 or 0)
+  return (value < 0 and -units or units) / 10 ^ decimals
+end
+
+local function as_held(column, value)
+  return value and column.decimals and rounded(value, column.decimals) or value
+end
+
 function Model.new(options)
+  local is_group = {}
+  for _, name in ipairs(options.groups or {}) do
+    is_group[name] = true
+  end
   return setmetatable({
     keys = parse_order(options.order),
     columns = options.columns,
@@ -56,6 +77,9 @@ function Model.new(options)
     rows = {}, -- best first; never changed in place; `arrival` breaks ties
     rows_by_id = {}, -- id -> set of rows
     arrivals = 0,
+    is_group = is_group,
+    tokens = {},
+    has_seal = false,
   }, Model)
 end
 
@@ -92,6 +116,13 @@ function Model:delete(position)
   local row = table.remove(self.rows, position)
   if self.id then
     self.rows_by_id[row[self.id]][row] = nil
+  end
+end
+
+function Model:restore(rows)
+  self:clear()
+  for _, row in ipairs(rows) do
+    self:insert(row)
   end
 end
 
@@ -173,14 +204,22 @@ function Model:same_columns(a, b)
   return true
 end
 
+function Model:is_summed(column)
+  local name = column[1]
+  return name ~= self.id
+    and column.sum ~= false
+    and column.type ~= "time"
+    and not self.is_group[name]
+end
+
 function Model:row_for(fields, old)
   local summing = self.keep == "sum"
   local row = summing and old and copy(old) or {}
   for _, column in ipairs(self.columns) do
     local name = column[1]
-    local value = fields[name]
-    if summing and type(value) == "number" and name ~= self.id and column.sum ~= false then
-      row[name] = (row[name] or 0) + value
+    local value = as_held(column, fields[name])
+    if summing and type(value) == "number" and self:is_summed(column) then
+      row[name] = as_held(column, (row[name] or 0) + value)
     elseif value ~= nil then
       row[name] = value
     elseif row[name] == nil then
@@ -200,13 +239,17 @@ end
 -- A submit without its ranks, which take linear time: the outcome and the position.
 function Model:write(fields)
   local position = self:standing_position(fields)
+  return self:put(self:row_for(fields, self.rows[position]), position, self.keep == "best")
+end
+
+-- Puts the row in place of the one at `position`, or adds it.
+function Model:put(row, position, must_beat)
   local old = self.rows[position]
-  local row = self:row_for(fields, old)
   if not self:accepts(row) then
     return "invalid"
   end
   if old then
-    local beaten = self.keep ~= "best" or compare(self.keys, row, old) < 0
+    local beaten = not must_beat or compare(self.keys, row, old) < 0
     if not beaten or self:same_columns(row, old) then
       return "unchanged", position
     end
@@ -235,10 +278,7 @@ function Model:fields_from(...)
   return fields
 end
 
-function Model:submit(...)
-  local fields = self:fields_from(...)
-  local previous_rank = self:rank_at(self:standing_position(fields))
-  local outcome, position = self:write(fields)
+function Model:results(previous_rank, outcome, position)
   if outcome == "invalid" then
     return invalid()
   elseif outcome == "missed" then
@@ -247,15 +287,85 @@ function Model:submit(...)
   return self:rank_at(position), outcome, previous_rank, position
 end
 
+function Model:submit(...)
+  if self.has_seal then
+    return sealed()
+  end
+  local fields = self:fields_from(...)
+  return self:results(self:rank_at(self:standing_position(fields)), self:write(fields))
+end
+
+function Model:submit_once(token, ...)
+  if self.tokens[token] then
+    return self.id and self:rank(self:fields_from(...)[self.id]) or false, "duplicate"
+  end
+  local results = { self:submit(...) }
+  self.tokens[token] = results[1] ~= nil
+  return unpack(results, 1, 4)
+end
+
+function Model:preview(...)
+  local before, results = copy(self.rows), { self:submit(...) }
+  self:restore(before)
+  return unpack(results, 1, 4)
+end
+
+function Model:modify(id, change)
+  if self.has_seal then
+    return sealed()
+  end
+  local position = self:best_position(id)
+  local rank, fields = self:rank_at(position), change(self:at(position))
+  if not fields and not position then
+    return false, "unchanged"
+  elseif fields == nil then
+    return rank, "unchanged", rank, position
+  elseif fields == false then
+    self:delete(position)
+    return false, "removed"
+  elseif fields[self.id] ~= nil and fields[self.id] ~= id then
+    return invalid()
+  end
+  local row = self:row_for(fields)
+  row[self.id] = id
+  return self:results(rank, self:put(row, position))
+end
+
+-- `other` is a real board. Under keep = "all", each row here accounts for one equal row there.
+function Model:merge(other)
+  local unmatched, batch = self.keep == "all" and copy(self.rows) or {}, {}
+  for _, row in ipairs(other:range()) do
+    local match
+    for index, held in pairs(unmatched) do
+      match = match or self:same_columns(row, held) and index
+    end
+    if match then
+      unmatched[match] = nil
+    else
+      batch[#batch + 1] = row
+    end
+  end
+  return self:submit_all(batch)
+end
+
+function Model:seal(is_sealed)
+  self.has_seal = is_sealed ~= false
+  return true
+end
+
+function Model:is_sealed()
+  return self.has_seal
+end
+
 function Model:submit_all(batch)
+  if self.has_seal then
+    return sealed()
+  end
   local before, count = copy(self.rows), 0
   for _, fields in ipairs(batch) do
     local outcome = self:write(fields)
     if outcome == "invalid" then
-      self:clear()
-      for _, row in ipairs(before) do
-        self:insert(row)
-      end
+      self:restore(before)
       return invalid()
     elseif outcome == "added" or outcome == "updated" then
       count = count + 1
@@ -264,14 +374,21 @@ function Model:submit_all(batch)
   return count
 end
 
+function Model:round(row)
+  for _, column in ipairs(self.columns) do
+    row[column[1]] = as_held(column, row[column[1]])
+  end
+end
+
 function Model:qualifies(...)
   local row = { arrival = math.huge }
   for index, key in ipairs(self.keys) do
     row[key.name] = select(index, ...)
   end
+  self:round(row)
   if not self:accepts(row) then
     return invalid()
-  elseif not self:has_room_for(row) then
+  elseif not (self.whole or self):has_room_for(row) then
     return false
   end
   local rows, position = copy(self.rows), self:position_of(row)
@@ -288,6 +405,7 @@ function Model:update_at(position, fields)
   for name, value in pairs(fields) do
     row[name] = value
   end
+  self:round(row)
   local holder = self:standing_position(row)
   if not self:accepts(row) or (holder and holder ~= position) then
     return invalid()
@@ -320,6 +438,14 @@ function Model:remove_at(position)
   end
   self:delete(position)
   return row
+end
+
+function Model:remove_range(first, last)
+  local rows = self:range(first, last)
+  for index = #rows, 1, -1 do
+    self:delete(rows[index].position)
+  end
+  return #rows
 end
 
 function Model:clear()
@@ -402,13 +528,39 @@ function Model:among(ids)
   return list
 end
 
-function Model:between(low, high)
+function Model:between(low, high, first, last)
   local name, list = self.keys[1].name, {}
   for _, row in ipairs(self:range()) do
     if low <= row[name] and row[name] <= high then
       list[#list + 1] = row
     end
   end
+  return { unpack(list, math.max(first or 1, 1), math.min(last or math.huge, #list)) }
+end
+
+-- A group is a board of those rows alone, but a newcomer needs room on the whole board.
+function Model:group(name, value)
+  local view, rows = setmetatable(copy(self), Model), {}
+  for _, row in ipairs(self.rows) do
+    rows[#rows + 1] = row[name] == value and row or nil
+  end
+  view.whole = self
+  view:restore(rows)
+  return view
+end
+
+function Model:groups(name)
+  local seen, list = {}, {}
+  for _, row in ipairs(self.rows) do
+    local value = row[name]
+    if value ~= nil and not seen[value] then
+      seen[value] = true
+      list[#list + 1] = { value = value, count = self:group(name, value):count() }
+    end
+  end
+  table.sort(list, function(a, b)
+    return a.value < b.value
+  end)
   return list
 end
 

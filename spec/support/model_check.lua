@@ -3,14 +3,17 @@
 --   make_board  function(options) giving an empty board
 --   verify      function(board) that raises on a broken invariant and returns the tree's height;
 --               optional for `run`
+--   has_tokens  whether the board takes tokens and a seal
 --   shape, keep, ties, capacity, seed, and `steps` (run) or `rows` (run_deep)
 local Model = require("spec.support.model")
+local hiscore = require("hiscore")
 local Random = require("spec.support.random")
 
 local unpack = table.unpack or unpack
 
 local LIMIT = 1000000 -- the bound of every numeric column
 local TAGS = { "red", "Red", "blue", "Green", "" }
+local GROUP_VALUES = { country = { "de", "fr", "fra", "" }, cohort = { -1, 0, 7, 10 } }
 
 local function bounded(name, column_type, sum)
   return { name, type = column_type, min = -LIMIT, max = LIMIT, sum = sum }
@@ -43,6 +46,19 @@ local SHAPES = {
       { "user", type = "integer" },
       bounded("moves", "integer"),
       bounded("level", "integer", false),
+    },
+  },
+  ["groups, decimals and times"] = {
+    id = "name",
+    order = { "score desc" },
+    groups = { "country", "cohort" },
+    columns = {
+      NAME,
+      { "score", type = "number", decimals = 1, min = -LIMIT, max = LIMIT },
+      { "country", type = "string" },
+      { "cohort", type = "integer" },
+      { "lap", type = "duration", decimals = 2 },
+      { "seen", type = "time" },
     },
   },
   ["nameless rows"] = {
@@ -99,7 +115,7 @@ local function results_of(target, method, ...)
     until control == nil
   elseif method == "percentile" and results[1] then
     results[1] = ("%.9f"):format(results[1])
-  elseif results[3] == "invalid" then
+  elseif results[3] == "invalid" or results[3] == "sealed" then
     results[2] = type(results[2])
   end
   return results
@@ -116,6 +132,7 @@ function Pair.new(settings, players, spread)
     id = shape.id,
     order = shape.order,
     columns = shape.columns,
+    groups = shape.groups,
     keep = settings.keep,
     ties = settings.ties,
     capacity = settings.capacity,
@@ -123,6 +140,8 @@ function Pair.new(settings, players, spread)
   local pair = setmetatable({
     settings = settings,
     shape = shape,
+    options = options,
+    views = {}, -- kept from their first use, since they must stay live
     board = assert(settings.make_board(options)),
     model = Model.new(options),
     random = Random.new(settings.seed),
@@ -152,18 +171,34 @@ function Pair:call(method, ...)
   local expected = results_of(self.model, method, ...)
   self:expect(expected, actual, method, { ... })
   local event = method
-  if expected[3] == "invalid" then
-    event = method .. " invalid"
-  elseif method == "submit" then
-    event = "submit " .. expected[2]
+  if expected[3] == "invalid" or expected[3] == "sealed" then
+    event = method .. " " .. expected[3]
+  elseif type(expected[2]) == "string" and method ~= "score" then
+    event = method .. " " .. expected[2]
   end
   self.seen[event] = (self.seen[event] or 0) + 1
+end
+
+-- The same pair, seen through one group.
+function Pair:in_group(name, value)
+  local key = name .. "=" .. value
+  self.views[key] = self.views[key] or self.board:group(name, value)
+  local view = { board = self.views[key], model = self.model:group(name, value) }
+  return setmetatable(view, { __index = self })
 end
 
 -- Compares every row, and returns the tree's height.
 function Pair:audit()
   self:expect(#self.model.rows, #self.board, "#", {})
   self:call("range")
+  for _, name in ipairs(self.shape.groups or {}) do
+    self:call("groups", name)
+    for _, value in ipairs(GROUP_VALUES[name]) do
+      local group = self:in_group(name, value)
+      group:expect(#group.model.rows, #group.board, "#", { name, value })
+      group:call("range")
+    end
+  end
   return self.settings.verify and self.settings.verify(self.board)
 end
 
@@ -191,6 +226,14 @@ end
 function Pair:value_for(column)
   if column[1] == self.shape.id then
     return self:any_id()
+  elseif GROUP_VALUES[column[1]] then
+    return self.random:pick(GROUP_VALUES[column[1]])
+  elseif column.type == "time" then
+    return 1774976400 + self.random:integer(0, 3)
+  elseif column.type == "duration" then
+    return self.random:integer(0, 1000) / 200
+  elseif column.decimals then
+    return self.random:integer(-4 * self.spread, 4 * self.spread) / 20
   elseif column.type == "string" then
     return self.random:pick(TAGS)
   end
@@ -259,7 +302,81 @@ end
 
 -- Random calls
 
+-- A function for `modify` that leaves the row, removes it, builds on it, or replaces it.
+function Pair:any_change(id)
+  local roll, fields = self.random:integer(1, 8), self:any_row()
+  local keys = { self:any_keys() }
+  for index, key in ipairs(self.model.keys) do
+    fields[key.name] = keys[index]
+  end
+  fields[self.shape.id] = roll == 3 and self:any_id() or roll == 4 and id or nil
+  return function(row)
+    if roll <= 2 then
+      return ({ false })[roll]
+    elseif roll >= 7 and row then
+      for _, key in ipairs(roll == 8 and self.model.keys or {}) do
+        row[key.name] = row[key.name] + 1
+      end
+      return row
+    end
+    return fields
+  end
+end
+
+function Pair:merge_something()
+  local other = hiscore.new(self.options)
+  assert(other:submit_all(self.model:range(self:any_position(), self:any_position())))
+  assert(other:submit_all(self:any_batch(self.random:integer(0, 6))))
+  self:call("merge", other)
+end
+
+function Pair:any_token()
+  return "match " .. self.random:integer(1, 12)
+end
+
+-- The writes that a seal refuses, with values that are right.
+function Pair:score_something()
+  local roll, keep = self.random:integer(1, 7), self.settings.keep
+  -- Under keep = "last" a full board gains room in mid-merge, so one pass is no model of it.
+  local merges = keep ~= "sum" and not (keep == "last" and self.settings.capacity)
+  if roll <= 2 and self.shape.id then
+    local id = self:any_id()
+    self:call("modify", id, self:any_change(id))
+  elseif roll <= 4 and self.settings.has_tokens then
+    self:call("submit_once", self:any_token(), self:any_row())
+  elseif roll == 5 and merges then
+    self:merge_something()
+  else
+    self:call(roll == 6 and "submit" or "preview", self:any_row())
+  end
+end
+
+function Pair:write_while_sealed()
+  self:call("seal")
+  self:score_something()
+  self:call("submit_all", self:any_batch(2))
+  self:call("update_at", self:any_position(), self:any_changes())
+  self:call("is_sealed")
+  self:call("seal", false)
+end
+
 function Pair:write_something()
+  local roll, has_tokens = self.random:integer(1, 100), self.settings.has_tokens
+  if roll <= 25 then
+    self:score_something()
+  elseif roll <= 27 then
+    local first = self:any_position()
+    self:call("remove_range", first, self:maybe(first + self.random:integer(-1, 3)))
+  elseif roll <= 31 and has_tokens then
+    self:write_while_sealed()
+  elseif roll <= 33 and has_tokens then
+    self:call("submit_once", self:any_token(), self:spoil(self:any_row()))
+  else
+    self:write_plainly()
+  end
+end
+
+function Pair:write_plainly()
   local roll, id = self.random:integer(1, 100), self.shape.id
   if roll <= 30 then
     self:call("submit", self:any_row())
@@ -314,6 +431,10 @@ end
 function Pair:read_by_key()
   if #self.model.keys == 0 or self.random:one_in(2) then
     self:call("qualifies", self:any_keys())
+  elseif self.random:one_in(3) then
+    local first, last =
+      self:maybe(self.random:integer(-1, 4)), self:maybe(self.random:integer(0, 9))
+    self:call("between", self:any_bound(), self:any_bound(), first, last)
   else
     self:call(self.random:pick({ "between", "count" }), self:any_bound(), self:any_bound())
   end
@@ -378,7 +499,14 @@ end
 
 local model_check = {}
 
-model_check.shapes = { "one key", "mixed keys", "no keys", "integer ids", "nameless rows" }
+model_check.shapes = {
+  "one key",
+  "mixed keys",
+  "no keys",
+  "integer ids",
+  "nameless rows",
+  "groups, decimals and times",
+}
 
 -- Whether a board may have these options together.
 function model_check.allows(shape, keep, capacity)
@@ -391,6 +519,9 @@ function model_check.run(settings)
   for step = 1, settings.steps do
     pair:write_something()
     pair:read_something()
+    for _, name in ipairs(pair.shape.groups or {}) do
+      pair:in_group(name, pair.random:pick(GROUP_VALUES[name])):read_something()
+    end
     if step % 10 == 0 then
       pair:audit()
     end
