@@ -117,6 +117,7 @@ build = {
     ["hiscore.periodic.complaint"] = "lua/hiscore/periodic/complaint.lua",
     ["hiscore.periodic.memory_store"] = "lua/hiscore/periodic/memory_store.lua",
     ["hiscore.redis"] = "lua/hiscore/redis.lua",
+    ["hiscore.stores.copy"] = "lua/hiscore/stores/copy.lua",
     ["hiscore.stores.database"] = "lua/hiscore/stores/database.lua",
     ["hiscore.stores.definitions"] = "lua/hiscore/stores/definitions.lua",
     ["hiscore.stores.probe"] = "lua/hiscore/stores/probe.lua",

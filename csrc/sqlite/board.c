@@ -8,7 +8,10 @@ enum {
     /* The log keeps a share of the board's size, so that a process that falls off its end, and
      * reads every row again, has at least that share to catch up on anyway. */
     LEAST_CHANGES_KEPT = 1024,
-    ROWS_A_CHANGE_KEPT = 4
+    ROWS_A_CHANGE_KEPT = 4,
+    LATEST_BOARD_FORMAT = 2,
+    /* Under steady use, about one stored token in this many is past its time. */
+    TOKENS_LOOKED_AT = 4 * HS_TOKENS_FORGOTTEN_AT_ONCE
 };
 
 typedef struct board_backend {
@@ -16,89 +19,74 @@ typedef struct board_backend {
     hs_connection *connection;
     hs_durability durability;
     int64_t board;
-    int64_t version;        /* within a transaction; 0 for a dropped board, which has no rows */
-    int64_t seen;           /* the version that the caller has caught up with, or UNSEEN */
-    int64_t epoch;          /* in which `board` was last known to be ours */
-    sqlite3_stmt *pending;  /* the changes still to deliver */
-    hs_slice name, options; /* as when it was opened; they follow the struct */
+    int64_t version;       /* within a transaction; 0 for a dropped board, which has no rows */
+    int64_t seen;          /* the version that the caller has caught up with, or UNSEEN */
+    int64_t epoch;         /* to which `seen` belongs */
+    sqlite3_stmt *pending; /* the changes still to deliver */
+    bool is_upgraded;
+    char *newer_options; /* NULL while they are those it was opened with, which follow `name` */
+    hs_slice name;       /* follows the struct */
 } board_backend;
 
+bool hs_read_board_marks(hs_connection *connection, sqlite3_stmt *row, int first,
+                         hs_board_marks *marks) {
+    bool has_marks = sqlite3_column_count(row) > first + HS_BOARD_SEALED;
+    int64_t format = has_marks ? sqlite3_column_int64(row, first + HS_BOARD_FORMAT) : 1;
+    marks->is_upgraded = format > 1;
+    marks->is_sealed = has_marks && sqlite3_column_int(row, first + HS_BOARD_SEALED) != 0;
+    return format <= LATEST_BOARD_FORMAT ||
+           hs_connection_fail(connection, HS_SCHEMA,
+                              "the board has a newer format; it needs a later hiscore-sqlite");
+}
+
+static bool take_options(board_backend *self, hs_slice options) {
+    if (hs_slice_equal(options, self->backend.options)) {
+        return true;
+    }
+    char *copy = realloc(self->newer_options, options.length + 1);
+    if (!copy) {
+        return hs_connection_fail(self->connection, HS_MEMORY, "not enough memory");
+    }
+    self->newer_options = memcpy(copy, options.bytes, options.length);
+    self->backend.options = (hs_slice){copy, options.length};
+    self->backend.options_version++;
+    return true;
+}
+
+/* `state` has the version, and then the columns of `boards`. */
+static bool take_state(board_backend *self, sqlite3_stmt *state) {
+    hs_board_marks marks;
+    if (!hs_read_board_marks(self->connection, state, 1, &marks)) {
+        return false;
+    }
+    self->is_upgraded = marks.is_upgraded;
+    self->backend.is_sealed = marks.is_sealed;
+    self->backend.capacity = sqlite3_column_int64(state, 1 + HS_BOARD_CAPACITY);
+    self->version = sqlite3_column_int64(state, 0);
+    if (self->version < 1 || self->version >= INT64_C(1) << 53) {
+        return hs_connection_fail(self->connection, HS_CORRUPT,
+                                  "a board's log of changes is damaged");
+    }
+    return take_options(self, hs_column_text(state, 1 + HS_BOARD_OPTIONS));
+}
+
+/* After a restore, our id may be another board's, now or later. Then ours counts as dropped. */
 static bool read_state(board_backend *self) {
     hs_connection *connection = self->connection;
     sqlite3_stmt *state = hs_query(connection, HS_SQL_BOARD_STATE, "i", self->board);
     hs_step step = hs_next(connection, state);
-    self->version = step == HS_STEP_ROW ? sqlite3_column_int64(state, 0) : 0;
-    if (step == HS_STEP_ROW) {
-        self->backend.capacity = sqlite3_column_int64(state, 1);
-    }
-    if (step != HS_STEP_FAILED && !hs_connection_notice_restore(connection, state)) {
-        step = HS_STEP_FAILED;
-    }
+    bool is_ours =
+        step == HS_STEP_ROW && hs_slice_equal(hs_column_text(state, 1 + HS_BOARD_NAME), self->name);
+    self->version = 0;
+    self->backend.is_sealed = false;
+    bool done = step != HS_STEP_FAILED && hs_connection_notice_restore(connection, state) &&
+                (!is_ours || take_state(self, state));
     sqlite3_reset(state);
-    if (step == HS_STEP_ROW && (self->version < 1 || self->version >= INT64_C(1) << 53)) {
-        return hs_connection_fail(connection, HS_CORRUPT, "a board's log of changes is damaged");
-    }
-    return step != HS_STEP_FAILED;
-}
-
-/* Takes the next line of stored options, passing over the capacities. Empty after the last. */
-static hs_slice next_setting(hs_slice *text) {
-    static const char capacity[] = "\tcapacity\t";
-    hs_slice line;
-    do {
-        const char *end = memchr(text->bytes, '\n', text->length);
-        line = (hs_slice){text->bytes, end ? (size_t)(end - text->bytes) + 1 : text->length};
-        *text = (hs_slice){text->bytes + line.length, text->length - line.length};
-    } while (line.length >= strlen(capacity) &&
-             memcmp(line.bytes, capacity, strlen(capacity)) == 0);
-    return line;
-}
-
-static bool starts_column(hs_slice line) {
-    static const char field[] = "\tfield\t";
-    const char *tab = memchr(line.bytes, '\t', line.length);
-    return tab && line.length - (size_t)(tab - line.bytes) >= strlen(field) &&
-           memcmp(tab, field, strlen(field)) == 0;
-}
-
-/* Whether `stored` is `ours` but for capacities and added columns, so that our rows fit it. The
- * text is that of stored_options.lua, where a column's settings follow its `field`. */
-static bool options_fit(hs_slice ours, hs_slice stored) {
-    hs_slice wanted = next_setting(&ours);
-    bool is_added = false;
-    for (hs_slice line = next_setting(&stored); line.length; line = next_setting(&stored)) {
-        if (hs_slice_equal(line, wanted)) {
-            wanted = next_setting(&ours);
-            is_added = false;
-        } else if (is_added || starts_column(line)) {
-            is_added = true;
-        } else {
-            return false;
-        }
-    }
-    return wanted.length == 0;
-}
-
-/* After a restore, our id may be another board's, now or later. So a board that is not found counts
- * as dropped, and is looked for again at each call. */
-static bool enter_epoch(board_backend *self) {
-    hs_connection *connection = self->connection;
-    sqlite3_stmt *board = hs_query(connection, HS_SQL_FIND_BOARD, "s", self->name);
-    hs_step step = hs_next(connection, board);
-    bool is_found = step == HS_STEP_ROW && sqlite3_column_int64(board, 0) == self->board;
-    bool fits = is_found && options_fit(self->options, hs_column_text(board, 1));
-    sqlite3_reset(board);
-    if (fits) {
+    if (self->epoch != connection->epoch) {
         self->epoch = connection->epoch;
         self->seen = UNSEEN;
-    } else if (is_found) {
-        return hs_connection_fail(connection, HS_SCHEMA,
-                                  "the database was restored, and has other options for this "
-                                  "board; open the board again");
-    } else {
-        self->version = 0;
     }
-    return step != HS_STEP_FAILED;
+    return done;
 }
 
 static bool choose_pending(board_backend *self, hs_news *news) {
@@ -129,11 +117,10 @@ static bool begin_board(hs_backend *backend, bool to_write, bool wants_all_rows,
         (!to_write && !read_state(self))) {
         return false;
     }
-    if (!to_write && self->epoch == connection->epoch && self->version == self->seen) {
+    if (!to_write && self->version == self->seen) {
         return true; /* most reads find nothing new, and need no transaction */
     }
     return hs_connection_begin(connection, to_write) && read_state(self) &&
-           (self->epoch == connection->epoch || enter_epoch(self)) &&
            (self->version > 0 || !to_write ||
             hs_connection_fail(connection, HS_NOT_FOUND, "the board was dropped")) &&
            (self->version == self->seen || choose_pending(self, news));
@@ -201,6 +188,82 @@ static bool change_board(hs_backend *backend, hs_stored_change change) {
                            removed.arrival, removed.line, added.arrival, added.line));
 }
 
+bool hs_add_board(hs_connection *connection, hs_slice name, hs_slice options, int64_t capacity,
+                  int64_t *board) {
+    if (!hs_run(connection,
+                hs_query(connection, HS_SQL_ADD_BOARD, "ssi", name, options, capacity))) {
+        return false;
+    }
+    *board = sqlite3_last_insert_rowid(connection->database);
+    return hs_restart_board(connection, *board, 1);
+}
+
+bool hs_upgrade_board(hs_connection *connection, int64_t board) {
+    return hs_connection_extend(connection) &&
+           hs_run(connection, hs_query(connection, HS_SQL_UPGRADE_BOARD, "i", board));
+}
+
+bool hs_seal_board(hs_connection *connection, int64_t board, bool is_sealed) {
+    return hs_run(connection,
+                  hs_query(connection, HS_SQL_SEAL_BOARD, "ii", board, (int64_t)is_sealed));
+}
+
+/* Part of the stored format: 32-bit FNV-1a, mixed once more, and then from 1 to 2^31. */
+static int64_t hash_of_token(hs_slice token) {
+    const uint32_t basis = 2166136261U;
+    const uint32_t prime = 16777619U;
+    const uint32_t golden_ratio = 2654435769U;
+    uint32_t hash = basis;
+    for (size_t i = 0; i < token.length; i++) {
+        hash = (hash ^ (unsigned char)token.bytes[i]) * prime;
+    }
+    hash = (hash ^ hash >> 16) * golden_ratio;
+    return (int64_t)(hash >> 1) + 1;
+}
+
+bool hs_add_token(hs_connection *connection, int64_t board, hs_slice token, int64_t spent) {
+    return hs_run(connection, hs_query(connection, HS_SQL_ADD_TOKEN, "iisi", board,
+                                       hash_of_token(token), token, spent));
+}
+
+/* An index by time would double the pages that a token writes. Instead, a new token clears the old
+ * ones from among its neighbours, which share its page, and the hash spreads that over them all. */
+static bool forget_neighbours(board_backend *self, hs_token token) {
+    hs_connection *connection = self->connection;
+    int64_t hash = hash_of_token(token.text);
+    int64_t last_old = 0;
+    sqlite3_stmt *next = hs_query(connection, HS_SQL_NEXT_TOKENS, "ii", self->board, hash);
+    hs_step step = HS_STEP_ROW;
+    for (int i = 0; i < TOKENS_LOOKED_AT && (step = hs_next(connection, next)) == HS_STEP_ROW;
+         i++) {
+        if (sqlite3_column_int64(next, 1) < token.keep_from) {
+            last_old = sqlite3_column_int64(next, 0);
+        }
+    }
+    sqlite3_reset(next);
+    return step != HS_STEP_FAILED &&
+           (!last_old ||
+            hs_run(connection, hs_query(connection, HS_SQL_FORGET_TOKENS, "iiii", self->board, hash,
+                                        last_old, token.keep_from)));
+}
+
+static bool upgrade_if_needed(const board_backend *self) {
+    return self->is_upgraded || hs_upgrade_board(self->connection, self->board);
+}
+
+static bool spend_on_board(hs_backend *backend, hs_token token, bool *is_new) {
+    board_backend *self = (board_backend *)backend;
+    bool done = upgrade_if_needed(self) &&
+                hs_add_token(self->connection, self->board, token.text, token.now);
+    *is_new = done && sqlite3_changes(self->connection->database) > 0;
+    return *is_new ? forget_neighbours(self, token) : done;
+}
+
+static bool set_board_seal(hs_backend *backend, bool is_sealed) {
+    board_backend *self = (board_backend *)backend;
+    return upgrade_if_needed(self) && hs_seal_board(self->connection, self->board, is_sealed);
+}
+
 static bool commit_board(hs_backend *backend, size_t rows) {
     board_backend *self = (board_backend *)backend;
     hs_connection *connection = self->connection;
@@ -221,26 +284,30 @@ static void end_transaction(hs_backend *backend) {
 
 static void close_board(hs_backend *backend) {
     hs_connection_release(((board_backend *)backend)->connection);
+    free(((board_backend *)backend)->newer_options);
     free(backend);
 }
 
 hs_backend *hs_new_sqlite_backend(hs_connection *connection, int64_t board, hs_slice name,
                                   hs_slice options, hs_durability durability) {
-    static const hs_backend_calls calls = {begin_board,     next_change, find_line, clear_board,
-                                           change_board,    NULL,        NULL,      commit_board,
-                                           end_transaction, close_board};
+    static const hs_backend_calls calls = {
+        begin_board,    next_change,    find_line,    clear_board,     change_board,
+        spend_on_board, set_board_seal, commit_board, end_transaction, close_board};
     board_backend *self = malloc(sizeof *self + name.length + options.length);
     if (!self) {
         return NULL;
     }
     char *text = (char *)(self + 1);
     *self = (board_backend){
-        .backend = {.calls = &calls, .failure = &connection->failure, .path = connection->path},
+        .backend = {.calls = &calls,
+                    .failure = &connection->failure,
+                    .path = connection->path,
+                    .options = {memcpy(text + name.length, options.bytes, options.length),
+                                options.length}},
         .connection = connection,
         .durability = durability,
         .board = board,
-        .name = {memcpy(text, name.bytes, name.length), name.length},
-        .options = {memcpy(text + name.length, options.bytes, options.length), options.length}};
+        .name = {memcpy(text, name.bytes, name.length), name.length}};
     connection->users++;
     return &self->backend;
 }

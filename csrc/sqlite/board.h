@@ -1,4 +1,4 @@
-/* One board's rows and log of changes, as the backend of store/backend.h. */
+/* One board's rows, log of changes, tokens and seal, as the backend of store/backend.h. */
 #ifndef HS_SQLITE_BOARD_H
 #define HS_SQLITE_BOARD_H
 
@@ -12,5 +12,22 @@ HS_INTERNAL hs_backend *hs_new_sqlite_backend(hs_connection *connection, int64_t
 
 /* Removes a board's rows and log. Unless `version` is 0, the log starts again there. */
 HS_INTERNAL bool hs_restart_board(hs_connection *connection, int64_t board, int64_t version);
+
+/* What a row of `boards` says of format 2. */
+typedef struct hs_board_marks {
+    bool is_upgraded, is_sealed;
+} hs_board_marks;
+
+/* From the statement's row, where `boards` starts at column `first`. Fails for a later format. */
+HS_INTERNAL bool hs_read_board_marks(hs_connection *connection, sqlite3_stmt *row, int first,
+                                     hs_board_marks *marks);
+
+/* These are for use within a write. The last two need a board that has been upgraded. */
+HS_INTERNAL bool hs_add_board(hs_connection *connection, hs_slice name, hs_slice options,
+                              int64_t capacity, int64_t *board);
+HS_INTERNAL bool hs_upgrade_board(hs_connection *connection, int64_t board);
+HS_INTERNAL bool hs_seal_board(hs_connection *connection, int64_t board, bool is_sealed);
+HS_INTERNAL bool hs_add_token(hs_connection *connection, int64_t board, hs_slice token,
+                              int64_t spent);
 
 #endif

@@ -34,18 +34,37 @@ static const char create_tables[] =
     "PRAGMA application_id = " SPELL(APPLICATION_ID) ";"
                                                      "PRAGMA user_version = " SPELL(FORMAT_VERSION);
 
+#define REFUSE " BEGIN SELECT RAISE(ABORT, 'this board needs a later release of hiscore'); END;"
+
+static const char add_format_2[] =
+    "ALTER TABLE boards ADD COLUMN format INTEGER NOT NULL DEFAULT 1;"
+    "ALTER TABLE boards ADD COLUMN sealed INTEGER NOT NULL DEFAULT 0;"
+    "CREATE TABLE tokens (board INTEGER, hash INTEGER, token BLOB, spent INTEGER NOT NULL,"
+    " PRIMARY KEY (board, hash, token)) WITHOUT ROWID;"
+    "CREATE TRIGGER refuse_write BEFORE INSERT ON changes"
+    " WHEN (SELECT format FROM boards WHERE id = new.board) > 1" REFUSE
+    "CREATE TRIGGER refuse_define BEFORE UPDATE ON boards WHEN old.format > 1" REFUSE
+    "CREATE TRIGGER refuse_drop BEFORE DELETE ON boards WHEN old.format > 1" REFUSE;
+
+/* As when a board is cleared, the gap sends every other process back to the rows. */
+static const char restart_logs[] =
+    "INSERT INTO changes (board, version) SELECT board, max(version) + 2 FROM changes"
+    " GROUP BY board;"
+    "DELETE FROM changes WHERE version <"
+    " (SELECT max(version) FROM changes AS own WHERE own.board = changes.board)";
+
 static const char *const statement_texts[HS_SQL_COUNT] = {
     [HS_SQL_BEGIN_READ] = "BEGIN",
     [HS_SQL_BEGIN_WRITE] = "BEGIN IMMEDIATE",
     [HS_SQL_COMMIT] = "COMMIT",
     [HS_SQL_ROLLBACK] = "ROLLBACK",
     [HS_SQL_SCHEMA_VERSION] = "PRAGMA schema_version",
-    [HS_SQL_FIND_BOARD] = "SELECT id, options FROM boards WHERE name = ?",
+    [HS_SQL_FIND_BOARD] = "SELECT * FROM boards WHERE name = ?",
     [HS_SQL_LIST_BOARDS] = "SELECT name FROM boards ORDER BY name",
     [HS_SQL_ADD_BOARD] = "INSERT INTO boards (name, options, capacity) VALUES (?, ?, ?)",
     [HS_SQL_ALTER_BOARD] = "UPDATE boards SET options = ?2, capacity = ?3 WHERE name = ?1",
     [HS_SQL_DROP_BOARD] = "DELETE FROM boards WHERE id = ?",
-    [HS_SQL_BOARD_STATE] = ("SELECT (SELECT max(version) FROM changes WHERE board = ?1), capacity"
+    [HS_SQL_BOARD_STATE] = ("SELECT (SELECT max(version) FROM changes WHERE board = ?1), *"
                             " FROM boards WHERE id = ?1"),
     [HS_SQL_ALL_ROWS] = "SELECT arrival, line FROM rows WHERE board = ? ORDER BY arrival",
     [HS_SQL_FIND_ROW] = "SELECT line FROM rows WHERE board = ? AND arrival = ?",
@@ -56,7 +75,18 @@ static const char *const statement_texts[HS_SQL_COUNT] = {
     [HS_SQL_CHANGES_SINCE] = ("SELECT added, added_line, removed, removed_line FROM changes"
                               " WHERE board = ? AND version > ? ORDER BY version"),
     [HS_SQL_ADD_CHANGE] = "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)",
-    [HS_SQL_TRIM_CHANGES] = "DELETE FROM changes WHERE board = ? AND version < ?"};
+    [HS_SQL_TRIM_CHANGES] = "DELETE FROM changes WHERE board = ? AND version < ?",
+    [HS_SQL_UPGRADE_BOARD] = "UPDATE boards SET format = 2 WHERE id = ?",
+    [HS_SQL_SEAL_BOARD] = "UPDATE boards SET sealed = ?2 IS NOT NULL WHERE id = ?1",
+    [HS_SQL_COUNT_ROWS] = "SELECT count(*) FROM rows WHERE board = ?",
+    [HS_SQL_ALL_TOKENS] = "SELECT spent, token FROM tokens WHERE board = ?",
+    [HS_SQL_ADD_TOKEN] =
+        "INSERT OR IGNORE INTO tokens VALUES (?, ?, CAST(? AS BLOB), coalesce(?, 0))",
+    [HS_SQL_NEXT_TOKENS] =
+        "SELECT hash, spent FROM tokens WHERE board = ? AND hash > ? ORDER BY hash",
+    [HS_SQL_FORGET_TOKENS] =
+        "DELETE FROM tokens WHERE board = ? AND hash > ? AND hash <= ? AND spent < ?",
+    [HS_SQL_CLEAR_TOKENS] = "DELETE FROM tokens WHERE board = ?"};
 
 bool hs_connection_fail(hs_connection *connection, hs_status status, const char *reason) {
     connection->failure.status = status;
@@ -389,6 +419,7 @@ static bool open_database(hs_connection *connection, bool may_create, bool *may_
                      : fail_as_sqlite_says(connection);
     }
     sqlite3_busy_handler(connection->database, wait_for_lock, connection);
+    sqlite3_db_config(connection->database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     bool is_blank = false;
     if (!hs_files_start(&connection->files, connection->database)) {
         *may_retry = true;
@@ -512,6 +543,37 @@ bool hs_connection_commit(hs_connection *connection) {
         connection->failure.status = HS_UNCERTAIN;
     }
     return false;
+}
+
+bool hs_connection_extend(hs_connection *connection) {
+    /* Running a statement brings its columns up to date, even if it finds nothing. */
+    sqlite3_stmt *none = hs_query(connection, HS_SQL_FIND_BOARD, "s", (hs_slice){NULL, 0});
+    return hs_run(connection, none) &&
+           (sqlite3_column_count(none) > HS_BOARD_FORMAT || execute(connection, add_format_2));
+}
+
+/* A checkpoint waits for readers and writers, but fails at once if another is under way. */
+static bool empty_wal(hs_connection *connection) {
+    sqlite3_int64 start = milliseconds_now();
+    int result = SQLITE_OK;
+    do {
+        result = sqlite3_wal_checkpoint_v2(connection->database, "main", SQLITE_CHECKPOINT_TRUNCATE,
+                                           NULL, NULL);
+        connection->waiting_since = start;
+    } while (result == SQLITE_BUSY && wait_for_lock(connection, 1));
+    if (result == SQLITE_BUSY) {
+        return hs_connection_fail(connection, HS_BUSY,
+                                  "another connection used the WAL for longer than the timeout, so "
+                                  "it may still have traces of the rows; erase again");
+    }
+    return result == SQLITE_OK || fail_as_sqlite_says(connection);
+}
+
+/* Only rebuilding the file reaches what earlier writes left in free pages and within used ones. */
+bool hs_connection_scrub(hs_connection *connection) {
+    return hs_connection_begin(connection, true) && execute(connection, restart_logs) &&
+           hs_connection_commit(connection) && execute(connection, "VACUUM") &&
+           empty_wal(connection);
 }
 
 void hs_connection_rollback(hs_connection *connection) {

@@ -1,50 +1,13 @@
 /* The opener of `hiscore.sqlite_driver`, and a database's list of boards. hiscore.sqlite checks the
  * arguments and is the only caller. The library links none of hiscore's other code. */
-#include "binding/lua_version.h"
 #include "sqlite/board.h"
-
-/* A key in the registry. Another release may share the Lua state, so the number rises whenever a
- * struct that Lua holds changes. */
-#define REGISTRY_KEY(name) "hiscore.sqlite.3." name
-#define BACKEND_CLASS REGISTRY_KEY("backend")
-#define DATABASE_CLASS REGISTRY_KEY("database")
-#define TEXT_CLASS REGISTRY_KEY("text")
-#define CONNECTIONS_KEY REGISTRY_KEY("connections")
+#include "sqlite/copy.h"
 
 enum { CONNECTIONS_WORTH_COLLECTING = 32 };
-
-typedef struct database {
-    hs_connection *connection; /* NULL once closed */
-    hs_durability durability;
-} database;
-
-static hs_slice optional_slice(lua_State *L, int index) {
-    hs_slice text = {NULL, 0};
-    if (lua_toboolean(L, index)) {
-        text.bytes = luaL_checklstring(L, index, &text.length);
-    }
-    return text;
-}
-
-/* 0 for nil or false. Our numbers stay below 2^53. */
-static int64_t optional_integer(lua_State *L, int index) {
-    lua_Number number = lua_tonumber(L, index);
-    return number > -0x1p62 && number < 0x1p62 ? (int64_t)number : 0;
-}
 
 /* From the arguments `timeout` and `sync`, at `index` and after it. */
 static hs_durability check_durability(lua_State *L, int index) {
     return (hs_durability){luaL_checknumber(L, index), lua_toboolean(L, index + 1)};
-}
-
-/* Ends any transaction, and returns nil, message, code. */
-static int return_failure(lua_State *L, hs_connection *connection) {
-    hs_failure failure = connection->failure; /* a finalizer may free the connection */
-    hs_connection_rollback(connection);
-    lua_pushnil(L);
-    lua_pushstring(L, failure.message);
-    lua_pushstring(L, hs_status_code(failure.status));
-    return 3;
 }
 
 /* Registers a class whose methods are its `__index`. Finalizing an object calls `close`. */
@@ -61,16 +24,6 @@ static void register_class(lua_State *L, const char *name, const luaL_Reg *metho
     lua_pop(L, 1);
 }
 
-static database *check_database(lua_State *L) {
-    database *self = luaL_checkudata(L, 1, DATABASE_CLASS);
-    if (!self->connection) {
-        luaL_error(L, "attempt to use a closed store");
-    } else {
-        self->connection->files_checked_at = 0;
-    }
-    return self;
-}
-
 static bool begin_catalogue_write(database *self) {
     return hs_connection_ready(self->connection, self->durability, false) &&
            hs_connection_begin(self->connection, true);
@@ -83,58 +36,31 @@ static int collect_text(lua_State *L) {
     return 0;
 }
 
-/* A holder of text that is gathered first and pushed after, which a Lua error cannot leak. */
-static sqlite3_str **push_text_holder(lua_State *L) {
-    sqlite3_str **text = lua_newuserdata(L, sizeof(sqlite3_str *));
-    *text = NULL;
-    luaL_getmetatable(L, TEXT_CLASS);
-    lua_setmetatable(L, -2);
-    *text = sqlite3_str_new(NULL);
-    return text;
-}
-
-static hs_slice text_so_far(sqlite3_str *text) {
-    const char *bytes = sqlite3_str_value(text);
-    return (hs_slice){bytes ? bytes : "", (size_t)sqlite3_str_length(text)};
-}
-
-static int return_held_text(lua_State *L, sqlite3_str **text) {
-    if (sqlite3_str_errcode(*text) != SQLITE_OK) {
-        return luaL_error(L, "not enough memory");
-    }
-    hs_slice gathered = text_so_far(*text);
-    lua_pushlstring(L, gathered.bytes, gathered.length);
-    sqlite3_free(sqlite3_str_finish(*text));
-    *text = NULL;
-    return 1;
-}
-
-static void append_column(sqlite3_str *text, sqlite3_stmt *row, int column) {
-    hs_slice bytes = hs_column_text(row, column);
-    sqlite3_str_append(text, bytes.bytes, (int)bytes.length);
-}
-
 /* Sets `*id` to 0 if there is no such board. `options` may be NULL. */
-static bool find_board(hs_connection *connection, hs_slice name, int64_t *id,
-                       sqlite3_str *options) {
+static bool find_board(hs_connection *connection, hs_slice name, int64_t *id, sqlite3_str *options,
+                       hs_board_marks *marks) {
     sqlite3_stmt *board = hs_query(connection, HS_SQL_FIND_BOARD, "s", name);
     hs_step step = hs_next(connection, board);
-    *id = step == HS_STEP_ROW ? sqlite3_column_int64(board, 0) : 0;
+    *id = step == HS_STEP_ROW ? sqlite3_column_int64(board, HS_BOARD_ID) : 0;
+    *marks = (hs_board_marks){0};
     if (step == HS_STEP_ROW && options) {
-        append_column(options, board, 1);
+        append_column(options, board, HS_BOARD_OPTIONS);
     }
+    bool done = step == HS_STEP_ROW ? hs_read_board_marks(connection, board, 0, marks)
+                                    : step == HS_STEP_DONE;
     sqlite3_reset(board);
-    return step != HS_STEP_FAILED;
+    return done;
 }
 
-/* find(name): the board's id and options, or false. */
+/* find(name): the board's id, its options, whether it is upgraded and whether sealed; or false. */
 static int find_method(lua_State *L) {
     hs_slice name = optional_slice(L, 2);
     sqlite3_str **options = push_text_holder(L);
     database *self = check_database(L);
     int64_t id = 0;
+    hs_board_marks marks;
     if (!hs_connection_ready(self->connection, self->durability, false) ||
-        !find_board(self->connection, name, &id, *options)) {
+        !find_board(self->connection, name, &id, *options, &marks)) {
         return return_failure(L, self->connection);
     }
     if (id == 0) {
@@ -142,32 +68,28 @@ static int find_method(lua_State *L) {
         return 1;
     }
     lua_pushnumber(L, (lua_Number)id);
-    return 1 + return_held_text(L, options);
+    return_held_text(L, options);
+    lua_pushboolean(L, marks.is_upgraded);
+    lua_pushboolean(L, marks.is_sealed);
+    return 4;
 }
 
-static bool add_board(hs_connection *connection, hs_slice name, hs_slice options, int64_t capacity,
-                      int64_t *id) {
-    if (!hs_run(connection,
-                hs_query(connection, HS_SQL_ADD_BOARD, "ssi", name, options, capacity))) {
-        return false;
-    }
-    *id = sqlite3_last_insert_rowid(connection->database);
-    return hs_restart_board(connection, *id, 1);
-}
-
-/* define(name, expected, options, capacity): stores the options if those stored are still the
- * `expected` ones, which is nil for a new board. Returns the board's id, or false if they are not.
+/* define(name, expected, options, capacity, upgrades): stores the options if those stored are still
+ * the `expected` ones, which is nil for a new board. Returns the board's id, or false if they are
+ * not.
  */
 static int define_method(lua_State *L) {
     hs_slice name = optional_slice(L, 2);
     hs_slice expected = optional_slice(L, 3);
     hs_slice options = optional_slice(L, 4);
     int64_t capacity = optional_integer(L, 5);
+    bool upgrades = lua_toboolean(L, 6);
     sqlite3_str **stored = push_text_holder(L);
     database *self = check_database(L);
     hs_connection *connection = self->connection;
     int64_t id = 0;
-    if (!begin_catalogue_write(self) || !find_board(connection, name, &id, *stored)) {
+    hs_board_marks marks;
+    if (!begin_catalogue_write(self) || !find_board(connection, name, &id, *stored, &marks)) {
         return return_failure(L, connection);
     }
     if (id ? !expected.bytes || !hs_slice_equal(expected, text_so_far(*stored))
@@ -178,8 +100,9 @@ static int define_method(lua_State *L) {
     }
     bool done = id ? hs_run(connection, hs_query(connection, HS_SQL_ALTER_BOARD, "ssi", name,
                                                  options, capacity))
-                   : add_board(connection, name, options, capacity, &id);
-    if (!done || !hs_connection_commit(connection)) {
+                   : hs_add_board(connection, name, options, capacity, &id);
+    if (!done || (upgrades && !hs_upgrade_board(connection, id)) ||
+        !hs_connection_commit(connection)) {
         return return_failure(L, connection);
     }
     lua_pushnumber(L, (lua_Number)id);
@@ -192,7 +115,10 @@ static int drop_method(lua_State *L) {
     database *self = check_database(L);
     hs_connection *connection = self->connection;
     int64_t id = 0;
-    if (!begin_catalogue_write(self) || !find_board(connection, name, &id, NULL) ||
+    hs_board_marks marks;
+    if (!begin_catalogue_write(self) || !find_board(connection, name, &id, NULL, &marks) ||
+        (marks.is_upgraded &&
+         !hs_run(connection, hs_query(connection, HS_SQL_CLEAR_TOKENS, "i", id))) ||
         !hs_restart_board(connection, id, 0) ||
         !hs_run(connection, hs_query(connection, HS_SQL_DROP_BOARD, "i", id)) ||
         !hs_connection_commit(connection)) {
@@ -216,6 +142,13 @@ static int names_method(lua_State *L) {
         sqlite3_str_appendchar(*names, 1, '\n');
     }
     return step == HS_STEP_DONE ? return_held_text(L, names) : return_failure(L, connection);
+}
+
+static int scrub_method(lua_State *L) {
+    database *self = check_database(L);
+    return return_done(L, self->connection,
+                       hs_connection_ready(self->connection, self->durability, false) &&
+                           hs_connection_scrub(self->connection));
 }
 
 /* Closes a backend that no board has taken. */
@@ -273,17 +206,9 @@ static int open_function(lua_State *L) {
     hs_durability durability = check_durability(L, 2);
     hs_connections *all = lua_touserdata(L, lua_upvalueindex(1));
     collect_connections_if_due(L, all);
-    database *self = lua_newuserdata(L, sizeof *self);
-    *self = (database){.durability = durability};
-    luaL_getmetatable(L, DATABASE_CLASS);
-    lua_setmetatable(L, -2);
-    self->connection = hs_connection_new(all, path);
-    if (!self->connection) {
-        return luaL_error(L, "not enough memory");
-    }
-    return hs_connection_ready(self->connection, durability, true)
-               ? 1
-               : return_failure(L, self->connection);
+    database *self = push_database(L);
+    self->durability = durability;
+    return return_database(L, self, all, path, true);
 }
 
 HS_EXPORT int luaopen_hiscore_sqlite_driver(lua_State *L);
@@ -295,7 +220,16 @@ int luaopen_hiscore_sqlite_driver(lua_State *L) {
                                        {"define", define_method},
                                        {"drop", drop_method},
                                        {"names", names_method},
+                                       {"scrub", scrub_method},
                                        {"backend", backend_method},
+                                       {"begin_copy", hs_begin_copy},
+                                       {"count", hs_count_for_copy},
+                                       {"batch", hs_read_for_copy},
+                                       {"add_board", hs_copy_board},
+                                       {"add_row", hs_copy_row},
+                                       {"add_token", hs_copy_token},
+                                       {"upgrade", hs_copy_marks},
+                                       {"commit", hs_commit_copy},
                                        {"close", close_database_method},
                                        {NULL, NULL}};
     hs_check_lua_version(L, "hiscore-sqlite");

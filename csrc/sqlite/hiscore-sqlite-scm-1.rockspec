@@ -29,6 +29,7 @@ build = {
       sources = {
         "csrc/sqlite/board.c",
         "csrc/sqlite/connection.c",
+        "csrc/sqlite/copy.c",
         "csrc/sqlite/driver.c",
         "csrc/sqlite/files.c",
       },

@@ -17,18 +17,138 @@ local DEFAULTS = database_store.DEFAULTS
 
 local sqlite = {}
 
+---One end of a copy. Its connection is its own, so Lua code may run during its transaction.
+---@param twin any from the driver's `begin_copy`
+---@return table
+local function copy_end(twin)
+  return {
+    close = function()
+      twin:close()
+    end,
+  }
+end
+
+---@param database any
+---@return string[]?, string?, string?
+local function names_in(database)
+  local lines, message, code = database:names()
+  local names = {}
+  for name in (lines or ""):gmatch("[^\n]+") do
+    names[#names + 1] = name
+  end
+  return lines and names, message, code
+end
+
+---@param twin any
+---@return table
+local function reader_of(twin)
+  local reader, boards = copy_end(twin), {}
+
+  function reader.names()
+    return names_in(twin)
+  end
+
+  function reader.board(_, name)
+    local id, text, is_upgraded, is_sealed = twin:find(name)
+    if not id then
+      return nil, text or ("there is no board %q"):format(name), is_upgraded or "not_found"
+    end
+    boards[name] = { id = id, rows = "unread", tokens = is_upgraded and "unread" or "read" }
+    local count, message, code = twin:count(id)
+    return count and { text = text, is_sealed = is_sealed, count = count }, message, code
+  end
+
+  for kind, number_place in pairs { rows = 1, tokens = 2 } do
+    reader[kind] = function(_, name)
+      local board, batch, position = boards[name], {}, 1
+      if board[kind] == "read" then
+        return batch
+      end
+      local packed, has_more, code =
+        twin:batch(kind == "tokens", board[kind] == "unread" and board.id)
+      if not packed then
+        return nil, has_more, code
+      end
+      board[kind] = has_more and "begun" or "read"
+      while position <= #packed do
+        local number, length, start = packed:match("^(%S+) (%d+) ()", position)
+        local count = #batch
+        position = start + tonumber(length)
+        batch[count + number_place] = tonumber(number)
+        batch[count + 3 - number_place] = packed:sub(start, position - 1)
+      end
+      return batch
+    end
+  end
+
+  return reader
+end
+
+---@param twin any
+---@return table?, string?, string?
+local function writer_of(twin)
+  local names, problem, kind = names_in(twin)
+  if not names or #names > 0 then
+    twin:close()
+    return nil,
+      problem or "the target of a copy must be empty, but it has boards",
+      kind or "invalid"
+  end
+  local writer, id, sealed = copy_end(twin), nil, false
+
+  local function add_each(method, batch)
+    for index = 1, #batch, 2 do
+      local done, message, code = twin[method](twin, id, batch[index], batch[index + 1])
+      if not done then
+        return nil, message, code
+      end
+    end
+    return true
+  end
+
+  function writer.board(_, definition, is_sealed)
+    local message, code
+    id, message, code =
+      twin:add_board(definition.name, definition.text, definition.options.capacity)
+    sealed = is_sealed
+    if id and (is_sealed or definition.upgrades) then
+      return twin:upgrade(id, sealed)
+    end
+    return id and true, message, code
+  end
+
+  function writer.rows(_, batch)
+    return add_each("add_row", batch)
+  end
+
+  function writer.tokens(_, batch)
+    local done, message, code = twin:upgrade(id, sealed)
+    if not done then
+      return nil, message, code
+    end
+    return add_each("add_token", batch)
+  end
+
+  function writer.finish()
+    return twin:commit()
+  end
+
+  return writer
+end
+
 ---@param database any from the driver. Its file is closed with the last of its boards.
 ---@return hiscore.Catalogue
 local function catalogue_of(database)
   local catalogue = {}
-  for _, method in ipairs { "find", "drop", "close" } do
+  for _, method in ipairs { "find", "drop", "scrub", "close" } do
     catalogue[method] = function(_, ...)
       return database[method](database, ...)
     end
   end
 
   function catalogue.define(_, name, seen, definition)
-    return database:define(name, seen, definition.text, definition.options.capacity)
+    local capacity = definition.options.capacity
+    return database:define(name, seen, definition.text, capacity, definition.upgrades)
   end
 
   function catalogue.attach(_, name, id, definition)
@@ -45,12 +165,17 @@ local function catalogue_of(database)
   end
 
   function catalogue.names()
-    local lines, message, code = database:names()
-    local names = {}
-    for name in (lines or ""):gmatch("[^\n]+") do
-      names[#names + 1] = name
+    return names_in(database)
+  end
+
+  for method, wrap in pairs { reader = reader_of, writer = writer_of } do
+    catalogue[method] = function()
+      local twin, message, code = database:begin_copy(method == "writer")
+      if not twin then
+        return nil, message, code
+      end
+      return wrap(twin)
     end
-    return lines and names, message, code
   end
 
   return catalogue

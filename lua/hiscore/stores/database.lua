@@ -1,4 +1,5 @@
 -- The store that SQLite and Redis both present: named boards that remember their options.
+local copy = require "hiscore.stores.copy"
 local definitions = require "hiscore.stores.definitions"
 local hiscore = require "hiscore"
 local probe = require "hiscore.stores.probe"
@@ -18,6 +19,9 @@ end
 ---@field attach function (name, id, definition): the board
 ---@field drop function (name): whether there was such a board
 ---@field names function (): in order
+---@field reader function (): a hiscore.CopyReader
+---@field writer function (): a hiscore.CopyWriter, or "invalid" unless there are no boards
+---@field scrub? function (): removes every trace of rows that are no longer on a board
 ---@field close function
 
 ---@class hiscore.DatabaseStore: hiscore.Store
@@ -39,20 +43,28 @@ local function check_call(store, name, has_name)
   end
 end
 
+---@param catalogue hiscore.Catalogue
+---@param id any
+---@param definition hiscore.Definition
+---@param defaults table the store's
+---@return any board, string? message, string? code
+local function attach_stored(catalogue, id, definition, defaults)
+  for option, value in pairs(defaults) do
+    definition.options[option] = value
+  end
+  return catalogue:attach(definition.name, id, definition)
+end
+
 ---Whether a stored board is known to have no rows.
 ---@param catalogue hiscore.Catalogue
 ---@param name string
 ---@param id any
 ---@param text string its stored options
----@param timeout number
+---@param defaults table the store's
 ---@return boolean
-local function is_empty(catalogue, name, id, text, timeout)
-  local definition = definitions.settle(name, text, definitions.check(nil))
-  if not definition then
-    return false
-  end
-  definition.options.timeout = timeout
-  local board = catalogue:attach(name, id, definition)
+local function is_empty(catalogue, name, id, text, defaults)
+  local definition = definitions.stored(name, text)
+  local board = definition and attach_stored(catalogue, id, definition, defaults)
   local count = board and probe.count(board)
   if board then
     board:close()
@@ -112,7 +124,7 @@ function Store:board(name, options)
       return not_found(clean)
     end
     local settled, message, code = definitions.settle(clean, text, wanted, names_shape)
-    if code == "schema" and is_empty(catalogue, clean, stored_id, text, self.defaults.timeout) then
+    if code == "schema" and is_empty(catalogue, clean, stored_id, text, self.defaults) then
       local advice = "%s. The board is empty, as when a reader opened it first without options:"
         .. " drop it with store:drop(%q), then open it again"
       message = advice:format(message, clean)
@@ -133,7 +145,10 @@ function Store:board(name, options)
   local board, message, code = catalogue:attach(clean, id, definition)
   if board and is_new and starters then
     local written, reason, failure = board:submit_all(starters)
-    return written and board, reason, failure
+    if not written then
+      board:close()
+      return nil, reason, failure
+    end
   elseif not board then
     return nil, message, code
   end
@@ -165,6 +180,106 @@ function Store:alter(name, options)
     return nil, code and message or error(message, 2), code
   end
   return true
+end
+
+---The id as a board with those options holds it; nil if it cannot, or would shorten it.
+---@param options table
+---@param id string|number
+---@return string|number?
+local function id_as_held(options, id)
+  local columns = {}
+  for _, column in ipairs(options.columns) do
+    if column[1] == options.id then
+      columns[1] = { "id", type = column.type }
+    end
+  end
+  local function held(name_length)
+    local board =
+      hiscore.new { id = "id", columns = columns, order = {}, name_length = name_length }
+    return board:submit { id = id } and board:at(1).id or nil
+  end
+  local whole = columns[1] and held(nil)
+  return whole and whole == held(options.name_length) and whole or nil
+end
+
+---@param catalogue hiscore.Catalogue
+---@param name string
+---@param player string|number
+---@param defaults table the store's
+---@return integer? removed, string? message, string? code
+local function erase_from(catalogue, name, player, defaults)
+  local id, text, failure = catalogue:find(name)
+  if not id then
+    return id == false and 0 or nil, text, failure
+  end
+  local definition, message, code = definitions.stored(name, text)
+  local held = definition and id_as_held(definition.options, player)
+  if not (definition and held) then
+    return definition and 0, message, code
+  end
+  local board, removed
+  board, message, code = attach_stored(catalogue, id, definition, defaults)
+  if board then
+    removed, message, code = board:remove(held)
+    board:close()
+  end
+  return code == "not_found" and 0 or removed, message, code
+end
+
+---Removes a player from every board.
+---@param id string|integer
+---@return integer? removed how many rows
+---@return string? message
+---@return string? code
+function Store:erase(id)
+  check_call(self, nil, false)
+  if type(id) ~= "string" and type(id) ~= "number" then
+    error("id must be a string or an integer, got " .. type(id), 2)
+  end
+  local catalogue, total = self.catalogue, 0
+  local names, problem, kind = catalogue:names()
+  if not names then
+    return nil, problem, kind
+  end
+  for _, name in ipairs(names) do
+    local removed, message, code = erase_from(catalogue, name, id, self.defaults)
+    if removed then
+      total = total + removed
+    elseif code == "corrupt" or code == "schema" then
+      problem, kind = message, code -- One board that cannot be read must not shield the rest.
+    else
+      return nil, message, code
+    end
+  end
+  if catalogue.scrub then
+    local done, message, code = catalogue:scrub()
+    if not done then
+      return nil, message, code
+    end
+  end
+  if problem then
+    return nil, problem, kind
+  end
+  return total
+end
+
+---Copies every board into an empty store.
+---@param target hiscore.DatabaseStore
+---@param progress? fun(rows_done: integer, rows_total: integer, board_name: string)
+---@return integer? boards how many
+---@return string? message
+---@return string? code
+function Store:copy(target, progress)
+  check_call(self, nil, false)
+  if getmetatable(target) ~= Store then
+    local problem = "target must be an SQLite or Redis store, got %s; a folder's files hold nothing"
+      .. " but rows, so use hiscore.sqlite"
+    error(problem:format(type(target)), 2)
+  elseif progress ~= nil and type(progress) ~= "function" then
+    error("progress must be a function, got " .. type(progress), 2)
+  end
+  check_call(target, nil, false)
+  return copy(self.catalogue, target.catalogue, progress)
 end
 
 ---As `names`, but returns a failure.

@@ -234,6 +234,15 @@ function definitions.settle(name, text, wanted, names_shape)
   return define(name, stored, wanted)
 end
 
+---A board's definition as it is stored.
+---@param name string
+---@param text string
+---@return hiscore.Definition?, string?, string?
+function definitions.stored(name, text)
+  local stored, message, code = decode(name, text)
+  return stored and define(name, stored, stored.options), message, code
+end
+
 ---The definition of an open board, now that other options are stored. It keeps its own columns, and
 ---takes their labels and bounds as they are now.
 ---@param definition hiscore.Definition

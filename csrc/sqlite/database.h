@@ -1,0 +1,111 @@
+/* The object through which Lua holds a connection, and what its methods share. */
+#ifndef HS_SQLITE_DATABASE_H
+#define HS_SQLITE_DATABASE_H
+
+#include "binding/lua_version.h"
+#include "sqlite/connection.h"
+
+/* A key in the registry. Another release may share the Lua state, so the number rises whenever a
+ * struct that Lua holds changes. */
+#define REGISTRY_KEY(name) "hiscore.sqlite.4." name
+#define BACKEND_CLASS REGISTRY_KEY("backend")
+#define DATABASE_CLASS REGISTRY_KEY("database")
+#define TEXT_CLASS REGISTRY_KEY("text")
+#define CONNECTIONS_KEY REGISTRY_KEY("connections")
+
+typedef struct database {
+    hs_connection *connection; /* NULL once closed */
+    hs_durability durability;
+} database;
+
+static inline hs_slice optional_slice(lua_State *L, int index) {
+    hs_slice text = {NULL, 0};
+    if (lua_toboolean(L, index)) {
+        text.bytes = luaL_checklstring(L, index, &text.length);
+    }
+    return text;
+}
+
+/* 0 for nil or false. Our numbers stay below 2^53. */
+static inline int64_t optional_integer(lua_State *L, int index) {
+    lua_Number number = lua_tonumber(L, index);
+    return number > -0x1p62 && number < 0x1p62 ? (int64_t)number : 0;
+}
+
+/* Ends any transaction, and returns nil, message, code. */
+static inline int return_failure(lua_State *L, hs_connection *connection) {
+    hs_failure failure = connection->failure; /* a finalizer may free the connection */
+    hs_connection_rollback(connection);
+    lua_pushnil(L);
+    lua_pushstring(L, failure.message);
+    lua_pushstring(L, hs_status_code(failure.status));
+    return 3;
+}
+
+static inline int return_done(lua_State *L, hs_connection *connection, bool done) {
+    lua_pushboolean(L, true);
+    return done ? 1 : return_failure(L, connection);
+}
+
+static inline database *check_database(lua_State *L) {
+    database *self = luaL_checkudata(L, 1, DATABASE_CLASS);
+    if (!self->connection) {
+        luaL_error(L, "attempt to use a closed store");
+    } else {
+        self->connection->files_checked_at = 0;
+    }
+    return self;
+}
+
+/* A holder of text that is gathered first and pushed after, which a Lua error cannot leak. */
+static inline sqlite3_str **push_text_holder(lua_State *L) {
+    sqlite3_str **text = lua_newuserdata(L, sizeof(sqlite3_str *));
+    *text = NULL;
+    luaL_getmetatable(L, TEXT_CLASS);
+    lua_setmetatable(L, -2);
+    *text = sqlite3_str_new(NULL);
+    return text;
+}
+
+static inline hs_slice text_so_far(sqlite3_str *text) {
+    const char *bytes = sqlite3_str_value(text);
+    return (hs_slice){bytes ? bytes : "", (size_t)sqlite3_str_length(text)};
+}
+
+static inline int return_held_text(lua_State *L, sqlite3_str **text) {
+    if (sqlite3_str_errcode(*text) != SQLITE_OK) {
+        return luaL_error(L, "not enough memory");
+    }
+    hs_slice gathered = text_so_far(*text);
+    lua_pushlstring(L, gathered.bytes, gathered.length);
+    sqlite3_free(sqlite3_str_finish(*text));
+    *text = NULL;
+    return 1;
+}
+
+static inline void append_column(sqlite3_str *text, sqlite3_stmt *row, int column) {
+    hs_slice bytes = hs_column_text(row, column);
+    sqlite3_str_append(text, bytes.bytes, (int)bytes.length);
+}
+
+/* Connects `self`, which is on top of the stack, and returns as a method does. */
+static inline int return_database(lua_State *L, database *self, hs_connections *all,
+                                  const char *path, bool may_create) {
+    self->connection = hs_connection_new(all, path);
+    if (!self->connection) {
+        return luaL_error(L, "not enough memory");
+    }
+    return hs_connection_ready(self->connection, self->durability, may_create)
+               ? 1
+               : return_failure(L, self->connection);
+}
+
+static inline database *push_database(lua_State *L) {
+    database *self = lua_newuserdata(L, sizeof *self);
+    *self = (database){0};
+    luaL_getmetatable(L, DATABASE_CLASS);
+    lua_setmetatable(L, -2);
+    return self;
+}
+
+#endif
