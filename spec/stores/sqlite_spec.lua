@@ -216,9 +216,9 @@ describe("an SQLite store", function()
   end)
 
   it("does not call sound options damaged when memory runs out", function()
-    local stored_options = require("hiscore.stores.stored_options")
-    local wanted = stored_options.check(BEST)
-    local text = assert(stored_options.settle("easy", nil, wanted, true)).text
+    local definitions = require("hiscore.stores.definitions")
+    local wanted = definitions.check(BEST)
+    local text = assert(definitions.settle("easy", nil, wanted, true)).text
     local parse = hiscore.parse
     finally(function()
       hiscore.parse = parse
@@ -227,22 +227,22 @@ describe("an SQLite store", function()
       hiscore.parse = function()
         error(message, 0)
       end
-      helpers.raises({ message }, stored_options.settle, "easy", text, wanted, false)
+      helpers.raises({ message }, definitions.settle, "easy", text, wanted, false)
     end
   end)
 
   it("reports damaged options, or opens a board with them", function()
     fill(3, { capacity = 5, columns = { "name", "score", { "level", type = "integer", min = 0 } } })
-    local stored_options = require("hiscore.stores.stored_options")
+    local definitions = require("hiscore.stores.definitions")
     local text, random = sql("SELECT options FROM boards"), Random.new(6)
-    local wanted, refused = stored_options.check(nil), 0
+    local wanted, refused = definitions.check(nil), 0
     local scraps = { "", "\t", "\n", '"', "0", "9", "-", ".5", "x", "\0", "\255", "e99" }
     for _ = 1, 1500 do
       local at = random:integer(1, #text)
       local damaged = text:sub(1, at - 1)
         .. scraps[random:integer(1, #scraps)]
         .. text:sub(at + random:integer(0, 12))
-      local definition, message, code = stored_options.settle("easy", damaged, wanted, false)
+      local definition, message, code = definitions.settle("easy", damaged, wanted, false)
       if definition then
         assert.equal(0, #hiscore.new(definition.options))
       else
