@@ -25,6 +25,7 @@ build = {
         "csrc/base/error.c",
         "csrc/base/heap.c",
         "csrc/base/number.c",
+        "csrc/base/timestamp.c",
         "csrc/base/unicode.c",
         "csrc/binding/arguments.c",
         "csrc/binding/codec.c",

@@ -305,16 +305,20 @@ hs_numeral hs_format_integer(int64_t integer) {
     return numeral;
 }
 
-static bool scaled_reads_back(scaled_number scaled, double real) {
-    double back = 0;
-    if (scale_exactly(scaled.mantissa, scaled.exponent, &back)) {
-        return back == real;
+static double scaled_to_real(scaled_number scaled) {
+    double real = 0;
+    if (scale_exactly(scaled.mantissa, scaled.exponent, &real)) {
+        return real;
     }
     hs_numeral numeral = numeral_start(false);
     numeral_put_digits(&numeral, scaled.mantissa, 1);
     char text[2 * sizeof numeral.text];
     memcpy(text, numeral.text, numeral.length);
-    return scale_with_strtod(text, numeral.length, scaled.exponent) == real;
+    return scale_with_strtod(text, numeral.length, scaled.exponent);
+}
+
+static bool scaled_reads_back(scaled_number scaled, double real) {
+    return scaled_to_real(scaled) == real;
 }
 
 /* Asks printf for far more digits than are needed, because C libraries break ties differently. */
@@ -402,41 +406,87 @@ hs_numeral hs_format_real(double real) {
     return numeral;
 }
 
-/* Rounds the digits that a file would show, half up: the double nearest 1.0005 lies below it. */
-static uint64_t round_to_milliseconds(double seconds) {
-    scaled_number scaled = shortest_digits(seconds);
-    for (; scaled.exponent > -4; scaled.exponent--) {
-        scaled.mantissa *= 10;
+/* Rounds the digits that a file would show, half up: the double nearest 1.0005 lies below it.
+ * `magnitude` is above zero. */
+static scaled_number round_shortest(double magnitude, int places) {
+    scaled_number scaled = shortest_digits(magnitude);
+    if (scaled.exponent >= -places) {
+        return scaled;
     }
-    for (; scaled.exponent < -4; scaled.exponent++) {
+    for (; scaled.exponent < -places - 1 && scaled.mantissa > 0; scaled.exponent++) {
         scaled.mantissa /= 10;
     }
-    return (scaled.mantissa + 5) / 10;
+    return (scaled_number){(scaled.mantissa + 5) / 10, -places};
 }
 
-hs_numeral hs_format_duration(double seconds) {
-    double magnitude = seconds < 0 ? -seconds : seconds;
-    if (!(magnitude < 0x1p63)) {
+double hs_round_real(double real, int places) {
+    double magnitude = real < 0 ? -real : real;
+    if (magnitude >= 0x1p52 || (double)(int64_t)magnitude == magnitude) {
+        return magnitude == 0 ? 0 : real;
+    }
+    scaled_number rounded = round_shortest(magnitude, places);
+    if (rounded.mantissa == 0) {
+        return 0;
+    }
+    return real < 0 ? -scaled_to_real(rounded) : scaled_to_real(rounded);
+}
+
+/* A number rounded to some places, of which `fraction` holds the digits. */
+typedef struct fixed_number {
+    uint64_t whole, fraction;
+    bool negative; /* never of zero */
+} fixed_number;
+
+static bool fits_fixed(double real) {
+    return real > -0x1p63 && real < 0x1p63;
+}
+
+static fixed_number round_to_fixed(double real, int places) {
+    double magnitude = real < 0 ? -real : real;
+    fixed_number fixed = {.whole = (uint64_t)magnitude};
+    if ((double)fixed.whole != magnitude) {
+        scaled_number rounded = round_shortest(magnitude, places);
+        uint64_t unit = (uint64_t)exact_tens[-rounded.exponent];
+        fixed.whole = rounded.mantissa / unit;
+        fixed.fraction = rounded.mantissa % unit * (uint64_t)exact_tens[places + rounded.exponent];
+    }
+    fixed.negative = real < 0 && (fixed.whole > 0 || fixed.fraction > 0);
+    return fixed;
+}
+
+static void numeral_put_fraction(hs_numeral *numeral, uint64_t fraction, int places) {
+    if (places > 0) {
+        numeral_put(numeral, ".", 1);
+        numeral_put_digits(numeral, fraction, (size_t)places);
+    }
+}
+
+hs_numeral hs_format_fixed(double real, int places) {
+    if (!fits_fixed(real)) {
+        hs_numeral numeral = hs_format_real(real);
+        numeral_put_fraction(&numeral, 0, strchr(numeral.text, 'e') ? 0 : places);
+        return numeral;
+    }
+    fixed_number fixed = round_to_fixed(real, places);
+    hs_numeral numeral = numeral_start(fixed.negative);
+    numeral_put_digits(&numeral, fixed.whole, 1);
+    numeral_put_fraction(&numeral, fixed.fraction, places);
+    return numeral;
+}
+
+hs_numeral hs_format_duration(double seconds, int places) {
+    if (!fits_fixed(seconds)) {
         return hs_format_real(seconds); /* too many hours to count; plain seconds read back too */
     }
-    uint64_t whole = (uint64_t)magnitude;
-    uint64_t milliseconds = 0;
-    if ((double)whole != magnitude) {
-        /* Such a value is below 2^52, but its tenths of milliseconds may not fit in 64 bits. */
-        milliseconds = magnitude < 1e15 ? round_to_milliseconds(magnitude) - whole * 1000
-                                        : (uint64_t)((magnitude - (double)whole) * 1000);
-        whole += milliseconds / 1000;
-        milliseconds %= 1000;
-    }
-    hs_numeral numeral = numeral_start(seconds < 0 && (whole > 0 || milliseconds > 0));
-    if (whole >= 3600) {
-        numeral_put_digits(&numeral, whole / 3600, 1);
+    fixed_number fixed = round_to_fixed(seconds, places);
+    hs_numeral numeral = numeral_start(fixed.negative);
+    if (fixed.whole >= 3600) {
+        numeral_put_digits(&numeral, fixed.whole / 3600, 1);
         numeral_put(&numeral, ":", 1);
     }
-    numeral_put_digits(&numeral, whole / 60 % 60, whole >= 3600 ? 2 : 1);
+    numeral_put_digits(&numeral, fixed.whole / 60 % 60, fixed.whole >= 3600 ? 2 : 1);
     numeral_put(&numeral, ":", 1);
-    numeral_put_digits(&numeral, whole % 60, 2);
-    numeral_put(&numeral, ".", 1);
-    numeral_put_digits(&numeral, milliseconds, 3);
+    numeral_put_digits(&numeral, fixed.whole % 60, 2);
+    numeral_put_fraction(&numeral, fixed.fraction, places);
     return numeral;
 }

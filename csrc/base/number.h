@@ -29,8 +29,17 @@ HS_INTERNAL hs_numeral hs_format_integer(int64_t integer);
 /* The fewest digits that hs_parse_real reads back as `real`, which is finite. A whole value in the
  * 64-bit range is written as that integer, digit for digit. */
 HS_INTERNAL hs_numeral hs_format_real(double real);
-/* To the millisecond: "0:06.030", "1:06.030", "1:01:06.030", "-0:01.500". `seconds` is finite. */
-HS_INTERNAL hs_numeral hs_format_duration(double seconds);
+
+/* These three round the digits of hs_format_real to 0 to 9 `places`, half away from zero, so 2.675
+ * gives 2.68 although its double lies below it. They take a finite number, and never give -0. */
+
+HS_INTERNAL double hs_round_real(double real, int places);
+/* With exactly that many places, unless the number is so large that it has an exponent. */
+HS_INTERNAL hs_numeral hs_format_fixed(double real, int places);
+/* With three places: "0:06.030", "1:06.030", "1:01:06.030", "-0:01.500". */
+HS_INTERNAL hs_numeral hs_format_duration(double seconds, int places);
+
+enum { HS_DURATION_PLACES = 3 }; /* unless others are asked for */
 
 /* Whether `real` equals a 64-bit integer, and which. */
 static inline bool hs_real_is_integer(double real, int64_t *integer) {

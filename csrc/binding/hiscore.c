@@ -1,6 +1,7 @@
 /* The opener: `require "hiscore"` starts here. */
 #include <float.h>
 
+#include "base/unicode.h"
 #include "binding/functions.h"
 #include "binding/methods.h"
 
@@ -11,13 +12,26 @@ static int format_duration_function(lua_State *L) {
         hs_raise_type(L, 1, 1, "seconds", "a number");
     }
     double seconds = lua_tonumber(L, 1);
+    int places = hs_read_duration_places(L, 2);
     if (!(seconds >= -DBL_MAX && seconds <= DBL_MAX)) {
         hs_error error;
         return hs_return_failure(L, hs_fail(&error, HS_INVALID, "seconds must be a finite number"),
                                  &error);
     }
-    lua_pushstring(L, hs_format_duration(seconds).text);
+    lua_pushstring(L, hs_format_duration(seconds, places).text);
     return 1;
+}
+
+static int fold_function(lua_State *L) {
+    hs_slice name = hs_check_string(L, 1, 1, "name");
+    if (!hs_utf8_valid(name)) {
+        hs_error error;
+        hs_fail(&error, HS_INVALID, "name is not valid UTF-8: %s", hs_quote(name).text);
+        return hs_return_failure(L, HS_INVALID, &error);
+    }
+    hs_scratch *scratch = hs_push_scratch(L);
+    hs_fold(name, &scratch->bytes);
+    return hs_return_bytes(L, scratch);
 }
 
 /* Lets a tool refuse to save over the file that it reads. */
@@ -36,6 +50,7 @@ int luaopen_hiscore(lua_State *L) {
                                          {"open", hs_lua_open},
                                          {"folder", hs_lua_folder},
                                          {"format_duration", format_duration_function},
+                                         {"fold", fold_function},
                                          {"same_file", same_file_function},
                                          {NULL, NULL}};
     hs_check_lua_version(L, "hiscore");

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/number.h"
+
 #define CHOICES(...)                                                                               \
     .choices = (const char *const[]) {                                                             \
         __VA_ARGS__, NULL                                                                          \
@@ -251,6 +253,15 @@ hs_settings hs_read_store_options(lua_State *L, int argument) {
     hs_options options = {.settings = hs_default_settings()};
     hs_read_option_table(L, argument, store_options, &options);
     return options.settings;
+}
+
+int hs_read_duration_places(lua_State *L, int argument) {
+    static const hs_option options[] = {{.name = "decimals", .read = read_decimals}, {0}};
+    hs_column_plan plan = {.decimals = HS_DURATION_PLACES + 1};
+    if (lua_istable(L, argument)) {
+        hs_read_option_table(L, argument, options, &plan);
+    }
+    return plan.decimals - 1;
 }
 
 void hs_push_options(lua_State *L, const hs_schema *schema, const hs_settings *settings) {

@@ -29,5 +29,8 @@ HS_INTERNAL void hs_push_options(lua_State *L, const hs_schema *schema,
                                  const hs_settings *settings);
 /* Pushes `{ board =, column =, store = }`, each as hs_push_option_list gives it. */
 HS_INTERNAL void hs_push_option_lists(lua_State *L);
+/* The options of `format_duration`. Anything but a table is ignored, such as the index that a `map`
+ * passes along. */
+HS_INTERNAL int hs_read_duration_places(lua_State *L, int argument);
 
 #endif

@@ -33,6 +33,7 @@ static HS_ALWAYS_INLINE hs_value hs_check_cell(lua_State *L, int argument, int i
     if (type != LUA_TNUMBER || column->type == HS_TYPE_STRING) {
         hs_raise_type(L, argument, index, column->name,
                       column->type == HS_TYPE_STRING    ? "a string"
+                      : column->is_time                 ? "a time in Unix seconds"
                       : column->type == HS_TYPE_INTEGER ? "an integer"
                                                         : "a number");
     }

@@ -5,6 +5,8 @@
 #include "base/unicode.h"
 #include "core/check.h"
 
+#define STAMP_DEFAULT "now"
+
 typedef enum direction { NATURAL, ASCENDING, DESCENDING } direction;
 
 static bool strip_last_word(hs_slice *text, const char *word) {
@@ -186,6 +188,12 @@ static hs_status limit_column(hs_schema *schema, int index, hs_column_plan plan,
                        column->name);
     }
     *limits = (hs_limits){.min = plan.limits.min, .max = plan.limits.max};
+    column->decimals = plan.decimals; /* only now: a rounded bound would let in values past it */
+    if (column->is_time && plan.limits.fallback.kind == HS_STRING &&
+        hs_slice_equal(plan.limits.fallback.string, hs_slice_of(STAMP_DEFAULT))) {
+        column->is_stamped = schema->rules.has_stamps = true;
+        return HS_OK;
+    }
     if (check_setting(schema, index, "default", &plan.limits.fallback, error) != HS_OK) {
         return HS_MISUSE;
     }
@@ -211,10 +219,11 @@ static hs_status add_column(hs_schema *schema, const hs_blueprint *blueprint, sc
     const hs_column_plan *plan = &blueprint->columns[index];
     bool is_id = !blueprint->nameless && hs_slice_equal(plan->name, blueprint->id);
     hs_type type = plan->type ? (hs_type)(plan->type - 1) : is_id ? HS_TYPE_STRING : HS_TYPE_NUMBER;
-    bool can_sum = !is_id && type != HS_TYPE_STRING;
+    bool can_sum = !is_id && type != HS_TYPE_STRING && type != HS_TYPE_TIME;
     hs_column *column = &schema->columns[index];
     *column =
-        (hs_column){.type = (uint8_t)type,
+        (hs_column){.type = (uint8_t)(type == HS_TYPE_TIME ? HS_TYPE_INTEGER : type),
+                    .is_time = type == HS_TYPE_TIME,
                     .key = HS_NONE,
                     .summed = plan->sum ? plan->sum == HS_YES
                                         : can_sum && !is_planned_group(blueprint, plan->name)};
@@ -233,19 +242,32 @@ static hs_status add_column(hs_schema *schema, const hs_blueprint *blueprint, sc
         return hs_fail(error, HS_MISUSE, "option 'sum': column '%s' cannot be added up",
                        column->name);
     }
-    return has_limits(plan) ? limit_column(schema, index, *plan, space, error) : HS_OK;
+    if (plan->decimals && type != HS_TYPE_NUMBER && type != HS_TYPE_DURATION) {
+        return hs_fail(error, HS_MISUSE,
+                       "option 'decimals': column '%s' must have type \"number\" or \"duration\"",
+                       column->name);
+    }
+    if (has_limits(plan)) {
+        return limit_column(schema, index, *plan, space, error);
+    }
+    column->decimals = plan->decimals;
+    return HS_OK;
 }
 
 hs_column_plan hs_plan_of(const hs_schema *schema, int column) {
     const hs_column *built = &schema->columns[column];
     hs_column_plan plan = {.name = hs_slice_of(built->name),
                            .label = hs_slice_of(built->label),
-                           .type = (uint8_t)(built->type + 1)};
-    if (built->type != HS_TYPE_STRING && column != schema->id) {
+                           .type = (uint8_t)(hs_declared_type(built) + 1),
+                           .decimals = built->decimals};
+    if (built->type != HS_TYPE_STRING && !built->is_time && column != schema->id) {
         plan.sum = built->summed ? HS_YES : HS_NO;
     }
     if (built->limits) {
         plan.limits = *built->limits;
+    }
+    if (built->is_stamped) {
+        plan.limits.fallback = hs_string_value(hs_slice_of(STAMP_DEFAULT));
     }
     return plan;
 }
@@ -321,6 +343,7 @@ static hs_status check_rules(const hs_schema *schema, const hs_blueprint *bluepr
 
 hs_status hs_schema_build(const hs_blueprint *blueprint, hs_schema *schema, hs_error *error) {
     *schema = (hs_schema){.rules = blueprint->rules, .id = HS_NONE};
+    schema->rules.has_stamps = false;
     schema_space space = {(hs_limits *)(void *)((char *)schema + limits_offset(blueprint)),
                           (char *)schema + strings_offset(blueprint)};
     while (schema->column_count < blueprint->column_count) {

@@ -6,14 +6,12 @@
 
 typedef enum hs_answer { HS_UNANSWERED, HS_YES, HS_NO } hs_answer;
 
-enum { HS_PLANNED_TIME = HS_TYPE_STRING + 2 };
-
 /* All zero but the name means that nothing else was asked for; so too below. Strings are borrowed.
  */
 typedef struct hs_column_plan {
     hs_slice name, label;
     hs_limits limits; /* not yet checked */
-    uint8_t type;     /* an hs_type plus one, or HS_PLANNED_TIME */
+    uint8_t type;     /* an hs_type plus one */
     uint8_t decimals; /* plus one */
     uint8_t sum;      /* hs_answer */
 } hs_column_plan;

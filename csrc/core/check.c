@@ -2,7 +2,7 @@
 
 #include <float.h>
 
-#include "base/number.h"
+#include "base/timestamp.h"
 #include "base/unicode.h"
 #include "core/hash.h"
 
@@ -32,7 +32,11 @@ static hs_status check_real(const hs_column *column, hs_value *value, hs_error *
     }
     value->kind = HS_REAL; /* field by field: a copy of a fresh struct stalls on its own stores */
     value->real = real;
-    return check_finite(column, real, error);
+    hs_status status = check_finite(column, real, error);
+    if (column->decimals && status == HS_OK) {
+        value->real = hs_round_real(real, column->decimals - 1);
+    }
+    return status;
 }
 
 static hs_status check_integer(const hs_column *column, hs_value *value, hs_error *error) {
@@ -57,6 +61,31 @@ static hs_status check_integer(const hs_column *column, hs_value *value, hs_erro
     }
     *value = hs_integer_value(integer);
     return HS_OK;
+}
+
+hs_status hs_check_time(const hs_column *column, hs_value *value, hs_error *error) {
+    if (value->kind == HS_STRING) {
+        int64_t seconds = 0;
+        if (hs_parse_time(value->string, &seconds) != HS_NUMBER_OK) {
+            return hs_fail(error, HS_INVALID, "%s %s is not a time; write it as " HS_TIME_SPELLINGS,
+                           column->name, hs_quote(value->string).text);
+        }
+        *value = hs_integer_value(seconds);
+    }
+    bool is_outside =
+        value->kind == HS_REAL
+            ? value->real < (double)HS_FIRST_TIME || value->real > (double)HS_LAST_TIME
+            : value->integer < HS_FIRST_TIME || value->integer > HS_LAST_TIME;
+    if (value->kind == HS_REAL && check_finite(column, value->real, error) != HS_OK) {
+        return HS_INVALID;
+    }
+    if (is_outside) {
+        return hs_fail(error, HS_INVALID,
+                       "%s %s is outside the years 1 to 9999; a time counts seconds, not "
+                       "milliseconds",
+                       column->name, spell_number(*value).text);
+    }
+    return check_integer(column, value, error);
 }
 
 static hs_status check_utf8(const hs_column *column, hs_slice text, hs_error *error) {
@@ -133,7 +162,8 @@ hs_status hs_check_type(const hs_schema *schema, int column, hs_value *value, hs
         }
         return is_plain_id(schema, value->string) ? HS_OK : clean_id(schema, &value->string, error);
     case HS_TYPE_INTEGER:
-        return check_integer(described, value, error);
+        return described->is_time ? hs_check_time(described, value, error)
+                                  : check_integer(described, value, error);
     default:
         return check_real(described, value, error);
     }

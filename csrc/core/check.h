@@ -5,13 +5,15 @@
 #include "core/schema.h"
 
 /* Turns a non-nil value into a checked one, or fails with HS_INVALID: converts a number to the
- * column's kind, cleans an id, and applies `min` and `max`. A string column must be given a string,
- * and only an integer column may be given one besides. */
+ * column's kind, rounds it, cleans an id, and applies `min` and `max`. A string column must be
+ * given a string, and only an integer column may be given one besides. */
 HS_INTERNAL hs_status hs_check_value(const hs_schema *schema, int column, hs_value *value,
                                      hs_error *error);
 /* The same without `min` and `max`, for an amount that is yet to be added to a total. */
 HS_INTERNAL hs_status hs_check_type(const hs_schema *schema, int column, hs_value *value,
                                     hs_error *error);
+/* hs_check_type for a time, which a string may spell as a file does. */
+HS_INTERNAL hs_status hs_check_time(const hs_column *column, hs_value *value, hs_error *error);
 /* `min` and `max` alone. */
 HS_INTERNAL hs_status hs_check_limits(const hs_column *column, hs_value value, hs_error *error);
 

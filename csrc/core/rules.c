@@ -11,7 +11,8 @@ static hs_status complete_value(const hs_schema *schema, int index, hs_value *va
     if (value->kind != HS_NIL || !hs_column_is_essential(schema, index)) {
         return HS_OK;
     }
-    if (hs_submit_requires(schema, index)) {
+    /* A submit is stamped before it gets here. No time is made up for a row from elsewhere. */
+    if (hs_submit_requires(schema, index) || column->is_stamped) {
         return hs_fail(error, HS_INVALID, "%s is missing", column->name);
     }
     *value = hs_integer_value(0);

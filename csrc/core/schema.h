@@ -16,7 +16,13 @@ enum {
     HS_NONE = -1 /* in place of a column's or a key's number */
 };
 
-typedef enum hs_type { HS_TYPE_NUMBER, HS_TYPE_INTEGER, HS_TYPE_DURATION, HS_TYPE_STRING } hs_type;
+typedef enum hs_type {
+    HS_TYPE_NUMBER,
+    HS_TYPE_INTEGER,
+    HS_TYPE_DURATION,
+    HS_TYPE_STRING,
+    HS_TYPE_TIME /* only from hs_declared_type: rows hold a time as an integer */
+} hs_type;
 typedef enum hs_keep { HS_KEEP_ALL, HS_KEEP_BEST, HS_KEEP_LAST, HS_KEEP_SUM } hs_keep;
 typedef enum hs_ties { HS_TIES_ORDINAL, HS_TIES_COMPETITION, HS_TIES_DENSE } hs_ties;
 
@@ -65,6 +71,13 @@ HS_INTERNAL int hs_schema_find(const hs_schema *schema, hs_slice name);
 /* Whether `name` is one of the fields that every row is given: rank, position, group_rank. */
 HS_INTERNAL bool hs_name_is_reserved(hs_slice name);
 
+HS_INTERNAL bool hs_schema_has_time(const hs_schema *schema);
+
+/* The type that options name, and that decides how a file spells the column. */
+static inline hs_type hs_declared_type(const hs_column *column) {
+    return column->is_time ? HS_TYPE_TIME : (hs_type)column->type;
+}
+
 /* The value of a column that a submit leaves out: its default, or nil. */
 static inline hs_value hs_column_fallback(const hs_column *column) {
     return column->limits ? column->limits->fallback : (hs_value){.kind = HS_NIL};
@@ -81,9 +94,9 @@ static inline bool hs_column_is_required(const hs_schema *schema, int column) {
            hs_column_fallback(&schema->columns[column]).kind == HS_NIL;
 }
 
-/* The same for a submit, where a key that is summed starts at 0. */
+/* The same for a submit, where a key that is summed starts at 0, and a stamped one is now. */
 static inline bool hs_submit_requires(const hs_schema *schema, int column) {
-    return hs_column_is_required(schema, column) &&
+    return hs_column_is_required(schema, column) && !schema->columns[column].is_stamped &&
            (column == schema->id || schema->rules.keep != HS_KEEP_SUM);
 }
 

@@ -1,5 +1,8 @@
 #include "text/field.h"
 
+#include "base/timestamp.h"
+#include "core/check.h"
+
 static int ascii_lower(char byte) {
     return byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte;
 }
@@ -68,9 +71,9 @@ bool hs_is_formula(hs_slice text) {
 }
 
 static hs_number_result parse_typed_number(hs_slice text, hs_type type, hs_value *value) {
-    if (type == HS_TYPE_INTEGER) {
+    if (type == HS_TYPE_INTEGER || type == HS_TYPE_TIME) {
         value->kind = HS_INTEGER;
-        return hs_parse_integer(text, &value->integer);
+        return (type == HS_TYPE_TIME ? hs_parse_time : hs_parse_integer)(text, &value->integer);
     }
     value->kind = HS_REAL;
     return type == HS_TYPE_DURATION ? hs_parse_duration(text, &value->real)
@@ -117,6 +120,10 @@ hs_status hs_field_to_value(const hs_column *column, const hs_field *field, hs_v
         value->kind = HS_NIL;
         return HS_OK;
     }
+    if (column->is_time) {
+        *value = hs_string_value(field->text);
+        return hs_check_time(column, value, error);
+    }
     hs_number_result result = parse_typed_number(field->text, column->type, value);
     bool is_rounded = result == HS_NUMBER_OK && is_rounded_integer(field->text, *value);
     if (result == HS_NUMBER_OK && !is_rounded) {
@@ -144,5 +151,13 @@ hs_slice hs_value_text(hs_value value, hs_number_style style, hs_numeral *numera
     } else if (style == HS_NUMBERS_UNGROUPED && hs_looks_grouped(hs_slice_of(numeral->text))) {
         memcpy(numeral->text + numeral->length++, "0", 2);
     }
+    return (hs_slice){numeral->text, numeral->length};
+}
+
+hs_slice hs_file_text(hs_type type, hs_value value, hs_number_style style, hs_numeral *numeral) {
+    if (type != HS_TYPE_TIME || value.kind == HS_NIL) {
+        return hs_value_text(value, style, numeral);
+    }
+    *numeral = hs_format_time(value.integer);
     return (hs_slice){numeral->text, numeral->length};
 }

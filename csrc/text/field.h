@@ -74,7 +74,11 @@ typedef enum hs_number_style {
     HS_NUMBERS_COMMA
 } hs_number_style;
 
-/* How files spell a value, before quoting: empty for nil. A number is kept in `numeral`. */
+/* A value's text, before quoting: empty for nil, and plain seconds for a time. A number is kept in
+ * `numeral`. */
 HS_INTERNAL hs_slice hs_value_text(hs_value value, hs_number_style style, hs_numeral *numeral);
+/* The same as a file has it, where a time is a date. `type` is the declared one. */
+HS_INTERNAL hs_slice hs_file_text(hs_type type, hs_value value, hs_number_style style,
+                                  hs_numeral *numeral);
 
 #endif

@@ -75,10 +75,12 @@ bool hs_is_header(const hs_schema *schema, const hs_record *record) {
     hs_column_map map;
     match_headings(schema, record, &map);
     size_t named = 0, named_bare = 0, quoted_labels = 0, numbers = 0, unnamed_numbers = 0;
+    bool has_time = hs_schema_has_time(schema);
     bool needs_number = schema->key_count > 0;
     for (size_t i = 0; i < map.most; i++) {
         const hs_field *field = &record->fields[i];
-        bool is_number = hs_spells_number(field->text, HS_TYPE_DURATION);
+        bool is_number = hs_spells_number(field->text, HS_TYPE_DURATION) ||
+                         (has_time && hs_spells_number(field->text, HS_TYPE_TIME));
         numbers += is_number;
         if (i < schema->column_count && schema->columns[i].type != HS_TYPE_STRING) {
             needs_number = needs_number || field->text.length > 0;

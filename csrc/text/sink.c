@@ -106,6 +106,11 @@ static void note_spelling(hs_sink *sink, int column, const hs_field *field, size
     }
 }
 
+static bool loses_decimals(const hs_column *column, hs_value value) {
+    return column->decimals && value.kind == HS_REAL &&
+           hs_round_real(value.real, column->decimals - 1) != value.real;
+}
+
 static bool is_next_original_row(hs_sink *sink, const hs_value values[]) {
     const hs_board *original = sink->original;
     bool has_row = sink->report->rows == 0 ? hs_walk_start(&sink->walk, original, 1)
@@ -164,6 +169,7 @@ hs_status hs_sink_submit(hs_sink *sink, const hs_field fields[], const int8_t co
             return hs_sink_reject(sink, origin);
         } else {
             note_spelling(sink, columns[i], &fields[i], origin.line);
+            report->lossy |= loses_decimals(&schema->columns[columns[i]], values[columns[i]]);
         }
     }
     if (sink->probing) {

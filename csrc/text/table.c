@@ -1,5 +1,6 @@
 #include "text/table.h"
 
+#include "base/timestamp.h"
 #include "base/unicode.h"
 #include "core/reads.h"
 #include "text/field.h"
@@ -83,6 +84,20 @@ static void print_cell_text(hs_slice text, size_t room, hs_buffer *out) {
     }
 }
 
+static hs_slice shown_value(const hs_column *column, hs_value value, hs_numeral *numeral) {
+    int places = column->decimals ? column->decimals - 1 : HS_DURATION_PLACES;
+    if (value.kind == HS_REAL && column->type == HS_TYPE_DURATION) {
+        *numeral = hs_format_duration(value.real, places);
+    } else if (value.kind == HS_REAL && column->decimals) {
+        *numeral = hs_format_fixed(value.real, places);
+    } else if (value.kind == HS_INTEGER && column->is_time) {
+        *numeral = hs_format_minute(value.integer);
+    } else {
+        return hs_value_text(value, HS_NUMBERS_PLAIN, numeral);
+    }
+    return (hs_slice){numeral->text, numeral->length};
+}
+
 static hs_slice cell_text(const hs_schema *schema, const table_line *line, int column,
                           hs_numeral *numeral) {
     if (column < 0) {
@@ -96,12 +111,7 @@ static hs_slice cell_text(const hs_schema *schema, const table_line *line, int c
     if (!line->walk) {
         return hs_slice_of(schema->columns[column].label);
     }
-    hs_value value = line->values[column];
-    if (value.kind == HS_REAL && schema->columns[column].type == HS_TYPE_DURATION) {
-        *numeral = hs_format_duration(value.real);
-        return (hs_slice){numeral->text, numeral->length};
-    }
-    return hs_value_text(value, HS_NUMBERS_PLAIN, numeral);
+    return shown_value(&schema->columns[column], line->values[column], numeral);
 }
 
 static void measure_line(const table_printer *table, const table_line *line) {

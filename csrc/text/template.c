@@ -35,7 +35,8 @@ static hs_status add_template_field(hs_template *form, const hs_schema *schema, 
             return hs_fail(error, HS_MISUSE, "repeats column %s", shown.text);
         }
         form->has_column[part.column] = true;
-        part.type = schema->columns[part.column].type;
+        part.type = hs_declared_type(&schema->columns[part.column]);
+        form->has_time |= part.type == HS_TYPE_TIME;
         part.required = hs_column_is_required(schema, part.column);
     }
     return add_template_part(form, part, error);

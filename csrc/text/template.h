@@ -28,6 +28,7 @@ typedef struct hs_template {
     hs_number_style numbers; /* for writing */
     /* If set, it judges numeric fields, which may then hold any bytes. */
     bool (*is_number)(hs_slice text, hs_type type);
+    bool has_time;
     bool has_column[HS_MAX_COLUMNS];
     hs_template_part parts[HS_MAX_TEMPLATE_PARTS];
     char literals[HS_MAX_PATTERN_BYTES];

@@ -5,6 +5,7 @@
  * and a number has a bounded length, so the time is linear in the line. */
 #include "text/template.h"
 
+#include "base/timestamp.h"
 #include "base/unicode.h"
 
 enum { TEMPLATE_NUMBER_BYTES = 64 };
@@ -30,7 +31,7 @@ static bool literal_fits(const line_match *match, size_t part, size_t at) {
 
 static bool is_numeral_byte(char byte) {
     return (byte >= '0' && byte <= ':') || byte == '.' || byte == '-' || byte == '+' ||
-           byte == 'e' || byte == 'E';
+           byte == 'e' || byte == 'E' || byte == 'T' || byte == 'Z';
 }
 
 static bool match_number(const line_match *match, size_t part, size_t at) {
@@ -135,8 +136,9 @@ hs_scan hs_template_match(const hs_template *form, hs_cursor *cursor, hs_field f
         if (result == HS_SCAN_OK && !match_template_line(form, &part, line, fields)) {
             hs_quoted shown = hs_quote(line);
             hs_quoted pattern = hs_quote(hs_slice_of(form->pattern));
-            hs_fail(error, HS_PARSE, "%s does not match the format %s",
-                    ended ? "an unfinished last record" : shown.text, pattern.text);
+            hs_fail(error, HS_PARSE, "%s does not match the format %s%s",
+                    ended ? "an unfinished last record" : shown.text, pattern.text,
+                    form->has_time ? "; write a time as " HS_TIME_SPELLINGS : "");
             *fault_line = ended ? *fault_line : number;
             result = HS_SCAN_MALFORMED;
         } else if (result == HS_SCAN_OK && !ended) {
@@ -209,16 +211,17 @@ hs_status hs_template_check_separators(const hs_template *form, hs_slice record,
 static hs_status fail_to_carry(const hs_template *form, const hs_column *column, hs_value value,
                                hs_error *error) {
     hs_numeral numeral;
-    hs_quoted shown = hs_quote(hs_value_text(value, form->numbers, &numeral));
+    hs_quoted shown =
+        hs_quote(hs_file_text(hs_declared_type(column), value, form->numbers, &numeral));
     hs_quoted pattern = hs_quote(hs_slice_of(form->pattern));
     return hs_fail(error, HS_INVALID, "the format %s cannot carry %s %s", pattern.text,
                    column->name, value.kind == HS_NIL ? "nil" : shown.text);
 }
 
-static bool text_gives_value(const hs_template *form, hs_slice text, hs_value value) {
+static bool text_gives_value(const hs_template *form, hs_type type, hs_slice text, hs_value value) {
     hs_numeral numeral;
     return (value.kind == HS_NIL) == (text.length == 0) &&
-           hs_slice_equal(text, hs_value_text(value, form->numbers, &numeral));
+           hs_slice_equal(text, hs_file_text(type, value, form->numbers, &numeral));
 }
 
 static bool holds_fallback(const hs_column *column, hs_value value) {
@@ -235,7 +238,8 @@ static int mangled_column(const hs_template *form, hs_slice record, const hs_val
     bool matched = hs_template_matches(form, record, fields);
     for (size_t i = 0; i < form->count; i++) {
         int column = form->parts[i].column;
-        if (column >= 0 && !(matched && text_gives_value(form, fields[i].text, values[column]))) {
+        if (column >= 0 && !(matched && text_gives_value(form, form->parts[i].type, fields[i].text,
+                                                         values[column]))) {
             return column;
         }
     }
@@ -256,7 +260,7 @@ hs_status hs_template_write(const hs_template *form, const hs_schema *schema,
         const hs_template_part *part = &form->parts[i];
         if (part->column >= 0) {
             hs_numeral numeral;
-            hs_slice text = hs_value_text(values[part->column], form->numbers, &numeral);
+            hs_slice text = hs_file_text(part->type, values[part->column], form->numbers, &numeral);
             hs_buffer_append(out, text.bytes, text.length);
         } else if (part->column == HS_PART_LINE_START && i > 0) {
             hs_buffer_append(out, line_end.bytes, line_end.length);

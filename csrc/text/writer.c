@@ -100,9 +100,11 @@ static void write_header(delimited_writer *writer) {
 static void write_delimited_row(delimited_writer *writer, const hs_value values[],
                                 bool opens_file) {
     for (int i = 0; i < writer->schema->column_count; i++) {
-        hs_value value = values[writer->layout->order[i]];
+        uint8_t column = writer->layout->order[i];
+        hs_value value = values[column];
         hs_numeral numeral;
-        hs_slice text = hs_value_text(value, writer->layout->numbers, &numeral);
+        hs_slice text = hs_file_text(hs_declared_type(&writer->schema->columns[column]), value,
+                                     writer->layout->numbers, &numeral);
         if (value.kind == HS_STRING) {
             hs_write_field(writer->out, text, quotes_string(writer, text),
                            needs_formula_guard(writer, text));

@@ -8,6 +8,8 @@
     { .name = SLICE(word) }
 #define TYPED(word, kind)                                                                          \
     { .name = SLICE(word), .type = HS_TYPE_##kind + 1 }
+#define ROUNDED(word, kind, places)                                                                \
+    { .name = SLICE(word), .type = HS_TYPE_##kind + 1, .decimals = (places) + 1 }
 #define LABELLED(word, heading)                                                                    \
     { .name = SLICE(word), .label = SLICE(heading) }
 #define COLUMNS(count, ...) .has_columns = true, .column_count = (count), .columns = {__VA_ARGS__}
@@ -26,6 +28,11 @@ static const hs_blueprint blueprints[] = {
     {.nameless = true, .has_order = true, COLUMNS(2, TYPED("name", STRING), TYPED("note", STRING))},
     {.rules.keep = HS_KEEP_BEST, COLUMNS(2, TYPED("name", INTEGER), PLAIN("score"))},
     {COLUMNS(2, LABELLED("name", "Player; team"), LABELLED("score", "2024"))},
+    {.rules.keep = HS_KEEP_SUM,
+     COLUMNS(3, PLAIN("name"), ROUNDED("score", NUMBER, 2), TYPED("time", TIME))},
+    {ORDER(2, SLICE("score"), SLICE("time asc")),
+     COLUMNS(3, TYPED("time", TIME), PLAIN("name"), ROUNDED("score", DURATION, 0))},
+    {ORDER(1, SLICE("score")), COLUMNS(2, PLAIN("name"), TYPED("score", TIME))},
 };
 
 static hs_schema *build_schema(hs_blueprint blueprint) {

@@ -160,6 +160,7 @@ static hs_status note_loose_header(row_reader *reader) {
 static bool can_keep_separator(const hs_schema *schema, char separator) {
     for (int i = 0; i < schema->column_count; i++) {
         if (strchr(schema->columns[i].label, separator) ||
+            (separator == ':' && schema->columns[i].is_time) ||
             (separator != ';' && !hs_column_is_essential(schema, i))) {
             return false;
         }

@@ -148,7 +148,7 @@ bool hs_diagnose_text(hs_sink *sink, hs_cursor start, size_t line) {
 bool hs_diagnose_record(hs_sink *sink, hs_slice record) {
     const hs_schema *schema = sink->board->schema;
     for (int column = 0; column < schema->column_count; column++) {
-        if (schema->columns[column].type == HS_TYPE_DURATION) {
+        if (schema->columns[column].type == HS_TYPE_DURATION || schema->columns[column].is_time) {
             return false;
         }
     }

@@ -68,9 +68,10 @@ static hs_status respell_field(hs_respeller *respeller, const hs_column *column,
     hs_numeral other;
     char mark = respeller->decimal ? respeller->decimal : '.';
     *text = hs_trim(*text);
-    bool fits = respell(*text, mark, column->type, numeral);
-    bool fits_other = (!fits || !respeller->decimal) &&
-                      respell(*text, mark == '.' ? ',' : '.', column->type, &other);
+    hs_type type = hs_declared_type(column);
+    bool fits = respell(*text, mark, type, numeral);
+    bool fits_other =
+        (!fits || !respeller->decimal) && respell(*text, mark == '.' ? ',' : '.', type, &other);
     hs_slice plain = {numeral->text, numeral->length};
     if (fits && fits_other && !hs_slice_equal(plain, (hs_slice){other.text, other.length})) {
         return hs_fail_thousands(column, *text, error);
@@ -78,7 +79,7 @@ static hs_status respell_field(hs_respeller *respeller, const hs_column *column,
     if (fits) {
         respeller->saw_comma |= mark == ',' && hs_contains_any(*text, ",");
         *text = plain;
-    } else if (fits_other && !hs_spells_number(*text, column->type)) {
+    } else if (fits_other && type != HS_TYPE_TIME && !hs_spells_number(*text, type)) {
         hs_fail(error, HS_PARSE, "%s %s is not a number", column->name, hs_quote(*text).text);
         return hs_error_advise(error, HS_PARSE,
                                mark == '.' ? "; if its decimal mark is \",\", set decimal = \",\""
