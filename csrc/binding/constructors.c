@@ -46,8 +46,9 @@ static void push_report(lua_State *L, const hs_report *report) {
     }
 }
 
-int hs_return_board_and_report(lua_State *L, hs_status status, hs_scratch *scratch,
-                               const hs_error *error) {
+/* The stack ends with the board and then the scratch, which this frees. */
+static int return_board_and_report(lua_State *L, hs_status status, hs_scratch *scratch,
+                                   const hs_error *error) {
     if (status != HS_OK) {
         hs_free_scratch(scratch);
         return hs_return_failure(L, status, error);
@@ -59,7 +60,7 @@ int hs_return_board_and_report(lua_State *L, hs_status status, hs_scratch *scrat
 }
 
 int hs_lua_new(lua_State *L) {
-    hs_push_board(L, 1, NULL);
+    hs_push_started_board(L, 1, NULL);
     return 1;
 }
 
@@ -70,7 +71,7 @@ int hs_lua_parse(lua_State *L) {
     hs_error error;
     hs_status status =
         hs_read_board(&handle->board, text, NULL, &handle->settings.text, &scratch->report, &error);
-    return hs_return_board_and_report(L, status, scratch, &error);
+    return return_board_and_report(L, status, scratch, &error);
 }
 
 static int load_board(lua_State *L, bool for_program) {
@@ -86,7 +87,7 @@ static int load_board(lua_State *L, bool for_program) {
         status = hs_read_board(&handle->board, hs_buffer_slice(&scratch->bytes), path,
                                &handle->settings.text, &scratch->report, &error);
     }
-    return hs_return_board_and_report(L, status, scratch, &error);
+    return return_board_and_report(L, status, scratch, &error);
 }
 
 int hs_lua_load(lua_State *L) {
@@ -97,16 +98,34 @@ int hs_lua_load_for_program(lua_State *L) {
     return load_board(L, true);
 }
 
+hs_handle *hs_push_board_for_file(lua_State *L, int argument, const hs_settings *settings) {
+    hs_handle *handle = hs_push_started_board(L, argument, settings);
+    if (handle->board.schema->rules.remember) {
+        hs_raise_argument(L, argument,
+                          "a text file holds nothing but rows, so it has no tokens to 'remember'; "
+                          "keep the board in SQLite, with hiscore.sqlite");
+    }
+    return handle;
+}
+
+int hs_return_opened(lua_State *L, hs_handle *handle, const char *path, hs_file_options options) {
+    hs_scratch *scratch = hs_push_scratch(L);
+    hs_opening opening = {.report = &scratch->report};
+    hs_error error;
+    hs_status status = hs_open_file_store(&handle->board, path, &handle->settings.text, options,
+                                          &opening, &handle->store, &error);
+    int results = return_board_and_report(L, status, scratch, &error);
+    if (status == HS_OK && opening.set_aside.text[0]) {
+        hs_set_string(L, "set_aside", opening.set_aside.text);
+    }
+    return results;
+}
+
 static int open_board(lua_State *L, bool for_program) {
     const char *path = hs_check_path(L, 1);
-    hs_handle *handle = hs_push_board(L, 2, NULL);
-    hs_scratch *scratch = hs_push_scratch(L);
+    hs_handle *handle = hs_push_board_for_file(L, 2, NULL);
     handle->settings.text.hides_advice = for_program;
-    hs_error error;
-    hs_status status =
-        hs_open_file_store(&handle->board, path, &handle->settings.text, handle->settings.file,
-                           &scratch->report, &handle->store, &error);
-    return hs_return_board_and_report(L, status, scratch, &error);
+    return hs_return_opened(L, handle, path, handle->settings.file);
 }
 
 int hs_lua_open(lua_State *L) {

@@ -2,7 +2,6 @@
 #include "store/folder.h"
 #include "binding/functions.h"
 #include "core/sort.h"
-#include "store/file_store.h"
 
 #define FOLDER_CLASS "hiscore.folder"
 
@@ -31,8 +30,7 @@ static const hs_folder *check_open_folder(lua_State *L) {
 static int folder_board_method(lua_State *L) {
     const hs_folder *folder = check_open_folder(L);
     hs_slice given = hs_check_string(L, 2, 2, "name");
-    hs_handle *handle = hs_push_board(L, 3, &(hs_settings){.file = folder->options});
-    hs_scratch *scratch = hs_push_scratch(L);
+    hs_handle *handle = hs_push_board_for_file(L, 3, &(hs_settings){.file = folder->options});
     hs_file_options options = handle->settings.file;
     options.missing_is_dropped = true;
     hs_board_name name;
@@ -42,14 +40,8 @@ static int folder_board_method(lua_State *L) {
     if (status == HS_OK) {
         status = hs_folder_path(folder, &name, &path, &error);
     }
-    if (status == HS_OK) {
-        status = hs_open_file_store(&handle->board, path.text, &handle->settings.text, options,
-                                    &scratch->report, &handle->store, &error);
-    }
-    if (status == HS_OK) {
-        status = hs_ensure_file(path.text, options, &error);
-    }
-    return hs_return_board_and_report(L, status, scratch, &error);
+    return status == HS_OK ? hs_return_opened(L, handle, path.text, options)
+                           : hs_return_failure(L, status, &error);
 }
 
 static int compare_board_names(const void *context, uint32_t a, uint32_t b) {
@@ -103,6 +95,12 @@ static int folder_drop_method(lua_State *L) {
     return 1;
 }
 
+static int refuse_on_folder(lua_State *L) {
+    check_open_folder(L);
+    hs_raise(L, "a folder's files hold nothing but rows, so it has no alter, erase or copy; keep "
+                "the boards in SQLite, with hiscore.sqlite");
+}
+
 static int folder_close_method(lua_State *L) {
     to_folder_handle(L)->closed = true;
     lua_pushboolean(L, true);
@@ -120,10 +118,15 @@ int hs_lua_folder(lua_State *L) {
 
 void hs_register_folder_class(lua_State *L) {
     static const luaL_Reg metamethods[] = {{"__close", folder_close_method}, {NULL, NULL}};
-    static const luaL_Reg methods[] = {
-        {"board", folder_board_method},         {"names", folder_names_method},
-        {"try_names", folder_try_names_method}, {"drop", folder_drop_method},
-        {"close", folder_close_method},         {NULL, NULL}};
+    static const luaL_Reg methods[] = {{"board", folder_board_method},
+                                       {"names", folder_names_method},
+                                       {"try_names", folder_try_names_method},
+                                       {"drop", folder_drop_method},
+                                       {"alter", refuse_on_folder},
+                                       {"erase", refuse_on_folder},
+                                       {"copy", refuse_on_folder},
+                                       {"close", folder_close_method},
+                                       {NULL, NULL}};
     hs_new_class(L, FOLDER_CLASS, metamethods);
     lua_newtable(L);
     hs_set_functions(L, methods);

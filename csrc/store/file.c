@@ -1,5 +1,6 @@
 #include "store/file.h"
 
+#include "base/number.h"
 #include "text/scanner.h"
 
 #define LOCK_SUFFIX ".lock"
@@ -88,6 +89,27 @@ hs_status hs_put_file(const hs_claim *claim, const char *path, hs_slice content,
     return status;
 }
 
+hs_status hs_set_file_aside(const hs_claim *claim, hs_path *moved, hs_error *error) {
+    hs_path path;
+    hs_entry_kind kind = HS_ENTRY_FILE;
+    for (int64_t taken = 0; kind != HS_ENTRY_NONE; taken++) {
+        if (hs_path_join(&path, claim->target.text, taken ? ".bad." : ".bad", error) != HS_OK ||
+            hs_path_join(&path, path.text, taken ? hs_format_integer(taken).text : "", error) !=
+                HS_OK ||
+            hs_os_kind(path.text, &kind, error) != HS_OK) {
+            return HS_IO;
+        }
+    }
+    hs_file_options options = claim->options;
+    hs_status status =
+        hs_os_replace(claim->target.text, path.text, options.sync, options.timeout, error);
+    if (status != HS_OK && status != HS_UNCERTAIN) { /* if a crash undoes it, it is done again */
+        return status;
+    }
+    *moved = path;
+    return HS_OK;
+}
+
 hs_status hs_save_file(const char *path, hs_file_options options, hs_slice content,
                        hs_error *error) {
     hs_claim claim;
@@ -105,23 +127,6 @@ hs_status hs_find_file(const char *path, hs_error *error) {
     return status == HS_OK && kind != HS_ENTRY_FILE
                ? hs_fail(error, HS_NOT_FOUND, "there is no file %s", path)
                : status;
-}
-
-hs_status hs_ensure_file(const char *path, hs_file_options options, hs_error *error) {
-    hs_status status = hs_find_file(path, error);
-    if (status != HS_NOT_FOUND) {
-        return status;
-    }
-    hs_claim claim;
-    status = hs_claim_file(path, options, &claim, error);
-    if (status == HS_OK) {
-        status = hs_find_file(path, error); /* another writer may have come first */
-        if (status == HS_NOT_FOUND) {
-            status = hs_put_file(&claim, claim.target.text, hs_slice_of(""), error);
-        }
-        hs_release_claim(&claim);
-    }
-    return status;
 }
 
 hs_status hs_delete_file(const char *path, hs_file_options options, hs_error *error) {

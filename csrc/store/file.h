@@ -44,14 +44,16 @@ HS_INTERNAL void hs_release_claim(const hs_claim *claim);
 HS_INTERNAL hs_status hs_put_file(const hs_claim *claim, const char *path, hs_slice content,
                                   hs_error *error);
 
+/* Renames the claimed file to the first free name of `<file>.bad`, `.bad.1`, `.bad.2` and so on,
+ * and sets `moved` to that. Never gives HS_UNCERTAIN. */
+HS_INTERNAL hs_status hs_set_file_aside(const hs_claim *claim, hs_path *moved, hs_error *error);
+
 /* Claims, puts and releases. */
 HS_INTERNAL hs_status hs_save_file(const char *path, hs_file_options options, hs_slice content,
                                    hs_error *error);
 
 /* HS_NOT_FOUND unless `path` leads to a plain file. */
 HS_INTERNAL hs_status hs_find_file(const char *path, hs_error *error);
-/* Makes an empty file, unless there is one. */
-HS_INTERNAL hs_status hs_ensure_file(const char *path, hs_file_options options, hs_error *error);
 /* Deletes the file, or the symlink to it, between writes. HS_NOT_FOUND if there is none. */
 HS_INTERNAL hs_status hs_delete_file(const char *path, hs_file_options options, hs_error *error);
 

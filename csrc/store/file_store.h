@@ -11,10 +11,17 @@
 #include "store/store.h"
 #include "text/reader.h"
 
-/* Fills the empty `board` from the file, if there is one, and makes its store. The store borrows
- * the pattern of `text`. */
+/* What opening a file found. */
+typedef struct hs_opening {
+    hs_report *report;
+    hs_path set_aside; /* where a file that was no text is now, or "" */
+} hs_opening;
+
+/* Makes the store of `board`. The rows that it comes with are its starters, which stand until there
+ * is a file; HS_MISUSE if they could not be written. With `missing_is_dropped`, opening makes the
+ * file. The store borrows the pattern of `text`. */
 HS_INTERNAL hs_status hs_open_file_store(hs_board *board, const char *path,
                                          const hs_text_options *text, hs_file_options options,
-                                         hs_report *report, hs_store **store, hs_error *error);
+                                         hs_opening *opening, hs_store **store, hs_error *error);
 
 #endif

@@ -81,15 +81,36 @@ static hs_status refuse_nuls(hs_sink *sink, hs_slice text) {
     return hs_sink_fail(sink, 1);
 }
 
-/* A BOM outranks the option `encoding`, and only a text with neither is left to a guess. */
+/* Takes a BOM off `bytes`. It outranks the option `encoding`, and only a text with neither is left
+ * to a guess. */
+static hs_encoding take_encoding(hs_slice *bytes, const hs_text_options *options) {
+    return hs_take_prefix(bytes, HS_BOM)       ? HS_ENCODING_UTF8
+           : hs_take_prefix(bytes, "\xFF\xFE") ? HS_ENCODING_UTF16LE
+           : hs_take_prefix(bytes, "\xFE\xFF") ? HS_ENCODING_UTF16BE
+           : options->encoding                 ? options->encoding
+                                               : hs_guess_encoding(*bytes);
+}
+
+hs_status hs_is_binary(const hs_buffer *content, const hs_text_options *options, bool *is_binary,
+                       hs_error *error) {
+    hs_slice bytes = content->length ? hs_buffer_slice(content) : hs_slice_of("");
+    *is_binary = hs_take_prefix(&bytes, "\xFF\xFF\xFF\xFF"); /* as erased flash memory reads */
+    hs_encoding encoding = take_encoding(&bytes, options);
+    hs_buffer storage = {.heap = content->heap};
+    hs_slice text = hs_decode(bytes, encoding, &storage);
+    hs_status status = storage.failed ? hs_fail_memory(error) : HS_OK;
+    for (size_t i = 0; status == HS_OK && !*is_binary && i < text.length; i++) {
+        *is_binary = (unsigned char)text.bytes[i] < '\a';
+    }
+    hs_buffer_free(&storage);
+    return status;
+}
+
 static hs_status read_bytes(hs_sink *sink, hs_slice bytes) {
     bytes = bytes.length ? bytes : hs_slice_of("");
-    bool has_bom = hs_take_prefix(&bytes, HS_BOM);
-    hs_encoding encoding = has_bom                              ? HS_ENCODING_UTF8
-                           : hs_take_prefix(&bytes, "\xFF\xFE") ? HS_ENCODING_UTF16LE
-                           : hs_take_prefix(&bytes, "\xFE\xFF") ? HS_ENCODING_UTF16BE
-                           : sink->options->encoding            ? sink->options->encoding
-                                                                : hs_guess_encoding(bytes);
+    size_t whole_length = bytes.length;
+    hs_encoding encoding = take_encoding(&bytes, sink->options);
+    bool has_bom = encoding == HS_ENCODING_UTF8 && bytes.length < whole_length;
     hs_buffer storage = {.heap = sink->board->heap};
     hs_slice text = hs_decode(bytes, encoding, &storage);
     bool is_transcoded = text.length != bytes.length || encoding == HS_ENCODING_UTF16LE ||

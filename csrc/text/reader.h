@@ -12,6 +12,10 @@ HS_INTERNAL hs_status hs_read_board(hs_board *board, hs_slice text, const char *
                                     const hs_text_options *options, hs_report *report,
                                     hs_error *error);
 
+/* Whether `content` holds what no text does, such as a NUL. Fails only with HS_MEMORY. */
+HS_INTERNAL hs_status hs_is_binary(const hs_buffer *content, const hs_text_options *options,
+                                   bool *is_binary, hs_error *error);
+
 /* Fails as hs_read_board would if `start`, the beginning of a longer text, already breaks a limit.
  * Builds no rows, and leaves the board alone. */
 HS_INTERNAL hs_status hs_probe_text(const hs_board *board, hs_slice start, const char *path,

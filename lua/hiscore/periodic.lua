@@ -9,6 +9,7 @@ local calendar = require "hiscore.periodic.calendar"
 local complaint = require "hiscore.periodic.complaint"
 local definitions = require "hiscore.stores.definitions"
 local hiscore = require "hiscore"
+local is_played = require "hiscore.periodic.is_played"
 local new_memory_store = require "hiscore.periodic.memory_store"
 local probe = require "hiscore.stores.probe"
 
@@ -83,6 +84,13 @@ local function is_closed(board)
   return tostring(board):find("^hiscore%.board %(closed") ~= nil
 end
 
+---@param latest hiscore.CurrentPeriod
+---@param now number
+---@return boolean
+local function is_fresh(latest, now)
+  return now >= latest.from and now < latest.to and not is_closed(latest.board)
+end
+
 ---@private
 ---@param number integer
 ---@return string
@@ -149,39 +157,82 @@ function Periodic:held_board(name, refreshes)
   return count and count > 0 and board or nil
 end
 
----Drops all but `history` of the periods before `opened`, and none after it. Against a wrong clock,
----the count starts again beyond each long jump, and the latest period with scores outlasts any
----number of empty or skipped ones.
+---The handle that is held, or else a new one. Creates the board if there is none.
+---@private
+---@param name string
+---@return hiscore.Board? board
+---@return string? message
+---@return string? code
+function Periodic:obtain(name)
+  if self.held[name] then
+    local is_stored, message, code = self:is_stored(name)
+    local board = is_stored and self:held_board(name) or nil
+    if board or code then
+      return board, message, code
+    end
+  end
+  return self:open(name)
+end
+
+---The stored periods that are due to go once `opened` is open: all but `history` of those before it,
+---and none after it. Against a wrong clock, the count starts again beyond each long jump, and the
+---latest period with scores outlasts any number of empty or skipped ones.
 ---@private
 ---@param opened integer
-function Periodic:prune(opened)
-  local later, to_keep, kept = opened, self.history, {}
-  for _, number in ipairs(self:numbers_in(probe.names(self.store) or {})) do
+---@param numbers integer[] newest first
+---@return integer[] due newest first
+---@return number room how many more periods would be kept, directly after these
+---@return hiscore.Doubt doubt
+function Periodic:due_among(opened, numbers)
+  local later, to_keep, kept, due, doubt = opened, self.history, {}, {}, {}
+  for _, number in ipairs(numbers) do
     if number < opened then
       if self.calendar:start_of(later) - self.calendar:start_of(number + 1) > JUMP_SECONDS then
         to_keep = math.max(self.history, 1)
       end
       local is_due = to_keep <= 0
-        and (number == opened - 1 or self:has_scores(kept) or not self:has_scores { number })
-      if is_due then
-        local name = self:name_of(number)
-        self.held[name] = nil
-        self.store:drop(name) -- a failure must not stop play; the next period tries again
-      end
-      kept[#kept + 1] = not is_due and number or nil
+        and (
+          number == opened - 1
+          or self:has_scores(kept, doubt)
+          or not self:has_scores({ number }, doubt)
+        )
+      table.insert(is_due and due or kept, number)
       later, to_keep = number, to_keep - 1
     end
   end
+  return due, to_keep, doubt
 end
 
----A period that cannot be opened or read counts as having some.
+---@private
+---@param opened integer
+function Periodic:prune(opened)
+  for _, number in ipairs((self:due_among(opened, self:numbers_in(probe.names(self.store) or {})))) do
+    local name = self:name_of(number)
+    self.held[name] = nil
+    self.store:drop(name) -- a failure must not stop play; the next period tries again
+  end
+end
+
+---Why a period could not be read; empty if all could.
+---@class hiscore.Doubt
+---@field message? string
+---@field code? string
+
+---A period that cannot be opened or read counts as having some, and is noted in `doubt`.
 ---@private
 ---@param numbers integer[]
+---@param doubt hiscore.Doubt
 ---@return boolean
-function Periodic:has_scores(numbers)
+function Periodic:has_scores(numbers, doubt)
   for _, number in ipairs(numbers) do
-    local board, problem = self:find(number)
-    if (board and probe.count(board) ~= 0) or (not board and problem) then
+    local board, problem, code = self:find(number)
+    local played = board and is_played(board, self.board_options)
+    if played == nil and problem then
+      doubt.message = board and ("cannot read board %q"):format(self:name_of(number))
+        or tostring(problem)
+      doubt.code = code or "io"
+      return true
+    elseif played then
       return true
     end
   end
@@ -195,24 +246,12 @@ end
 function Periodic:current()
   check_self(self)
   local now, latest = self.clock(), self.latest
-  if
-    type(now) == "number"
-    and now >= latest.from
-    and now < latest.to
-    and not is_closed(latest.board)
-  then
+  if type(now) == "number" and is_fresh(latest, now) then
     return latest.board, latest.period
   end
   local number = self.calendar:number_at(checked_time(now))
-  local name, period = self:name_of(number), self.calendar:period(number)
-  local board, is_stored, message, code
-  if self.held[name] then
-    is_stored, message, code = self:is_stored(name)
-    board = is_stored and self:held_board(name)
-  end
-  if not (board or code) then
-    board, message, code = self:open(name)
-  end
+  local period = self.calendar:period(number)
+  local board, message, code = self:obtain(self:name_of(number))
   if not board then
     return nil, message, code
   end
@@ -254,6 +293,73 @@ function Periodic:find(number)
     return nil, tostring(message), code
   end
   return board, self.calendar:period(number)
+end
+
+---The board and period of a time that is not in the future, for a result that arrives late. Creates
+---the board if it is not stored, and drops none.
+---@param time number
+---@return hiscore.Board? board
+---@return hiscore.Period|string|nil period_or_message
+---@return string? code
+function Periodic:at(time)
+  check_self(self)
+  if not calendar.is_time(time) then
+    error(complaint("time", "a Unix time in seconds", time), 2)
+  end
+  local now, latest = checked_time(self.clock()), self.latest
+  local number, current = self.calendar:number_at(time), self.calendar:number_at(now)
+  local period = self.calendar:period(number)
+  if number > current then
+    return nil, ("period %s has not begun"):format(period.key), "invalid"
+  elseif number == current and is_fresh(latest, now) then
+    return latest.board, latest.period
+  end
+  local board, message, code
+  if number < current then
+    local is_kept
+    is_kept, message, code = self:would_keep(number, current)
+    if is_kept == false then
+      return nil, ("period %s is older than history keeps"):format(period.key), "invalid"
+    elseif is_kept then
+      board, message, code = self:find(number)
+    end
+  end
+  if not (board or message) then
+    board, message, code = self:obtain(self:name_of(number))
+  end
+  if not board then
+    return nil, message, code
+  end
+  return board, period
+end
+
+---Whether a past period would outlast the opening of `current`. One that is not stored gains nothing
+---from a long gap before it, since dropping is what leaves such gaps.
+---@private
+---@param number integer
+---@param current integer
+---@return boolean? is_kept nil if the store cannot tell
+---@return string? message
+---@return string? code
+function Periodic:would_keep(number, current)
+  if self.history == math.huge then
+    return true
+  end
+  local names, message, code = probe.names(self.store)
+  if not names then
+    return nil, tostring(message), code or "io"
+  end
+  local numbers = self:numbers_in(names)
+  while #numbers > 0 and numbers[#numbers] < number do
+    numbers[#numbers] = nil
+  end
+  local due, room, doubt = self:due_among(current, numbers)
+  if numbers[#numbers] ~= number then
+    return room > 0
+  elseif due[#due] == number and doubt.code then
+    return nil, doubt.message, doubt.code
+  end
+  return due[#due] ~= number
 end
 
 ---The period `count` before this moment's, or nil if it is not stored.
@@ -346,6 +452,9 @@ function periodic.new(options)
     error(schedule_problem or name_problem, 2)
   end
   definitions.check(options.board)
+  if options.board and options.board.starters then
+    hiscore.new(options.board) -- only a board can tell a bad row
+  end
   return setmetatable({
     store = options.store or new_memory_store(),
     prefix = name .. "@" .. schedule.label .. "@",

@@ -5,6 +5,9 @@ local hiscore = require "hiscore"
 return function()
   local store, boards = {}, {}
   function store.board(_, name, options)
+    if not boards[name] and options and options.create == false then
+      return nil, ("there is no board %q"):format(name), "not_found"
+    end
     boards[name] = boards[name] or hiscore.new(options)
     return boards[name]
   end
