@@ -56,6 +56,7 @@ build = {
         "csrc/core/board.c",
         "csrc/core/bulk.c",
         "csrc/core/check.c",
+        "csrc/core/groups.c",
         "csrc/core/id_table.c",
         "csrc/core/indexes.c",
         "csrc/core/invariants.c",

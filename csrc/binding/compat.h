@@ -23,6 +23,24 @@ static inline void *hs_new_userdata(lua_State *L, size_t size) {
 #endif
 }
 
+/* A userdata that keeps alive the value at `index`, which counts from the bottom. */
+static inline void *hs_new_userdata_holding(lua_State *L, size_t size, int index) {
+    void *memory = lua_newuserdata(L, size);
+#if LUA_VERSION_NUM >= 503
+    lua_pushvalue(L, index);
+#else
+    lua_createtable(L, 1, 0);
+    lua_pushvalue(L, index);
+    lua_rawseti(L, -2, 1);
+#endif
+#if LUA_VERSION_NUM >= 502
+    lua_setuservalue(L, -2);
+#else
+    lua_setfenv(L, -2);
+#endif
+    return memory;
+}
+
 /* Lua 5.1 cannot say, and there a collection restarts a stopped collector. */
 static inline bool hs_collector_is_running(lua_State *L) {
 #ifdef LUA_GCISRUNNING

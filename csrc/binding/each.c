@@ -37,9 +37,8 @@ static void push_name(lua_State *L, const iteration *loop, hs_slice name) {
 
 static int next_row(lua_State *L) {
     iteration *loop = lua_touserdata(L, lua_upvalueindex(ITERATION_UPVALUE));
-    const hs_board *board = &loop->handle->board;
+    const hs_board *board = hs_held(L, loop->handle);
     const hs_schema *schema = board->schema;
-    hs_check_open(L, loop->handle);
     if (loop->left.first > loop->left.last ||
         !(loop->version == board->version ? hs_walk_next(&loop->walk, board)
                                           : hs_walk_start(&loop->walk, board, loop->left.first))) {

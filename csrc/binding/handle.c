@@ -127,3 +127,27 @@ bool hs_refresh(lua_State *L, hs_handle *handle) {
     }
     return changed;
 }
+
+void hs_refuse_on_view(lua_State *L, const char *name) {
+    hs_raise(L, lua_pushfstring(L, "a group is a read-only view; call '%s' on its board", name));
+}
+
+int hs_close_view(lua_State *L) {
+    hs_refuse_on_view(L, "close");
+}
+
+const hs_board *hs_held_by_view(lua_State *L, hs_handle *handle) {
+    hs_check_open(L, hs_whole_of(handle));
+    const hs_view *view = (const hs_view *)handle;
+    if (handle->board.version != view->whole->board.version) {
+        hs_board_view(&view->whole->board, view->number, view->value, &handle->board);
+    }
+    return &handle->board;
+}
+
+const hs_board *hs_readable_by_view(lua_State *L, hs_handle *handle) {
+    hs_handle *whole = hs_whole_of(handle);
+    hs_check_open(L, whole);
+    hs_readable(L, whole);
+    return hs_held_by_view(L, handle);
+}

@@ -13,6 +13,7 @@
 #include "store/stored_rows.h"
 
 #define HS_BOARD_CLASS "hiscore.board"
+#define HS_VIEW_CLASS "hiscore.group"
 
 typedef struct hs_handle {
     lua_CFunction mark; /* its class's `close`: a quicker proof of the class than the metatable */
@@ -20,7 +21,21 @@ typedef struct hs_handle {
     hs_board board;
     hs_settings settings;
     bool closed;
+    bool is_view;
 } hs_handle;
+
+/* A group's view. Its handle has no store, and a board that hs_readable takes from the whole one
+ * whenever that has changed. So the actions that read cannot tell it from any other. */
+typedef struct hs_view {
+    hs_handle handle;
+    hs_handle *whole; /* kept alive by the userdata */
+    int number;       /* of the group column */
+    hs_value value;   /* a string's bytes follow the struct */
+} hs_view;
+
+static inline hs_handle *hs_whole_of(hs_handle *handle) {
+    return handle->is_view ? ((hs_view *)handle)->whole : handle;
+}
 
 typedef struct hs_handle_class {
     const char *name;
@@ -36,6 +51,10 @@ HS_INTERNAL hs_handle *hs_push_handle(lua_State *L, int argument, const hs_setti
 HS_INTERNAL hs_handle *hs_push_board(lua_State *L, int argument, const hs_settings *settings);
 /* The method `close`. */
 HS_INTERNAL int hs_close_board(lua_State *L);
+/* The same of a view, which raises. */
+HS_INTERNAL int hs_close_view(lua_State *L);
+/* Raises that a view does not have the method `name`. */
+HS_INTERNAL _Noreturn void hs_refuse_on_view(lua_State *L, const char *name);
 
 /* Raises unless `settings` suit the schema. */
 HS_INTERNAL void hs_check_settings(lua_State *L, int argument, const hs_schema *schema,
@@ -66,6 +85,14 @@ static HS_ALWAYS_INLINE hs_handle *hs_check_handle(lua_State *L, lua_CFunction m
     return handle;
 }
 
+/* hs_held for a view or a closed board. */
+HS_INTERNAL const hs_board *hs_held_by_view(lua_State *L, hs_handle *handle);
+
+/* The rows that are in the process now. */
+static inline const hs_board *hs_held(lua_State *L, hs_handle *handle) {
+    return handle->closed || handle->is_view ? hs_held_by_view(L, handle) : &handle->board;
+}
+
 /* These may run Lua code, if a database's options have changed. */
 
 /* Catches up with the store, if there is one. */
@@ -77,9 +104,14 @@ HS_INTERNAL bool hs_refresh(lua_State *L, hs_handle *handle);
 HS_INTERNAL hs_status hs_write_again(lua_State *L, hs_handle *handle, hs_edit *edit, void *context,
                                      hs_error *error);
 
+/* hs_readable for a view or a closed board. */
+HS_INTERNAL const hs_board *hs_readable_by_view(lua_State *L, hs_handle *handle);
+
 /* The rows, as current as the store promises. */
 static inline const hs_board *hs_readable(lua_State *L, hs_handle *handle) {
-    hs_check_open(L, handle);
+    if (handle->closed || handle->is_view) {
+        return hs_readable_by_view(L, handle);
+    }
     if (handle->store && (handle->store->always_current || handle->store->in_doubt)) {
         hs_refresh(L, handle);
     }

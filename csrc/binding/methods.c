@@ -10,7 +10,8 @@
 #include "binding/arguments.h"
 #include "binding/codec.h"
 
-enum { BOARD_ONLY, ON_VIEWS };
+/* On a view, a method raises, reads the group, or is answered by the whole board. */
+enum { BOARD_ONLY, ON_VIEWS, OF_WHOLE };
 
 // clang-format off
 #define METHODS(X)                                                          \
@@ -27,7 +28,7 @@ enum { BOARD_ONLY, ON_VIEWS };
     X(remove_range, hs_read_removal,      hs_do_remove_range, BOARD_ONLY)   \
     X(clear,        hs_read_nothing,      hs_do_clear,        BOARD_ONLY)   \
     X(seal,         hs_read_seal,         hs_do_seal,         BOARD_ONLY)   \
-    X(is_sealed,    hs_read_nothing,      hs_do_is_sealed,    ON_VIEWS)     \
+    X(is_sealed,    hs_read_nothing,      hs_do_is_sealed,    OF_WHOLE)     \
     X(qualifies,    hs_read_keys,         hs_do_qualifies,    ON_VIEWS)     \
     X(rank,         hs_read_player,       hs_do_rank,         ON_VIEWS)     \
     X(score,        hs_read_player,       hs_do_score,        ON_VIEWS)     \
@@ -46,8 +47,8 @@ enum { BOARD_ONLY, ON_VIEWS };
     X(format,       hs_read_format,       hs_do_format,       ON_VIEWS)     \
     X(serialize,    hs_read_serialize,    hs_do_serialize,    ON_VIEWS)     \
     X(save,         hs_read_save,         hs_do_save,         ON_VIEWS)     \
-    X(refresh,      hs_read_nothing,      hs_do_refresh,      ON_VIEWS)     \
-    X(options,      hs_read_nothing,      hs_do_options,      ON_VIEWS)     \
+    X(refresh,      hs_read_nothing,      hs_do_refresh,      OF_WHOLE)     \
+    X(options,      hs_read_nothing,      hs_do_options,      OF_WHOLE)     \
     X(group,        hs_read_group,        hs_do_group,        BOARD_ONLY)   \
     X(groups,       hs_read_group_column, hs_do_groups,       BOARD_ONLY)
 // clang-format on
@@ -62,18 +63,19 @@ enum { BOARD_ONLY, ON_VIEWS };
     }
 METHODS(DEFINE_METHOD)
 
-#define LIST_METHOD(name, reader, action, scope) {#name, name##_method, reader, #action, scope},
+#define LIST_METHOD(name, reader, action, scope)                                                   \
+    {#name, name##_method, reader, action, #action, scope},
 static const struct board_method {
     const char *name;
     lua_CFunction function;
     hs_reader *read;
+    hs_action *act;
     const char *action;
-    bool is_on_views;
+    int scope;
 } board_methods[] = {METHODS(LIST_METHOD)};
 
 static int refuse_on_view(lua_State *L) {
-    hs_raise(L, lua_pushfstring(L, "a group is a read-only view; call '%s' on its board",
-                                lua_tostring(L, lua_upvalueindex(1))));
+    hs_refuse_on_view(L, lua_tostring(L, lua_upvalueindex(1)));
 }
 
 void hs_push_view_refusal(lua_State *L, const char *name, hs_blame blame) {
@@ -81,15 +83,77 @@ void hs_push_view_refusal(lua_State *L, const char *name, hs_blame blame) {
     lua_pushcclosure(L, refuse_on_view, 2);
 }
 
+/* The upvalue of a view's method that has its line in the table. Reads report no outcomes. */
+enum { METHOD_UPVALUE = HS_FIRST_OUTCOME_UPVALUE };
+
+static int view_method(lua_State *L) {
+    const struct board_method *method =
+        &board_methods[lua_tointeger(L, lua_upvalueindex(METHOD_UPVALUE))];
+    hs_handle *view = hs_to_handle(L, hs_close_view);
+    hs_check_open(L, hs_whole_of(view));
+    hs_call call;
+    call.handle = method->scope == OF_WHOLE ? hs_whole_of(view) : view;
+    method->read(L, &call);
+    return method->act(L, &call);
+}
+
+static int push_length(lua_State *L, lua_CFunction mark) {
+    hs_push_count(L, hs_board_count(hs_readable(L, hs_to_handle(L, mark))));
+    return 1;
+}
+
 static int length_metamethod(lua_State *L) {
-    hs_push_count(L, hs_board_count(hs_readable(L, hs_to_handle(L, hs_close_board))));
+    return push_length(L, hs_close_board);
+}
+
+static int view_length_metamethod(lua_State *L) {
+    return push_length(L, hs_close_view);
+}
+
+static int push_description(lua_State *L, const char *class, lua_CFunction mark) {
+    hs_handle *handle = hs_to_handle(L, mark);
+    lua_pushfstring(L, "%s (%s%p)", class, hs_whole_of(handle)->closed ? "closed, " : "",
+                    (void *)handle);
     return 1;
 }
 
 static int tostring_metamethod(lua_State *L) {
-    hs_handle *handle = hs_to_handle(L, hs_close_board);
-    lua_pushfstring(L, HS_BOARD_CLASS " (%s%p)", handle->closed ? "closed, " : "", (void *)handle);
-    return 1;
+    return push_description(L, HS_BOARD_CLASS, hs_close_board);
+}
+
+static int view_tostring_metamethod(lua_State *L) {
+    return push_description(L, HS_VIEW_CLASS, hs_close_view);
+}
+
+/* Gives the class on top of the stack the table of methods above it, with `close`, and pops both.
+ */
+static void finish_class(lua_State *L, lua_CFunction close) {
+    hs_push_blame(L, "close", HS_BLAME_CALLER);
+    lua_pushcclosure(L, close, 2);
+    lua_setfield(L, -2, "close");
+    lua_setfield(L, -2, "__index");
+    lua_pop(L, 1);
+}
+
+/* `names` is where the two values of the name cache are. */
+static void register_view_class(lua_State *L, int names) {
+    static const luaL_Reg metamethods[] = {
+        {"__len", view_length_metamethod}, {"__tostring", view_tostring_metamethod}, {NULL, NULL}};
+    hs_new_class(L, HS_VIEW_CLASS, metamethods);
+    lua_newtable(L);
+    for (size_t i = 0; i < HS_COUNT_OF(board_methods); i++) {
+        if (board_methods[i].scope == BOARD_ONLY) {
+            hs_push_view_refusal(L, board_methods[i].name, HS_BLAME_CALLER);
+        } else {
+            hs_push_blame(L, board_methods[i].name, HS_BLAME_CALLER);
+            lua_pushvalue(L, names);
+            lua_pushvalue(L, names + 1);
+            hs_push_count(L, i);
+            lua_pushcclosure(L, view_method, METHOD_UPVALUE);
+        }
+        lua_setfield(L, -2, board_methods[i].name);
+    }
+    finish_class(L, hs_close_view);
 }
 
 void hs_register_board_class(lua_State *L) {
@@ -103,6 +167,7 @@ void hs_register_board_class(lua_State *L) {
     lua_newtable(L);
     int methods = lua_gettop(L);
     hs_push_name_cache(L);
+    register_view_class(L, methods + 1);
     hs_push_outcomes(L);
     int shared = lua_gettop(L) - methods;
     for (size_t i = 0; i < HS_COUNT_OF(board_methods); i++) {
@@ -114,11 +179,7 @@ void hs_register_board_class(lua_State *L) {
         lua_setfield(L, methods, board_methods[i].name);
     }
     lua_settop(L, methods);
-    hs_push_blame(L, "close", HS_BLAME_CALLER);
-    lua_pushcclosure(L, hs_close_board, 2);
-    lua_setfield(L, methods, "close");
-    lua_setfield(L, -2, "__index");
-    lua_pop(L, 1);
+    finish_class(L, hs_close_board);
 }
 
 static int read_for_codec(lua_State *L) {
@@ -137,7 +198,7 @@ void hs_push_borrowed_methods(lua_State *L) {
         lua_pushcclosure(L, read_for_codec, 3);
         lua_setfield(L, -2, "read");
         hs_set_string(L, "action", board_methods[i].action + strlen("hs_do_"));
-        lua_pushboolean(L, board_methods[i].is_on_views);
+        lua_pushboolean(L, board_methods[i].scope != BOARD_ONLY);
         lua_setfield(L, -2, "is_on_views");
         hs_push_view_refusal(L, board_methods[i].name, HS_BLAME_CALLER);
         lua_setfield(L, -2, "refuse");

@@ -12,7 +12,12 @@ int hs_do_count(lua_State *L, hs_call *call) {
 int hs_do_qualifies(lua_State *L, hs_call *call) {
     hs_error error;
     size_t rank = 0;
-    hs_status status = hs_qualify(hs_readable(L, call->handle), call->rows, &rank, &error);
+    const hs_board *board = hs_readable(L, call->handle);
+    /* A newcomer to a group needs room on the whole board. */
+    hs_status status = hs_qualify(&hs_whole_of(call->handle)->board, call->rows, &rank, &error);
+    if (call->handle->is_view && rank > 0) {
+        status = hs_qualify(board, call->rows, &rank, &error);
+    }
     if (status != HS_OK) {
         return hs_return_failure(L, status, &error);
     }

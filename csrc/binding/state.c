@@ -42,11 +42,15 @@ void hs_new_class(lua_State *L, const char *name, const luaL_Reg *metamethods) {
     lua_remove(L, -2);
 }
 
+void hs_set_class(lua_State *L, const char *name) {
+    push_class(L, name);
+    lua_setmetatable(L, -2);
+}
+
 void *hs_new_object(lua_State *L, const char *name, size_t size) {
     void *object = hs_new_userdata(L, size);
     memset(object, 0, size);
-    push_class(L, name);
-    lua_setmetatable(L, -2);
+    hs_set_class(L, name);
     return object;
 }
 

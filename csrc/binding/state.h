@@ -23,6 +23,8 @@ HS_INTERNAL void hs_collect_if_due(lua_State *L, hs_state *state);
 /* Registers a metatable with those functions that scripts cannot reach, and leaves it on the stack.
  * The name is private to this copy of the module, so luaL_checkudata does not know it. */
 HS_INTERNAL void hs_new_class(lua_State *L, const char *name, const luaL_Reg *metamethods);
+/* Gives that class to the userdata on top of the stack. */
+HS_INTERNAL void hs_set_class(lua_State *L, const char *name);
 /* Pushes a zeroed userdata of that class. */
 HS_INTERNAL void *hs_new_object(lua_State *L, const char *name, size_t size);
 /* The userdata at `index`, or NULL unless it is of that class. */

@@ -31,7 +31,25 @@ void hs_board_swap(hs_board *a, hs_board *b) {
     a->version = b->version = (a->version > b->version ? a->version : b->version) + 1;
 }
 
-const hs_row *hs_board_scan_for(const hs_board *board, hs_slice id) {
+void hs_board_view(const hs_board *board, int number, hs_value value, hs_board *view) {
+    const hs_groups *groups = hs_board_groups(board, number);
+    const hs_group *group = groups ? hs_groups_find(groups, value) : NULL;
+    hs_board_init(view, board->schema, board->heap, board->seed);
+    view->version = board->version;
+    view->next_arrival = board->next_arrival;
+    if (group) {
+        view->order = group->order;
+        view->view.indexes = board->indexes;
+        view->view.groups = groups;
+        view->view.group = group;
+    }
+}
+
+const hs_row *hs_board_search(const hs_board *board, hs_slice id) {
+    if (hs_board_is_view(board)) {
+        const hs_row *best = hs_indexes_best(board->view.indexes, id);
+        return best ? hs_group_best(board->view.groups, board->view.group, best) : NULL;
+    }
     const hs_tree *order = &board->order;
     hs_run run = order->count ? hs_tree_at(order, 0) : (hs_run){0};
     for (size_t index = 0; index < order->count; index++) {
@@ -57,7 +75,7 @@ void hs_board_free_row(hs_board *board, const hs_row *row) {
 }
 
 bool hs_board_prepare(hs_board *board) {
-    if (board->indexes || hs_board_count(board) < HS_SCANNED_ROWS) {
+    if (board->indexes || !hs_needs_indexes(board->schema, hs_board_count(board) + 1)) {
         return true;
     }
     hs_indexes *indexes = hs_indexes_new(board->schema, board->heap, board->seed);

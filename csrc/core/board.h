@@ -18,8 +18,15 @@ typedef struct hs_board {
     uint64_t version;     /* grows with every change, so that a reader can tell it is stale */
     hs_word next_arrival; /* above every row's */
     hs_tree order;        /* (order key, row) */
-    hs_indexes *indexes;  /* NULL until the board outgrows HS_SCANNED_ROWS */
-    hs_pool pool;
+    hs_indexes *indexes;  /* NULL in a view, and until hs_needs_indexes */
+    union {
+        hs_pool pool;
+        struct {
+            const hs_indexes *indexes; /* the whole board's */
+            const hs_groups *groups;
+            const hs_group *group;
+        } view;
+    };
 } hs_board;
 
 HS_INTERNAL void hs_board_init(hs_board *board, const hs_schema *schema, hs_heap *heap,
@@ -33,16 +40,35 @@ static inline size_t hs_board_count(const hs_board *board) {
     return board->order.count;
 }
 
+static inline bool hs_needs_indexes(const hs_schema *schema, size_t rows) {
+    return rows > (schema->rules.group_count ? 0 : HS_SCANNED_ROWS);
+}
+
+/* The groups of a group column, counted from 1. NULL if the board has never had a row. */
+static inline const hs_groups *hs_board_groups(const hs_board *board, int number) {
+    return board->indexes ? &board->indexes->groups[number - 1] : NULL;
+}
+
+/* Makes `view` a board of the rows that have a checked `value` in that group column. It can only be
+ * read, owns nothing, and is valid while `board` has the same version as it. */
+HS_INTERNAL void hs_board_view(const hs_board *board, int number, hs_value value, hs_board *view);
+
+/* Only a view can lack indexes that it needs. An empty view is like any empty board. */
+static inline bool hs_board_is_view(const hs_board *board) {
+    return board->schema->rules.group_count && !board->indexes && hs_board_count(board) > 0;
+}
+
 /* `position` is from 1 to the count. */
 static inline const hs_row *hs_board_at(const hs_board *board, size_t position) {
     return hs_row_of_entry(&board->order, hs_tree_at(&board->order, position - 1).entry);
 }
 
-HS_INTERNAL const hs_row *hs_board_scan_for(const hs_board *board, hs_slice id);
+/* hs_board_best, on a board without indexes of its own. */
+HS_INTERNAL const hs_row *hs_board_search(const hs_board *board, hs_slice id);
 
 /* The best row with exactly those id bytes, or NULL. */
 static HS_ALWAYS_INLINE const hs_row *hs_board_best(const hs_board *board, hs_slice id) {
-    return board->indexes ? hs_indexes_best(board->indexes, id) : hs_board_scan_for(board, id);
+    return board->indexes ? hs_indexes_best(board->indexes, id) : hs_board_search(board, id);
 }
 
 /* A hint that hs_board_best will soon be asked about that id. */

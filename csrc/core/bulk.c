@@ -71,7 +71,8 @@ hs_status hs_bulk_finish(hs_bulk *bulk, hs_error *error) {
         !hs_tree_append(order, board->heap, bulk_entry(bulk, 0), bulk->count)) {
         return hs_fail_memory(error);
     }
-    if (bulk->count <= HS_SCANNED_ROWS) {
+    hs_board_settle(board);
+    if (!hs_needs_indexes(board->schema, bulk->count)) {
         hs_indexes_free(board->indexes);
         board->indexes = NULL;
     }

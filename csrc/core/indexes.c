@@ -1,9 +1,13 @@
 #include "core/indexes.h"
 
-enum { MAX_SIBLING_WORDS = HS_MAX_ORDER_KEY_WORDS + 2 };
+#include "core/distinct.h"
+
+static size_t indexes_size(const hs_schema *schema) {
+    return sizeof(hs_indexes) + schema->rules.group_count * sizeof(hs_groups);
+}
 
 hs_indexes *hs_indexes_new(const hs_schema *schema, hs_heap *heap, uint64_t seed) {
-    hs_indexes *indexes = hs_allocate(heap, sizeof *indexes);
+    hs_indexes *indexes = hs_allocate(heap, indexes_size(schema));
     if (!indexes) {
         return NULL;
     }
@@ -14,7 +18,10 @@ hs_indexes *hs_indexes_new(const hs_schema *schema, hs_heap *heap, uint64_t seed
                      .seed = seed,
                      /* The row is part of the key: it and its successor may share an order key. */
                      .siblings = hs_tree_make(keys + 3, keys + 3),
-                     .distinct = hs_tree_make(keys, keys + 1)};
+                     .distinct = hs_distinct_make(schema)};
+    for (int i = 0; i < schema->rules.group_count; i++) {
+        indexes->groups[i] = hs_groups_make(schema, heap, seed, i + 1);
+    }
     if (!hs_id_table_init(&indexes->best, heap)) {
         hs_indexes_free(indexes);
         return NULL;
@@ -27,39 +34,23 @@ void hs_indexes_free(hs_indexes *indexes) {
         hs_id_table_free(&indexes->best, indexes->heap);
         hs_tree_free(&indexes->siblings, indexes->heap);
         hs_tree_free(&indexes->distinct, indexes->heap);
-        hs_release(indexes->heap, indexes, sizeof *indexes);
+        for (int i = 0; i < indexes->schema->rules.group_count; i++) {
+            hs_groups_free(&indexes->groups[i]);
+        }
+        hs_release(indexes->heap, indexes, indexes_size(indexes->schema));
     }
 }
 
 void hs_indexes_settle(hs_indexes *indexes) {
     hs_tree_settle(&indexes->siblings, indexes->heap);
     hs_tree_settle(&indexes->distinct, indexes->heap);
-}
-
-static bool count_keys(hs_indexes *indexes, const hs_row *row, hs_tree_path *path) {
-    hs_tree *tree = &indexes->distinct;
-    hs_word *known = hs_tree_find(tree, path, hs_row_order_key(row));
-    if (known) {
-        known[tree->key_words]++;
-        return true;
-    }
-    hs_word entry[HS_MAX_ORDER_KEY_WORDS];
-    size_t index = 0;
-    hs_copy_words(entry, hs_row_order_key(row), tree->key_words);
-    entry[tree->key_words] = 1;
-    return hs_tree_insert(tree, indexes->heap, path, entry, &index);
-}
-
-static void uncount_keys(hs_indexes *indexes, const hs_row *row, hs_tree_path *path) {
-    hs_tree *tree = &indexes->distinct;
-    size_t index = 0;
-    if (--hs_tree_find(tree, path, hs_row_order_key(row))[tree->key_words] == 0) {
-        hs_tree_remove(tree, path, hs_row_order_key(row), &index);
+    for (int i = 0; i < indexes->schema->rules.group_count; i++) {
+        hs_groups_settle(&indexes->groups[i]);
     }
 }
 
 typedef struct sibling {
-    hs_word entry[MAX_SIBLING_WORDS];
+    hs_word entry[HS_MAX_SIBLING_WORDS];
     hs_tree_path path;
 } sibling;
 
@@ -72,16 +63,32 @@ static void seek_sibling(const hs_indexes *indexes, uint64_t hash, const hs_row 
     hs_tree_seek(&indexes->siblings, found->entry, &found->path);
 }
 
-static bool insert_sibling(hs_indexes *indexes, sibling *row) {
-    size_t index = 0;
-    return hs_tree_insert(&indexes->siblings, indexes->heap, &row->path, row->entry, &index);
-}
-
 static bool remove_sibling(hs_indexes *indexes, uint64_t hash, const hs_row *row) {
     sibling found;
     size_t index = 0;
     seek_sibling(indexes, hash, row, &found);
-    return hs_tree_remove(&indexes->siblings, &found.path, found.entry, &index);
+    if (!hs_tree_remove(&indexes->siblings, &found.path, found.entry, &index)) {
+        return false;
+    }
+    for (int i = 0; i < indexes->schema->rules.group_count; i++) {
+        hs_groups_drop_sibling(&indexes->groups[i], row);
+    }
+    return true;
+}
+
+static bool insert_sibling(hs_indexes *indexes, sibling *place) {
+    size_t index = 0;
+    if (!hs_tree_insert(&indexes->siblings, indexes->heap, &place->path, place->entry, &index)) {
+        return false;
+    }
+    for (int i = 0; i < indexes->schema->rules.group_count; i++) {
+        const hs_row *row = hs_row_of_entry(&indexes->siblings, place->entry);
+        if (!hs_groups_add_sibling(&indexes->groups[i], row)) {
+            remove_sibling(indexes, place->entry[0], row);
+            return false;
+        }
+    }
+    return true;
 }
 
 /* The player's next row from `*index` on, or NULL. Other players may share the hash. */
@@ -135,7 +142,7 @@ static void drop_player_row(hs_indexes *indexes, const hs_row *row) {
         hs_id_table_replace(&indexes->best, hash, row, NULL);
         return;
     }
-    hs_word start[MAX_SIBLING_WORDS] = {hash};
+    hs_word start[HS_MAX_SIBLING_WORDS] = {hash};
     size_t index = hs_tree_count_before(&indexes->siblings, start);
     const hs_row *best = next_sibling(indexes, hash, id, &index);
     if (!next_sibling(indexes, hash, id, &index)) {
@@ -162,10 +169,10 @@ static bool exchange_player_rows(hs_indexes *indexes, const hs_row *removed, con
     return true;
 }
 
-bool hs_indexes_exchange(hs_indexes *indexes, const hs_row *removed, const hs_row *added) {
+static bool exchange_on_board(hs_indexes *indexes, const hs_row *removed, const hs_row *added) {
     const hs_schema *schema = indexes->schema;
     bool is_named = schema->id != HS_NONE;
-    if (schema->rules.ties != HS_TIES_DENSE || schema->key_count == 0) {
+    if (!hs_needs_distinct(schema)) {
         return !is_named || exchange_player_rows(indexes, removed, added);
     }
     /* The leaves of these paths come from memory while the player's rows are dealt with. */
@@ -180,14 +187,45 @@ bool hs_indexes_exchange(hs_indexes *indexes, const hs_row *removed, const hs_ro
     if (is_named && !exchange_player_rows(indexes, removed, added)) {
         return false;
     }
-    if (added && !count_keys(indexes, added, &added_path)) {
+    if (added && !hs_distinct_add(&indexes->distinct, indexes->heap, added, &added_path)) {
         if (is_named) {
             exchange_player_rows(indexes, added, removed);
         }
         return false;
     }
     if (removed) {
-        uncount_keys(indexes, removed, &removed_path);
+        hs_distinct_drop(&indexes->distinct, removed, &removed_path);
     }
     return true;
+}
+
+static bool exchange_with_groups(hs_indexes *indexes, const hs_row *removed, const hs_row *added) {
+    int count = indexes->schema->rules.group_count;
+    hs_regrouping plans[HS_MAX_GROUPS];
+    for (int i = 0; i < count; i++) {
+        if (!hs_groups_plan(&indexes->groups[i], removed, added, &plans[i])) {
+            return false;
+        }
+    }
+    if (!exchange_on_board(indexes, removed, added)) {
+        return false;
+    }
+    int made = 0;
+    while (made < count && hs_groups_exchange(&indexes->groups[made], &plans[made])) {
+        made++;
+    }
+    if (made == count) {
+        return true;
+    }
+    while (made-- > 0) {
+        hs_regrouping opposite = {.removed = plans[made].added, .added = plans[made].removed};
+        hs_groups_exchange(&indexes->groups[made], &opposite);
+    }
+    exchange_on_board(indexes, added, removed);
+    return false;
+}
+
+bool hs_indexes_exchange(hs_indexes *indexes, const hs_row *removed, const hs_row *added) {
+    return indexes->schema->rules.group_count ? exchange_with_groups(indexes, removed, added)
+                                              : exchange_on_board(indexes, removed, added);
 }

@@ -1,16 +1,18 @@
-/* The secondary indexes of a large board, which find players and dense ranks without a scan. */
+/* The secondary indexes of a board, which find players, dense ranks and groups without a scan. */
 #ifndef HS_INDEXES_H
 #define HS_INDEXES_H
 
+#include "core/groups.h"
 #include "core/id_table.h"
 
 typedef struct hs_indexes {
     const hs_schema *schema;
     hs_heap *heap;
     uint64_t seed;
-    hs_id_table best; /* each player's best row */
-    hs_tree siblings; /* (id hash, order key, row) for every row of a player who has several */
-    hs_tree distinct; /* keys -> how many rows have them; only under HS_TIES_DENSE */
+    hs_id_table best;   /* each player's best row */
+    hs_tree siblings;   /* (id hash, order key, row) for every row of a player who has several */
+    hs_tree distinct;   /* keys -> how many rows have them; only under HS_TIES_DENSE */
+    hs_groups groups[]; /* one for each group column */
 } hs_indexes;
 
 /* NULL when memory runs out. */

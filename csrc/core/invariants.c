@@ -1,4 +1,5 @@
 /* The invariants of a tree and of a board, checked the slow way for tests. */
+#include "core/distinct.h"
 #include "core/reads.h"
 
 /* `low` and `high` bound the node's keys, and are NULL at the tree's edges. */
@@ -84,8 +85,7 @@ static const char *players_fault(const hs_board *board) {
     return hs_tree_fault(siblings);
 }
 
-static const char *distinct_fault(const hs_board *board) {
-    const hs_tree *distinct = &board->indexes->distinct;
+static const char *distinct_fault(const hs_board *board, const hs_tree *distinct) {
     size_t rows = 0;
     for (size_t i = 0; i < distinct->count; i++) {
         const hs_word *entry = hs_tree_at(distinct, i).entry;
@@ -99,7 +99,62 @@ static const char *distinct_fault(const hs_board *board) {
     return rows == hs_board_count(board) ? hs_tree_fault(distinct) : "distinct keys are missing";
 }
 
+static const char *group_fault(const hs_board *board, int number, const hs_group *group) {
+    const hs_schema *schema = board->schema;
+    const hs_groups *groups = hs_board_groups(board, number);
+    hs_board view;
+    hs_board_view(board, number, hs_group_value(groups, group), &view);
+    if (view.view.group != group || group->order.count == 0 || group->is_unsettled) {
+        return "a group is not found, empty or unsettled";
+    }
+    const char *fault = hs_tree_fault(&group->order);
+    hs_walk walk;
+    for (bool more = !fault && hs_walk_start(&walk, &view, 1); more;
+         more = hs_walk_next(&walk, &view)) {
+        size_t before = hs_tree_count_before(&board->order, walk.run.entry);
+        if (before == hs_board_count(board) || hs_board_at(board, before + 1) != walk.row ||
+            hs_groups_find(groups, hs_row_value(schema, walk.row, groups->column)) != group) {
+            return "a group has a row that is not its own";
+        }
+        const hs_row *best =
+            schema->id == HS_NONE ? walk.row : hs_board_best(&view, hs_row_id(schema, walk.row));
+        if (!best || hs_compare_rows(schema, best, walk.row) > 0) {
+            return "a player's best row in a group is not the one found";
+        }
+    }
+    return !fault && hs_needs_distinct(schema) ? distinct_fault(&view, &group->distinct) : fault;
+}
+
+/* How many rows of a tree have a value in `column`. */
+static size_t count_grouped(const hs_schema *schema, const hs_tree *tree, int column) {
+    size_t count = 0;
+    for (size_t i = 0; i < tree->count; i++) {
+        const hs_row *row = hs_row_of_entry(tree, hs_tree_at(tree, i).entry);
+        count += hs_row_value(schema, row, column).kind != HS_NIL;
+    }
+    return count;
+}
+
+static const char *groups_fault(const hs_board *board, int number) {
+    const hs_groups *groups = hs_board_groups(board, number);
+    const char *fault = hs_tree_fault(&groups->directory);
+    size_t rows = 0;
+    for (size_t i = 0; !fault && i < groups->directory.count; i++) {
+        fault = group_fault(board, number, hs_groups_at(groups, i));
+        rows += hs_groups_at(groups, i)->order.count;
+    }
+    if (!fault && (rows != count_grouped(board->schema, &board->order, groups->column) ||
+                   groups->siblings.count !=
+                       count_grouped(board->schema, &board->indexes->siblings, groups->column))) {
+        return "the rows of the groups are miscounted";
+    }
+    return fault ? fault : hs_tree_fault(&groups->siblings);
+}
+
 const char *hs_board_fault(const hs_board *board) {
+    if (!board->indexes && hs_needs_indexes(board->schema, hs_board_count(board))) {
+        return "a board lacks its indexes";
+    }
     const hs_schema *schema = board->schema;
     const char *fault = hs_tree_fault(&board->order);
     hs_walk walk;
@@ -114,8 +169,12 @@ const char *hs_board_fault(const hs_board *board) {
     if (!fault && schema->id != HS_NONE) {
         fault = players_fault(board);
     }
-    if (!fault && board->indexes && schema->rules.ties == HS_TIES_DENSE && schema->key_count > 0) {
-        fault = distinct_fault(board);
+    if (!fault && board->indexes && hs_needs_distinct(schema)) {
+        fault = distinct_fault(board, &board->indexes->distinct);
+    }
+    for (int number = 1; !fault && board->indexes && number <= schema->rules.group_count;
+         number++) {
+        fault = groups_fault(board, number);
     }
     return fault;
 }

@@ -33,6 +33,9 @@ static size_t count_distinct_better(const hs_board *board, const hs_word *order_
     if (board->indexes) {
         return hs_tree_count_before(&board->indexes->distinct, order_key);
     }
+    if (hs_board_is_view(board)) {
+        return hs_tree_count_before(&board->view.group->distinct, order_key);
+    }
     size_t better = count_before_prefix(board, order_key, schema->key_count, 0);
     size_t distinct = better;
     for (size_t position = 1; position < better; position++) {

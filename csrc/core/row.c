@@ -89,3 +89,16 @@ hs_value *hs_row_values(const hs_schema *schema, const hs_row *row, hs_value *va
     }
     return values;
 }
+
+hs_value hs_row_value(const hs_schema *schema, const hs_row *row, int column) {
+    const hs_column *described = &schema->columns[column];
+    if (described->key != HS_NONE) {
+        return hs_key_value(described, hs_row_order_key(row)[described->key]);
+    }
+    hs_slice id = hs_row_id(schema, row);
+    const char *at = id.bytes + id.length;
+    for (int i = 0; i < column; i++) {
+        at += is_extra(schema, i) ? extra_size(read_extra(at)) : 0;
+    }
+    return read_extra(at);
+}

@@ -12,7 +12,10 @@
 
 typedef struct hs_row hs_row;
 
-enum { HS_MAX_ORDER_KEY_WORDS = HS_MAX_KEYS + 1 };
+enum {
+    HS_MAX_ORDER_KEY_WORDS = HS_MAX_KEYS + 1,
+    HS_MAX_SIBLING_WORDS = HS_MAX_ORDER_KEY_WORDS + 2 /* a hash, an order key and a row */
+};
 
 #define HS_SIGN_BIT (UINT64_C(1) << 63)
 
@@ -58,6 +61,16 @@ static inline hs_slice hs_id_bytes(const hs_value *id) {
                                  : (hs_slice){(const char *)&id->integer, sizeof id->integer};
 }
 
+/* The reverse. A string borrows the bytes. */
+static inline hs_value hs_value_of_bytes(const hs_column *column, hs_slice bytes) {
+    if (column->type == HS_TYPE_STRING) {
+        return hs_string_value(bytes);
+    }
+    int64_t integer = 0;
+    memcpy(&integer, bytes.bytes, sizeof integer);
+    return hs_integer_value(integer);
+}
+
 static inline const hs_word *hs_row_order_key(const hs_row *row) {
     return (const hs_word *)row;
 }
@@ -73,13 +86,7 @@ static inline hs_slice hs_row_id(const hs_schema *schema, const hs_row *row) {
 }
 
 static inline hs_value hs_row_id_value(const hs_schema *schema, const hs_row *row) {
-    hs_slice id = hs_row_id(schema, row);
-    if (schema->columns[schema->id].type == HS_TYPE_STRING) {
-        return hs_string_value(id);
-    }
-    int64_t integer = 0;
-    memcpy(&integer, id.bytes, sizeof integer);
-    return hs_integer_value(integer);
+    return hs_value_of_bytes(&schema->columns[schema->id], hs_row_id(schema, row));
 }
 
 static inline bool hs_same_keys(const hs_schema *schema, const hs_row *a, const hs_row *b) {
@@ -106,5 +113,7 @@ HS_INTERNAL const hs_row *hs_row_build(const hs_schema *schema, const hs_value *
 HS_INTERNAL size_t hs_row_size(const hs_schema *schema, const hs_row *row);
 /* Fills and returns `values`, whose strings borrow from the row. */
 HS_INTERNAL hs_value *hs_row_values(const hs_schema *schema, const hs_row *row, hs_value *values);
+/* One of those, for a column that is not the id. */
+HS_INTERNAL hs_value hs_row_value(const hs_schema *schema, const hs_row *row, int column);
 
 #endif
