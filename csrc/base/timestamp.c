@@ -8,8 +8,8 @@ enum { TIME_YEAR, TIME_MONTH, TIME_DAY, TIME_HOUR, TIME_MINUTE, TIME_SECOND, TIM
 /* Where the mark after each part stands in TIME_SHAPE. */
 static const unsigned char time_part_ends[TIME_PARTS] = {4, 7, 10, 13, 16, 19};
 
-static bool has_time_shape(const char *bytes, size_t length) {
-    for (size_t i = 0; i < length; i++) {
+static bool has_time_shape(const char *bytes) {
+    for (size_t i = 0; TIME_SHAPE[i]; i++) {
         if (TIME_SHAPE[i] == '0' ? bytes[i] < '0' || bytes[i] > '9' : bytes[i] != TIME_SHAPE[i]) {
             return false;
         }
@@ -44,7 +44,7 @@ static hs_number_result parse_date_and_time(const char *bytes, int64_t *seconds)
 }
 
 hs_number_result hs_parse_time(hs_slice text, int64_t *seconds) {
-    if (text.length == strlen(TIME_SHAPE) && has_time_shape(text.bytes, text.length)) {
+    if (text.length == strlen(TIME_SHAPE) && has_time_shape(text.bytes)) {
         return parse_date_and_time(text.bytes, seconds);
     }
     hs_number_result result = hs_parse_integer(text, seconds);
@@ -82,9 +82,4 @@ hs_numeral hs_format_minute(int64_t seconds) {
     numeral.length = time_part_ends[TIME_MINUTE];
     numeral.text[numeral.length] = '\0';
     return numeral;
-}
-
-bool hs_ends_in_date_and_hour(hs_slice text) {
-    size_t length = time_part_ends[TIME_HOUR];
-    return text.length >= length && has_time_shape(text.bytes + text.length - length, DATE_LENGTH);
 }

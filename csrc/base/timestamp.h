@@ -21,7 +21,4 @@ HS_INTERNAL hs_numeral hs_format_time(int64_t seconds);
 /* "2026-03-31 17:00" */
 HS_INTERNAL hs_numeral hs_format_minute(int64_t seconds);
 
-/* Whether `text` ends as a date and time does when it is cut at its first colon. */
-HS_INTERNAL bool hs_ends_in_date_and_hour(hs_slice text);
-
 #endif

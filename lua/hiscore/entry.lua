@@ -12,7 +12,7 @@ local OPTIONS = { alphabet = "string", default = "string", length = "number" }
 
 ---@class hiscore.EntryOptions
 ---@field length? integer how many letters; default 3
----@field alphabet? string the only letters; without it a gamepad has A-Z and 0-9, and a keyboard all
+---@field alphabet? string the only letters; default A-Z and 0-9 to turn, and any to type
 ---@field default? string the name if nothing was entered; default "???"
 
 ---@class hiscore.Entry

@@ -174,9 +174,9 @@ function Periodic:obtain(name)
   return self:open(name)
 end
 
----The stored periods that are due to go once `opened` is open: all but `history` of those before it,
----and none after it. Against a wrong clock, the count starts again beyond each long jump, and the
----latest period with scores outlasts any number of empty or skipped ones.
+---The stored periods that are due to go once `opened` is open: all but `history` of those before
+---it, and none after it. Against a wrong clock, the count starts again beyond each long jump, and
+---the latest period with scores outlasts any number of empty or skipped ones.
 ---@private
 ---@param opened integer
 ---@param numbers integer[] newest first
@@ -206,7 +206,8 @@ end
 ---@private
 ---@param opened integer
 function Periodic:prune(opened)
-  for _, number in ipairs((self:due_among(opened, self:numbers_in(probe.names(self.store) or {})))) do
+  local due = self:due_among(opened, self:numbers_in(probe.names(self.store) or {}))
+  for _, number in ipairs(due) do
     local name = self:name_of(number)
     self.held[name] = nil
     self.store:drop(name) -- a failure must not stop play; the next period tries again
@@ -333,8 +334,8 @@ function Periodic:at(time)
   return board, period
 end
 
----Whether a past period would outlast the opening of `current`. One that is not stored gains nothing
----from a long gap before it, since dropping is what leaves such gaps.
+---Whether a past period would outlast the opening of `current`. One that is not stored gains
+---nothing from a long gap before it, since dropping is what leaves such gaps.
 ---@private
 ---@param number integer
 ---@param current integer

@@ -174,6 +174,16 @@ describe("a time column", function()
     refuses("parse", advice, hiscore.parse("ann 1 2026-03-31T17:00:00\n", timed()))
   end)
 
+  it("is never taken for the end of a name and a duration", function()
+    local columns = { "name", { "score", type = "duration" }, { "at", type = "time" } }
+    for _, text in ipairs({ "2026-03-31 17:00", "31/03/2026 17:00", "31.3.26 17:00:00" }) do
+      local board, _, code = hiscore.parse("ann 5 " .. text .. "\n", { columns = columns })
+      assert.same({ nil, "parse" }, { board, code })
+    end
+    local older = assert(hiscore.parse("Player 2 50\nann 40\nbob 30\n", timed()))
+    assert.equal(50, older:get("Player 2").score)
+  end)
+
   it("refuses what a file could not spell", function()
     local board = hiscore.new(timed())
     for _, at in ipairs({ FIRST - 1, LAST + 1, MARCH * 1000, 1e300 }) do

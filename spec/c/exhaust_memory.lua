@@ -238,6 +238,35 @@ function groups.folder()
   end
 end
 
+-- Whatever a failed opening did, the next one finds the starters, and the damaged file is kept.
+function groups.first_run()
+  local options, zeros = fixture.options(rules), ("\0"):rep(100)
+  options.starters, options.on_error = fixture.rows(1, 20), "recover"
+  local started = describe(fixture.board(rules, options.starters))
+  local store = assert(hiscore.folder(folder, { sync = false, timeout = 0.05 }))
+  for _, call in ipairs { { "open", path, options }, { "board", "scores", options } } do
+    for _, mode in ipairs { "starve", "stumble" } do
+      local allocation = 0
+      repeat
+        allocation = allocation + 1
+        fixture.write(path, zeros)
+        local what = ("%s, %s at %d: "):format(call[1], mode, allocation)
+        local ran_out, got = judge(host[mode](allocation, fixture.invoke, store, call))
+        got = got or { fixture.invoke(store, call) }
+        expect(started, describe(got[1]), what .. "wrong rows")
+        expect(zeros, fixture.read(path .. ".bad"), what .. "the damaged file is lost")
+        os.remove(path .. ".bad")
+        collectgarbage()
+      until not ran_out
+    end
+  end
+  local function prepare()
+    return fixture.board(rules, {})
+  end
+  exhaust(prepare, { "new", options })
+  exhaust(prepare, { "fold", ("Zo\195\169"):rep(60) })
+end
+
 function groups.sqlite_writes()
   rules.capacity = 16
   exhaust_all(fixture.writes, 16, path)

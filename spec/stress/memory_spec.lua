@@ -39,6 +39,10 @@ describe("when each allocation fails in turn", function()
     survives("folder", "best", "ordinal")
   end)
 
+  it("a first run gets its starters and keeps a damaged file, or can be tried again", function()
+    survives("first_run", "best", "ordinal")
+  end)
+
   it("catching up with another writer loses none of its rows", function()
     survives("catch_up", "best", "ordinal")
   end)

@@ -2,7 +2,6 @@
  * which the most lines look like rows. A header that names the columns outweighs any count. */
 #include "text/compat/dialect.h"
 
-#include "base/timestamp.h"
 #include "base/unicode.h"
 #include "text/compat/diagnosis.h"
 #include "text/compat/fit.h"
@@ -103,25 +102,11 @@ static bool takes_rank_for_name(const chooser *self, const hs_dialect *dialect) 
            (hs_resembles_number(last, HS_TYPE_DURATION) || hs_ends_in_number_word(last));
 }
 
-/* The colons of "Ann 2026-03-31T17:00:00" do not part a name from two numbers. */
-static bool cuts_a_time(const chooser *self, const hs_splitter *splitter) {
-    for (size_t i = 0; splitter == &splitters[COLONS] && i + 1 < self->record->count; i++) {
-        const hs_field *field = &self->record->fields[i];
-        if (!field->quoted && hs_ends_in_date_and_hour(field->text)) {
-            return hs_schema_has_time(self->schema);
-        }
-    }
-    return false;
-}
-
 /* Leaves the record fitted, if it can be. */
 static size_t record_points(const chooser *self, const hs_dialect *dialect) {
     const hs_schema *schema = self->schema;
     hs_record *record = self->record;
     hs_error unused;
-    if (cuts_a_time(self, dialect->splitter)) {
-        return NO_SIGN;
-    }
     size_t fallback = record->count < 2 ? NO_SIGN : dialect->splitter->runs ? FAINT_SIGN : SPLITS;
     if (hs_fit_record(schema, dialect->splitter, &dialect->map, record, &unused) != HS_OK) {
         return fallback;

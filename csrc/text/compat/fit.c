@@ -1,5 +1,6 @@
 #include "text/compat/fit.h"
 
+#include "base/timestamp.h"
 #include "text/compat/values.h"
 
 bool hs_record_is_empty(const hs_record *record) {
@@ -44,6 +45,38 @@ static hs_status check_words(const hs_record *record, const hs_splitter *splitte
             hs_fail(error, HS_PARSE, "%s %s seems to hold a separator, and needs quotes",
                     schema->columns[column].name, hs_quote(field->text).text);
             return hs_error_advise(error, HS_PARSE, " or a template");
+        }
+    }
+    return HS_OK;
+}
+
+/* Whether a word after the first begins with three numbers, as 2026-03-31 and 31/03/2026 do. */
+static bool swallows_date(hs_slice text) {
+    int numbers = -1; /* begun in this word; -1 if it can be no date */
+    for (size_t i = 1; i < text.length && numbers < 3; i++) {
+        char before = text.bytes[i - 1];
+        if (before == ' ') {
+            numbers = hs_is_digit(text.bytes[i]) ? 1 : -1;
+        } else if (numbers > 0 && !hs_is_digit(before)) {
+            numbers = hs_is_one_of(before, "-/.") && hs_is_digit(text.bytes[i]) ? numbers + 1 : -1;
+        }
+    }
+    return numbers == 3;
+}
+
+/* A time that is spelled with a blank, or cut at its colons, must not be taken for the end of a
+ * name and a score. */
+static hs_status check_dates(const hs_record *record, const hs_splitter *splitter,
+                             const hs_column_map *map, const hs_schema *schema, hs_error *error) {
+    bool is_weak = splitter->separator == ' ' || splitter->separator == ':';
+    for (size_t i = 0; is_weak && i < record->count; i++) {
+        const hs_field *field = &record->fields[i];
+        int8_t column = map->columns[i];
+        if (column != HS_NONE && schema->columns[column].type == HS_TYPE_STRING && !field->quoted &&
+            swallows_date(field->text) && hs_schema_has_time(schema)) {
+            return hs_fail(error, HS_PARSE,
+                           "%s %s holds a date; quote it, or write a time as " HS_TIME_SPELLINGS,
+                           schema->columns[column].name, hs_quote(field->text).text);
         }
     }
     return HS_OK;
@@ -97,7 +130,8 @@ hs_status hs_fit_record(const hs_schema *schema, const hs_splitter *splitter,
         }
     }
     if (record->count >= map->least && record->count <= map->most) {
-        return check_words(record, splitter, map, schema, error);
+        hs_status status = check_dates(record, splitter, map, schema, error);
+        return status == HS_OK ? check_words(record, splitter, map, schema, error) : status;
     }
     bool has_extra = record->count > map->most;
     hs_fail(error, HS_PARSE, "expected %lu field%s separated by %s, found %lu%s",
