@@ -1,7 +1,9 @@
 #include "binding/codec.h"
 
+#include "binding/arguments.h"
 #include "binding/rows.h"
 #include "core/check.h"
+#include "core/merge.h"
 #include "core/writes.h"
 
 #define CODEC_CLASS "hiscore.codec"
@@ -32,6 +34,15 @@ static void push_words(lua_State *L, const hs_word *words, size_t count) {
         digits[i] = "0123456789abcdef"[words[i / WORD_DIGITS] >> (60 - i % WORD_DIGITS * 4) & 15];
     }
     lua_pushlstring(L, digits, count * WORD_DIGITS);
+}
+
+/* A checked value as a line has it. */
+static void push_field(lua_State *L, hs_value value) {
+    hs_scratch *field = hs_push_scratch(L);
+    int scratch = lua_gettop(L);
+    hs_write_stored_field(value, &field->bytes);
+    hs_return_bytes(L, field);
+    lua_replace(L, scratch);
 }
 
 static void push_id_field(lua_State *L, const hs_codec *codec, hs_value id) {
@@ -67,14 +78,14 @@ static void set_selection(lua_State *L, const hs_codec *codec, const hs_selectio
         lua_pushliteral(L, "keys");
         push_words(L, &selection->best, 1);
         push_words(L, &selection->worst, 1);
-        lua_pushliteral(L, "");
+        push_digits(L, selection->positions.first);
+        push_digits(L, selection->positions.last);
     } else {
         lua_pushliteral(L, "positions");
         push_digits(L, selection->positions.first);
         push_digits(L, selection->positions.last);
-        lua_pushliteral(L, "");
     }
-    for (int word = 4; word >= 1; word--) {
+    for (int word = lua_gettop(L) - request; word >= 1; word--) {
         lua_rawseti(L, request, word);
     }
 }
@@ -104,7 +115,26 @@ void hs_push_request(lua_State *L, const hs_call *call) {
         hs_set_count(L, "count", call->count);
     } else if (call->page_size) {
         hs_set_count(L, "page_size", call->page_size);
+    } else if (call->group.number) {
+        push_field(L, call->group.value);
+        lua_setfield(L, -2, "value");
+    } else if (call->is_sealed) {
+        lua_pushboolean(L, true);
+        lua_setfield(L, -2, "is_sealed");
     }
+    if (call->token.length) {
+        lua_pushlstring(L, call->token.bytes, call->token.length);
+        lua_setfield(L, -2, "token");
+    }
+}
+
+int hs_read_codec_verdict(lua_State *L) {
+    hs_call call = {.handle = hs_check_handle(L, hs_close_codec)};
+    lua_settop(L, 3);
+    if (hs_read_verdict(L, 3, &call) == HS_PUT_ROW) {
+        hs_push_request(L, &call);
+    }
+    return 1;
 }
 
 /* Copies the values of the row that the second and third arguments choose: a request's `rows`, and
@@ -126,10 +156,10 @@ static hs_status read_checked_row(hs_line_reader *reader, int64_t arrival, hs_sl
     return hs_blame_stored_row(status, arrival, error);
 }
 
-/* Makes `values` the row that a write leaves in place of `held`, which is NULL for a new player. */
-typedef hs_status write_rule(const hs_schema *schema, const hs_value *held, hs_value *values,
-                             hs_error *error);
+typedef enum write_rule { SUBMIT_RULE, UPDATE_RULE, MODIFY_RULE } write_rule;
 
+/* Makes `values` the row that a submit leaves in place of `held`, which is NULL for a new player.
+ */
 static hs_status submit_rule(const hs_schema *schema, const hs_value *held, hs_value *values,
                              hs_error *error) {
     hs_status status = hs_check_submit(schema, values, error);
@@ -150,10 +180,11 @@ static hs_status submit_rule(const hs_schema *schema, const hs_value *held, hs_v
 
 /* (rows, number, seen): the line and the key words that the write leaves in place of the line
  * `seen`, which is nil for a new player. The line is `seen` itself if nothing changes. */
-static int decide_write(lua_State *L, write_rule *rule) {
+static int decide_write(lua_State *L, write_rule rule) {
     const hs_codec *codec = to_codec(L);
     const hs_schema *schema = codec->format.schema;
-    bool is_known = !lua_isnoneornil(L, 4) || rule == hs_check_update;
+    bool is_known = !lua_isnoneornil(L, 4) || rule == UPDATE_RULE;
+    hs_value id = rule == MODIFY_RULE ? hs_check_id(L, 5, 5, schema) : (hs_value){.kind = HS_NIL};
     hs_slice seen = is_known ? hs_check_string(L, 4, 4, "seen") : hs_slice_of("");
     hs_value values[HS_MAX_COLUMNS];
     hs_value held[HS_MAX_COLUMNS];
@@ -164,7 +195,10 @@ static int decide_write(lua_State *L, write_rule *rule) {
     hs_start_line_reader(&reader, &codec->format, line->bytes.heap);
     hs_status status = is_known ? read_checked_row(&reader, 1, seen, held, &error) : HS_OK;
     if (status == HS_OK) {
-        status = rule(schema, is_known ? held : NULL, values, &error);
+        const hs_value *known = is_known ? held : NULL;
+        status = rule == SUBMIT_RULE   ? submit_rule(schema, known, values, &error)
+                 : rule == UPDATE_RULE ? hs_check_update(schema, held, values, &error)
+                                       : hs_check_modified(schema, id, known, values, &error);
     }
     hs_word keys[HS_MAX_KEYS];
     if (status == HS_OK) {
@@ -185,11 +219,25 @@ static int decide_write(lua_State *L, write_rule *rule) {
 }
 
 static int codec_submit(lua_State *L) {
-    return decide_write(L, submit_rule);
+    return decide_write(L, SUBMIT_RULE);
 }
 
 static int codec_update(lua_State *L) {
-    return decide_write(L, hs_check_update);
+    return decide_write(L, UPDATE_RULE);
+}
+
+/* Takes the player's id as well. */
+static int codec_modify(lua_State *L) {
+    return decide_write(L, MODIFY_RULE);
+}
+
+/* (rows, number): true, or why no board could take the row as a submit. */
+static int codec_check(lua_State *L) {
+    const hs_schema *schema = to_codec(L)->format.schema;
+    hs_value values[HS_MAX_COLUMNS];
+    hs_error error;
+    take_request_row(L, schema, values);
+    return hs_return_status(L, hs_check_submit(schema, values, &error), &error);
 }
 
 /* (rows, number): the row's id, as the first field of a line. */
@@ -230,6 +278,27 @@ static int codec_keys(lua_State *L) {
     }
     hs_key_words(schema, values, keys);
     push_words(L, keys, schema->key_count);
+    return 1;
+}
+
+/* (line): the key words of a stored line. */
+static int codec_stored_keys(lua_State *L) {
+    const hs_codec *codec = to_codec(L);
+    hs_slice line = hs_check_string(L, 2, 2, "line");
+    hs_value values[HS_MAX_COLUMNS];
+    hs_word keys[HS_MAX_KEYS];
+    hs_error error;
+    hs_line_reader reader;
+    hs_start_line_reader(&reader, &codec->format, codec->handle.board.heap);
+    hs_status status = read_checked_row(&reader, 1, line, values, &error);
+    if (status == HS_OK) {
+        hs_key_words(codec->format.schema, values, keys);
+    }
+    hs_free_line_reader(&reader);
+    if (status != HS_OK) {
+        return hs_return_failure(L, status, &error);
+    }
+    push_words(L, keys, codec->format.schema->key_count);
     return 1;
 }
 
@@ -294,15 +363,44 @@ static int codec_rows(lua_State *L) {
     return 1;
 }
 
-/* (members, copy): adds the rows to a board in memory that has the same columns. */
+/* The third argument: a board in memory that has the same columns. */
+static hs_handle *check_copy(lua_State *L, const hs_codec *codec) {
+    hs_handle *copy = hs_to_object(L, 3, HS_BOARD_CLASS);
+    luaL_argcheck(L, copy && !copy->store && !copy->closed, 3, "no board in memory");
+    luaL_argcheck(L, copy->board.schema->column_count == codec->format.schema->column_count, 3,
+                  "other columns");
+    return copy;
+}
+
+/* (rows, copy): the numbers of the rows that a merge into the copy would submit, in their order. */
+static int codec_plan_merge(lua_State *L) {
+    const hs_codec *codec = to_codec(L);
+    lua_settop(L, 3);
+    hs_scratch *rows = hs_to_object(L, 2, HS_SCRATCH_CLASS);
+    hs_scratch *plan = hs_push_scratch(L);
+    const hs_board *copy = &check_copy(L, codec)->board;
+    size_t count = rows ? rows->bytes.length / (copy->schema->column_count * sizeof(hs_value)) : 0;
+    hs_value *values = count ? (hs_value *)(void *)rows->bytes.bytes : NULL;
+    hs_error error;
+    hs_status status = hs_plan_merge(copy, values, count, &plan->bytes, &error);
+    if (status != HS_OK) {
+        return hs_return_failure(L, status, &error);
+    }
+    lua_newtable(L);
+    for (size_t i = 0; i < plan->bytes.length / sizeof(uint32_t); i++) {
+        hs_push_count(L, (size_t)((const uint32_t *)(const void *)plan->bytes.bytes)[i] + 1);
+        lua_rawseti(L, -2, (int)i + 1);
+    }
+    hs_free_scratch(plan);
+    return 1;
+}
+
+/* (members, copy): adds the rows to the copy. */
 static int codec_fill(lua_State *L) {
     const hs_codec *codec = to_codec(L);
     luaL_checktype(L, 2, LUA_TTABLE);
-    hs_handle *copy = hs_to_object(L, 3, HS_BOARD_CLASS);
-    luaL_argcheck(L, copy && !copy->store && !copy->closed, 3, "no board in memory");
+    hs_handle *copy = check_copy(L, codec);
     hs_line_format format = {copy->board.schema, codec->format.order};
-    luaL_argcheck(L, format.schema->column_count == codec->format.schema->column_count, 3,
-                  "other columns");
     hs_error error;
     hs_line_reader reader;
     hs_start_line_reader(&reader, &format, copy->board.heap);
@@ -325,10 +423,18 @@ static int codec_fill(lua_State *L) {
 }
 
 void hs_register_codec_class(lua_State *L) {
-    static const luaL_Reg methods[] = {{"submit", codec_submit}, {"update", codec_update},
-                                       {"id", codec_id},         {"taken", codec_taken},
-                                       {"keys", codec_keys},     {"rows", codec_rows},
-                                       {"fill", codec_fill},     {NULL, NULL}};
+    static const luaL_Reg methods[] = {{"submit", codec_submit},
+                                       {"update", codec_update},
+                                       {"id", codec_id},
+                                       {"taken", codec_taken},
+                                       {"keys", codec_keys},
+                                       {"rows", codec_rows},
+                                       {"fill", codec_fill},
+                                       {"modify", codec_modify},
+                                       {"check", codec_check},
+                                       {"stored_keys", codec_stored_keys},
+                                       {"plan_merge", codec_plan_merge},
+                                       {NULL, NULL}};
     hs_new_class(L, CODEC_CLASS, methods);
     lua_pushvalue(L, -1);
     lua_setfield(L, -2, "__index");

@@ -19,11 +19,15 @@ HS_INTERNAL int hs_close_codec(lua_State *L);
 
 /* Pushes a call that was read for a codec, as a table:
  *
- *   1 to 4     The selection, as the scripts take it: "positions", first, last, "";
- *              "player", id, above, below; or "keys", best, worst, "".
+ *   1 onwards  The selection, as the scripts take it: "positions", first, last;
+ *              "player", id, above, below; or "keys", best, worst, first, last.
  *   ids        Those of `among`. An id is the first field of a line, or "" if nobody can have it.
  *   rows       The values of a write, for the codec's methods, and `count`, how many rows they are.
- *   page_size  Only of `page`. */
+ *   page_size  Only of `page`. Likewise `token` of `submit_once`, and `is_sealed` of `seal`.
+ *   value      That of `group`, as a field of a line; "" if no row can have it. */
 HS_INTERNAL void hs_push_request(lua_State *L, const hs_call *call);
+/* (codec, id, result): a request with the row that the `change` of `modify` returned; or its nil or
+ * false. */
+HS_INTERNAL int hs_read_codec_verdict(lua_State *L);
 
 #endif

@@ -23,7 +23,9 @@
 ---@field clean_board_name fun(name: string): string?, string?, hiscore.ErrorCode?
 
 ---@class hiscore.ForRedis
----@field methods table<string, { read: function, action: string }>
+---@field methods table<string, { read: function, action: string, is_on_views: boolean, refuse: function }>
+---@field read_verdict function
+---@field default_remember integer
 ---@field codec fun(options: table, fields: string[]): hiscore.Codec
 ---@field close fun(codec: hiscore.Codec)
 ---@field proxy fun(metatable: table): any
@@ -33,6 +35,9 @@
 ---@field rows? userdata
 ---@field count? integer
 ---@field page_size? integer
+---@field token? string
+---@field is_sealed? true
+---@field value? string
 
 ---@class hiscore.Codec
 ---@field submit function
@@ -42,3 +47,7 @@
 ---@field keys function
 ---@field rows function
 ---@field fill function
+---@field modify function
+---@field check function
+---@field stored_keys function
+---@field plan_merge function

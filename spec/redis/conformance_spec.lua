@@ -253,7 +253,7 @@ local function stored_format()
   end)
 
   it("of a newer version is refused and left alone", function()
-    replace(1, "A2 1700000000.5 0 3")
+    replace(1, "A3 1700000000.5 0 3")
     local before = members()
     fails("schema", "newer format", store:board("old"))
     fails("schema", "newer format", store:drop("old"))

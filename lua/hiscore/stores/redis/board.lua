@@ -1,6 +1,9 @@
--- The userdata that stands for a Redis board. Its methods are Lua, so that a host's client can
--- yield. Each has C read its arguments into a request, and hands that to its action.
+-- The userdata that stands for a Redis board, or for a view of one of its groups. Its methods are
+-- Lua, so that a host's client can yield. Each has C read its arguments into a request, and hands
+-- that to its action.
+local batches = require "hiscore.stores.redis.batches"
 local hiscore = require "hiscore"
+local layout = require "hiscore.stores.redis.layout"
 local reads = require "hiscore.stores.redis.reads"
 local writes = require "hiscore.stores.redis.writes"
 
@@ -11,13 +14,62 @@ local internal = hiscore._internal.redis
 ---@type table<any, hiscore.redis.Link>
 local links = setmetatable({}, { __mode = "k" })
 
-local methods = {}
+local methods, view_methods = {}, {}
+
+---@param own_methods table
+---@param class string
+---@return fun(link: hiscore.redis.Link): any
+local function maker(own_methods, class)
+  local metatable = {
+    __index = own_methods,
+    __close = function(board)
+      own_methods.close(board)
+    end,
+    __metatable = class,
+    __len = function(board)
+      return methods.count(board)
+    end,
+    __tostring = function(board)
+      local link = links[board]
+      return ("%s (%s%s)"):format(class, link.closed and "closed, " or "", link.key)
+    end,
+  }
+  return function(link)
+    local board = internal.proxy(metatable)
+    links[board] = link
+    return board
+  end
+end
+
+local new_board, new_view = maker(methods, "hiscore.board"), maker(view_methods, "hiscore.group")
+
+---@type hiscore.redis.Action
+local function group(link, request, column)
+  return new_view(link:view(layout.sources(link.definition, column) .. request.value .. "\t"))
+end
+
 for name, method in pairs(internal.methods) do
-  local read, act = method.read, reads[method.action] or writes[method.action]
-  methods[name] = act and function(board, ...)
+  local read, action, refuse = method.read, method.action, method.refuse
+  local act = action == "group" and group or reads[action] or writes[action] or batches[action]
+  local is_on_views = method.is_on_views
+  methods[name] = function(board, ...)
     local link = links[board]
+    if not is_on_views and link and link.source ~= "" then
+      return refuse()
+    end
     return act(link, read(link and link.codec or board, ...), ...)
   end
+  view_methods[name] = methods[name]
+end
+
+-- C would read the other board itself, where a host's client cannot yield.
+local merge = methods.merge
+function methods.merge(board, other)
+  local rows = links[other] and other:range()
+  local function range()
+    return rows
+  end
+  return merge(board, rows and internal.proxy { __index = { range = range } } or other)
 end
 
 function methods.close(board)
@@ -27,29 +79,15 @@ function methods.close(board)
   return true
 end
 
+---A view holds nothing of its own.
+function view_methods.close()
+  return true
+end
+
 ---As `count()`, but gives nil for a failure: plain Lua 5.1 cannot catch an error across a yield.
 ---@private
 function methods.try_count(board)
-  return (links[board]:run("read", "count", "keys", "", "", ""))
+  return (links[board]:run("read", "count", "positions", "1", "2147483646"))
 end
 
-local metatable = {
-  __index = methods,
-  __close = methods.close,
-  __metatable = "hiscore.board",
-  __len = function(board)
-    return methods.count(board)
-  end,
-  __tostring = function(board)
-    local link = links[board]
-    return ("hiscore.board (%s%s)"):format(link.closed and "closed, " or "", link.key)
-  end,
-}
-
----@param link hiscore.redis.Link
----@return hiscore.Board
-return function(link)
-  local board = internal.proxy(metatable)
-  links[board] = link
-  return board
-end
+return new_board

@@ -3,12 +3,18 @@
 --
 -- The two cannot change together across nodes. So a name is listed before its board is made and
 -- whenever it is opened, and counts only while the board exists.
+--
+-- While `store:copy` fills the store, the list is a sorted set instead: a tab, "copy " and a stamp,
+-- and then the names so far. Every release fails to use that, so a copy that was cut short has no
+-- list and takes no new board.
 local Link = require "hiscore.stores.redis.link"
+local layout = require "hiscore.stores.redis.layout"
 local new_board = require "hiscore.stores.redis.board"
+local transfer = require "hiscore.stores.redis.transfer"
 
 ---@class hiscore.redis.Catalogue: hiscore.Catalogue
----@field private server hiscore.redis.Server
----@field private prefix string
+---@field server hiscore.redis.Server
+---@field prefix string
 local Catalogue = {}
 Catalogue.__index = Catalogue
 
@@ -30,7 +36,11 @@ end
 ---@return any, string?, string?
 function Catalogue:on_names(command, name)
   local key = self.prefix .. "names"
-  local reply, message, code = self.server:command(key, { command, key, name }, false)
+  local reply, message, code, word = self.server:command(key, { command, key, name }, false)
+  if word == "WRONGTYPE" then
+    local advice = "%s (%s is another program's, or a copy into this store has not finished)"
+    message = advice:format(message, key)
+  end
   return reply, message, code
 end
 
@@ -51,19 +61,33 @@ function Catalogue:find(name)
     return false
   elseif not Link.check_meta(key, head[1]) then
     return Link.check_meta(key, head[1])
-  elseif not (head[2] or ""):find("^B") then
+  elseif not (head[2] or ""):find(head[1]:find("^A1") and "^B" or "^C") then
     return Link.damage(key, "its options are missing")
   end
-  self:on_names("SADD", name) -- only a repair, which a read-only server may refuse
+  local _, problem, kind = self:on_names("SADD", name) -- a repair, which a replica may refuse
+  if kind == "schema" then
+    return nil, problem, kind
+  end
   return head[1], head[2]:sub(2)
 end
 
+---@param name string
+---@param seen? string
+---@param definition hiscore.Definition
+---@param state string for a board that has none yet; "" for format 1
+---@return string[]?, string?, string?
+function Catalogue:store_options(name, seen, definition, state)
+  local arguments = layout.preamble(definition, "")
+  arguments[7], arguments[9] = seen or "", state
+  arguments[8] = ("%d"):format(definition.options.capacity or 0)
+  return self.server:run("define", self:key_of(name), arguments)
+end
+
 function Catalogue:define(name, seen, definition)
-  local text, capacity = definition.text, definition.options.capacity
   local reply, message, code = self:on_names("SADD", name)
   if reply then
-    local arguments = { seen and "B" .. seen or "", "B" .. text, ("%d"):format(capacity or 0) }
-    reply, message, code = self.server:run("define", self:key_of(name), arguments)
+    local state = definition.upgrades and "open" or ""
+    reply, message, code = self:store_options(name, seen, definition, state)
   end
   if reply and reply[1] ~= "" then
     self:on_names("SADD", name) -- in case a drop has just taken it off
@@ -113,6 +137,8 @@ function Catalogue:names()
   table.sort(names, precedes_in_bytes)
   return listed and names, message, code
 end
+
+Catalogue.reader, Catalogue.writer = transfer.reader, transfer.writer
 
 ---A board that is still in use connects again.
 function Catalogue:close()

@@ -1,23 +1,40 @@
 -- What ties one board to its key: its codec, and the calls of the scripts.
+local definitions = require "hiscore.stores.definitions"
 local hiscore = require "hiscore"
+local layout = require "hiscore.stores.redis.layout"
 
-local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
-
-local KEY_DIGITS = 16
+local internal = hiscore._internal.redis
 
 ---@class hiscore.redis.Link
 ---@field server hiscore.redis.Server
 ---@field key string
+---@field definition hiscore.Definition
 ---@field options table
----@field codec hiscore.Codec
+---@field codec hiscore.Codec a new one whenever the options change
 ---@field width integer of a row's keys, in digits
 ---@field meta string the A member, as last seen
 ---@field preamble string[] what every call to a script starts with
+---@field source string of the rows that it reads: a group's, or "" for all
 ---@field uniqueness string not empty if a player has only one row
+---@field remember number
 ---@field timeout number
 ---@field closed? boolean
 local Link = {}
 Link.__index = Link
+
+---@param link hiscore.redis.Link
+---@param definition hiscore.Definition
+---@param generation string
+local function adopt(link, definition, generation)
+  local codec = internal.codec(definition.options, layout.fields(definition))
+  local preamble = layout.preamble(definition, generation)
+  link.definition, link.options = definition, definition.options
+  link.codec, link.preamble = codec, preamble
+  link.remember = math.min(definition.options.remember or internal.default_remember, 2 ^ 40)
+  if link.closed then
+    internal.close(codec)
+  end
+end
 
 ---@param server hiscore.redis.Server
 ---@param key string
@@ -26,28 +43,24 @@ Link.__index = Link
 ---@return hiscore.redis.Link
 function Link.new(server, key, meta, definition)
   local options = definition.options
-  local fields = { options.id or nil }
-  for _, field in ipairs(definition.fields) do
-    fields[#fields + 1] = field ~= options.id and field or nil
-  end
-  local width = #options.order * KEY_DIGITS
-  return setmetatable({
+  local link = setmetatable({
     server = server,
     key = key,
-    options = options,
-    codec = hiscore._internal.redis.codec(options, fields),
-    width = width,
+    width = #options.order * layout.KEY_DIGITS,
     meta = meta,
-    preamble = {
-      meta:match("^A1 (%S+)"),
-      tostring(width),
-      options.ties,
-      options.id and "named" or "",
-      "B" .. definition.text,
-    },
+    source = "",
     uniqueness = options.keep == "all" and "" or "unique",
     timeout = options.timeout,
   }, Link)
+  adopt(link, definition, meta:match("^%S+ (%S+)"))
+  return link
+end
+
+---The same link in all but its source.
+---@param source string
+---@return hiscore.redis.Link
+function Link:view(source)
+  return setmetatable({ source = source }, { __index = self, __newindex = self })
 end
 
 ---@param key string
@@ -62,9 +75,12 @@ end
 ---@param meta string
 ---@return boolean?, string?, string?
 function Link.check_meta(key, meta)
-  if meta:find("^A1 %S+ %d+ %d+$") then
+  local state = meta:match("^A2 %S+ %d+ %d+ (%l+)$")
+  if meta:find("^A1 %S+ %d+ %d+$") or state == "open" or state == "sealed" then
     return true
-  elseif meta:find("^A1 ") then
+  elseif state == "copying" then
+    return Link.damage(key, "it is part of a copy that has not finished")
+  elseif meta:find("^A[12] ") then
     return Link.damage(key, "its first member cannot be read")
   end
   local problem = "Redis: the key %s is another program's, or has a newer format"
@@ -74,6 +90,7 @@ end
 -- By the word in a script's reply: the code and the message of a call that was not done.
 local REFUSALS = {
   gone = { "not_found", "the board at %s was dropped" },
+  sealed = { "sealed", "the board at %s is sealed" },
   damaged = { "corrupt", "the key %s is damaged: its members do not fit together" },
   ["half done"] = {
     "uncertain",
@@ -86,46 +103,101 @@ local REFUSALS = {
   },
 }
 
+---@param word string
+---@return nil, string, string
+function Link:refusal(word)
+  return nil, "Redis: " .. REFUSALS[word][2]:format(self.key), REFUSALS[word][1]
+end
+
+---Takes on the stored options, if they are an update or an alteration of the link's own. The
+---generation does not prove it, since a server can go back to an earlier copy of a board.
+---@param link hiscore.redis.Link
+---@param text string
+---@return boolean
+local function follow(link, text)
+  local known = link.definition
+  local reopened = definitions.settle(known.name, text, known.options, true)
+  local followed = reopened and reopened.text == text and definitions.follow(known, text)
+  if followed then
+    adopt(link, followed, link.preamble[1])
+  end
+  return followed and true or false
+end
+
+---Makes a call that the codec has decided. If the options have changed, the link follows them and
+---the code is "outdated".
 ---@param script "read"|"write"
 ---@param ... string the name of the call, and its arguments
 ---@return any results
 ---@return string? message
 ---@return string? code
-function Link:run(script, ...)
-  local arguments = {
-    self.preamble[1],
-    self.preamble[2],
-    self.preamble[3],
-    self.preamble[4],
-    self.preamble[5],
-    ...,
-  }
+function Link:try(script, ...)
+  local start = self.preamble
+  local scope = script == "read" and self.source or start[6]
+  local arguments = { start[1], start[2], start[3], start[4], start[5], scope, ... }
   local reply, message, code = self.server:run(script, self.key, arguments, self.timeout)
   if not reply then
     return nil, message, code
   end
-  local meta, word, results = unpack(reply)
+  local meta, word, results = reply[1], reply[2], reply[3]
   if not REFUSALS[word] then
     self.meta = meta
     return results
+  elseif word == "other options" and follow(self, results) then
+    return nil, nil, "outdated"
   elseif word == "gone" then
     if meta ~= "" and not Link.check_meta(self.key, meta) then
       return Link.check_meta(self.key, meta)
     end
     self.meta = ""
   end
-  return nil, "Redis: " .. REFUSALS[word][2]:format(self.key), REFUSALS[word][1]
+  return self:refusal(word)
 end
 
----Raises on failure, so that an outage never looks like an absent player.
+---As `try`, for a call that holds under any options.
+---@param script "read"|"write"
 ---@param ... string
+---@return any results
+---@return string? message
+---@return string? code
+function Link:run(script, ...)
+  local results, message, code
+  repeat
+    results, message, code = self:try(script, ...)
+  until code ~= "outdated"
+  return results, message, code
+end
+
+---Whether a failure came from options that are no longer stored, as bounds that have been altered.
+---@param codec hiscore.Codec that the link had then
+---@param code? string
+---@return boolean
+function Link:was_outdated(codec, code)
+  if code == "invalid" then
+    self:run("read", "state")
+  end
+  return code == "outdated" or (code == "invalid" and self.codec ~= codec)
+end
+
+---As of the last reply.
+---@return boolean
+function Link:was_sealed()
+  return self.meta:find(" sealed$") ~= nil
+end
+
+---Raises for a read that failed, so that an outage never looks like an absent player.
 ---@return any # nil if the board was dropped, which reads as empty
-function Link:read(...)
-  local results, message, code = self:run("read", ...)
-  if not results and code ~= "not_found" then
+function Link.found(results, message, code)
+  if code and code ~= "not_found" then
     error(message, 0)
   end
   return results
+end
+
+---@param ... string
+---@return any
+function Link:read(...)
+  return Link.found(self:run("read", ...))
 end
 
 ---Passes on what a method of the codec returned, and names the key if a row was damaged.

@@ -1,39 +1,25 @@
 -- The actions of a Redis board that read. Most are a window of rows, which comes page by page.
 local Link = require "hiscore.stores.redis.link"
 local hiscore = require "hiscore"
+local layout = require "hiscore.stores.redis.layout"
+local try_pages = require "hiscore.stores.redis.pages"
 
 local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 
-local IDS_A_CALL, ARRIVAL_DIGITS = 500, 16
+local IDS_A_CALL, ARRIVAL_DIGITS = 500, layout.ARRIVAL_DIGITS
 local EVERY_ROW = { "positions", "1", "2147483646", "" }
 
 ---@type table<string, hiscore.redis.Action>
 local reads = {}
 
----Returns a function that gives each page of a selection, as the script's `window` does. A later
----page goes on behind the last row of the one before, so that writes in between do not shift it.
----Call it in a `while` loop: the iterator of a `for` cannot yield on plain Lua 5.1.
+---As `pages`, but raises for a failure.
 ---@param link hiscore.redis.Link
 ---@param selection string[]
 ---@return fun(): any[]?
 local function pages(link, selection)
-  local by = selection[1]
-  -- Only a window of positions has a fixed length; rows that arrive must not push others out.
-  local worst = by == "keys" and selection[3] or ""
-  local left = by == "positions" and selection[3] - math.max(selection[2] + 0, 1) + 1
-    or by == "player" and selection[3] + selection[4] + 1
-    or 2 ^ 32
-  ---@type string[]|false
-  local wanted = selection
+  local next_page = try_pages(link, selection)
   return function()
-    local page = wanted and link:read("window", unpack(wanted, 1, 4))
-    local members, first, _, last = unpack(page or { {}, 1, 0, 0 })
-    left, wanted = left - #members, false
-    if #members > 0 and first + #members <= last then
-      local place = members[#members]:sub(2, 1 + link.width + ARRIVAL_DIGITS)
-      wanted = { "after", place, ("%.0f"):format(left), worst }
-    end
-    return page or nil
+    return Link.found(next_page())
   end
 end
 
@@ -62,7 +48,8 @@ local function window(link, selection)
   return rows, total
 end
 
----Returns an empty board in memory, and a function that adds to it the rows that it lacks.
+---Returns an empty board in memory, and a function that adds to it the rows that it lacks. Call
+---it after a read, which brings the labels up to date.
 ---@param link hiscore.redis.Link
 ---@return hiscore.Board, fun(members: string[])
 local function new_copy(link)
@@ -85,8 +72,9 @@ end
 ---@param selection string[]
 ---@return hiscore.Board
 local function partial_copy(link, selection)
-  local next_page, copy, add = pages(link, selection), new_copy(link)
+  local next_page = pages(link, selection)
   local page = next_page()
+  local copy, add = new_copy(link)
   while page do
     add(page[1])
     page = next_page()
@@ -102,11 +90,13 @@ local function whole_copy(link)
   if not link.options.id then
     return partial_copy(link, EVERY_ROW)
   end
-  local cursor, first_meta, copy, add = "", nil, new_copy(link)
+  local cursor, first_meta, copy, add = "", nil, nil, nil
   repeat
     local page = link:read("all", cursor, link.uniqueness)
     if not page then
       return (new_copy(link))
+    elseif not add then
+      copy, add = new_copy(link)
     end
     add(page[1])
     cursor, first_meta = page[2], first_meta or link.meta
@@ -151,7 +141,7 @@ function reads.page(link, request)
 end
 
 function reads.count(link, request)
-  return link:read("count", unpack(request, 1, 4)) or 0
+  return link:read("count", unpack(request)) or 0
 end
 
 function reads.refresh(link, request)
@@ -162,7 +152,7 @@ end
 
 function reads.rank(link, request)
   local start = link.preamble
-  local arguments = { "A1 " .. start[1] .. " ", start[5], "T" .. request[2] .. "\t", start[3] }
+  local arguments = { start[1], start[5], link.source, request[2], start[3] }
   local rank, message = link.server:run("read", link.key, arguments, link.timeout)
   if not rank then
     error(message, 0)
@@ -235,12 +225,47 @@ function reads.each(link, request)
 end
 
 function reads.qualifies(link, request)
-  local keys, message, code = link.codec:keys(request.rows, 1)
-  if not keys then
+  local codec = link.codec
+  local keys, message, code = codec:keys(request.rows, 1)
+  local rank = keys and (link:read("qualifies", keys) or 1)
+  if link:was_outdated(codec, code) or link.codec ~= codec then
+    return reads.qualifies(link, request)
+  elseif not keys then
     return nil, message, code
   end
-  local rank = link:read("qualifies", keys) or 1
   return rank ~= 0 and rank
+end
+
+function reads.is_sealed(link)
+  return link:read("state") == "sealed"
+end
+
+-- The values and counts come as lines, so a board of those two columns reads and sorts them.
+function reads.groups(link, _, name)
+  local options = { id = false, order = {}, groups = { "value" } }
+  for _, column in ipairs(link.options.columns) do
+    if column[1] == name then
+      options.columns = { { "value", type = column.type }, { "count", type = "integer" } }
+    end
+  end
+  local members, cursor, start = {}, "", layout.sources(link.definition, name)
+  repeat
+    local page = link:read("groups", start, cursor) or { {}, "" }
+    for _, line in ipairs(page[1]) do
+      members[#members + 1] = ("R%016d"):format(#members + 1) .. line
+    end
+    cursor = page[2]
+  until cursor == ""
+  local list, counts = hiscore.new(options), {}
+  link:needed(hiscore._internal.redis.codec(options, { "value", "count" }):fill(members, list))
+  for _, row in ipairs(list:range()) do
+    counts[row.value] = row.count
+  end
+  local groups = list:groups("value")
+  for _, group in ipairs(groups) do
+    group.count = counts[group.value]
+  end
+  return groups
 end
 
 for _, method in ipairs { "sorted", "serialize", "save" } do
@@ -264,10 +289,6 @@ function reads.format(link, request, options)
 end
 
 function reads.options(link)
-  local capacity = link.meta:match("^%S+ %S+ (%d+)")
-  if capacity then
-    link.options.capacity = capacity ~= "0" and tonumber(capacity) or nil
-  end
   return hiscore._internal.stores.check_options(link.options)
 end
 

@@ -1,8 +1,7 @@
--- What the scripts that read and write share, and the format of a board's key. This is a stored
--- format.
+-- What the scripts share, and the format of a board's key. This is a stored format.
 --
 -- A board is one sorted set, so it moves between a cluster's nodes in one piece. Every score is 0,
--- which orders the members by their bytes. The first byte says what a member is:
+-- which orders the members by their bytes. The first byte says what a member is. Format 1 has:
 --
 --   A  "A1 GENERATION CAPACITY COUNTER": the format, a stamp of this board's creation, the capacity
 --      (0 for none), and a number that grows with every write and gives out arrival numbers.
@@ -13,22 +12,38 @@
 --   S  KEYS: each that some row has, on a board with dense ranks.
 --   T  ID, a tab and a place: a player's rows, best first.
 --
+-- A board takes format 2 with its first token or seal, or with options that release 0.1.0 lacks.
+-- That release refuses any A member but its own. R, S and T stay as they are, and there are:
+--
+--   A  "A2 GENERATION CAPACITY COUNTER STATE": the state is "open", "sealed", or "copying" while
+--      `store:copy` fills the board.
+--   C  The options, in place of B. Release 0.1.0 redefines a board whenever the member that it last
+--      saw is still there, so that member must not survive the upgrade.
+--   U  A group's SOURCE, and then an R, S or T member for the rows of that group; the R has no LINE.
+--      SOURCE is the number of the column's field in two digits, the field as LINE has it, and a
+--      tab. An empty field stands for the column's default, if it has one.
+--   V  A token.
+--   W  When a token was spent, in 12 digits of Unix seconds, and the token.
+--
 -- The scripts leave all ordering to the set, since Lua's `<` follows the server's locale, and do no
 -- arithmetic on scores, since its numbers are doubles.
 --
--- ARGV starts with the generation, the width of KEYS, `ties`, "named" or "", and the B member that
--- the handle knows. The name of the call follows, and then its own arguments.
+-- ARGV starts with the generation, the width of KEYS, `ties`, "named" or "", and the options that
+-- the handle knows. The sixth is a read's source, or a write's groups. The name of the call follows,
+-- and then its own arguments.
 local key, call = KEYS[1], redis.call
 local width, ties = tonumber(ARGV[2]), ARGV[3]
 local head = call("ZRANGE", key, "0", "1")
 local DAMAGED = "a damaged row"
 
-local board = { meta = head[1] or "", options = head[2] or "" }
-board.generation, board.capacity, board.counter = board.meta:match("^A1 (%S+) (%d+) (%d+)$")
+-- `source` is what the members of the rows in question start with: "" for the whole board.
+local board = { meta = head[1] or "", options = head[2] or "", source = "" }
+board.generation, board.capacity, board.counter, board.state =
+  board.meta:match("^A[12] (%S+) (%d+) (%d+) ?(%l*)$")
 
 ---How many rows come before a place, or before the start of one.
 function board.before(place)
-  return call("ZLEXCOUNT", key, "-", "(R" .. place) - 2
+  return call("ZLEXCOUNT", key, "[" .. board.source .. "R", "(" .. board.source .. "R" .. place)
 end
 
 function board.count()
@@ -40,8 +55,8 @@ function board.first_member(prefix)
 end
 
 function board.best_place(id)
-  local entry = board.first_member("T" .. id .. "\t")
-  return entry and entry:sub(#id + 3)
+  local entry = board.first_member(board.source .. "T" .. id .. "\t")
+  return entry and entry:sub(#board.source + #id + 3)
 end
 
 ---@return string place, string line, string id
@@ -49,10 +64,11 @@ function board.split(row)
   return row:sub(2, width + 17), row:sub(width + 18), row:match("^[^\t]*", width + 18)
 end
 
+---@param id? string whose row it must be
 function board.row_of(id, place)
   local row = board.first_member("R" .. place)
   local found_place, _, found_id = board.split(row or "")
-  return found_place == place and found_id == id and row or error(DAMAGED, 0)
+  return found_place == place and found_id == (id or found_id) and row or error(DAMAGED, 0)
 end
 
 function board.best_row(id)
@@ -63,35 +79,52 @@ end
 ---@param position? integer of that place, which saves counting
 function board.rank(place, position)
   if ties == "dense" then
-    return call("ZLEXCOUNT", key, "[S", "(S" .. place:sub(1, width)) + 1
+    local start = board.source .. "S"
+    return call("ZLEXCOUNT", key, "[" .. start, "(" .. start .. place:sub(1, width)) + 1
   elseif ties == "competition" then
     return board.before(place:sub(1, width)) + 1
   end
   return position or board.before(place) + 1
 end
 
----Runs the call that ARGV names. A reply is the A member, then that name and the results; or a word
+---The last position of a board that is full.
+function board.full_count()
+  local total = board.capacity ~= "0" and board.count()
+  return total and total >= tonumber(board.capacity) and total
+end
+
+function board.check_unsealed()
+  return board.state ~= "sealed" or error("sealed", 0)
+end
+
+---The result of `submit_once`, if the token is spent.
+function board.duplicate(token, id)
+  if call("ZSCORE", key, "V" .. token) then
+    local place = board.best_place(id)
+    return { "duplicate", place and board.rank(place) or 0 }
+  end
+end
+
+---Runs the call that ARGV names. A reply is the A member, then "done" and the results; or a word
 ---for why the call was not made.
 function board.answer(calls)
   if board.generation ~= ARGV[1] then
     return { board.meta, "gone" }
-  elseif board.options:byte() ~= 66 then
+  elseif board.options:byte() ~= (board.state == "" and 66 or 67) then
     return { board.meta, "damaged" }
-  elseif board.options ~= ARGV[5] then
-    local suits = require "hiscore.stores.redis.scripts.suits"
-    if not suits(board.options, ARGV[5]) then
-      return { board.meta, "other options" }
-    end
+  elseif board.options:sub(2) ~= ARGV[5] then
+    return { board.meta, "other options", board.options:sub(2) }
   end
   -- Unlike the server's pcall, xpcall leaves a command's error as it is.
-  local is_done, results = xpcall(calls[ARGV[6]], function(problem)
+  local is_done, results = xpcall(calls[ARGV[7]], function(problem)
     return problem
   end)
   if is_done then
-    return { board.meta, ARGV[6], results }
+    return { board.meta, "done", results }
+  elseif results == DAMAGED then
+    return { board.meta, board.meta == head[1] and "damaged" or "half done" }
   end
-  return results == DAMAGED and { board.meta, board.meta == head[1] and "damaged" or "half done" }
-    or error(results, 0)
+  return results == "sealed" and { board.meta, results } or error(results, 0)
 end
 
 return board

@@ -1,19 +1,26 @@
--- With no ARGV, returns the A and B members. With the B member seen ("" for none), a new one and a
--- capacity, stores those unless the options have changed, and returns the A member or "".
+-- With no ARGV, returns the first two members. Otherwise ARGV starts as board.lua says, and goes on
+-- with the options seen ("" for none), a capacity, and the state for a board that has none. Stores
+-- the new options unless others have replaced those seen, and returns the A member or "".
 local key, call = KEYS[1], redis.call
-local head = call("ZRANGE", key, 0, 1)
 if #ARGV == 0 then
-  return head
-elseif (head[2] or "") ~= ARGV[1] then
+  return call("ZRANGE", key, 0, 1)
+end
+
+local board = require "hiscore.stores.redis.scripts.members"
+if board.options:sub(2) ~= ARGV[7] or (board.meta ~= "" and not board.generation) then
   return { "" }
+elseif not board.generation then
+  board.generation, board.counter, board.state = table.concat(call("TIME"), "."), 0, ""
 end
-local generation, counter = (head[1] or ""):match("^A1 (%S+) %d+ (%d+)$")
-if not generation then
-  generation, counter = table.concat(call("TIME"), "."), "0"
+board.capacity = ARGV[8]
+board.restate(board.state == "" and ARGV[9] or board.state)
+
+-- A new group column's default puts every row into a group.
+for i = 1, #board.groups, 2 do
+  if board.groups[i + 1] ~= "" and not board.first_member("U" .. board.groups[i]) then
+    for position = 1, board.count() do
+      board.add(board.split(call("ZRANGE", key, position + 1, position + 1)[1]))
+    end
+  end
 end
-local meta = ("A1 %s %s %.0f"):format(generation, ARGV[3], counter + 1)
-call("ZADD", key, 0, meta, 0, ARGV[2])
-if head[1] then
-  call("ZREM", key, head[1], head[2])
-end
-return { meta }
+return { board.meta }
