@@ -80,8 +80,9 @@ local function send_batch(link, request, numbers)
     if link.codec ~= codec then
       return done, written, nil, "outdated"
     end
-    local last, results = math.min(done + ROWS_A_CALL, #numbers), nil
+    local last = math.min(done + ROWS_A_CALL, #numbers)
     local from, to = done * WORDS_A_ROW + 1, last * WORDS_A_ROW
+    local results
     results, message, code =
       link:try("write", "submit_all", link.uniqueness, unpack(plan, from, to))
     if results then

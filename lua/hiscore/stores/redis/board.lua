@@ -14,16 +14,15 @@ local internal = hiscore._internal.redis
 ---@type table<any, hiscore.redis.Link>
 local links = setmetatable({}, { __mode = "k" })
 
-local methods, view_methods = {}, {}
+local methods = {}
 
----@param own_methods table
 ---@param class string
 ---@return fun(link: hiscore.redis.Link): any
-local function maker(own_methods, class)
+local function maker(class)
   local metatable = {
-    __index = own_methods,
+    __index = methods,
     __close = function(board)
-      own_methods.close(board)
+      methods.close(board)
     end,
     __metatable = class,
     __len = function(board)
@@ -41,7 +40,7 @@ local function maker(own_methods, class)
   end
 end
 
-local new_board, new_view = maker(methods, "hiscore.board"), maker(view_methods, "hiscore.group")
+local new_board, new_view = maker("hiscore.board"), maker("hiscore.group")
 
 ---@type hiscore.redis.Action
 local function group(link, request, column)
@@ -59,7 +58,6 @@ for name, method in pairs(internal.methods) do
     end
     return act(link, read(link and link.codec or board, ...), ...)
   end
-  view_methods[name] = methods[name]
 end
 
 -- C would read the other board itself, where a host's client cannot yield.
@@ -74,13 +72,11 @@ end
 
 function methods.close(board)
   local link = links[board]
+  if link and link.source ~= "" then
+    error("a group is a read-only view; call 'close' on its board", 2)
+  end
   internal.close(link and link.codec or board)
   link.closed = true
-  return true
-end
-
----A view holds nothing of its own.
-function view_methods.close()
   return true
 end
 

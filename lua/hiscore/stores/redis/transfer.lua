@@ -147,7 +147,8 @@ function transfer.writer(catalogue)
   elseif not names and code ~= "schema" then
     return nil, message, code
   end
-  local writer, done = setmetatable({ catalogue = catalogue }, Writer), nil
+  local writer = setmetatable({ catalogue = catalogue }, Writer)
+  local done
   done, message, code = writer:claim("begin")
   if done then
     writer.mark = done[1]

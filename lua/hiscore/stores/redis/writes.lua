@@ -89,7 +89,8 @@ function writes.modify(link, request, id, change)
       return nil, message, code
     end
     local result = change(seen.row)
-    local verdict, codec, results = read_verdict(link.codec, id, result), link.codec, nil
+    local verdict, codec = read_verdict(link.codec, id, result), link.codec
+    local results
     results, message, code = carry_out(link, id, seen, verdict)
     if not (results and results[1] == "stale" or link:was_outdated(codec, code)) then
       return submitted(results, message, code)

@@ -19,7 +19,7 @@
 --      `store:copy` fills the board.
 --   C  The options, in place of B. Release 0.1.0 redefines a board whenever the member that it last
 --      saw is still there, so that member must not survive the upgrade.
---   U  A group's SOURCE, and then an R, S or T member for the rows of that group; the R has no LINE.
+--   U  A group's SOURCE, and then an R, S or T member for that group's rows; the R has no LINE.
 --      SOURCE is the number of the column's field in two digits, the field as LINE has it, and a
 --      tab. An empty field stands for the column's default, if it has one.
 --   V  A token.
@@ -29,8 +29,8 @@
 -- arithmetic on scores, since its numbers are doubles.
 --
 -- ARGV starts with the generation, the width of KEYS, `ties`, "named" or "", and the options that
--- the handle knows. The sixth is a read's source, or a write's groups. The name of the call follows,
--- and then its own arguments.
+-- the handle knows. The sixth is a read's source, or a write's groups. The name of the call
+-- follows, and then its own arguments.
 local key, call = KEYS[1], redis.call
 local width, ties = tonumber(ARGV[2]), ARGV[3]
 local head = call("ZRANGE", key, "0", "1")

@@ -8,7 +8,7 @@ local key, call = KEYS[1], redis.call
 local add, advance, remove, split = board.add, board.advance, board.remove, board.split
 local width, is_named = tonumber(ARGV[2]), ARGV[4] ~= ""
 -- For each new token, so that a backlog shrinks.
-local TOKENS_FORGOTTEN_AT_ONCE = 2
+local TOKENS_FORGOTTEN_AT_ONCE = "2"
 
 ---Returns the row's new place. One whose keys stay keeps its place.
 local function replace(row, keys, line)
@@ -80,7 +80,8 @@ function writes.submit_once()
   end
   board.add_token(token, now)
   local kept = ("(W%012.0f"):format(math.max(now - ARGV[13], 0))
-  for _, old in ipairs(call("ZRANGEBYLEX", key, "[W", kept, "LIMIT", 0, TOKENS_FORGOTTEN_AT_ONCE)) do
+  local expired = call("ZRANGEBYLEX", key, "[W", kept, "LIMIT", "0", TOKENS_FORGOTTEN_AT_ONCE)
+  for _, old in ipairs(expired) do
     call("ZREM", key, old, "V" .. old:sub(14))
   end
   return results
