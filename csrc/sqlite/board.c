@@ -2,16 +2,15 @@
 
 #include <stdlib.h>
 
+#include "sqlite/tokens.h"
+
 enum {
     UNSEEN = -1,
     TRIM_EVERY = 256,
     /* The log keeps a share of the board's size, so that a process that falls off its end, and
      * reads every row again, has at least that share to catch up on anyway. */
     LEAST_CHANGES_KEPT = 1024,
-    ROWS_A_CHANGE_KEPT = 4,
-    LATEST_BOARD_FORMAT = 2,
-    /* Under steady use, about one stored token in this many is past its time. */
-    TOKENS_LOOKED_AT = 4 * HS_TOKENS_FORGOTTEN_AT_ONCE
+    ROWS_A_CHANGE_KEPT = 4
 };
 
 typedef struct board_backend {
@@ -34,7 +33,7 @@ bool hs_read_board_marks(hs_connection *connection, sqlite3_stmt *row, int first
     int64_t format = has_marks ? sqlite3_column_int64(row, first + HS_BOARD_FORMAT) : 1;
     marks->is_upgraded = format > 1;
     marks->is_sealed = has_marks && sqlite3_column_int(row, first + HS_BOARD_SEALED) != 0;
-    return format <= LATEST_BOARD_FORMAT ||
+    return format <= HS_LATEST_BOARD_FORMAT ||
            hs_connection_fail(connection, HS_SCHEMA,
                               "the board has a newer format; it needs a later hiscore-sqlite");
 }
@@ -199,7 +198,11 @@ bool hs_add_board(hs_connection *connection, hs_slice name, hs_slice options, in
 }
 
 bool hs_upgrade_board(hs_connection *connection, int64_t board) {
-    return hs_connection_extend(connection) &&
+    /* Running a statement brings its columns up to date, even if it finds nothing. */
+    sqlite3_stmt *none = hs_query(connection, HS_SQL_FIND_BOARD, "s", (hs_slice){NULL, 0});
+    return hs_run(connection, none) &&
+           (sqlite3_column_count(none) > HS_BOARD_FORMAT ||
+            hs_run_script(connection, HS_SCRIPT_ADD_FORMAT_2)) &&
            hs_run(connection, hs_query(connection, HS_SQL_UPGRADE_BOARD, "i", board));
 }
 
@@ -208,55 +211,14 @@ bool hs_seal_board(hs_connection *connection, int64_t board, bool is_sealed) {
                   hs_query(connection, HS_SQL_SEAL_BOARD, "ii", board, (int64_t)is_sealed));
 }
 
-/* Part of the stored format: 32-bit FNV-1a, mixed once more, and then from 1 to 2^31. */
-static int64_t hash_of_token(hs_slice token) {
-    const uint32_t basis = 2166136261U;
-    const uint32_t prime = 16777619U;
-    const uint32_t golden_ratio = 2654435769U;
-    uint32_t hash = basis;
-    for (size_t i = 0; i < token.length; i++) {
-        hash = (hash ^ (unsigned char)token.bytes[i]) * prime;
-    }
-    hash = (hash ^ hash >> 16) * golden_ratio;
-    return (int64_t)(hash >> 1) + 1;
-}
-
-bool hs_add_token(hs_connection *connection, int64_t board, hs_slice token, int64_t spent) {
-    return hs_run(connection, hs_query(connection, HS_SQL_ADD_TOKEN, "iisi", board,
-                                       hash_of_token(token), token, spent));
-}
-
-/* An index by time would double the pages that a token writes. Instead, a new token clears the old
- * ones from among its neighbours, which share its page, and the hash spreads that over them all. */
-static bool forget_neighbours(board_backend *self, hs_token token) {
-    hs_connection *connection = self->connection;
-    int64_t hash = hash_of_token(token.text);
-    int64_t last_old = 0;
-    sqlite3_stmt *next = hs_query(connection, HS_SQL_NEXT_TOKENS, "ii", self->board, hash);
-    hs_step step = HS_STEP_ROW;
-    for (int i = 0; i < TOKENS_LOOKED_AT && (step = hs_next(connection, next)) == HS_STEP_ROW;
-         i++) {
-        if (sqlite3_column_int64(next, 1) < token.keep_from) {
-            last_old = sqlite3_column_int64(next, 0);
-        }
-    }
-    sqlite3_reset(next);
-    return step != HS_STEP_FAILED &&
-           (!last_old ||
-            hs_run(connection, hs_query(connection, HS_SQL_FORGET_TOKENS, "iiii", self->board, hash,
-                                        last_old, token.keep_from)));
-}
-
 static bool upgrade_if_needed(const board_backend *self) {
     return self->is_upgraded || hs_upgrade_board(self->connection, self->board);
 }
 
 static bool spend_on_board(hs_backend *backend, hs_token token, bool *is_new) {
     board_backend *self = (board_backend *)backend;
-    bool done = upgrade_if_needed(self) &&
-                hs_add_token(self->connection, self->board, token.text, token.now);
-    *is_new = done && sqlite3_changes(self->connection->database) > 0;
-    return *is_new ? forget_neighbours(self, token) : done;
+    return upgrade_if_needed(self) &&
+           hs_spend_stored_token(self->connection, self->board, token, is_new);
 }
 
 static bool set_board_seal(hs_backend *backend, bool is_sealed) {

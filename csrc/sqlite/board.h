@@ -1,4 +1,4 @@
-/* One board's rows, log of changes, tokens and seal, as the backend of store/backend.h. */
+/* One board's rows, log of changes and seal, as the backend of store/backend.h. */
 #ifndef HS_SQLITE_BOARD_H
 #define HS_SQLITE_BOARD_H
 
@@ -22,12 +22,10 @@ typedef struct hs_board_marks {
 HS_INTERNAL bool hs_read_board_marks(hs_connection *connection, sqlite3_stmt *row, int first,
                                      hs_board_marks *marks);
 
-/* These are for use within a write. The last two need a board that has been upgraded. */
+/* These are for use within a write. The last needs a board that has been upgraded. */
 HS_INTERNAL bool hs_add_board(hs_connection *connection, hs_slice name, hs_slice options,
                               int64_t capacity, int64_t *board);
 HS_INTERNAL bool hs_upgrade_board(hs_connection *connection, int64_t board);
 HS_INTERNAL bool hs_seal_board(hs_connection *connection, int64_t board, bool is_sealed);
-HS_INTERNAL bool hs_add_token(hs_connection *connection, int64_t board, hs_slice token,
-                              int64_t spent);
 
 #endif

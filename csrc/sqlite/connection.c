@@ -12,81 +12,12 @@
 #define current_process() ((long)getpid())
 #endif
 
-#define APPLICATION_ID 1749636195 /* "hISc" */
-#define FORMAT_VERSION 1
-#define SPELLED(number) #number
-#define SPELL(number) SPELLED(number)
-
 #define READ_ONLY "the database or its folder cannot be written to"
 #define REPLACED "the database's files were removed or replaced while in use"
 #define MISSING REPLACED "; put the database back, or open the store again to start a new one"
 #define HELD                                                                                       \
     "another process holds the database for longer than the timeout; if its files were removed "   \
     "or replaced, close the other programs that use it"
-
-static const char create_tables[] =
-    "CREATE TABLE boards (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE,"
-    " options TEXT NOT NULL, capacity INTEGER);"
-    "CREATE TABLE rows (board INTEGER, arrival INTEGER, line TEXT NOT NULL,"
-    " PRIMARY KEY (board, arrival)) WITHOUT ROWID;"
-    "CREATE TABLE changes (board INTEGER, version INTEGER, removed INTEGER, removed_line TEXT,"
-    " added INTEGER, added_line TEXT, PRIMARY KEY (board, version)) WITHOUT ROWID;"
-    "PRAGMA application_id = " SPELL(APPLICATION_ID) ";"
-                                                     "PRAGMA user_version = " SPELL(FORMAT_VERSION);
-
-#define REFUSE " BEGIN SELECT RAISE(ABORT, 'this board needs a later release of hiscore'); END;"
-
-static const char add_format_2[] =
-    "ALTER TABLE boards ADD COLUMN format INTEGER NOT NULL DEFAULT 1;"
-    "ALTER TABLE boards ADD COLUMN sealed INTEGER NOT NULL DEFAULT 0;"
-    "CREATE TABLE tokens (board INTEGER, hash INTEGER, token BLOB, spent INTEGER NOT NULL,"
-    " PRIMARY KEY (board, hash, token)) WITHOUT ROWID;"
-    "CREATE TRIGGER refuse_write BEFORE INSERT ON changes"
-    " WHEN (SELECT format FROM boards WHERE id = new.board) > 1" REFUSE
-    "CREATE TRIGGER refuse_define BEFORE UPDATE ON boards WHEN old.format > 1" REFUSE
-    "CREATE TRIGGER refuse_drop BEFORE DELETE ON boards WHEN old.format > 1" REFUSE;
-
-/* As when a board is cleared, the gap sends every other process back to the rows. */
-static const char restart_logs[] =
-    "INSERT INTO changes (board, version) SELECT board, max(version) + 2 FROM changes"
-    " GROUP BY board;"
-    "DELETE FROM changes WHERE version <"
-    " (SELECT max(version) FROM changes AS own WHERE own.board = changes.board)";
-
-static const char *const statement_texts[HS_SQL_COUNT] = {
-    [HS_SQL_BEGIN_READ] = "BEGIN",
-    [HS_SQL_BEGIN_WRITE] = "BEGIN IMMEDIATE",
-    [HS_SQL_COMMIT] = "COMMIT",
-    [HS_SQL_ROLLBACK] = "ROLLBACK",
-    [HS_SQL_SCHEMA_VERSION] = "PRAGMA schema_version",
-    [HS_SQL_FIND_BOARD] = "SELECT * FROM boards WHERE name = ?",
-    [HS_SQL_LIST_BOARDS] = "SELECT name FROM boards ORDER BY name",
-    [HS_SQL_ADD_BOARD] = "INSERT INTO boards (name, options, capacity) VALUES (?, ?, ?)",
-    [HS_SQL_ALTER_BOARD] = "UPDATE boards SET options = ?2, capacity = ?3 WHERE name = ?1",
-    [HS_SQL_DROP_BOARD] = "DELETE FROM boards WHERE id = ?",
-    [HS_SQL_BOARD_STATE] = ("SELECT (SELECT max(version) FROM changes WHERE board = ?1), *"
-                            " FROM boards WHERE id = ?1"),
-    [HS_SQL_ALL_ROWS] = "SELECT arrival, line FROM rows WHERE board = ? ORDER BY arrival",
-    [HS_SQL_FIND_ROW] = "SELECT line FROM rows WHERE board = ? AND arrival = ?",
-    [HS_SQL_ADD_ROW] = "INSERT INTO rows VALUES (?, ?, ?)",
-    [HS_SQL_REMOVE_ROW] = "DELETE FROM rows WHERE board = ? AND arrival = ?",
-    [HS_SQL_CLEAR_ROWS] = "DELETE FROM rows WHERE board = ?",
-    [HS_SQL_COUNT_CHANGES] = "SELECT count(*) FROM changes WHERE board = ? AND version > ?",
-    [HS_SQL_CHANGES_SINCE] = ("SELECT added, added_line, removed, removed_line FROM changes"
-                              " WHERE board = ? AND version > ? ORDER BY version"),
-    [HS_SQL_ADD_CHANGE] = "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)",
-    [HS_SQL_TRIM_CHANGES] = "DELETE FROM changes WHERE board = ? AND version < ?",
-    [HS_SQL_UPGRADE_BOARD] = "UPDATE boards SET format = 2 WHERE id = ?",
-    [HS_SQL_SEAL_BOARD] = "UPDATE boards SET sealed = ?2 IS NOT NULL WHERE id = ?1",
-    [HS_SQL_COUNT_ROWS] = "SELECT count(*) FROM rows WHERE board = ?",
-    [HS_SQL_ALL_TOKENS] = "SELECT spent, token FROM tokens WHERE board = ?",
-    [HS_SQL_ADD_TOKEN] =
-        "INSERT OR IGNORE INTO tokens VALUES (?, ?, CAST(? AS BLOB), coalesce(?, 0))",
-    [HS_SQL_NEXT_TOKENS] =
-        "SELECT hash, spent FROM tokens WHERE board = ? AND hash > ? ORDER BY hash",
-    [HS_SQL_FORGET_TOKENS] =
-        "DELETE FROM tokens WHERE board = ? AND hash > ? AND hash <= ? AND spent < ?",
-    [HS_SQL_CLEAR_TOKENS] = "DELETE FROM tokens WHERE board = ?"};
 
 bool hs_connection_fail(hs_connection *connection, hs_status status, const char *reason) {
     connection->failure.status = status;
@@ -124,6 +55,10 @@ static bool fail_as_sqlite_says(hs_connection *connection) {
 static bool execute(hs_connection *connection, const char *sql) {
     return sqlite3_exec(connection->database, sql, NULL, NULL, NULL) == SQLITE_OK ||
            fail_as_sqlite_says(connection);
+}
+
+bool hs_run_script(hs_connection *connection, hs_script which) {
+    return execute(connection, hs_script_text(which));
 }
 
 static sqlite3_int64 milliseconds_now(void) {
@@ -291,7 +226,7 @@ hs_connection *hs_connection_new(hs_connections *all, const char *path) {
         connection->files.names[which] = sqlite3_snprintf(
             (int)room, connection->path + which * room, "%s%s", connection->path, suffixes[which]);
     }
-    connection->files.application = APPLICATION_ID;
+    connection->files.application = HS_APPLICATION_ID;
     connection->epoch = 1;
     connection->all = all;
     connection->next = all->first;
@@ -357,10 +292,10 @@ static bool check_format(hs_connection *connection, bool *is_blank) {
         return hs_connection_fail(connection, HS_CORRUPT,
                                   "the file is truncated, or not a database");
     }
-    if (!*is_blank && application != APPLICATION_ID) {
+    if (!*is_blank && application != HS_APPLICATION_ID) {
         return hs_connection_fail(connection, HS_SCHEMA, "the database belongs to another program");
     }
-    return *is_blank || version == FORMAT_VERSION ||
+    return *is_blank || version == HS_DATABASE_FORMAT ||
            hs_connection_fail(connection, HS_SCHEMA,
                               "the database has a newer format; it needs a later hiscore-sqlite");
 }
@@ -419,6 +354,7 @@ static bool open_database(hs_connection *connection, bool may_create, bool *may_
                      : fail_as_sqlite_says(connection);
     }
     sqlite3_busy_handler(connection->database, wait_for_lock, connection);
+    /* The triggers are there to stop release 0.1.0. */
     sqlite3_db_config(connection->database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     bool is_blank = false;
     if (!hs_files_start(&connection->files, connection->database)) {
@@ -443,7 +379,8 @@ static bool open_database(hs_connection *connection, bool may_create, bool *may_
     }
     return !is_blank ||
            (execute(connection, "BEGIN IMMEDIATE") && check_format(connection, &is_blank) &&
-            (!is_blank || execute(connection, create_tables)) && execute(connection, "COMMIT"));
+            (!is_blank || hs_run_script(connection, HS_SCRIPT_CREATE_TABLES)) &&
+            execute(connection, "COMMIT"));
 }
 
 bool hs_connection_ready(hs_connection *connection, hs_durability durability, bool may_create) {
@@ -472,7 +409,7 @@ bool hs_connection_ready(hs_connection *connection, hs_durability durability, bo
 sqlite3_stmt *hs_query(hs_connection *connection, hs_statement which, const char *types, ...) {
     sqlite3_stmt **statement = &connection->statements[which];
     if (!*statement &&
-        sqlite3_prepare_v3(connection->database, statement_texts[which], -1,
+        sqlite3_prepare_v3(connection->database, hs_statement_text(which), -1,
                            SQLITE_PREPARE_PERSISTENT, statement, NULL) != SQLITE_OK) {
         fail_as_sqlite_says(connection);
         return NULL;
@@ -545,15 +482,8 @@ bool hs_connection_commit(hs_connection *connection) {
     return false;
 }
 
-bool hs_connection_extend(hs_connection *connection) {
-    /* Running a statement brings its columns up to date, even if it finds nothing. */
-    sqlite3_stmt *none = hs_query(connection, HS_SQL_FIND_BOARD, "s", (hs_slice){NULL, 0});
-    return hs_run(connection, none) &&
-           (sqlite3_column_count(none) > HS_BOARD_FORMAT || execute(connection, add_format_2));
-}
-
 /* A checkpoint waits for readers and writers, but fails at once if another is under way. */
-static bool empty_wal(hs_connection *connection) {
+bool hs_connection_empty_wal(hs_connection *connection) {
     sqlite3_int64 start = milliseconds_now();
     int result = SQLITE_OK;
     do {
@@ -569,13 +499,6 @@ static bool empty_wal(hs_connection *connection) {
     return result == SQLITE_OK || fail_as_sqlite_says(connection);
 }
 
-/* Only rebuilding the file reaches what earlier writes left in free pages and within used ones. */
-bool hs_connection_scrub(hs_connection *connection) {
-    return hs_connection_begin(connection, true) && execute(connection, restart_logs) &&
-           hs_connection_commit(connection) && execute(connection, "VACUUM") &&
-           empty_wal(connection);
-}
-
 void hs_connection_rollback(hs_connection *connection) {
     if (!connection->in_transaction) {
         return;
@@ -585,7 +508,7 @@ void hs_connection_rollback(hs_connection *connection) {
         sqlite3_reset(connection->statements[i]);
     }
     if (!sqlite3_get_autocommit(connection->database) &&
-        sqlite3_exec(connection->database, statement_texts[HS_SQL_ROLLBACK], NULL, NULL, NULL) !=
+        sqlite3_exec(connection->database, hs_statement_text(HS_SQL_ROLLBACK), NULL, NULL, NULL) !=
             SQLITE_OK) {
         close_database(connection); /* which also ends the transaction */
     }

@@ -1,23 +1,4 @@
-/* One connection to a hiscore database, and the format of that database.
- *
- * The file is marked by its application id, and its user_version is 1. It is in WAL mode.
- *
- *   boards   A board's name and options. Ids are never used again, so a handle to a dropped board
- *            cannot write into its successor.
- *   rows     The line of each row, under its arrival number.
- *   changes  The latest writes, numbered without gaps, for other processes to catch up from. A
- *            board's version is its highest number here. One who finds a later number missing,
- *            because the log was trimmed or the board cleared, reads all the rows again.
- *
- * That is format 1. Format 2 belongs to a board, so that release 0.1.0 can go on using the others.
- * The first board to need it adds these to the database, in the transaction that marks the board:
- *
- *   boards.format  1 or 2. A board with a higher one is refused at every call, which is how a later
- *                  release can keep this one away.
- *   boards.sealed  0 or 1.
- *   tokens         Each token, and the Unix time at which it was spent, under the hash in board.c.
- *   triggers       They refuse to log a change to a board past format 1, or to redefine or drop it.
- *                  That stops 0.1.0, which logs every write. Our connections run no triggers.
+/* One connection to a hiscore database, whose tables format.h describes.
  *
  * A restore takes ids and versions back, so they hold only within one `epoch` of a connection. */
 #ifndef HS_SQLITE_CONNECTION_H
@@ -26,6 +7,7 @@
 #include <sqlite3.h>
 
 #include "sqlite/files.h"
+#include "sqlite/format.h"
 #include "store/backend.h"
 
 #define HS_LOWEST_SQLITE 3031000
@@ -33,49 +15,6 @@
 #if SQLITE_VERSION_NUMBER < HS_LOWEST_SQLITE
 #error "hiscore-sqlite needs SQLite 3.31 or later"
 #endif
-
-typedef enum hs_statement {
-    HS_SQL_BEGIN_READ,
-    HS_SQL_BEGIN_WRITE,
-    HS_SQL_COMMIT,
-    HS_SQL_ROLLBACK,
-    HS_SQL_SCHEMA_VERSION,
-    HS_SQL_FIND_BOARD,
-    HS_SQL_LIST_BOARDS,
-    HS_SQL_ADD_BOARD,
-    HS_SQL_ALTER_BOARD,
-    HS_SQL_DROP_BOARD,
-    HS_SQL_BOARD_STATE,
-    HS_SQL_ALL_ROWS,
-    HS_SQL_FIND_ROW,
-    HS_SQL_ADD_ROW,
-    HS_SQL_REMOVE_ROW,
-    HS_SQL_CLEAR_ROWS,
-    HS_SQL_COUNT_CHANGES,
-    HS_SQL_CHANGES_SINCE,
-    HS_SQL_ADD_CHANGE,
-    HS_SQL_TRIM_CHANGES,
-    HS_SQL_UPGRADE_BOARD,
-    HS_SQL_SEAL_BOARD,
-    HS_SQL_COUNT_ROWS,
-    HS_SQL_ALL_TOKENS,
-    HS_SQL_ADD_TOKEN,
-    HS_SQL_NEXT_TOKENS,
-    HS_SQL_FORGET_TOKENS,
-    HS_SQL_CLEAR_TOKENS,
-    HS_SQL_COUNT
-} hs_statement;
-
-/* The columns of `boards`. Statements ask for `*`, so that they suit a database of either format.
- */
-enum {
-    HS_BOARD_ID,
-    HS_BOARD_NAME,
-    HS_BOARD_OPTIONS,
-    HS_BOARD_CAPACITY,
-    HS_BOARD_FORMAT,
-    HS_BOARD_SEALED
-};
 
 typedef struct hs_durability {
     double timeout; /* seconds */
@@ -123,10 +62,9 @@ HS_INTERNAL bool hs_connection_commit(hs_connection *connection);
 /* Does nothing outside a transaction. Leaves `failure` alone. */
 HS_INTERNAL void hs_connection_rollback(hs_connection *connection);
 
-/* Within a write, adds what format 2 needs, unless the database has it. */
-HS_INTERNAL bool hs_connection_extend(hs_connection *connection);
-/* Outside a transaction, leaves nothing in the files of any row that is no longer on a board. */
-HS_INTERNAL bool hs_connection_scrub(hs_connection *connection);
+HS_INTERNAL bool hs_run_script(hs_connection *connection, hs_script which);
+/* Outside a transaction, folds the WAL into the main file and cuts it to nothing. */
+HS_INTERNAL bool hs_connection_empty_wal(hs_connection *connection);
 
 /* Brings `epoch` up to date with the snapshot that `statement` has just read. */
 HS_INTERNAL bool hs_connection_notice_restore(hs_connection *connection, sqlite3_stmt *statement);

@@ -1,6 +1,7 @@
 #include "sqlite/copy.h"
 
 #include "sqlite/board.h"
+#include "sqlite/tokens.h"
 
 enum { BATCH_ITEMS = 1000, BATCH_BYTES = 256 * 1024 };
 

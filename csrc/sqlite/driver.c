@@ -75,9 +75,7 @@ static int find_method(lua_State *L) {
 }
 
 /* define(name, expected, options, capacity, upgrades): stores the options if those stored are still
- * the `expected` ones, which is nil for a new board. Returns the board's id, or false if they are
- * not.
- */
+ * the `expected` ones, which is nil for a new board. Returns the board's id, or else false. */
 static int define_method(lua_State *L) {
     hs_slice name = optional_slice(L, 2);
     hs_slice expected = optional_slice(L, 3);
@@ -144,11 +142,15 @@ static int names_method(lua_State *L) {
     return step == HS_STEP_DONE ? return_held_text(L, names) : return_failure(L, connection);
 }
 
+/* scrub(): leaves nothing in the files of any row that is no longer on a board. Only rebuilding the
+ * file reaches what earlier writes left in free pages and within used ones. */
 static int scrub_method(lua_State *L) {
     database *self = check_database(L);
-    return return_done(L, self->connection,
-                       hs_connection_ready(self->connection, self->durability, false) &&
-                           hs_connection_scrub(self->connection));
+    hs_connection *connection = self->connection;
+    bool done = begin_catalogue_write(self) && hs_run_script(connection, HS_SCRIPT_RESTART_LOGS) &&
+                hs_connection_commit(connection) && hs_run_script(connection, HS_SCRIPT_REBUILD) &&
+                hs_connection_empty_wal(connection);
+    return return_done(L, connection, done);
 }
 
 /* Closes a backend that no board has taken. */

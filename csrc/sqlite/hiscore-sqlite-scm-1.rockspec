@@ -32,6 +32,8 @@ build = {
         "csrc/sqlite/copy.c",
         "csrc/sqlite/driver.c",
         "csrc/sqlite/files.c",
+        "csrc/sqlite/format.c",
+        "csrc/sqlite/tokens.c",
       },
     },
   },

@@ -1,0 +1,47 @@
+#include "sqlite/tokens.h"
+
+/* Under steady use, about one stored token in this many is past its time. */
+enum { TOKENS_LOOKED_AT = 4 * HS_TOKENS_FORGOTTEN_AT_ONCE };
+
+/* Part of the stored format: 32-bit FNV-1a, mixed once more, and then from 1 to 2^31. */
+static int64_t hash_of_token(hs_slice token) {
+    const uint32_t basis = 2166136261U;
+    const uint32_t prime = 16777619U;
+    const uint32_t golden_ratio = 2654435769U;
+    uint32_t hash = basis;
+    for (size_t i = 0; i < token.length; i++) {
+        hash = (hash ^ (unsigned char)token.bytes[i]) * prime;
+    }
+    hash = (hash ^ hash >> 16) * golden_ratio;
+    return (int64_t)(hash >> 1) + 1;
+}
+
+bool hs_add_token(hs_connection *connection, int64_t board, hs_slice token, int64_t spent) {
+    return hs_run(connection, hs_query(connection, HS_SQL_ADD_TOKEN, "iisi", board,
+                                       hash_of_token(token), token, spent));
+}
+
+/* An index by time would double the pages that a token writes. Instead, a new token clears the old
+ * ones from among its neighbours, which share its page, and the hash spreads that over them all. */
+static bool forget_neighbours(hs_connection *connection, int64_t board, hs_token token) {
+    int64_t hash = hash_of_token(token.text);
+    int64_t last_old = 0;
+    sqlite3_stmt *next = hs_query(connection, HS_SQL_NEXT_TOKENS, "ii", board, hash);
+    hs_step step = HS_STEP_ROW;
+    for (int i = 0; i < TOKENS_LOOKED_AT && (step = hs_next(connection, next)) == HS_STEP_ROW;
+         i++) {
+        if (sqlite3_column_int64(next, 1) < token.keep_from) {
+            last_old = sqlite3_column_int64(next, 0);
+        }
+    }
+    sqlite3_reset(next);
+    return step != HS_STEP_FAILED &&
+           (!last_old || hs_run(connection, hs_query(connection, HS_SQL_FORGET_TOKENS, "iiii",
+                                                     board, hash, last_old, token.keep_from)));
+}
+
+bool hs_spend_stored_token(hs_connection *connection, int64_t board, hs_token token, bool *is_new) {
+    bool done = hs_add_token(connection, board, token.text, token.now);
+    *is_new = done && sqlite3_changes(connection->database) > 0;
+    return *is_new ? forget_neighbours(connection, board, token) : done;
+}
