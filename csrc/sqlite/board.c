@@ -23,16 +23,16 @@ typedef struct board_backend {
     int64_t epoch;         /* to which `seen` belongs */
     sqlite3_stmt *pending; /* the changes still to deliver */
     bool is_upgraded;
-    char *newer_options; /* NULL while they are those it was opened with, which follow `name` */
-    hs_slice name;       /* follows the struct */
+    bool knows_definition; /* that is, the board's options, format and seal as they now are */
+    char *newer_options;   /* NULL while they are those it was opened with, which follow `name` */
+    hs_slice name;         /* follows the struct */
 } board_backend;
 
-bool hs_read_board_marks(hs_connection *connection, sqlite3_stmt *row, int first,
-                         hs_board_marks *marks) {
-    bool has_marks = sqlite3_column_count(row) > first + HS_BOARD_SEALED;
-    int64_t format = has_marks ? sqlite3_column_int64(row, first + HS_BOARD_FORMAT) : 1;
+bool hs_read_board_marks(hs_connection *connection, sqlite3_stmt *row, hs_board_marks *marks) {
+    bool has_marks = sqlite3_column_count(row) > HS_BOARD_SEALED;
+    int64_t format = has_marks ? sqlite3_column_int64(row, HS_BOARD_FORMAT) : 1;
     marks->is_upgraded = format > 1;
-    marks->is_sealed = has_marks && sqlite3_column_int(row, first + HS_BOARD_SEALED) != 0;
+    marks->is_sealed = has_marks && sqlite3_column_int(row, HS_BOARD_SEALED) != 0;
     return format <= HS_LATEST_BOARD_FORMAT ||
            hs_connection_fail(connection, HS_SCHEMA,
                               "the board has a newer format; it needs a later hiscore-sqlite");
@@ -52,54 +52,66 @@ static bool take_options(board_backend *self, hs_slice options) {
     return true;
 }
 
-/* `state` has the version, and then the columns of `boards`. */
-static bool take_state(board_backend *self, sqlite3_stmt *state) {
-    hs_board_marks marks;
-    if (!hs_read_board_marks(self->connection, state, 1, &marks)) {
-        return false;
-    }
-    self->is_upgraded = marks.is_upgraded;
-    self->backend.is_sealed = marks.is_sealed;
-    self->backend.capacity = sqlite3_column_int64(state, 1 + HS_BOARD_CAPACITY);
-    self->version = sqlite3_column_int64(state, 0);
-    if (self->version < 1 || self->version >= INT64_C(1) << 53) {
-        return hs_connection_fail(self->connection, HS_CORRUPT,
-                                  "a board's log of changes is damaged");
-    }
-    return take_options(self, hs_column_text(state, 1 + HS_BOARD_OPTIONS));
-}
-
-/* After a restore, our id may be another board's, now or later. Then ours counts as dropped. */
 static bool read_state(board_backend *self) {
     hs_connection *connection = self->connection;
     sqlite3_stmt *state = hs_query(connection, HS_SQL_BOARD_STATE, "i", self->board);
     hs_step step = hs_next(connection, state);
-    bool is_ours =
-        step == HS_STEP_ROW && hs_slice_equal(hs_column_text(state, 1 + HS_BOARD_NAME), self->name);
-    self->version = 0;
-    self->backend.is_sealed = false;
-    bool done = step != HS_STEP_FAILED && hs_connection_notice_restore(connection, state) &&
-                (!is_ours || take_state(self, state));
+    self->version = step == HS_STEP_ROW ? sqlite3_column_int64(state, 0) : 0;
+    if (step == HS_STEP_ROW) {
+        self->backend.capacity = sqlite3_column_int64(state, 1);
+    }
+    if (step != HS_STEP_FAILED && !hs_connection_notice_restore(connection, state)) {
+        step = HS_STEP_FAILED;
+    }
     sqlite3_reset(state);
     if (self->epoch != connection->epoch) {
         self->epoch = connection->epoch;
         self->seen = UNSEEN;
     }
-    return done;
+    if (step == HS_STEP_ROW && (self->version < 1 || self->version >= INT64_C(1) << 53)) {
+        return hs_connection_fail(connection, HS_CORRUPT, "a board's log of changes is damaged");
+    }
+    return step != HS_STEP_FAILED;
 }
 
-static bool choose_pending(board_backend *self, hs_news *news) {
+/* After a restore, our id may be another board's, now or later. So a board that is not found counts
+ * as dropped, and is looked for again at each call. */
+static bool read_definition(board_backend *self) {
     hs_connection *connection = self->connection;
-    int64_t seen = self->seen;
-    bool is_logged = seen >= 1 && seen < self->version;
-    if (is_logged) {
-        sqlite3_stmt *missed = hs_query(connection, HS_SQL_COUNT_CHANGES, "ii", self->board, seen);
+    sqlite3_stmt *board = hs_query(connection, HS_SQL_FIND_BOARD, "s", self->name);
+    hs_step step = hs_next(connection, board);
+    bool is_found = step == HS_STEP_ROW && sqlite3_column_int64(board, HS_BOARD_ID) == self->board;
+    hs_board_marks marks = {0};
+    self->knows_definition = is_found && hs_read_board_marks(connection, board, &marks) &&
+                             take_options(self, hs_column_text(board, HS_BOARD_OPTIONS));
+    sqlite3_reset(board);
+    self->is_upgraded = marks.is_upgraded;
+    self->backend.is_sealed = marks.is_sealed;
+    self->version = is_found ? self->version : 0;
+    return is_found ? self->knows_definition : step != HS_STEP_FAILED;
+}
+
+/* Sets `*is_logged` if the log has all that the caller missed. */
+static bool survey_log(board_backend *self, bool *is_logged) {
+    hs_connection *connection = self->connection;
+    bool changes_only_rows = false;
+    if (self->seen >= 1 && self->seen < self->version) {
+        sqlite3_stmt *missed =
+            hs_query(connection, HS_SQL_COUNT_CHANGES, "ii", self->board, self->seen);
         if (hs_next(connection, missed) != HS_STEP_ROW) {
             return false;
         }
-        is_logged = sqlite3_column_int64(missed, 0) == self->version - seen;
+        *is_logged = sqlite3_column_int64(missed, 0) == self->version - self->seen;
+        changes_only_rows = sqlite3_column_int64(missed, 1) == self->version - self->seen;
         sqlite3_reset(missed);
     }
+    self->knows_definition &= changes_only_rows;
+    return true;
+}
+
+static bool choose_pending(board_backend *self, bool is_logged, hs_news *news) {
+    hs_connection *connection = self->connection;
+    int64_t seen = self->seen;
     *news = is_logged ? HS_CHANGES_FOLLOW : HS_ALL_ROWS_FOLLOW;
     /* No board has the id 0, so a dropped one finds no rows. */
     self->pending = is_logged ? hs_query(connection, HS_SQL_CHANGES_SINCE, "ii", self->board, seen)
@@ -116,13 +128,17 @@ static bool begin_board(hs_backend *backend, bool to_write, bool wants_all_rows,
         (!to_write && !read_state(self))) {
         return false;
     }
-    if (!to_write && self->version == self->seen) {
+    if (!to_write && self->knows_definition && self->version == self->seen) {
         return true; /* most reads find nothing new, and need no transaction */
     }
+    bool is_logged = false;
     return hs_connection_begin(connection, to_write) && read_state(self) &&
+           (self->version == self->seen || survey_log(self, &is_logged)) &&
+           (self->knows_definition || read_definition(self)) &&
            (self->version > 0 || !to_write ||
             hs_connection_fail(connection, HS_NOT_FOUND, "the board was dropped")) &&
-           (self->version == self->seen || choose_pending(self, news));
+           (self->version == self->seen ||
+            choose_pending(self, is_logged && self->version > 0, news));
 }
 
 static hs_stored_row stored_row_at(sqlite3_stmt *statement, int column) {
@@ -197,33 +213,28 @@ bool hs_add_board(hs_connection *connection, hs_slice name, hs_slice options, in
     return hs_restart_board(connection, *board, 1);
 }
 
-bool hs_upgrade_board(hs_connection *connection, int64_t board) {
+bool hs_mark_board(hs_connection *connection, int64_t board, bool is_sealed) {
     /* Running a statement brings its columns up to date, even if it finds nothing. */
     sqlite3_stmt *none = hs_query(connection, HS_SQL_FIND_BOARD, "s", (hs_slice){NULL, 0});
     return hs_run(connection, none) &&
            (sqlite3_column_count(none) > HS_BOARD_FORMAT ||
             hs_run_script(connection, HS_SCRIPT_ADD_FORMAT_2)) &&
-           hs_run(connection, hs_query(connection, HS_SQL_UPGRADE_BOARD, "i", board));
-}
-
-bool hs_seal_board(hs_connection *connection, int64_t board, bool is_sealed) {
-    return hs_run(connection,
-                  hs_query(connection, HS_SQL_SEAL_BOARD, "ii", board, (int64_t)is_sealed));
-}
-
-static bool upgrade_if_needed(const board_backend *self) {
-    return self->is_upgraded || hs_upgrade_board(self->connection, self->board);
-}
-
-static bool spend_on_board(hs_backend *backend, hs_token token, bool *is_new) {
-    board_backend *self = (board_backend *)backend;
-    return upgrade_if_needed(self) &&
-           hs_spend_stored_token(self->connection, self->board, token, is_new);
+           hs_run(connection,
+                  hs_query(connection, HS_SQL_MARK_BOARD, "ii", board, (int64_t)is_sealed)) &&
+           hs_run(connection, hs_query(connection, HS_SQL_ADD_NOTICE, "i", board));
 }
 
 static bool set_board_seal(hs_backend *backend, bool is_sealed) {
     board_backend *self = (board_backend *)backend;
-    return upgrade_if_needed(self) && hs_seal_board(self->connection, self->board, is_sealed);
+    self->knows_definition = false;
+    self->version++;
+    return hs_mark_board(self->connection, self->board, is_sealed);
+}
+
+static bool spend_on_board(hs_backend *backend, hs_token token, bool *is_new) {
+    board_backend *self = (board_backend *)backend;
+    return (self->is_upgraded || set_board_seal(backend, false)) &&
+           hs_spend_stored_token(self->connection, self->board, token, is_new);
 }
 
 static bool commit_board(hs_backend *backend, size_t rows) {

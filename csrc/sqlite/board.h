@@ -18,14 +18,14 @@ typedef struct hs_board_marks {
     bool is_upgraded, is_sealed;
 } hs_board_marks;
 
-/* From the statement's row, where `boards` starts at column `first`. Fails for a later format. */
-HS_INTERNAL bool hs_read_board_marks(hs_connection *connection, sqlite3_stmt *row, int first,
+/* From the statement's row of `boards`. Fails for a later format. */
+HS_INTERNAL bool hs_read_board_marks(hs_connection *connection, sqlite3_stmt *row,
                                      hs_board_marks *marks);
 
-/* These are for use within a write. The last needs a board that has been upgraded. */
+/* These two are for use within a write. */
 HS_INTERNAL bool hs_add_board(hs_connection *connection, hs_slice name, hs_slice options,
                               int64_t capacity, int64_t *board);
-HS_INTERNAL bool hs_upgrade_board(hs_connection *connection, int64_t board);
-HS_INTERNAL bool hs_seal_board(hs_connection *connection, int64_t board, bool is_sealed);
+/* Gives a board format 2 and that seal, and logs a notice, which raises its version by one. */
+HS_INTERNAL bool hs_mark_board(hs_connection *connection, int64_t board, bool is_sealed);
 
 #endif

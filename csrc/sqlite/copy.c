@@ -102,8 +102,8 @@ int hs_copy_token(lua_State *L) {
 int hs_copy_marks(lua_State *L) {
     hs_connection *connection = check_copy(L);
     int64_t board = optional_integer(L, 2);
-    bool done = is_still_copying(connection) && hs_upgrade_board(connection, board) &&
-                hs_seal_board(connection, board, lua_toboolean(L, 3));
+    bool done =
+        is_still_copying(connection) && hs_mark_board(connection, board, lua_toboolean(L, 3));
     return return_done(L, connection, done);
 }
 

@@ -19,9 +19,9 @@ HS_INTERNAL int hs_read_for_copy(lua_State *L);
 HS_INTERNAL int hs_copy_board(lua_State *L);
 /* add_row(id, arrival, line) */
 HS_INTERNAL int hs_copy_row(lua_State *L);
-/* add_token(id, token, time), after `upgrade` */
+/* add_token(id, token, time), after `mark` */
 HS_INTERNAL int hs_copy_token(lua_State *L);
-/* upgrade(id, is_sealed) */
+/* mark(id, is_sealed): upgrades the board. */
 HS_INTERNAL int hs_copy_marks(lua_State *L);
 HS_INTERNAL int hs_commit_copy(lua_State *L);
 

@@ -46,8 +46,8 @@ static bool find_board(hs_connection *connection, hs_slice name, int64_t *id, sq
     if (step == HS_STEP_ROW && options) {
         append_column(options, board, HS_BOARD_OPTIONS);
     }
-    bool done = step == HS_STEP_ROW ? hs_read_board_marks(connection, board, 0, marks)
-                                    : step == HS_STEP_DONE;
+    bool done =
+        step == HS_STEP_ROW ? hs_read_board_marks(connection, board, marks) : step == HS_STEP_DONE;
     sqlite3_reset(board);
     return done;
 }
@@ -99,7 +99,7 @@ static int define_method(lua_State *L) {
     bool done = id ? hs_run(connection, hs_query(connection, HS_SQL_ALTER_BOARD, "ssi", name,
                                                  options, capacity))
                    : hs_add_board(connection, name, options, capacity, &id);
-    if (!done || (upgrades && !hs_upgrade_board(connection, id)) ||
+    if (!done || (upgrades && !hs_mark_board(connection, id, marks.is_sealed)) ||
         !hs_connection_commit(connection)) {
         return return_failure(L, connection);
     }
@@ -230,7 +230,7 @@ int luaopen_hiscore_sqlite_driver(lua_State *L) {
                                        {"add_board", hs_copy_board},
                                        {"add_row", hs_copy_row},
                                        {"add_token", hs_copy_token},
-                                       {"upgrade", hs_copy_marks},
+                                       {"mark", hs_copy_marks},
                                        {"commit", hs_commit_copy},
                                        {"close", close_database_method},
                                        {NULL, NULL}};

@@ -44,20 +44,22 @@ static const char *const statement_texts[HS_SQL_COUNT] = {
     [HS_SQL_ADD_BOARD] = "INSERT INTO boards (name, options, capacity) VALUES (?, ?, ?)",
     [HS_SQL_ALTER_BOARD] = "UPDATE boards SET options = ?2, capacity = ?3 WHERE name = ?1",
     [HS_SQL_DROP_BOARD] = "DELETE FROM boards WHERE id = ?",
-    [HS_SQL_BOARD_STATE] = ("SELECT (SELECT max(version) FROM changes WHERE board = ?1), *"
+    [HS_SQL_BOARD_STATE] = ("SELECT (SELECT max(version) FROM changes WHERE board = ?1), capacity"
                             " FROM boards WHERE id = ?1"),
     [HS_SQL_ALL_ROWS] = "SELECT arrival, line FROM rows WHERE board = ? ORDER BY arrival",
     [HS_SQL_FIND_ROW] = "SELECT line FROM rows WHERE board = ? AND arrival = ?",
     [HS_SQL_ADD_ROW] = "INSERT INTO rows VALUES (?, ?, ?)",
     [HS_SQL_REMOVE_ROW] = "DELETE FROM rows WHERE board = ? AND arrival = ?",
     [HS_SQL_CLEAR_ROWS] = "DELETE FROM rows WHERE board = ?",
-    [HS_SQL_COUNT_CHANGES] = "SELECT count(*) FROM changes WHERE board = ? AND version > ?",
+    [HS_SQL_COUNT_CHANGES] = ("SELECT count(*), count(coalesce(added, removed)) FROM changes"
+                              " WHERE board = ? AND version > ?"),
     [HS_SQL_CHANGES_SINCE] = ("SELECT added, added_line, removed, removed_line FROM changes"
                               " WHERE board = ? AND version > ? ORDER BY version"),
     [HS_SQL_ADD_CHANGE] = "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)",
     [HS_SQL_TRIM_CHANGES] = "DELETE FROM changes WHERE board = ? AND version < ?",
-    [HS_SQL_UPGRADE_BOARD] = "UPDATE boards SET format = 2 WHERE id = ?",
-    [HS_SQL_SEAL_BOARD] = "UPDATE boards SET sealed = ?2 IS NOT NULL WHERE id = ?1",
+    [HS_SQL_MARK_BOARD] = "UPDATE boards SET format = 2, sealed = ?2 IS NOT NULL WHERE id = ?1",
+    [HS_SQL_ADD_NOTICE] = ("INSERT INTO changes (board, version)"
+                           " VALUES (?1, (SELECT max(version) + 1 FROM changes WHERE board = ?1))"),
     [HS_SQL_COUNT_ROWS] = "SELECT count(*) FROM rows WHERE board = ?",
     [HS_SQL_ALL_TOKENS] = "SELECT spent, token FROM tokens WHERE board = ?",
     [HS_SQL_ADD_TOKEN] =

@@ -12,15 +12,16 @@
  * That is format 1. Format 2 belongs to a board, so that release 0.1.0 can go on using the others.
  * The first board to need it adds these to the database, in the transaction that marks the board:
  *
- *   boards.format  1 or 2. A board with a higher one is refused at every call, which is how a later
- *                  release can keep this one away.
+ *   boards.format  1 or 2. A board with a higher one is refused, which is how a later release can
+ *                  keep this one away.
  *   boards.sealed  0 or 1.
  *   tokens         Each token, and the Unix time at which it was spent, under the hash in tokens.c.
  *   triggers       They refuse to log a change to a board past format 1, or to redefine or drop it.
  *                  That stops 0.1.0, which logs every write. Our connections run no triggers.
  *
- * Only a board of format 2 has tokens, a seal, or settings in its options that 0.1.0 lacks. It
- * never goes back to format 1. */
+ * Only a board of format 2 has tokens, a seal, or settings in its options that 0.1.0 lacks, and it
+ * never goes back. Whoever changes its format, seal or options also logs a *notice*: a change with
+ * no rows. An open board reads those three again only after a notice or a gap. */
 #ifndef HS_SQLITE_FORMAT_H
 #define HS_SQLITE_FORMAT_H
 
@@ -51,8 +52,8 @@ typedef enum hs_statement {
     HS_SQL_CHANGES_SINCE,
     HS_SQL_ADD_CHANGE,
     HS_SQL_TRIM_CHANGES,
-    HS_SQL_UPGRADE_BOARD,
-    HS_SQL_SEAL_BOARD,
+    HS_SQL_MARK_BOARD,
+    HS_SQL_ADD_NOTICE,
     HS_SQL_COUNT_ROWS,
     HS_SQL_ALL_TOKENS,
     HS_SQL_ADD_TOKEN,

@@ -1,7 +1,8 @@
 #include "sqlite/tokens.h"
 
-/* Under steady use, about one stored token in this many is past its time. */
-enum { TOKENS_LOOKED_AT = 4 * HS_TOKENS_FORGOTTEN_AT_ONCE };
+/* A sweep can forget twice its share, so a backlog shrinks, and under steady use about a quarter of
+ * the stored tokens are past their time. */
+enum { TOKENS_A_SWEEP = 8, TOKENS_LOOKED_AT = 2 * HS_TOKENS_FORGOTTEN_AT_ONCE * TOKENS_A_SWEEP };
 
 /* Part of the stored format: 32-bit FNV-1a, mixed once more, and then from 1 to 2^31. */
 static int64_t hash_of_token(hs_slice token) {
@@ -21,10 +22,13 @@ bool hs_add_token(hs_connection *connection, int64_t board, hs_slice token, int6
                                        hash_of_token(token), token, spent));
 }
 
-/* An index by time would double the pages that a token writes. Instead, a new token clears the old
- * ones from among its neighbours, which share its page, and the hash spreads that over them all. */
-static bool forget_neighbours(hs_connection *connection, int64_t board, hs_token token) {
+/* An index by time would double the pages that a token writes. Instead, some new tokens sweep the
+ * old ones from among their neighbours, which share their page. The hash spreads that over all. */
+static bool sweep_if_due(hs_connection *connection, int64_t board, hs_token token) {
     int64_t hash = hash_of_token(token.text);
+    if (hash % TOKENS_A_SWEEP != 0) {
+        return true;
+    }
     int64_t last_old = 0;
     sqlite3_stmt *next = hs_query(connection, HS_SQL_NEXT_TOKENS, "ii", board, hash);
     hs_step step = HS_STEP_ROW;
@@ -43,5 +47,5 @@ static bool forget_neighbours(hs_connection *connection, int64_t board, hs_token
 bool hs_spend_stored_token(hs_connection *connection, int64_t board, hs_token token, bool *is_new) {
     bool done = hs_add_token(connection, board, token.text, token.now);
     *is_new = done && sqlite3_changes(connection->database) > 0;
-    return *is_new ? forget_neighbours(connection, board, token) : done;
+    return *is_new ? sweep_if_due(connection, board, token) : done;
 }

@@ -94,7 +94,7 @@ local function writer_of(twin)
       problem or "the target of a copy must be empty, but it has boards",
       kind or "invalid"
   end
-  local writer, id, sealed = copy_end(twin), nil, false
+  local writer, id, is_marked = copy_end(twin), nil, false
 
   local function add_each(method, batch)
     for index = 1, #batch, 2 do
@@ -110,9 +110,9 @@ local function writer_of(twin)
     local message, code
     id, message, code =
       twin:add_board(definition.name, definition.text, definition.options.capacity)
-    sealed = is_sealed
-    if id and (is_sealed or definition.upgrades) then
-      return twin:upgrade(id, sealed)
+    is_marked = is_sealed or definition.upgrades
+    if id and is_marked then
+      return twin:mark(id, is_sealed)
     end
     return id and true, message, code
   end
@@ -122,9 +122,12 @@ local function writer_of(twin)
   end
 
   function writer.tokens(_, batch)
-    local done, message, code = twin:upgrade(id, sealed)
-    if not done then
-      return nil, message, code
+    if not is_marked then
+      local message, code
+      is_marked, message, code = twin:mark(id, false)
+      if not is_marked then
+        return nil, message, code
+      end
     end
     return add_each("add_token", batch)
   end
