@@ -72,8 +72,8 @@ local function is_empty(catalogue, name, id, text, defaults)
   return count == 0
 end
 
----Stores the definition that `settle` makes of a board's stored options, which are nil if there is no
----such board. A message without a code is a mistake of the caller's.
+---Stores the definition that `settle` makes of a board's stored options, which are nil if there is
+---no such board. A message without a code is a mistake of the caller's.
 ---@param catalogue hiscore.Catalogue
 ---@param name string
 ---@param settle fun(text: string?, id: any): hiscore.Definition?, string?, string?
@@ -189,7 +189,7 @@ end
 local function id_as_held(options, id)
   local columns = {}
   for _, column in ipairs(options.columns) do
-    if column[1] == options.id then
+    if column[1] == options.id and (column.type == "integer" or type(id) == "string") then
       columns[1] = { "id", type = column.type }
     end
   end

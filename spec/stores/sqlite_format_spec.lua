@@ -1,0 +1,188 @@
+-- Format 2: which boards get it, what it keeps out, and how its tokens go.
+local files = require("spec.support.files")
+local helpers = require("spec.support.helpers")
+local process = require("spec.support.process")
+local sqlite = require("hiscore.sqlite")
+
+local fails = helpers.fails
+
+describe("an SQLite board", function()
+  local database = require("spec.support.database")()
+  local open, fill, sql = database.open, database.fill, database.sql
+  local store
+
+  before_each(function()
+    store = assert(sqlite.open(database.path, { sync = false }))
+  end)
+  after_each(function()
+    store:close()
+  end)
+
+  local function has_format_2()
+    return sql("SELECT count(*) FROM sqlite_master WHERE name = 'tokens'") == "1"
+  end
+
+  -- As release 0.1.0 does it, on a connection that runs triggers.
+  local function old_release_can(statement, name)
+    local id = sql(("SELECT id FROM boards WHERE name = '%s'"):format(name))
+    local result = process.run({ "sqlite3", database.path, "BEGIN; " .. statement:format(id) })
+    assert.is_true(result.status == 0 or result.stderr:find("a later release") ~= nil)
+    return result.status == 0
+  end
+
+  local function with_column(column, groups)
+    return function()
+      return open({ columns = { "name", "score", column }, groups = groups })
+    end
+  end
+
+  for cause, upgrade in pairs({
+    token = function(board)
+      return board:submit_once("token", "ann", 1)
+    end,
+    seal = function(board)
+      return board:seal()
+    end,
+    alteration = function()
+      return store:alter("easy", { columns = { { "score", max = 9 } } })
+    end,
+    remember = function()
+      return open({ remember = 60 })
+    end,
+    group = with_column({ "guild", type = "string" }, { "guild" }),
+    decimals = with_column({ "speed", decimals = 1 }),
+    ["time column"] = with_column({ "at", type = "time" }),
+  }) do
+    it("is upgraded alone by its first " .. cause .. ", which shuts out 0.1.0", function()
+      local board, other = fill(3), assert(store:board("hard"))
+      assert(upgrade(board))
+      assert(other:submit("ann", 1) and board:remove("p1"))
+      assert.equal("easy|2\nhard|1", sql("SELECT name, format FROM boards ORDER BY name"))
+      assert.equal("1", sql("PRAGMA user_version"))
+      for _, statement in ipairs({
+        "INSERT INTO changes (board, version) VALUES (%s, 1000)",
+        "UPDATE boards SET capacity = 5 WHERE id = %s",
+        "DELETE FROM boards WHERE id = %s",
+      }) do
+        assert.is_false(old_release_can(statement, "easy"))
+        assert.is_true(old_release_can(statement, "hard"))
+      end
+      other:close()
+    end)
+  end
+
+  it("is not upgraded by anything else, nor by a token that fails", function()
+    local board = fill(3)
+    assert(board:seal(false) and board:preview("ann", 1) and board:remove_range(1, 1))
+    assert(board:modify("ann", function()
+      return { score = 1 }
+    end))
+    assert(store:alter("easy", {}) and store:erase("p1"))
+    assert(open({ columns = { "name", "score", { "level", type = "integer" } } }))
+    helpers.invalid("score", board:submit_once("token", "bob", 0 / 0))
+    assert.is_false(has_format_2())
+    assert.equal("added", select(2, board:submit_once("token", "bob", 1)))
+    assert.is_true(has_format_2())
+  end)
+
+  it("notices a seal and an alteration that have left the log", function()
+    local writer, idle = fill(3), assert(open())
+    assert(writer:submit_once("token", "ann", 1) and #idle == 4)
+    assert(writer:seal() and store:alter("easy", { columns = { { "score", label = "Points" } } }))
+    sql("DELETE FROM changes WHERE version < (SELECT max(version) FROM changes) - 1")
+    assert(store:erase("ann"))
+    fails("sealed", "", idle:submit("bob", 1))
+    assert.matches("Points", idle:format())
+  end)
+
+  it("keeps its seal through an alteration, and shows both to another process", function()
+    local board = fill(3)
+    assert(board:seal())
+    database.elsewhere(([[
+      local store = require("hiscore.sqlite").open(%q)
+      assert(store:alter("easy", { columns = { { "score", max = 5 } } }))
+      assert(board:is_sealed() and board:seal(false))
+    ]]):format(database.path))
+    helpers.invalid("score", board:submit("ann", 6))
+    assert.equal(1, (board:submit("ann", 5)))
+  end)
+
+  it("follows a restore to before its upgrade", function()
+    local board = fill(3)
+    local copy = database.backup()
+    assert(board:submit_once("token", "ann", 1) and board:seal())
+    database.restore(copy)
+    assert.is_false(board:is_sealed())
+    assert.equal("added", select(2, board:submit_once("token", "ann", 1)))
+  end)
+
+  it("is refused once a later release has upgraded it", function()
+    local board = fill(3)
+    assert(board:seal() and board:seal(false) and board:submit("ann", 1))
+    sql([[
+      DROP TRIGGER refuse_write; DROP TRIGGER refuse_define; UPDATE boards SET format = 3;
+      INSERT INTO changes (board, version) SELECT board, max(version) + 1 FROM changes
+    ]])
+    for _ = 1, 2 do
+      fails("schema", "newer format", board:submit("bob", 1))
+    end
+    fails("schema", "newer format", open())
+    fails("schema", "newer format", store:drop("easy"))
+  end)
+
+  it("keeps every token for `remember`, and then stops growing", function()
+    local board, counts = assert(open({ keep = "sum", remember = 1500 })), {}
+    for round = 1, 12 do
+      for number = 1, 500 do
+        assert(board:submit_once(round .. "-" .. number, "ann", 1))
+      end
+      for number = 1, round > 1 and 500 or 0 do
+        assert(select(2, board:submit_once(round - 1 .. "-" .. number, "ann", 1)) == "duplicate")
+      end
+      counts[round] = tonumber(sql("UPDATE tokens SET spent = spent - 1000; SELECT changes()"))
+    end
+    assert.equal(6000, board:score("ann"))
+    assert.equal(1000, counts[2])
+    assert.is_true(counts[8] < 1700 and counts[12] < 1700, table.concat(counts, " "))
+    assert(store:drop("easy"))
+    assert.equal("0", sql("SELECT count(*) FROM tokens"))
+  end)
+
+  it("opens whole from the frozen sample of format 2", function()
+    local path = database.folder .. "/frozen.db"
+    files.write(path, files.read("spec/frozen/version2.db"))
+    local frozen = assert(sqlite.open(path, { sync = false }))
+    assert.same({ "once", "plain", "season" }, frozen:names())
+    assert.equal(1, frozen:board("plain"):score("ann"))
+
+    local once = assert(frozen:board("once"))
+    for _, token in ipairs({ "match-1", "\0\255", ("x"):rep(128) }) do
+      assert.same({ 1, "duplicate" }, { once:submit_once(token, "ann", 2) })
+    end
+    assert(once:submit_once("match-2", "ann", 2))
+    assert.equal(8, once:score("ann"))
+
+    local season = assert(frozen:board("season", {
+      keep = "best",
+      remember = 3600,
+      groups = { "guild" },
+      columns = {
+        "name",
+        { "score", decimals = 2, max = 100 },
+        { "guild", type = "string" },
+        { "at", type = "time", default = "now" },
+      },
+    }))
+    assert.same({
+      { name = "Zoë", score = 70.13, guild = "red", at = 1774976400, rank = 1, position = 1 },
+      { name = "bob", score = 20, guild = "blue", at = 1774976401, rank = 2, position = 2 },
+      { name = "ann", score = 20, guild = "red", at = 1774976402, rank = 3, position = 3 },
+    }, season:range())
+    assert.equal(2, season:group("guild", "red"):rank("ann"))
+    local options = season:options()
+    local score = options.columns[2]
+    assert.same({ 60, 50, "Points" }, { options.remember, score.max, score.label })
+    fails("sealed", "", season:submit({ name = "cy", score = 1 }))
+    frozen:close()
+  end)
+end)
