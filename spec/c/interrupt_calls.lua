@@ -1,16 +1,17 @@
 -- Changes a board in the middle of each of its calls, and prints how often that happened.
--- Usage, in the interpreter built from host.c: interrupt_calls.lua FOLDER VIA CHANGE PLACE
+-- Usage, in the interpreter built from host.c: interrupt_calls.lua FOLDER VIA CHANGE PLACE ["rich"]
 local fixture = require "spec.c.fixture"
 
 local via, change = arg[2], arg[3]
 local path = ({ file = arg[1] .. "/scores.tsv", sqlite = arg[1] .. "/scores.db" })[arg[4]]
-local rules = { keep = "all", ties = "dense" }
-local rows, more_rows = fixture.rows(1, 20), fixture.rows(21, 120)
+local rules = { keep = "all", ties = "dense", is_rich = arg[5] == "rich" }
+local rows, more_rows = fixture.rows(1, 20, rules.is_rich), fixture.rows(21, 120, rules.is_rich)
 local interruptions = 0
 
 local changes = {
   grow = function(board)
-    assert(board:submit_all(more_rows))
+    local written, message, code = board:submit_all(more_rows)
+    assert(written or code == "sealed", message)
   end,
   shrink = function(board)
     for number = 1, 18 do
@@ -22,6 +23,14 @@ local changes = {
   end,
   close = function(board)
     board:close()
+  end,
+  seal = function(board)
+    assert(board:submit_once("token", "rival", 1) or board:is_sealed())
+    assert(board:seal())
+  end,
+  alter = function(board)
+    assert(fixture.store(path, "rival"):alter("board", { columns = { { "note", label = "N" } } }))
+    assert(board:count())
   end,
 }
 
@@ -96,6 +105,18 @@ local function call_with_finalizers(board, call, tick)
   return returned, problem
 end
 
+-- The `change` of a modify interrupts it, and then ends as `ending` does.
+local function call_with_change(ending)
+  return function(board, call, tick)
+    return coroutine.resume(coroutine.create(function()
+      return board:modify(call[2], function(row)
+        tick()
+        return ending(row)
+      end)
+    end))
+  end
+end
+
 local function says_closed(returned, problem)
   return not returned and tostring(problem):find("closed", 1, true) ~= nil
 end
@@ -135,7 +156,7 @@ local function interrupt(perform, call, moment, usual_problem)
 end
 
 local function interrupt_everywhere(perform, call)
-  -- A hollow table may be refused whether or not anything interrupts.
+  -- A hollow table, or the way that a `change` ends, may be refused even in peace.
   local returned, problem = perform(fixture.board(rules, rows, path), call, function() end)
   local usual_problem = not returned and problem or nil
   local moment = 1
@@ -148,15 +169,37 @@ end
 local performers = {
   finalizer = { call_with_finalizers },
   metamethod = { call_with_traps(false), call_with_traps(true) },
+  change = {
+    call_with_change(function(row)
+      return { score = row and row.score + 1 or 1 }
+    end),
+    call_with_change(function()
+      return false
+    end),
+    call_with_change(function() end),
+    call_with_change(function()
+      return "no row"
+    end),
+    call_with_change(function()
+      error("given up")
+    end),
+    call_with_change(coroutine.yield),
+  },
 }
 local others = { { "save", arg[1] .. "/copy.csv", { header = false } }, { "refresh" } }
+local lists = { fixture.reads_for(rules), fixture.writes_for(rules), others }
+if via == "change" then
+  lists = { { { "modify", fixture.name(3) }, { "modify", "stranger" } } }
+elseif arg[4] ~= "file" then
+  lists[#lists + 1] = fixture.tokens_and_seals
+end
 
 if via == "finalizer" then
   hurry_collector()
   collectgarbage("stop")
 end
 for _, perform in ipairs(performers[via]) do
-  for _, calls in ipairs { fixture.reads, fixture.writes, others } do
+  for _, calls in ipairs(lists) do
     for _, call in ipairs(calls) do
       interrupt_everywhere(perform, call)
     end

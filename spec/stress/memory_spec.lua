@@ -20,6 +20,14 @@ describe("when each allocation fails in turn", function()
       end)
     end
 
+    it("a board and its groups change together or not at all (keep " .. keep .. ")", function()
+      survives("writes", keep, keep == "last" and "ordinal" or "dense", "rich")
+    end)
+
+    it("a token is spent with its score or not at all (keep " .. keep .. ")", function()
+      survives("tokens", keep, "dense")
+    end)
+
     it("a file and its board stay as they were (keep " .. keep .. ")", function()
       survives("file", keep, "dense")
     end)
@@ -30,10 +38,26 @@ describe("when each allocation fails in turn", function()
       survives("reads", keep, "competition")
     end)
 
+    it("a view gives its whole answer or none (keep " .. keep .. ")", function()
+      survives("reads", keep, "dense", "rich")
+    end)
+
+    it("groups grow through splits of their nodes unharmed (keep " .. keep .. ")", function()
+      survives("growth", keep, "dense", "rich")
+    end)
+
     it("new, parse, load, open and save finish or do nothing (keep " .. keep .. ")", function()
       survives("text", keep, "dense")
     end)
   end
+
+  it("tokens pile up and are forgotten unharmed", function()
+    survives("old_tokens", "sum", "ordinal")
+  end)
+
+  it("a first run gets all its starters, and never loses a damaged file", function()
+    survives("first_run", "best", "dense", "rich")
+  end)
 
   it("a folder lists, opens and drops its boards, or can be asked again", function()
     survives("folder", "best", "ordinal")

@@ -74,7 +74,7 @@ describe("a database open across a fork", function()
 end)
 
 describe("an SQLite board", function()
-  for _, group in ipairs({ "writes", "catch_up", "store" }) do
+  for _, group in ipairs({ "writes", "catch_up", "store", "tokens", "alter", "erase", "copy" }) do
     it("survives the failure of each allocation: " .. group, function()
       assert.is_true(
         launch.run("spec/c/exhaust_memory.lua", "sqlite_" .. group, "best", "dense") > 0
@@ -82,9 +82,19 @@ describe("an SQLite board", function()
     end)
   end
 
+  it("with groups survives the failure of each allocation", function()
+    for _, group in ipairs({ "sqlite_writes", "sqlite_catch_up" }) do
+      assert.is_true(launch.run("spec/c/exhaust_memory.lua", group, "all", "dense", "rich") > 0)
+    end
+  end)
+
   for _, change in ipairs({ "shrink", "clear", "close" }) do
     it("stays sound when a finalizer makes it " .. change .. " in mid-call", function()
       assert.is_true(launch.run("spec/c/interrupt_calls.lua", "finalizer", change, "sqlite") > 0)
+    end)
+
+    it("stays sound when the `change` of a modify makes it " .. change, function()
+      assert.is_true(launch.run("spec/c/interrupt_calls.lua", "change", change, "sqlite") > 0)
     end)
   end
 end)
