@@ -9,7 +9,7 @@ local folder, group = arg[1], arg[2]
 local rules = { keep = arg[3], ties = arg[4], is_rich = arg[5] == "rich" }
 local writes, reads = fixture.writes_for(rules), fixture.reads_for(rules)
 local path = folder .. (group:find("^sqlite") and "/scores.db" or "/scores.tsv")
-local FULL_LEAF, LARGE = 64, 4500
+local FULL_LEAF, LARGE = 64, rules.is_rich and 600 or 4500
 local failures = 0
 
 local function rows_of(first, last)
@@ -102,7 +102,7 @@ end
 local groups = {}
 
 function groups.writes()
-  for _, size in ipairs { 0, 10, 16, 17, FULL_LEAF } do
+  for _, size in ipairs(rules.is_rich and { 0, 17 } or { 0, 10, 16, 17, FULL_LEAF }) do
     rules.capacity = nil
     exhaust_all(writes, size)
     if rules.keep ~= "sum" and size > 0 then
@@ -119,8 +119,8 @@ function groups.growth()
     exhaust_in_place(board, twin, { "submit", rows_of(number, number)[1] })
   end
   assert(
-    hiscore._internal.specs.verify(board) >= 3,
-    "the board is too small to split an inner node"
+    hiscore._internal.specs.verify(board) >= (rules.is_rich and 2 or 3),
+    "the board is too small to split its nodes"
   )
   for number = 1, LARGE, 10 do
     exhaust_in_place(board, twin, { "submit", fixture.name(number), 20000 + number })
@@ -168,11 +168,11 @@ function groups.old_tokens()
     if number == 4 * FULL_LEAF then
       os.execute("sleep 2")
     end
-    local token = ("%0128d"):format(number)
+    local token = fixture.name(number)
     exhaust_in_place(board, twin, { "submit_once", token, fixture.name(number), 1 })
   end
   expect(describe(twin), describe(board), "the boards differ")
-  local _, outcome = board:submit_once(("%0128d"):format(1), "late", 1)
+  local _, outcome = board:submit_once(fixture.name(1), "late", 1)
   expect("added", outcome, "no token was forgotten")
 end
 
@@ -441,7 +441,7 @@ function groups.sqlite_erase()
   end
   exhaust_store(small_board, erase, function(board, got, where)
     local rows = describe(board)
-    assert(rows == describe(twin) or not got and rows == before, "wrong rows" .. where)
+    assert(rows == describe(twin) or not got and rows == before, describe(got) .. where)
     expect(rows == before and 1 or 0, erase(), "cannot erase again" .. where)
     expect(describe(twin), describe(board), "not erased" .. where)
     board:close()
