@@ -196,7 +196,11 @@ local function id_as_held(options, id)
   local function held(name_length)
     local board =
       hiscore.new { id = "id", columns = columns, order = {}, name_length = name_length }
-    return board:submit { id = id } and board:at(1).id or nil
+    local rank, message, code = board:submit { id = id }
+    if not rank and code ~= "invalid" then
+      error(message, 0) -- Out of memory: passing the board over would leave the player on it.
+    end
+    return rank and board:at(1).id or nil
   end
   local whole = columns[1] and held(nil)
   return whole and whole == held(options.name_length) and whole or nil
