@@ -386,13 +386,12 @@ local function stop_compiler()
   end
 end
 
--- Fails `attempt(prepare())` at each allocation in turn, and has `check` look at what is left. Past
--- the first 100 it skips some, since a store's Lua code makes thousands.
+-- Fails `attempt(prepare())` at each allocation in turn, and has `check` look at what is left.
 local function exhaust_store(prepare, attempt, check)
   stop_compiler()
   local allocation = 0
   repeat
-    allocation = allocation + 1 + math.floor(allocation / 100)
+    allocation = allocation + 1
     local subject = prepare()
     local ran_out, got = judge(host.stumble(allocation, attempt, subject))
     check(subject, got, " at " .. allocation)
@@ -441,7 +440,7 @@ function groups.sqlite_erase()
   end
   exhaust_store(small_board, erase, function(board, got, where)
     local rows = describe(board)
-    assert(rows == describe(twin) or not got and rows == before, describe(got) .. where)
+    assert(rows == describe(twin) or not got and rows == before, "wrong rows" .. where)
     expect(rows == before and 1 or 0, erase(), "cannot erase again" .. where)
     expect(describe(twin), describe(board), "not erased" .. where)
     board:close()
