@@ -43,7 +43,9 @@ void hs_indexes_free(hs_indexes *indexes) {
 
 void hs_indexes_settle(hs_indexes *indexes) {
     hs_tree_settle(&indexes->siblings, indexes->heap);
-    hs_tree_settle(&indexes->distinct, indexes->heap);
+    if (hs_needs_distinct(indexes->schema)) {
+        hs_tree_settle(&indexes->distinct, indexes->heap);
+    }
     for (int i = 0; i < indexes->schema->rules.group_count; i++) {
         hs_groups_settle(&indexes->groups[i]);
     }
