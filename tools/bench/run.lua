@@ -4,12 +4,13 @@ local beside_plain_sqlite = require "bench.sqlite"
 local calls = require "bench.calls"
 local draw_chart = require "bench.chart"
 local footprint = require "bench.footprint"
+local live = require "bench.live"
 local rounds = require "bench.rounds"
 
 local PEERS = "lua-zset,lzset,array,Redis"
 
 local settings = {
-  parts = "memory,pauses,load,peers,options,sqlite,redis",
+  parts = "memory,pauses,load,peers,options,sqlite,redis,groups,tokens",
   rows = "10,10000,1000000",
   scores = "uniform,ties",
   peers = PEERS,
@@ -63,6 +64,8 @@ local parts = {
   options = calls.under_options,
   redis = require "bench.redis",
   sqlite = beside_plain_sqlite,
+  groups = live.groups,
+  tokens = live.tokens,
 }
 
 rounds.print(("\n## %s\n\nIn brackets: hiscore's time divided by that peer's."):format(lua))
