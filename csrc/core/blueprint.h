@@ -16,12 +16,12 @@ typedef struct hs_column_plan {
 } hs_column_plan;
 
 typedef struct hs_blueprint {
-    bool has_order, has_columns, nameless;
-    int key_count, column_count;
     hs_slice order[HS_MAX_KEYS]; /* terms such as "time asc" */
     hs_column_plan columns[HS_MAX_COLUMNS];
     hs_slice id;
+    int key_count, column_count;
     hs_rules rules;
+    bool has_order, has_columns, nameless;
 } hs_blueprint;
 
 /* Fills in the defaults, and returns the bytes that the schema will take. */

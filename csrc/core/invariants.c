@@ -106,9 +106,11 @@ const char *hs_board_fault(const hs_board *board) {
     for (bool more = !fault && hs_walk_start(&walk, board, 1); more;
          more = hs_walk_next(&walk, board)) {
         if (hs_compare_words(walk.run.entry, hs_row_order_key(walk.row), board->order.key_words) !=
-                0 ||
-            hs_row_arrival(schema, walk.row) >= board->next_arrival) {
+            0) {
             return "a row differs from its entry in the tree";
+        }
+        if (hs_row_arrival(schema, walk.row) >= board->next_arrival) {
+            return "an arrival number would be given twice";
         }
     }
     if (!fault && schema->id != HS_NONE) {

@@ -36,5 +36,5 @@ end
 
 local board = board_of(1237)
 host.damage(board, ARRIVALS + 1, 1)
-expect_fault(board, "a row is not at its place")
+expect_fault(board, "an arrival number would be given twice")
 print(noticed)
