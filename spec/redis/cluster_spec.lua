@@ -78,6 +78,19 @@ for _, program in ipairs({ "redis-server", "valkey-server" }) do
       end)
     end)
 
+    it("moves a board's tokens and groups with it", function()
+      local columns = { "name", "score", { "guild", type = "string" } }
+      board =
+        assert(store:board("totals", { keep = "sum", columns = columns, groups = { "guild" } }))
+      local row = { name = "ann", score = 1, guild = "{red}" }
+      assert(board:submit_once("first", row))
+      reshard(function(stage)
+        assert(board:clear() and board:submit_once(stage, row))
+        assert.same({ 1, "duplicate" }, { board:submit_once("first", row) })
+        assert.equal(1, board:group("guild", "{red}"):score("ann"))
+      end)
+    end)
+
     it("counts each write of a running process once, through two reshardings", function()
       local writer = child.start(([[
         local store = assert(require("hiscore.redis").connect { port = %d, timeout = 30 })

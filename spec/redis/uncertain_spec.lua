@@ -90,7 +90,7 @@ describe("a Redis write", function()
     local send, is_armed = fixture.host_client(server), false
     local board = fixture.totals(nil, {
       call = function(...)
-        if is_armed and select(10, ...) == "submit_all" then
+        if is_armed and select(11, ...) == "submit_all" then
           server.command("ZREMRANGEBYLEX", KEY, "[R", "(S")
         end
         return send(...)

@@ -116,12 +116,13 @@ end
 ---@return boolean
 local function follow(link, text)
   local known = link.definition
-  local reopened = definitions.settle(known.name, text, known.options, true)
-  local followed = reopened and reopened.text == text and definitions.follow(known, text)
-  if followed then
-    adopt(link, followed, link.preamble[1])
+  local would_open = definitions.settle(known.name, text, known.options, true)
+  local new = would_open and definitions.follow(known, text)
+  if not new or (new.options.capacity or math.huge) < (known.options.capacity or math.huge) then
+    return false
   end
-  return followed and true or false
+  adopt(link, new, link.preamble[1])
+  return true
 end
 
 ---Makes a call that the codec has decided. If the options have changed, the link follows them and

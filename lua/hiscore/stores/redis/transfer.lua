@@ -109,14 +109,14 @@ local NOT_EMPTY = "Redis: the target of a copy must be empty, and have no other 
 
 ---Makes a step of scripts/claim.lua.
 ---@param step string
----@param name? string
+---@param word? string
 ---@return string[]? listed the mark, and then the names
 ---@return string? message
 ---@return string? code
-function Writer:claim(step, name)
+function Writer:claim(step, word)
   local key = self.catalogue.prefix .. "names"
   local listed, message, code =
-    self.catalogue.server:run("claim", key, { step, self.mark or "", name })
+    self.catalogue.server:run("claim", key, { step, self.mark or "", word })
   if listed and not listed[1] then
     return nil, NOT_EMPTY, "invalid"
   end
@@ -141,6 +141,7 @@ end
 ---@param catalogue hiscore.redis.Catalogue
 ---@return hiscore.CopyWriter?, string?, string?
 function transfer.writer(catalogue)
+  local listed = catalogue:on_names("SCARD") or 0
   local names, message, code = catalogue:names()
   if names and names[1] then
     return nil, NOT_EMPTY, "invalid"
@@ -149,7 +150,7 @@ function transfer.writer(catalogue)
   end
   local writer = setmetatable({ catalogue = catalogue }, Writer)
   local done
-  done, message, code = writer:claim("begin")
+  done, message, code = writer:claim("begin", ("%d"):format(listed))
   if done then
     writer.mark = done[1]
     done, message, code = writer:discard(done)

@@ -105,7 +105,7 @@ function board.duplicate(token, id)
   end
 end
 
----Runs the call that ARGV names. A reply is the A member, then "done" and the results; or a word
+---Runs the call that ARGV names. A reply is the A member, then that name and the results; or a word
 ---for why the call was not made.
 function board.answer(calls)
   if board.generation ~= ARGV[1] then
@@ -120,7 +120,7 @@ function board.answer(calls)
     return problem
   end)
   if is_done then
-    return { board.meta, "done", results }
+    return { board.meta, ARGV[7], results }
   elseif results == DAMAGED then
     return { board.meta, board.meta == head[1] and "damaged" or "half done" }
   end

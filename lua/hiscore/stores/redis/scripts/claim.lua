@@ -1,13 +1,16 @@
 -- The list of boards, while `store:copy` fills a store. catalogue.lua has the format. ARGV is the
--- step, and the copy's mark. A reply is empty if the store is not, or no longer, that copy's.
+-- step, the copy's mark, and the step's own word. A reply is empty if the store is not, or no
+-- longer, that copy's.
 local key, call = KEYS[1], redis.call
 local step, mark = ARGV[1], ARGV[2]
 local listed = redis.pcall("ZRANGE", key, 0, step == "list" and 0 or -1)
 
 if step == "begin" then
   if listed.err then
-    -- Only a set is ours to replace, and SCARD fails for anything else.
-    call("SCARD", key)
+    -- The copy has found that so many names have no board. SCARD fails for anything but a set.
+    if call("SCARD", key) ~= tonumber(ARGV[3]) then
+      return {}
+    end
     call("UNLINK", key)
   elseif listed[1] and not listed[1]:find("^\tcopy ") then
     return {}
