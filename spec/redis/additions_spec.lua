@@ -152,6 +152,14 @@ describe("a Redis board", function()
     assert.equal(30, board:options().remember)
   end)
 
+  it("follows options that are spelled another way", function()
+    local board = assert(store:board "b")
+    local options = server.command("ZRANGE", KEY, 1, 1)[1]
+    server.command("ZADD", KEY, 0, (options:gsub("ordinal", '"ordinal"')))
+    server.command("ZREM", KEY, options)
+    assert.equal(0, #board)
+  end)
+
   it("applies bounds that are altered in mid-batch to the rest of it", function()
     local board, rows, batches = assert(store:board "b"), {}, 0
     for index = 1, 600 do

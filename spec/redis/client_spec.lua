@@ -260,16 +260,21 @@ describe("the Redis client", function()
       assert.equal(1, sent())
     end)
 
-    it("are no more for a handle whose board has been updated since it was opened", function()
-      local server = fixture.start()
-      local board, store = fixture.totals(server)
-      assert.equal(1, #board)
-      local columns = { "name", { "car", type = "string" }, "score" }
-      assert(store:board("totals", { keep = "sum", columns = columns }))
-      local sent = monitor(server)
-      assert(board:submit("Bob", 5) and board:rank("Bob") and board:top())
-      assert.equal(3, sent())
-    end)
+    it(
+      "are one more, once, for a handle whose board has been updated since it was opened",
+      function()
+        local server = fixture.start()
+        local board, store = fixture.totals(server)
+        assert.equal(1, #board)
+        local columns = { "name", { "car", type = "string" }, "score" }
+        assert(store:board("totals", { keep = "sum", columns = columns }))
+        local sent = monitor(server)
+        assert(board:submit("Bob", 5) and board:rank("Bob") and board:top())
+        assert.equal(4, sent())
+        assert(board:submit("Cy", 5) and board:rank("Bob") and board:top())
+        assert.equal(3, sent())
+      end
+    )
 
     for _, keep in ipairs { "all", "best", "last", "sum" } do
       it("are one for a read and at most two for a submit, with keep = " .. keep, function()

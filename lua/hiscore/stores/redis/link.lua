@@ -121,6 +121,7 @@ local function follow(link, text)
   if not new or (new.options.capacity or math.huge) < (known.options.capacity or math.huge) then
     return false
   end
+  new.text = text -- as the scripts compare it, however this release would spell it
   adopt(link, new, link.preamble[1])
   return true
 end

@@ -68,7 +68,8 @@ function swap.submit(link, request, number, call)
   return swap.run(link, function(fetched)
     local seen = fetched or ""
     local line, keys, code = swap.decide_submit(link, request, number, seen)
-    if not line and not fetched and link.codec:check(request.rows, number) then
+    local is_guess = not fetched and link.options.keep == "sum"
+    if not line and is_guess and link.codec:check(request.rows, number) then
       -- An amount that no new player could have may still suit a total.
       line, keys, seen = link.codec:id(request.rows, number), "", swap.NO_LINE
     end
