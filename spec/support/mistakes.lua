@@ -118,7 +118,7 @@ return function(make_board, kind)
           for _, second in ipairs(may_be_right and VALUES or { NIL }) do
             local given = { first ~= NIL and first or nil, second ~= NIL and second or nil }
             -- A path that is right would make a file.
-            given[1] = method == "save" and given[1] == "1" and "/dev/null/x" or given[1]
+            given[1] = method == "save" and type(given[1]) == "string" and "/dev/null/x" or given[1]
             local expected = outcomes(twin, method, unpack(given, 1, 2))
             assert.same(expected, outcomes(board, method, unpack(given, 1, 2)), method)
             refusals = refusals + ((not expected[1][1] or expected[1][4]) and 1 or 0)

@@ -75,12 +75,14 @@ local function first_clash(stored, wanted, is_altering)
       local is_group = index_of(wanted.groups or {}, name) ~= nil
       local what = ("whether column %s is in groups"):format(name)
       found = found or difference(what, index_of(old.groups or {}, name) ~= nil, is_group)
-    end
-    for _, option in ipairs(known and COLUMN_OPTIONS or {}) do
-      local rule, is_alterable = option.name, option.scope == "alterable"
-      if not (is_alterable and (is_altering or was_stored(stored, column, rule, column[rule]))) then
-        found = found
-          or difference(("%s of column %s"):format(rule, name), known[rule], column[rule])
+      for _, option in ipairs(COLUMN_OPTIONS) do
+        local rule, is_alterable = option.name, option.scope == "alterable"
+        if
+          not (is_alterable and (is_altering or was_stored(stored, column, rule, column[rule])))
+        then
+          found = found
+            or difference(("%s of column %s"):format(rule, name), known[rule], column[rule])
+        end
       end
     end
   end
