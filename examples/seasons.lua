@@ -12,11 +12,12 @@ local SCORES = {
   keep = "best",
   ties = "competition",
 }
-local PAYMENTS = {
-  id = "receipt",
+local WALLETS = {
+  id = "player",
   order = { "coins" },
-  columns = { "receipt", { "player", type = "integer" }, "coins" },
-  keep = "best",
+  columns = { { "player", type = "integer" }, "coins" },
+  keep = "sum",
+  remember = math.huge, -- a prize's token has to outlast every rerun of `pay`
 }
 
 ---Like `assert`, but the message gains no position.
@@ -35,15 +36,15 @@ local commands = {}
 function commands.play(store, weekly, player, name, score)
   local row = { player = player, name = name }
   row.score = need(tonumber(score), "the score must be a number, got " .. score)
-  local ranks = {}
+  local places = {}
   for index, board in ipairs { need(weekly:current()), (need(store:board("all-time", SCORES))) } do
-    local rank, outcome = need(board:submit(row))
+    local rank, outcome, code = board:submit(row)
     if outcome == "unchanged" then -- the old row stands, but under today's name
       need(board:update(player, { name = name }))
     end
-    ranks[index] = rank
+    places[index] = code == "sealed" and "too late for" or ("#%d"):format((need(rank, outcome)))
   end
-  print(("%s is #%d this week and #%d of all time"):format(name, ranks[1], ranks[2]))
+  print(("%s is %s this week and %s of all time"):format(name, places[1], places[2]))
 end
 
 function commands.top(store, weekly)
@@ -59,9 +60,9 @@ function commands.friends(_, weekly, ...)
   end
 end
 
--- The row in `payments` is the payment: a player's coins are the sum of their rows. Only one submit
--- of a receipt is ever "added", so reruns and rivals pay nothing twice, and a run that dies halfway
--- is finished by the next.
+-- The seal keeps a late score from changing the winners, and each prize has a token. So reruns and
+-- rivals pay nothing twice, and a run that dies halfway is finished by the next. The token names a
+-- position, so that erasing a winner who was paid does not free the prize for another.
 function commands.pay(store, weekly)
   local board, period = weekly:previous(1)
   if not board then
@@ -69,16 +70,19 @@ function commands.pay(store, weekly)
     return print("nobody played last week")
   end
   ---@cast period hiscore.Period
-  local payments = need(store:board("payments", PAYMENTS))
+  need(board:seal())
+  local wallets = need(store:board("wallets", WALLETS))
   local last_paid_rank = math.ceil(#board / 100) -- those who tie for it are all paid
+  local position = 0
   for rank, player in board:each() do
     if rank > last_paid_rank then
       break
     end
-    local id = type(player) == "number" and ("%d"):format(player) or player
-    local payment = { receipt = period.key .. "/" .. id, player = player, coins = PRIZE }
-    local _, outcome = need(payments:submit(payment))
-    if outcome == "added" then
+    position = position + 1
+    local result, outcome = wallets:submit_once(period.key .. "/" .. position, player, PRIZE)
+    need(result ~= nil, outcome) -- a duplicate gives false for a player with no wallet
+    if outcome ~= "duplicate" then
+      local id = type(player) == "number" and ("%d"):format(player) or player
       print(("paid %d coins to player %s for %s"):format(PRIZE, id, period.key))
     end
   end

@@ -35,16 +35,25 @@ describe("examples/seasons.lua", function()
     )
   end)
 
-  it("pays last week's top 1% once, across two processes and a rerun", function()
+  -- The higher a player's id, the higher their score. Returns the store.
+  local function play_first_week(players)
     seasons(MONDAY, "play", "1", "Ann", "1")
     local store = assert(sqlite.open(scratch.path .. "/game.db"))
     local rows = {}
-    for player = 2, 5000 do
+    for player = 2, players do
       rows[#rows + 1] = { player = player, name = "p", score = player }
     end
     local weekly = periodic.new { store = store, name = "weekly", every = "week" }
     assert(weekly:get("2025-W01"):submit_all(rows))
+    return store
+  end
 
+  local function wallets_in(store)
+    return assert(store:board("wallets")):serialize { format = "{player}={coins}" }
+  end
+
+  it("pays last week's top 1% once, across two processes and a rerun", function()
+    local store = play_first_week(5000)
     local twice = '"$@" >a & "$@" >b; wait; cat a b'
     local both =
       run_at(MONDAY + WEEK, { "sh", "-c", twice, "sh", process.lua, SCRIPT, "game.db", "pay" })
@@ -59,7 +68,41 @@ describe("examples/seasons.lua", function()
     end
     assert.same(expected, paid)
     programs.assert_prints("", seasons(MONDAY + WEEK, "pay"))
-    assert.equal(50, #store:board("payments"))
+    assert.equal(50, #store:board("wallets"))
+    assert.equal(50, store:board("wallets"):count(100, 100))
+  end)
+
+  it("pays no prize again after a late score, or after its winner is erased", function()
+    local store = play_first_week(100)
+    seasons(MONDAY + WEEK, "pay")
+    programs.assert_prints(
+      "Zed is too late for this week and #1 of all time\n",
+      seasons(MONDAY + WEEK - 1, "play", "500", "Zed", "9000")
+    )
+    programs.assert_prints("", seasons(MONDAY + WEEK, "pay"))
+    assert.equal("100=100\n", wallets_in(store))
+    assert(store:erase(100))
+    programs.assert_prints("", seasons(MONDAY + WEEK, "pay"))
+  end)
+
+  it("finishes paying the same winners after a crash and a late score", function()
+    local store = play_first_week(300)
+    local die_after_one_prize = "function print() os.exit(9) end"
+    local crashed =
+      run_at(MONDAY + WEEK, { process.lua, "-e", die_after_one_prize, SCRIPT, "game.db", "pay" })
+    assert.same({ 9, "300=100\n" }, { crashed.status, wallets_in(store) })
+    seasons(MONDAY + WEEK - 1, "play", "500", "Zed", "9000")
+    seasons(MONDAY + WEEK, "pay")
+    assert.equal("300=100\n299=100\n298=100\n", wallets_in(store))
+  end)
+
+  it("pays all who tie for the last prize, and a winner again in another week", function()
+    for _, week in ipairs { MONDAY, MONDAY + WEEK } do
+      seasons(week, "play", "1", "Ann", "5")
+      seasons(week, "play", "2", "Bob", "5")
+      seasons(week + WEEK, "pay")
+    end
+    assert.equal("1=200\n2=200\n", wallets_in(assert(sqlite.open(scratch.path .. "/game.db"))))
   end)
 
   it("pays nobody for a week without games", function()
