@@ -9,7 +9,7 @@
 ---@field _internal hiscore.Internal for the bundled submodules; may change in any release
 local hiscore = {}
 
----An empty board in memory.
+---A new board in memory.
 ---@param options? hiscore.Options
 ---@return hiscore.Board
 function hiscore.new(options) end
@@ -54,14 +54,22 @@ function hiscore.folder(path, options) end
 
 ---Seconds as a clock shows them: 66.03 gives "1:06.030".
 ---@param seconds number
+---@param options? { decimals?: integer } 0 to 9; default 3
 ---@return string
-function hiscore.format_duration(seconds) end
+function hiscore.format_duration(seconds, options) end
+
+---A name without case, accents or invisible characters: for searching, not for storing.
+---@param name string
+---@return string? folded nil if the name is not UTF-8
+---@return string? message
+---@return hiscore.ErrorCode? code
+function hiscore.fold(name) end
 
 ---Boards by name.
 ---@class hiscore.Store
 local Store = {}
 
----Opens a board, and creates it if there is none.
+---Opens a board, and creates it if there is none, unless `create` is false.
 ---@param name string any valid string id
 ---@param options? hiscore.Options
 ---@return hiscore.Board? board
@@ -79,6 +87,29 @@ function Store:names() end
 ---@return string? message
 ---@return hiscore.ErrorCode? code
 function Store:drop(name) end
+
+---Changes a stored board's labels, bounds and `remember`, for every process. Not for folders.
+---@param name string
+---@param options hiscore.Options only what changes
+---@return true? done
+---@return string? message
+---@return hiscore.ErrorCode? code
+function Store:alter(name, options) end
+
+---Removes a player from every board, sealed ones too. Safe to repeat. Not for folders.
+---@param id hiscore.Id
+---@return integer? count of rows
+---@return string? message
+---@return hiscore.ErrorCode? code
+function Store:erase(id) end
+
+---Copies every board into an empty store, with its options, seal and tokens. Not for folders.
+---@param target hiscore.Store
+---@param progress? fun(rows_done: integer, rows_total: integer, name: string)
+---@return integer? count of boards
+---@return string? message
+---@return hiscore.ErrorCode? code
+function Store:copy(target, progress) end
 
 ---Boards already opened stay usable.
 ---@return true
