@@ -12,11 +12,11 @@ local SCORES = {
   keep = "best",
   ties = "competition",
 }
-local WALLETS = {
-  id = "player",
+local PAYMENTS = {
+  id = "receipt",
   order = { "coins" },
-  columns = { { "player", type = "integer" }, "coins" },
-  keep = "sum",
+  columns = { "receipt", { "player", type = "integer" }, "coins" },
+  keep = "best",
   remember = math.huge, -- a prize's token has to outlast every rerun of `pay`
 }
 
@@ -60,9 +60,10 @@ function commands.friends(_, weekly, ...)
   end
 end
 
--- The seal keeps a late score from changing the winners, and each prize has a token. So reruns and
--- rivals pay nothing twice, and a run that dies halfway is finished by the next. The token names a
--- position, so that erasing a winner who was paid does not free the prize for another.
+-- The row in `payments` is the payment: a player's coins are the sum of their rows. The seal keeps
+-- a late score from changing the winners, and each prize has a token. So reruns and rivals pay
+-- nothing twice, and a run that dies halfway is finished by the next. The token names a position,
+-- so that erasing a winner who was paid does not free the prize for another.
 function commands.pay(store, weekly)
   local board, period = weekly:previous(1)
   if not board then
@@ -71,7 +72,7 @@ function commands.pay(store, weekly)
   end
   ---@cast period hiscore.Period
   need(board:seal())
-  local wallets = need(store:board("wallets", WALLETS))
+  local payments = need(store:board("payments", PAYMENTS))
   local last_paid_rank = math.ceil(#board / 100) -- those who tie for it are all paid
   local position = 0
   for rank, player in board:each() do
@@ -79,10 +80,11 @@ function commands.pay(store, weekly)
       break
     end
     position = position + 1
-    local result, outcome = wallets:submit_once(period.key .. "/" .. position, player, PRIZE)
-    need(result ~= nil, outcome) -- a duplicate gives false for a player with no wallet
-    if outcome ~= "duplicate" then
-      local id = type(player) == "number" and ("%d"):format(player) or player
+    local id = type(player) == "number" and ("%d"):format(player) or player
+    local payment = { receipt = period.key .. "/" .. id, player = player, coins = PRIZE }
+    local result, outcome = payments:submit_once(period.key .. "/" .. position, payment)
+    need(result ~= nil, outcome) -- a duplicate gives false if that receipt is not there
+    if outcome == "added" then
       print(("paid %d coins to player %s for %s"):format(PRIZE, id, period.key))
     end
   end

@@ -48,8 +48,12 @@ describe("examples/seasons.lua", function()
     return store
   end
 
-  local function wallets_in(store)
-    return assert(store:board("wallets")):serialize { format = "{player}={coins}" }
+  local function payments_in(store)
+    local lines = {}
+    for index, row in ipairs(assert(store:board("payments")):range()) do
+      lines[index] = ("%d=%d\n"):format(row.player, row.coins)
+    end
+    return table.concat(lines)
   end
 
   it("pays last week's top 1% once, across two processes and a rerun", function()
@@ -68,8 +72,8 @@ describe("examples/seasons.lua", function()
     end
     assert.same(expected, paid)
     programs.assert_prints("", seasons(MONDAY + WEEK, "pay"))
-    assert.equal(50, #store:board("wallets"))
-    assert.equal(50, store:board("wallets"):count(100, 100))
+    assert.equal(50, #store:board("payments"))
+    assert.equal(50, store:board("payments"):count(100, 100))
   end)
 
   it("pays no prize again after a late score, or after its winner is erased", function()
@@ -80,7 +84,7 @@ describe("examples/seasons.lua", function()
       seasons(MONDAY + WEEK - 1, "play", "500", "Zed", "9000")
     )
     programs.assert_prints("", seasons(MONDAY + WEEK, "pay"))
-    assert.equal("100=100\n", wallets_in(store))
+    assert.equal("100=100\n", payments_in(store))
     assert(store:erase(100))
     programs.assert_prints("", seasons(MONDAY + WEEK, "pay"))
   end)
@@ -90,10 +94,10 @@ describe("examples/seasons.lua", function()
     local die_after_one_prize = "function print() os.exit(9) end"
     local crashed =
       run_at(MONDAY + WEEK, { process.lua, "-e", die_after_one_prize, SCRIPT, "game.db", "pay" })
-    assert.same({ 9, "300=100\n" }, { crashed.status, wallets_in(store) })
+    assert.same({ 9, "300=100\n" }, { crashed.status, payments_in(store) })
     seasons(MONDAY + WEEK - 1, "play", "500", "Zed", "9000")
     seasons(MONDAY + WEEK, "pay")
-    assert.equal("300=100\n299=100\n298=100\n", wallets_in(store))
+    assert.equal("300=100\n299=100\n298=100\n", payments_in(store))
   end)
 
   it("pays all who tie for the last prize, and a winner again in another week", function()
@@ -102,7 +106,23 @@ describe("examples/seasons.lua", function()
       seasons(week, "play", "2", "Bob", "5")
       seasons(week + WEEK, "pay")
     end
-    assert.equal("1=200\n2=200\n", wallets_in(assert(sqlite.open(scratch.path .. "/game.db"))))
+    assert.equal(
+      "1=100\n2=100\n1=100\n2=100\n",
+      payments_in(assert(sqlite.open(scratch.path .. "/game.db")))
+    )
+  end)
+
+  it("does not pay again a receipt that was written without a token", function()
+    local store = play_first_week(100)
+    local columns = { "receipt", { "player", type = "integer" }, "coins" }
+    local options = { id = "receipt", order = { "coins" }, columns = columns, keep = "best" }
+    assert(
+      store
+        :board("payments", options)
+        :submit { receipt = "2025-W01/100", player = 100, coins = 100 }
+    )
+    programs.assert_prints("", seasons(MONDAY + WEEK, "pay"))
+    assert.equal("100=100\n", payments_in(store))
   end)
 
   it("pays nobody for a week without games", function()
