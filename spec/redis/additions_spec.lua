@@ -165,7 +165,7 @@ describe("a Redis board", function()
     for index = 1, 600 do
       rows[index] = { name = "p", score = index }
     end
-    assert(board:clear()) -- so that the server has the script
+    assert(board:submit_all {}) -- so that the server has the script
     function around(send, ...)
       batches = batches + (select(11, ...) == "submit_all" and 1 or 0)
       if batches == 2 then

@@ -12,14 +12,15 @@ local batches = {}
 
 ---Makes a read for many ids, and joins its results.
 ---@param link hiscore.redis.Link
+---@param script "ask"|"read"
 ---@param call "lines"|"players"
 ---@param ids string[]
 ---@return any[]?, string?, string?
-local function read_each(link, call, ids)
+local function read_each(link, script, call, ids)
   local results = {}
   for first = 1, #ids, ROWS_A_CALL do
     local last = math.min(first + ROWS_A_CALL - 1, #ids)
-    local found, message, code = link:run("read", call, unpack(ids, first, last))
+    local found, message, code = link:run(script, call, unpack(ids, first, last))
     if not found then
       return nil, message, code
     end
@@ -42,7 +43,7 @@ local function plan_batch(link, request, numbers)
   for index = 1, link.uniqueness ~= "" and #numbers or 0 do
     ids[index] = link.codec:id(request.rows, numbers[index])
   end
-  local found, problem, kind = read_each(link, "lines", ids)
+  local found, problem, kind = read_each(link, "ask", "lines", ids)
   if not found then
     return nil, problem, kind
   end
@@ -84,7 +85,7 @@ local function send_batch(link, request, numbers)
     local from, to = done * WORDS_A_ROW + 1, last * WORDS_A_ROW
     local results
     results, message, code =
-      link:try("write", "submit_all", link.uniqueness, unpack(plan, from, to))
+      link:try("submit", "submit_all", link.uniqueness, unpack(plan, from, to))
     if results then
       done, written = done + results[1], written + results[2]
     end
@@ -169,7 +170,7 @@ end
 ---@return string[]?, string?, string?
 local function rows_that_matter(link, request)
   if link.uniqueness ~= "" then
-    local found, message, code = read_each(link, "players", distinct(link, request, "id"))
+    local found, message, code = read_each(link, "read", "players", distinct(link, request, "id"))
     for index, player in ipairs(found or {}) do
       found[index] = player[1]
     end

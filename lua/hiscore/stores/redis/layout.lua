@@ -61,7 +61,7 @@ function layout.preamble(definition, generation)
     tostring(#options.order * layout.KEY_DIGITS),
     options.ties,
     options.id and "named" or "",
-    definition.text,
+    "B" .. definition.text,
     groups_line(definition),
   }
 end

@@ -128,14 +128,14 @@ end
 
 ---Makes a call that the codec has decided. If the options have changed, the link follows them and
 ---the code is "outdated".
----@param script "read"|"write"
+---@param script "read"|"ask"|"submit"|"write"
 ---@param ... string the name of the call, and its arguments
 ---@return any results
 ---@return string? message
 ---@return string? code
 function Link:try(script, ...)
   local start = self.preamble
-  local scope = script == "read" and self.source or start[6]
+  local scope = (script == "read" or script == "ask") and self.source or start[6]
   local arguments = { start[1], start[2], start[3], start[4], start[5], scope, ... }
   local reply, message, code = self.server:run(script, self.key, arguments, self.timeout)
   if not reply then
@@ -157,7 +157,7 @@ function Link:try(script, ...)
 end
 
 ---As `try`, for a call that holds under any options.
----@param script "read"|"write"
+---@param script "read"|"ask"|"submit"|"write"
 ---@param ... string
 ---@return any results
 ---@return string? message
@@ -176,7 +176,7 @@ end
 ---@return boolean
 function Link:was_outdated(codec, code)
   if code == "invalid" then
-    self:run("read", "state")
+    self:run("ask", "state")
   end
   return code == "outdated" or (code == "invalid" and self.codec ~= codec)
 end

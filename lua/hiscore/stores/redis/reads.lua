@@ -152,7 +152,10 @@ end
 
 function reads.rank(link, request)
   local start = link.preamble
-  local arguments = { start[1], start[5], link.source, request[2], start[3] }
+  local source = link.source
+  local player = source .. "T" .. request[2] .. "\t"
+  local arguments =
+    { "A1 " .. start[1] .. " ", start[5], player, start[3], source ~= "" and source or nil }
   local rank, message = link.server:run("read", link.key, arguments, link.timeout)
   if not rank then
     error(message, 0)
@@ -227,7 +230,7 @@ end
 function reads.qualifies(link, request)
   local codec = link.codec
   local keys, message, code = codec:keys(request.rows, 1)
-  local rank = keys and (link:read("qualifies", keys) or 1)
+  local rank = keys and (Link.found(link:run("ask", "qualifies", keys)) or 1)
   if link:was_outdated(codec, code) or link.codec ~= codec then
     return reads.qualifies(link, request)
   elseif not keys then
@@ -237,7 +240,7 @@ function reads.qualifies(link, request)
 end
 
 function reads.is_sealed(link)
-  return link:read("state") == "sealed"
+  return Link.found(link:run("ask", "state")) == "sealed"
 end
 
 -- The values and counts come as lines, so a board of those two columns reads and sorts them.
@@ -250,7 +253,7 @@ function reads.groups(link, _, name)
   end
   local members, cursor, start = {}, "", layout.sources(link.definition, name)
   repeat
-    local page = link:read("groups", start, cursor) or { {}, "" }
+    local page = Link.found(link:run("ask", "groups", start, cursor)) or { {}, "" }
     for _, line in ipairs(page[1]) do
       members[#members + 1] = ("R%016d"):format(#members + 1) .. line
     end

@@ -111,7 +111,7 @@ function Server:command(key, command, writes, timeout)
   return nil, "Redis: " .. problem, "network"
 end
 
----@param name "read"|"write"|"define"|"claim"
+---@param name "read"|"ask"|"submit"|"write"|"define"|"claim"
 ---@param key string
 ---@param arguments string[]
 ---@param timeout? number
@@ -131,7 +131,7 @@ function Server:run(name, key, arguments, timeout)
     digests[name] = digest
   end
   local command = { "EVALSHA", digests[name], "1", key, unpack(arguments) }
-  local writes = name ~= "read" and #arguments > 0
+  local writes = name ~= "read" and name ~= "ask" and #arguments > 0
   local reply, message, code, word = self:command(key, command, writes, timeout)
   if word == "NOSCRIPT" then
     command[1], command[2] = "EVAL", scripts[name]

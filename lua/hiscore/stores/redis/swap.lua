@@ -77,10 +77,10 @@ function swap.submit(link, request, number, call)
       return nil, keys, code
     elseif call == "submit_once" then
       local remember = ("%.0f"):format(link.remember)
-      return link:try("write", call, link.uniqueness, seen, keys, line, request.token, remember)
+      return link:try("submit", call, link.uniqueness, seen, keys, line, request.token, remember)
     end
     return link:try(
-      call == "preview" and "read" or "write",
+      call == "preview" and "ask" or "submit",
       call,
       link.uniqueness,
       seen,

@@ -85,7 +85,7 @@ end
 
 function Reader:tokens(name)
   local board, batch = self.boards[name], {}
-  local members, message, code = board.link:run("read", "tokens", board.token)
+  local members, message, code = board.link:run("ask", "tokens", board.token)
   if not members then
     return nil, message, code
   elseif board.link.meta ~= board.meta then

@@ -35,7 +35,7 @@ function writes.submit_once(link, request)
   local results, message, code = swap.submit(link, request, 1, "submit_once")
   if code == "invalid" then -- a repeat is a duplicate, whatever its values
     local id = link.options.id and link.codec:id(request.rows, 1) or ""
-    local found, problem, kind = link:run("read", "duplicate", request.token, id)
+    local found, problem, kind = link:run("ask", "duplicate", request.token, id)
     if not found or found[1] then
       return submitted(found, problem, kind)
     end
@@ -78,7 +78,7 @@ local function carry_out(link, id, seen, verdict)
   if not line then
     return nil, keys, code
   end
-  return link:try("write", "submit", "unique", seen.line or "", keys, line)
+  return link:try("submit", "submit", "unique", seen.line or "", keys, line)
 end
 
 function writes.modify(link, request, id, change)

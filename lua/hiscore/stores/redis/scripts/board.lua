@@ -29,8 +29,9 @@
 -- arithmetic on scores, since its numbers are doubles.
 --
 -- ARGV starts with the generation, the width of KEYS, `ties`, "named" or "", and the options that
--- the handle knows. The sixth is a read's source, or a write's groups. The name of the call
--- follows, and then its own arguments.
+-- the handle knows, as a B member. The sixth is a read's source, or a write's groups. The name of
+-- the call follows, and then its own arguments. A script makes all its functions anew for each
+-- call, so the common calls have scripts apart from the rare ones.
 local key, call = KEYS[1], redis.call
 local width, ties = tonumber(ARGV[2]), ARGV[3]
 local head = call("ZRANGE", key, "0", "1")
@@ -43,7 +44,9 @@ board.generation, board.capacity, board.counter, board.state =
 
 ---How many rows come before a place, or before the start of one.
 function board.before(place)
-  return call("ZLEXCOUNT", key, "[" .. board.source .. "R", "(" .. board.source .. "R" .. place)
+  local source = board.source
+  return source == "" and call("ZLEXCOUNT", key, "-", "(R" .. place) - 2
+    or call("ZLEXCOUNT", key, "[" .. source .. "R", "(" .. source .. "R" .. place)
 end
 
 function board.count()
@@ -93,26 +96,14 @@ function board.full_count()
   return total and total >= tonumber(board.capacity) and total
 end
 
-function board.check_unsealed()
-  return board.state ~= "sealed" or error("sealed", 0)
-end
-
----The result of `submit_once`, if the token is spent.
-function board.duplicate(token, id)
-  if call("ZSCORE", key, "V" .. token) then
-    local place = board.best_place(id)
-    return { "duplicate", place and board.rank(place) or 0 }
-  end
-end
-
 ---Runs the call that ARGV names. A reply is the A member, then that name and the results; or a word
----for why the call was not made.
+---for why the call was not made. A call may raise the word "sealed".
 function board.answer(calls)
   if board.generation ~= ARGV[1] then
     return { board.meta, "gone" }
   elseif board.options:byte() ~= (board.state == "" and 66 or 67) then
     return { board.meta, "damaged" }
-  elseif board.options:sub(2) ~= ARGV[5] then
+  elseif board.options ~= ARGV[5] and board.options:sub(2) ~= ARGV[5]:sub(2) then
     return { board.meta, "other options", board.options:sub(2) }
   end
   -- Unlike the server's pcall, xpcall leaves a command's error as it is.

@@ -16,8 +16,10 @@ board.capacity = ARGV[8]
 board.restate(board.state == "" and ARGV[9] or board.state)
 
 -- A new group column's default puts every row into a group.
-for i = 1, #board.groups, 2 do
-  if board.groups[i + 1] ~= "" and not board.first_member("U" .. board.groups[i]) then
+local fields_of = require "hiscore.stores.redis.scripts.fields"
+local groups = fields_of(ARGV[6])
+for i = 1, #groups - 1, 2 do
+  if groups[i + 1] ~= "" and not board.first_member("U" .. groups[i]) then
     for position = 1, board.count() do
       board.add(board.split(call("ZRANGE", key, position + 1, position + 1)[1]))
     end

@@ -1,25 +1,14 @@
 -- Changes to a board's members, which keep its indexes in step. board.lua has the format.
 --
 -- An error undoes nothing, so a script's first write must be a ZADD, which a full or read-only
--- server refuses. Every function here but `remove` starts with one.
+-- server refuses. So `remove` must follow `advance`.
 local board = require "hiscore.stores.redis.scripts.board"
-local fields_of = require "hiscore.stores.redis.scripts.fields"
 
 local key, call = KEYS[1], redis.call
 local width, is_dense, is_named = tonumber(ARGV[2]), ARGV[3] == "dense", ARGV[4] ~= ""
--- For each group column, the number of its field and its default.
-board.groups = ARGV[6] ~= "" and fields_of(ARGV[6]) or {}
-
----The sources that have a row: the board, and the row's groups.
-local function sources_of(line)
-  local sources, fields = { "" }, board.groups[1] and fields_of(line)
-  for i = 1, #board.groups, 2 do
-    local value = fields[tonumber(board.groups[i])] or ""
-    value = value == "" and board.groups[i + 1] or value
-    sources[#sources + 1] = value ~= "" and "U" .. board.groups[i] .. value .. "\t" or nil
-  end
-  return sources
-end
+-- Gives the sources that have a line's row: the board, and the row's groups.
+local sources_of = ARGV[6] ~= "" and require "hiscore.stores.redis.scripts.sources"
+local BOARD_ALONE = { "" }
 
 local function swap(old, new)
   if old ~= new then
@@ -41,14 +30,20 @@ end
 function board.restate(state)
   board.state = state
   board.advance()
-  board.options = swap(board.options, (state == "" and "B" or "C") .. ARGV[5])
+  board.options = swap(board.options, (state == "" and "B" or "C") .. ARGV[5]:sub(2))
 end
 
 function board.add(place, line)
   local player = is_named and "T" .. line:match("^[^\t]*") .. "\t" .. place
-  for _, source in ipairs(sources_of(line)) do
+  local sources = sources_of and sources_of(line) or BOARD_ALONE
+  for i = 1, #sources do
+    local source = sources[i]
     local row = source .. "R" .. place .. (source == "" and line or "")
-    call("ZADD", key, "0", row, "0", player and source .. player or row)
+    if player then
+      call("ZADD", key, "0", row, "0", source .. player)
+    else
+      call("ZADD", key, "0", row)
+    end
     if is_dense then
       call("ZADD", key, "0", source .. "S" .. place:sub(1, width))
     end
@@ -57,7 +52,9 @@ end
 
 function board.remove(row)
   local place, line, id = board.split(row)
-  for _, source in ipairs(sources_of(line)) do
+  local sources = sources_of and sources_of(line) or BOARD_ALONE
+  for i = 1, #sources do
+    local source = sources[i]
     local entry = source == "" and row or source .. "R" .. place
     call("ZREM", key, entry, is_named and source .. "T" .. id .. "\t" .. place or entry)
     if is_dense and not board.first_member(source .. "R" .. place:sub(1, width)) then
@@ -66,8 +63,21 @@ function board.remove(row)
   end
 end
 
-function board.add_token(token, time)
-  call("ZADD", key, "0", "V" .. token, "0", ("W%012.0f"):format(time) .. token)
+---Returns the row's new place. One whose keys stay keeps its place.
+function board.replace(row, keys, line)
+  local place, old_line = board.split(row)
+  if line ~= old_line then
+    local arrival = board.advance()
+    place = place:sub(1, width) == keys and place or keys .. arrival
+    board.remove(row)
+    board.add(place, line)
+  end
+  return place
+end
+
+function board.row_at(position)
+  local exists = position >= 1 and position <= board.count()
+  return exists and call("ZRANGE", key, position + 1, position + 1)[1]
 end
 
 return board

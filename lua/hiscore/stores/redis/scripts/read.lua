@@ -1,19 +1,28 @@
--- The server's half of every read. board.lua has the format, and what ARGV starts with.
+-- The server's half of the reads of rows and ranks. board.lua has the format, and what ARGV starts
+-- with.
 local key, call = KEYS[1], redis.call
 
--- The commonest read, a rank, has a short way with five ARGV of its own: the generation, the
--- options, the source, the player's id, and `ties`. It returns the rank, 0 for no such player, or
--- -1 if the key is not as expected.
-if #ARGV == 5 then
-  local head, source, ties = call("ZRANGE", key, "0", "1"), ARGV[3], ARGV[5]
-  if not head[2] or head[1]:match("^A[12] (%S+)") ~= ARGV[1] or head[2]:sub(2) ~= ARGV[2] then
+-- The commonest read, a rank, has a short way with ARGV of its own: the start of the A member and
+-- the B member, as format 1 has them; the start of the player's T members; `ties`; and a group's
+-- source, if any. It returns the rank, 0 for no such player, or -1 if the key is not as expected.
+if #ARGV <= 5 then
+  local head, player, ties, source = call("ZRANGE", key, "0", "1"), ARGV[3], ARGV[4], ARGV[5]
+  local start = head[2] and head[1]:sub(1, #ARGV[1])
+  if
+    not (start == ARGV[1] and head[2] == ARGV[2])
+    and not (start == "A2" .. ARGV[1]:sub(3) and head[2] == "C" .. ARGV[2]:sub(2))
+  then
     return -1
   end
-  local player = source .. "T" .. ARGV[4] .. "\t"
   local entry = call("ZRANGEBYLEX", key, "[" .. player, "(" .. player .. "~", "LIMIT", "0", "1")[1]
   local place = entry and entry:sub(#player + 1, ties == "ordinal" and -1 or -17)
-  local start = source .. (ties == "dense" and "S" or "R")
-  return place and call("ZLEXCOUNT", key, "[" .. start, "(" .. start .. place) + 1 or 0
+  if not place then
+    return 0
+  elseif not source and ties ~= "dense" then
+    return call("ZLEXCOUNT", key, "-", "(R" .. place) - 1
+  end
+  start = (source or "") .. (ties == "dense" and "S" or "R")
+  return call("ZLEXCOUNT", key, "[" .. start, "(" .. start .. place) + 1
 end
 
 local board = require "hiscore.stores.redis.scripts.board"
@@ -95,75 +104,6 @@ function reads.worse()
   return place and { total - before(place:sub(1, -17) .. "~"), total } or {}
 end
 
----Whether the whole board has no room for a newcomer with those keys.
-local function misses(keys)
-  board.source = ""
-  local total = board.full_count()
-  local is_too_low = total and before(keys .. "~") >= total
-  board.source = source
-  return is_too_low
-end
-
----The rank of a newcomer with those keys, or 0.
-function reads.qualifies()
-  return misses(ARGV[8]) and 0 or board.rank(ARGV[8] .. "~")
-end
-
----What the write `submit` would return for the same arguments.
-function reads.preview()
-  board.check_unsealed()
-  local seen, keys, line = ARGV[9], ARGV[10], ARGV[11]
-  local known = ARGV[8] ~= "" and board.best_row(line:match("^[^\t]*"))
-  local old_place, current = board.split(known or "")
-  if current ~= seen then
-    return { "stale", current }
-  end
-  local rank, position = board.rank(keys .. "~"), before(keys .. "~") + 1
-  if not known then
-    return misses(keys) and { "missed" } or { "added", rank, 0, position }
-  end
-  local old_keys, previous = old_place:sub(1, -17), board.rank(old_place)
-  if old_keys == keys then
-    rank, position = previous, before(old_place) + 1
-  elseif before(old_place) + 1 < position then
-    -- The old row leaves from above, but a dense rank stays while another row holds it.
-    local is_held = ARGV[3] == "dense" and before(old_keys .. "~") - before(old_keys) > 1
-    rank, position = is_held and rank or rank - 1, position - 1
-  end
-  return { line == current and "unchanged" or "updated", rank, previous, position }
-end
-
-function reads.state()
-  return board.state
-end
-
-function reads.duplicate()
-  return board.duplicate(ARGV[8], ARGV[9]) or {}
-end
-
----Some W members, from behind the one given.
-function reads.tokens()
-  return call("ZRANGEBYLEX", key, "(" .. ARGV[8], "(X", "LIMIT", 0, PAGE)
-end
-
----For a column, whose sources all start alike: some values from behind the one given, each with
----its count.
-function reads.groups()
-  local fields_of = require "hiscore.stores.redis.scripts.fields"
-  local start, value, found = ARGV[8], ARGV[9], {}
-  while #found < PAGE do
-    local from = "(" .. start .. (value ~= "" and value .. "\t~" or "")
-    local entry = call("ZRANGEBYLEX", key, from, "(" .. start .. "\255", "LIMIT", 0, 1)[1]
-    if not entry then
-      return { found, "" }
-    end
-    value = fields_of(entry:sub(#start + 1))[1]
-    board.source = start .. value .. "\t"
-    found[#found + 1] = value .. "\t" .. board.count()
-  end
-  return { found, value }
-end
-
 ---The row, position and rank of each player who has one.
 function reads.players()
   local found = {}
@@ -175,15 +115,6 @@ function reads.players()
     end
   end
   return found
-end
-
----Each player's line, or "".
-function reads.lines()
-  local lines = {}
-  for i = 8, #ARGV do
-    lines[i - 7] = select(2, board.split(board.best_row(ARGV[i]) or ""))
-  end
-  return lines
 end
 
 ---Some rows, the cursor of the next page or "", and the board's count. Pages go by id, since a row
