@@ -281,7 +281,7 @@ describe("the Redis client", function()
         local server = fixture.start()
         local board = assert(fixture.connect(server):board("b", { keep = keep, ties = "dense" }))
         assert.equal(1, (board:submit("Ann", 10)))
-        assert.equal(1, #board)
+        assert(#board == 1 and not board:is_sealed()) -- so that the server has the scripts
         local sent = monitor(server)
         assert(board:submit("Bob", 5))
         assert.equal(1, sent())

@@ -28,6 +28,7 @@ describe("a Redis write", function()
     end)
 
     it("is uncertain whichever write it is, while a read raises", function()
+      assert(board:remove("nobody")) -- so that the next command is the write, not its script
       shell.check("kill -STOP " .. server.pid)
       assert_failure("uncertain", "timed out", board:remove("Ann"))
       assert_failure("uncertain", "timed out", board:update("Ann", { score = 1 }))
