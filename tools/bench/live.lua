@@ -136,8 +136,15 @@ end
 ---@param title string
 ---@param store any
 ---@param rows integer
----@param trips? fun(): integer how many there have been
-local function compare_tokens(title, store, rows, trips)
+---@param ask_server? fun(): number, number its round trips and processor time so far
+local function compare_tokens(title, store, rows, ask_server)
+  local function used()
+    local trips, seconds = 0, 0.0
+    if ask_server then
+      trips, seconds = ask_server()
+    end
+    return trips, seconds + os.clock()
+  end
   local function plain_row(player, random)
     return { name = workload.name(player), score = random(1000000000) }
   end
@@ -151,19 +158,22 @@ local function compare_tokens(title, store, rows, trips)
   end
 
   local random, made = workload.random(31), { [submit] = 0, [submit_once] = 0 }
+  local busy = { [submit] = {}, [submit_once] = {} }
   local times = rounds.run({ submit, submit_once }, function(call, round)
     local list = {}
     for i = 1, STORED_CALLS_A_ROUND do
       list[i] = plain_row(random(rows), random)
       list[i].token = ("%08x-%d-%d-%s"):format(random(1000000000), round, i, title)
     end
-    local before = trips and trips() or 0
+    local trips_before, busy_before = used()
     local seconds = rounds.time(function()
       for _, row in ipairs(list) do
         assert(select(2, assert(call(row))) == "updated")
       end
     end)
-    made[call] = made[call] + (trips and trips() or 0) - before
+    local trips_after, busy_after = used()
+    made[call] = made[call] + trips_after - trips_before
+    busy[call][round] = busy_after - busy_before
     return seconds / #list
   end)
   local calls = rounds.COUNT * STORED_CALLS_A_ROUND
@@ -171,7 +181,8 @@ local function compare_tokens(title, store, rows, trips)
     title,
     rounds.show(rounds.median(times[submit])),
     beside(times[submit_once], times[submit]),
-    trips and ("%.3g and %.3g"):format(made[submit] / calls, made[submit_once] / calls) or "",
+    ("%.2f"):format(rounds.ratio(busy[submit_once], busy[submit])),
+    ask_server and ("%.3g and %.3g"):format(made[submit] / calls, made[submit_once] / calls) or "",
   }
   board:close()
   store:close()
@@ -182,15 +193,21 @@ end
 local function tokens_on_redis(port, rows)
   local client = Client.new { host = "127.0.0.1", port = port, timeout = 5 }
   compare_tokens("Redis", assert(redis.connect { port = port }), rows, function()
-    local stats = assert(client:call("", { "INFO", "commandstats" }, false))
-    return (stats:match("cmdstat_evalsha:calls=(%d+)") or 0)
-      + (stats:match("cmdstat_eval:calls=(%d+)") or 0)
+    local stats = assert(client:call("", { "INFO", "everything" }, false))
+    local function figure(name)
+      return tonumber(stats:match(name .. "([%d.]+)")) or 0
+    end
+    return figure("cmdstat_evalsha:calls=") + figure("cmdstat_eval:calls="),
+      figure("used_cpu_sys:") + figure("used_cpu_user:")
   end)
 end
 
 ---@param rows integer
 function live.tokens(rows)
-  rounds.print_row({ ("%d rows"):format(rows), "submit", "submit_once", "round trips" }, true)
+  rounds.print_row(
+    { ("%d rows"):format(rows), "submit", "submit_once", "in processor time", "round trips" },
+    true
+  )
   local path = os.tmpname()
   for _, sync in ipairs { true, false } do
     local store = assert(sqlite.open(path, { sync = sync }))
