@@ -67,9 +67,14 @@ end
 
 local stores = {}
 
--- One of several lasting connections to `path`, or nil unless that names a database.
+-- One of several lasting connections to `path`, or nil unless that names a database or is the port
+-- of a Redis server.
 function fixture.store(path, role)
-  if path and path:find("%.db$") then
+  if tonumber(path or "") then
+    stores[role] = stores[role]
+      or assert(require("hiscore.redis").connect { port = tonumber(path) })
+    return stores[role]
+  elseif path and path:find("%.db$") then
     stores[role] = stores[role]
       or assert(require("hiscore.sqlite").open(path, { sync = false, timeout = 0.05 }))
     return stores[role]
@@ -107,7 +112,9 @@ end
 -- Any value as text, such that equal values give equal text.
 function fixture.describe(value)
   if type(value) == "userdata" then
-    hiscore._internal.specs.verify(value)
+    if not value.try_count then -- a Redis board has no rows in the process
+      hiscore._internal.specs.verify(value)
+    end
     local has_seal, is_sealed = pcall(value.is_sealed, value)
     return assert(value:serialize()) .. (has_seal and is_sealed and "sealed" or "")
   elseif type(value) ~= "table" then
@@ -122,9 +129,12 @@ function fixture.describe(value)
 end
 
 -- A call is a method's name and its arguments, made beforehand so that only the module allocates.
+-- Any other work is a name and a function `run`.
 function fixture.invoke(board, call)
   local method = call[1]
-  if hiscore[method] then
+  if call.run then
+    return call.run()
+  elseif hiscore[method] then
     return hiscore[method](unpack(call, 2))
   elseif method == "each" then
     local total = 0

@@ -1,9 +1,11 @@
 -- Changes a board in the middle of each of its calls, and prints how often that happened.
 -- Usage, in the interpreter built from host.c: interrupt_calls.lua FOLDER VIA CHANGE PLACE ["rich"]
+-- PLACE is "memory", "file", "sqlite" or the port of a Redis server.
 local fixture = require "spec.c.fixture"
 
 local via, change = arg[2], arg[3]
 local path = ({ file = arg[1] .. "/scores.tsv", sqlite = arg[1] .. "/scores.db" })[arg[4]]
+  or tonumber(arg[4]) and arg[4]
 local rules = { keep = "all", ties = "dense", is_rich = arg[5] == "rich" }
 local rows, more_rows = fixture.rows(1, 20, rules.is_rich), fixture.rows(21, 120, rules.is_rich)
 local interruptions = 0
@@ -186,7 +188,39 @@ local performers = {
     call_with_change(coroutine.yield),
   },
 }
-local others = { { "save", arg[1] .. "/copy.csv", { header = false } }, { "refresh" } }
+local first_run = fixture.options(rules)
+first_run.starters, first_run.on_error = fixture.rows(1, 3, rules.is_rich), "recover"
+local others = {
+  { "save", arg[1] .. "/copy.csv", { header = false } },
+  { "refresh" },
+  { "new", first_run },
+  { "open", arg[1] .. "/absent.tsv", first_run },
+}
+
+-- These share the board's connection.
+local store, copies = fixture.store(path, "subject"), 0
+local store_calls = {
+  erase = function()
+    assert(store:erase(fixture.name(3)))
+  end,
+  alter = function()
+    assert(store:alter("board", { remember = 60 }))
+  end,
+  copy = function()
+    copies = copies + 1
+    local name = ("%s/copy%d.db"):format(arg[1], copies)
+    local target = assert(require("hiscore.sqlite").open(name, { sync = false }))
+    assert(store:copy(target))
+    local copy = assert(target:board("board"))
+    assert(({ [0] = true, [2] = true, [20] = true, [21] = true })[#copy], "no snapshot: " .. #copy)
+    copy:close()
+    target:close()
+  end,
+}
+for name, run in pairs(arg[4] == "sqlite" and store_calls or {}) do
+  others[#others + 1] = { name, run = run }
+end
+
 local lists = { fixture.reads_for(rules), fixture.writes_for(rules), others }
 if via == "change" then
   lists = { { { "modify", fixture.name(3) }, { "modify", "stranger" } } }

@@ -14,9 +14,7 @@ function launch.run(script, ...)
   local interpreter = launch.build .. "/host/lua"
   assert(files.exists(interpreter), interpreter .. " is missing: run `make host`")
   local folder = files.scratch()
-  local paths = ("package.path, package.cpath = './?.lua;lua/?.lua', %q"):format(
-    launch.build .. "/?.so"
-  )
+  local paths = ("package.path, package.cpath = %q, %q"):format(package.path, package.cpath)
   local result = process.run { interpreter, "-e", paths, script, folder, ... }
   files.remove(folder)
   assert.equal("", result.stderr)

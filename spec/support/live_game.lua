@@ -28,16 +28,21 @@ local MATCHES = [[
     assert(io.write(duplicates .. "\n") and io.flush())
   end]]
 
--- Every worker has read the rating before any writes it. Prints how often `change` ran.
+-- Raises five ratings. All workers have read the first before any writes it.
+-- Prints how often `change` ran.
 local RATINGS = [[
   local board, ready, runs = assert(store:board("ratings")), assert(store:board("ready")), 0
+  local name
   local function change(row)
     runs = runs + 1
     assert(runs > 1 or ready:submit("worker", 1))
     while runs == 1 and #ready < 8 do os.execute("sleep 0.01") end
-    return { name = "ann", score = row.score + 1 }
+    return { name = name, score = (row and row.score or 0) + 1 }
   end
-  for _ = 1, CALLS do assert(UPDATE) end
+  for call = 0, CALLS - 1 do
+    name = "p" .. call * WORKER % 5
+    assert(UPDATE)
+  end
   io.write(runs)]]
 
 -- Adds players until it is told that the season is over. Prints how many got in.
@@ -165,27 +170,31 @@ return function(kind)
     assert.are_not.same(play_through_kills("board:submit(player, match)", 40), totals_of("daily"))
   end)
 
-  -- Returns the rating that 8 processes leave, and how often they computed one.
-  local function raise_rating(update, calls)
+  -- Returns the sum of the ratings that 8 processes leave, and how often they computed one.
+  local function raise_ratings(update, calls)
     local board, pipes, runs = open("ratings", { keep = "last" }), {}, 0
-    assert(board:submit("ann", 0) and open("ready"))
+    open("ready")
     for worker = 1, 8 do
-      pipes[worker] = start(RATINGS, { UPDATE = update, CALLS = calls })
+      pipes[worker] = start(RATINGS, { WORKER = worker, UPDATE = update, CALLS = calls })
     end
     for _, pipe in ipairs(pipes) do
       runs = runs + finish(pipe)
     end
-    return board:score("ann"), runs
+    local sum = 0
+    for _, _, rating in board:each() do
+      sum = sum + rating
+    end
+    return sum, runs
   end
 
-  it("loses none of 8 x 1,000 changes to one rating, with modify", function()
-    local rating, runs = raise_rating("board:modify('ann', change)", 1000)
-    assert.equal(8000, rating)
+  it("loses none of 8 x 1,000 changes to ratings, with modify", function()
+    local sum, runs = raise_ratings("board:modify(name, change)", 1000)
+    assert.equal(8000, sum)
     assert.is_true(runs > 8000, "the workers never clashed")
   end)
 
-  it("loses changes to one rating, with get and submit", function()
-    assert.is_true(raise_rating("board:submit(change(board:get('ann')))", 10) < 80)
+  it("loses changes to ratings, with get and submit", function()
+    assert.is_true(raise_ratings("board:submit(change(board:get(name)))", 10) < 80)
   end)
 
   -- Ends a season under each kind of write. Returns how many rows got in after `close` returned.
