@@ -164,7 +164,7 @@ local function interrupt_everywhere(perform, call)
   local moment = 1
   while interrupt(perform, call, moment, usual_problem) do
     interruptions = interruptions + 1
-    moment = moment + math.ceil(moment / 6)
+    moment = moment + math.ceil(moment / (tonumber(arg[4]) and 0.5 or 6)) -- Redis takes longer
   end
 end
 
@@ -199,6 +199,7 @@ local others = {
 
 -- These share the board's connection.
 local store, copies = fixture.store(path, "subject"), 0
+local before = fixture.describe(fixture.board(rules, rows))
 local store_calls = {
   erase = function()
     assert(store:erase(fixture.name(3)))
@@ -212,7 +213,8 @@ local store_calls = {
     local target = assert(require("hiscore.sqlite").open(name, { sync = false }))
     assert(store:copy(target))
     local copy = assert(target:board("board"))
-    assert(({ [0] = true, [2] = true, [20] = true, [21] = true })[#copy], "no snapshot: " .. #copy)
+    local copied = fixture.describe(copy)
+    assert(copied == before or copied == fixture.stored(rules, path), "the copy is no snapshot")
     copy:close()
     target:close()
   end,
