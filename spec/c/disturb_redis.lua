@@ -1,4 +1,4 @@
--- Disturbs each allocation of the calls that a Redis board hands to the codec, and prints how often.
+-- Fails each allocation of the calls that a Redis board hands to the codec, and prints how many.
 -- Usage, in the interpreter built from host.c: disturb_redis.lua FOLDER PORT
 local fixture = require "spec.c.fixture"
 local host = require "host"

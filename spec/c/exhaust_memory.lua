@@ -379,10 +379,11 @@ function groups.sqlite_catch_up()
   end
 end
 
--- LuaJIT crashes if memory runs out while it compiles the store's Lua.
+-- LuaJIT crashes if memory runs out while it compiles Lua, or runs what it compiled.
 local function stop_compiler()
   if package.loaded.jit then
     package.loaded.jit.off()
+    package.loaded.jit.flush()
   end
 end
 

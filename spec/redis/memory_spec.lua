@@ -7,7 +7,8 @@ describe("a Redis board", function()
     assert.is_true(launch.run("spec/c/disturb_redis.lua", fixture.start().port) > 0)
   end)
 
-  for _, case in ipairs({ { "finalizer", "close" }, { "change", "close" }, { "change", "clear" } }) do
+  local cases = { { "finalizer", "close" }, { "change", "close" }, { "change", "clear" } }
+  for _, case in ipairs(cases) do
     it(("stays sound when a %s makes it %s in mid-call"):format(case[1], case[2]), function()
       local port = fixture.start().port
       assert.is_true(launch.run("spec/c/interrupt_calls.lua", case[1], case[2], port, "rich") > 0)
