@@ -32,11 +32,14 @@ local MATCHES = [[
 -- Prints how often `change` ran.
 local RATINGS = [[
   local board, ready, runs = assert(store:board("ratings")), assert(store:board("ready")), 0
-  local name
+  local deadline, name = os.time() + 60
   local function change(row)
     runs = runs + 1
     assert(runs > 1 or ready:submit("worker", 1))
-    while runs == 1 and #ready < 8 do os.execute("sleep 0.01") end
+    while runs == 1 and #ready < 8 do
+      assert(os.time() < deadline, "another worker never started")
+      os.execute("sleep 0.01")
+    end
     return { name = name, score = (row and row.score or 0) + 1 }
   end
   for call = 0, CALLS - 1 do
@@ -123,7 +126,7 @@ return function(kind)
           PLAYERS = PLAYERS,
           SUBMIT = submit,
           FIRST = played[worker] + 1,
-          LAST = played[worker] + (is_last and 1 or 1000),
+          LAST = played[worker] + (is_last and 1 or 1000000), -- more than its pipe holds
         })
       end
       -- One at a time, since on SQLite a worker that never pauses keeps the others waiting.
