@@ -7,7 +7,7 @@ local footprint = require "bench.footprint"
 local live = require "bench.live"
 local rounds = require "bench.rounds"
 
-local PEERS = "lua-zset,lzset,array,Redis"
+local PEERS = "0.1.0,lua-zset,lzset,array,Redis"
 
 local settings = {
   parts = "memory,pauses,load,peers,options,sqlite,redis,groups,tokens",

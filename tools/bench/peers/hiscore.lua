@@ -15,11 +15,12 @@ local hiscore = require "hiscore"
 
 ---@param count integer of boards
 ---@param options table
+---@param release? table another release's `hiscore`
 ---@return bench.Peer, hiscore.Board
-return function(count, options)
+local function new_peer(count, options, release)
   local boards = {}
   for i = 1, count do
-    boards[i] = hiscore.new(options)
+    boards[i] = (release or hiscore).new(options)
   end
   local board = boards[1]
   local peer = {}
@@ -64,3 +65,5 @@ return function(count, options)
 
   return peer, board
 end
+
+return new_peer
