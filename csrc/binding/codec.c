@@ -366,7 +366,9 @@ static int codec_rows(lua_State *L) {
 /* The third argument: a board in memory that has the same columns. */
 static hs_handle *check_copy(lua_State *L, const hs_codec *codec) {
     hs_handle *copy = hs_to_object(L, 3, HS_BOARD_CLASS);
-    luaL_argcheck(L, copy && !copy->store && !copy->closed, 3, "no board in memory");
+    if (!copy || copy->store || copy->closed) {
+        hs_raise_argument(L, 3, "no board in memory");
+    }
     luaL_argcheck(L, copy->board.schema->column_count == codec->format.schema->column_count, 3,
                   "other columns");
     return copy;

@@ -90,21 +90,19 @@ local function whole_copy(link)
   if not link.options.id then
     return partial_copy(link, EVERY_ROW)
   end
-  local cursor, first_meta, copy, add = "", nil, nil, nil
-  repeat
-    local page = link:read("all", cursor, link.uniqueness)
-    if not page then
-      return (new_copy(link))
-    elseif not add then
-      copy, add = new_copy(link)
-    end
+  local page = link:read("all", "", link.uniqueness)
+  local first_meta, copy, add = link.meta, new_copy(link)
+  while page do
     add(page[1])
-    cursor, first_meta = page[2], first_meta or link.meta
-    if cursor == "" and link.meta == first_meta and #copy ~= page[3] then
-      error(select(2, Link.damage(link.key, "its rows and its players differ")), 0)
+    if page[2] == "" then
+      if link.meta == first_meta and #copy ~= page[3] then
+        error(select(2, Link.damage(link.key, "its rows and its players differ")), 0)
+      end
+      return copy
     end
-  until cursor == ""
-  return copy
+    page = link:read("all", page[2], link.uniqueness)
+  end
+  return (new_copy(link))
 end
 
 ---@param selection string[]

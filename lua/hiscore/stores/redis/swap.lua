@@ -37,9 +37,9 @@ function swap.run(link, try)
     elseif results or not link:was_outdated(codec, code) then
       return results, message, code
     end
-    results, message, code = may_retry()
-    if not results then
-      return nil, message, code
+    local has_time, problem, kind = may_retry()
+    if not has_time then
+      return nil, problem, kind
     end
   end
 end

@@ -149,13 +149,13 @@ function transfer.writer(catalogue)
     return nil, message, code
   end
   local writer = setmetatable({ catalogue = catalogue }, Writer)
-  local done
-  done, message, code = writer:claim("begin", ("%d"):format(listed))
-  if done then
-    writer.mark = done[1]
-    done, message, code = writer:discard(done)
+  local earlier, problem, kind = writer:claim("begin", ("%d"):format(listed))
+  if not earlier then
+    return nil, problem, kind
   end
-  return done and writer, message, code
+  writer.mark = earlier[1]
+  local done, reason, failure = writer:discard(earlier)
+  return done and writer, reason, failure
 end
 
 ---@return any, string?, string?
