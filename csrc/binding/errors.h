@@ -12,7 +12,8 @@
 typedef enum hs_blame {
     HS_BLAME_NOBODY, /* a wrong argument raises the table `{ mistake = message }` */
     HS_BLAME_CALLER,
-    HS_BLAME_CALLERS_CALLER
+    HS_BLAME_CALLERS_CALLER,
+    HS_BLAME_THIRD_CALLER
 } hs_blame;
 
 /* Pushes those two upvalues for a method. */

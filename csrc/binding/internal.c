@@ -130,7 +130,7 @@ void hs_push_internal(lua_State *L) {
     hs_push_blame(L, "close", HS_BLAME_CALLERS_CALLER);
     lua_pushcclosure(L, hs_close_codec, 2);
     lua_setfield(L, -2, "close");
-    hs_push_blame(L, "modify", HS_BLAME_CALLERS_CALLER);
+    hs_push_blame(L, "modify", HS_BLAME_THIRD_CALLER);
     lua_pushcclosure(L, hs_read_codec_verdict, 2);
     lua_setfield(L, -2, "read_verdict");
     hs_set_count(L, "default_remember", HS_DEFAULT_REMEMBER);

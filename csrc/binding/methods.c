@@ -200,7 +200,7 @@ void hs_push_borrowed_methods(lua_State *L) {
         hs_set_string(L, "action", board_methods[i].action + strlen("hs_do_"));
         lua_pushboolean(L, board_methods[i].scope != BOARD_ONLY);
         lua_setfield(L, -2, "is_on_views");
-        hs_push_view_refusal(L, board_methods[i].name, HS_BLAME_CALLER);
+        hs_push_view_refusal(L, board_methods[i].name, HS_BLAME_CALLERS_CALLER);
         lua_setfield(L, -2, "refuse");
         lua_setfield(L, -2, board_methods[i].name);
     }

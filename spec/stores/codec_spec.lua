@@ -73,12 +73,15 @@ describe("the keys of a row", function()
   it("are those that `qualifies` and a range of scores look for", function()
     local codec = internal.codec({}, FIELDS)
     assert.equal(keys_of(30), codec:keys(request(codec, "qualifies", 30).rows, 1))
-    assert.same({ "keys", keys_of(30), keys_of(10), "" }, request(codec, "between", 10, 30))
+    assert.same(
+      { "keys", keys_of(30), keys_of(10), "1", "5" },
+      request(codec, "between", 10, 30, 1, 5)
+    )
   end)
 
   it("do not exist for an empty range or for NaN", function()
     local codec = internal.codec({}, FIELDS)
-    assert.same({ "positions", "1", "0", "" }, request(codec, "between", 30, 10))
+    assert.same({ "positions", "1", "0" }, request(codec, "between", 30, 10))
     helpers.invalid("NaN", codec:keys(request(codec, "qualifies", 0 / 0).rows, 1))
   end)
 end)

@@ -47,6 +47,22 @@ local function group(link, request, column)
   return new_view(link:view(layout.sources(link.definition, column) .. request.value .. "\t"))
 end
 
+---A stand-in with a Redis board's rows. The reader of `merge` would fetch them from within C, where
+---a host's client cannot yield.
+---@param other hiscore.Board
+---@return any
+local function fetched(other)
+  local rows = other:range()
+  local function range()
+    return rows
+  end
+  return internal.proxy { __index = { range = range } }
+end
+
+local function pass_on(...)
+  return ...
+end
+
 for name, method in pairs(internal.methods) do
   local read, action, refuse = method.read, method.action, method.refuse
   local act = action == "group" and group or reads[action] or writes[action] or batches[action]
@@ -54,20 +70,14 @@ for name, method in pairs(internal.methods) do
   methods[name] = function(board, ...)
     local link = links[board]
     if not is_on_views and link and link.source ~= "" then
-      return refuse()
+      refuse()
+    elseif action == "merge" and link and links[(...)] then
+      return act(link, read(link.codec, fetched(...)))
+    elseif action == "modify" then -- a tail call would hide whom to blame for a wrong result
+      return pass_on(act(link, read(link and link.codec or board, ...), ...))
     end
     return act(link, read(link and link.codec or board, ...), ...)
   end
-end
-
--- C would read the other board itself, where a host's client cannot yield.
-local merge = methods.merge
-function methods.merge(board, other)
-  local rows = links[other] and other:range()
-  local function range()
-    return rows
-  end
-  return merge(board, rows and internal.proxy { __index = { range = range } } or other)
 end
 
 function methods.close(board)
