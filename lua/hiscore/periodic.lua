@@ -454,7 +454,10 @@ function periodic.new(options)
   end
   definitions.check(options.board)
   if options.board and options.board.starters then
-    hiscore.new(options.board) -- only a board can tell a bad row
+    local rows, mistake = definitions.starters(options.board)
+    if not rows then
+      error(mistake, 2)
+    end
   end
   return setmetatable({
     store = options.store or new_memory_store(),

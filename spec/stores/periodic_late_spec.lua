@@ -63,6 +63,14 @@ for _, kind in ipairs { "memory", "a folder", "SQLite" } do
       helpers.invalid("older", daily(0):at(now - DAY))
     end)
 
+    it("take any past time while history has room, and keep its board", function()
+      local boards = daily(1)
+      assert(boards:at(MONDAY - 30 * DAY):submit("Bob", 7))
+      play(boards, { 0 })
+      assert.equal(7, boards:get("2024-11-30"):score("Bob"))
+      helpers.invalid("older", boards:at(MONDAY - 31 * DAY))
+    end)
+
     it("are never pruned for a late result, and still are afterwards", function()
       local boards = daily(1)
       play(boards, { 0, 1 })

@@ -47,6 +47,17 @@ return function(kind)
     assert.equal(0, #open("easy", options))
   end)
 
+  it("raises for a bad starter, at the game's line, whether or not the board is there", function()
+    local options = { keep = "all", starters = { { name = "", score = 5 } } }
+    local function try()
+      assert(store:board("easy", options))
+    end
+    raises({ "store_behaviour.lua", "starters", "row 1" }, try)
+    assert.same({}, store:names())
+    open("easy")
+    raises({ "store_behaviour.lua", "starters", "row 1" }, try)
+  end)
+
   if kind.holds_only_rows then
     return it("raises for alter, erase and copy, and points to SQLite", function()
       raises({ "SQLite" }, store.alter, store, "easy", {})
@@ -120,6 +131,34 @@ return function(kind)
     fails("schema", "level", store:alter("easy", { columns = { { "level", max = 1 } } }))
     raises({ "min" }, store.alter, store, "easy", { columns = { { "score", min = 60 } } })
     assert.same(before, open("easy"):options())
+  end)
+
+  it("points to `alter` only where that settles the clash", function()
+    fill(open("easy", BOUNDED), THREE)
+    local function opened_with(score)
+      return store:board("easy", { keep = "best", columns = { "name", score } })
+    end
+    fails("schema", "store:alter", opened_with({ "score", max = 60 }))
+    fails("schema", "store:alter", opened_with({ "score", max = 50, label = "Points" }))
+    fails("schema", "default", opened_with({ "score", max = 60, default = 1 }))
+    fails("schema", "only add columns", opened_with({ "score", max = 60, default = 1 }))
+  end)
+
+  it("refuses to erase an id that no board could hold", function()
+    for _, id in ipairs({ "", " ", "a\n\1b", "\255", ("x"):rep(256), 1.5, 0 / 0, 2 ^ 60 }) do
+      helpers.invalid("id", store:erase(id))
+    end
+    raises({ "id must be" }, store.erase, store, true)
+  end)
+
+  it("erases the rows that `remove` would, however the id is spelled", function()
+    local named = fill(open("named"), { { "7", 1 }, { "ann", 1 } })
+    local numbered = open("numbered", { columns = { { "name", type = "integer" }, "score" } })
+    raises({ "must be a string" }, named.remove, named, 7)
+    assert(numbered:submit(7, 1))
+    assert.same({ 1, 0, 2 }, { store:erase(7), #numbered, #named })
+    assert(numbered:submit(7, 1))
+    assert.same({ 2, 1, 0, 0 }, { store:erase("7"), store:erase(" ann "), #numbered, #named })
   end)
 
   it("erases a player from every board that can hold the id", function()

@@ -128,8 +128,9 @@ function Store:board(name, options)
       local advice = "%s. The board is empty, as when a reader opened it first without options:"
         .. " drop it with store:drop(%q), then open it again"
       message = advice:format(message, clean)
-    elseif settled and not text and given.starters then
-      starters = hiscore.new(given):range() -- raises for a bad row, before anything is stored
+    elseif settled and given.starters and (names_shape or not text) then
+      starters, message = definitions.starters(given) -- a bad row raises before anything is stored
+      settled = starters and settled
     end
     return settled, message, code
   end)
@@ -182,28 +183,32 @@ function Store:alter(name, options)
   return true
 end
 
+---The id as a board holds it whose ids have that type and length, or nil and why it cannot.
+---@param id string|number
+---@param id_type string
+---@param name_length? integer
+---@return string|number?, string?
+local function held_as(id, id_type, name_length)
+  local columns = { { "id", type = id_type } }
+  local board = hiscore.new { id = "id", columns = columns, order = {}, name_length = name_length }
+  local rank, message, code = board:submit { id = id }
+  if not rank and code ~= "invalid" then
+    error(message, 0) -- Out of memory: passing a board over would leave the player on it.
+  end
+  return rank and board:at(1).id or nil, not rank and message or nil
+end
+
 ---The id as a board with those options holds it; nil if it cannot, or would shorten it.
 ---@param options table
 ---@param id string|number
 ---@return string|number?
 local function id_as_held(options, id)
-  local columns = {}
   for _, column in ipairs(options.columns) do
     if column[1] == options.id and (column.type == "integer" or type(id) == "string") then
-      columns[1] = { "id", type = column.type }
+      local whole = held_as(id, column.type)
+      return whole == held_as(id, column.type, options.name_length) and whole or nil
     end
   end
-  local function held(name_length)
-    local board =
-      hiscore.new { id = "id", columns = columns, order = {}, name_length = name_length }
-    local rank, message, code = board:submit { id = id }
-    if not rank and code ~= "invalid" then
-      error(message, 0) -- Out of memory: passing the board over would leave the player on it.
-    end
-    return rank and board:at(1).id or nil
-  end
-  local whole = columns[1] and held(nil)
-  return whole and whole == held(options.name_length) and whole or nil
 end
 
 ---@param catalogue hiscore.Catalogue
@@ -239,6 +244,10 @@ function Store:erase(id)
   check_call(self, nil, false)
   if type(id) ~= "string" and type(id) ~= "number" then
     error("id must be a string or an integer, got " .. type(id), 2)
+  end
+  local is_id, flaw = held_as(id, type(id) == "string" and "string" or "integer")
+  if not is_id then -- a count of 0 would say that the player is gone
+    return nil, flaw, "invalid"
   end
   local catalogue, total = self.catalogue, 0
   local names, problem, kind = catalogue:names()

@@ -199,6 +199,19 @@ function definitions.check(given, may_be_stored)
   return checked, names_shape
 end
 
+---The rows that a new board with those options begins with, or the caller's mistake in them.
+---@param options table that have passed `check`
+---@return table[]? rows
+---@return string? mistake
+function definitions.starters(options)
+  local is_made, result = pcall(hiscore.new, options)
+  if is_made then
+    return result:range()
+  end
+  local mistake = tostring(result):match("%(option 'starters'.*%)$")
+  return nil, "bad options " .. (mistake or error(result, 0))
+end
+
 ---@param name string of the board
 ---@param text? string what is stored; nil for a new board
 ---@param wanted table from `check`
@@ -228,9 +241,12 @@ function definitions.settle(name, text, wanted, names_shape)
     end
     wanted = overlaid(stored.options, own)
   end
-  local problem = first_clash(stored, wanted) or take_update(stored, wanted)
+  local lasting = first_clash(stored, wanted, true)
+  local alterable = not lasting and first_clash(stored, wanted)
+  local problem = lasting or alterable or take_update(stored, wanted)
   if problem then
-    local advice = "an update may only add columns or raise the capacity"
+    local advice = alterable and "change labels, min and max with store:alter"
+      or "an update may only add columns or raise the capacity"
     return nil, ("board %q: %s; %s"):format(name, problem, advice), "schema"
   end
   return define(name, stored, wanted)
