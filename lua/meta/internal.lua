@@ -22,8 +22,14 @@
 ---@field check_options fun(options: table?): table
 ---@field clean_board_name fun(name: string): string?, string?, hiscore.ErrorCode?
 
+---@class hiscore.MethodParts
+---@field read function
+---@field action string
+---@field is_on_views boolean
+---@field refuse function
+
 ---@class hiscore.ForRedis
----@field methods table<string, { read: function, action: string, is_on_views: boolean, refuse: function }>
+---@field methods table<string, hiscore.MethodParts>
 ---@field read_verdict function
 ---@field default_remember integer
 ---@field codec fun(options: table, fields: string[]): hiscore.Codec
