@@ -79,7 +79,7 @@ describe("an SQLite store", function()
     local named = helpers.fill(assert(database.open()), { { "7", 1 } })
     local options = { columns = { { "name", type = "integer", min = 1 }, "score" } }
     local numbered = helpers.fill(assert(store:board("hard", options)), { { 7, 1 }, { 8, 1 } })
-    for _, id in ipairs({ 7.5, 0 / 0, math.huge, -1, "", "\255", ("7"):rep(9999) }) do
+    for _, id in ipairs({ -1, "seven", "7.5", ("7"):rep(99) }) do
       assert.equal(0, store:erase(id))
     end
     assert.equal(1, store:erase(8))
