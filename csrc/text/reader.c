@@ -75,6 +75,12 @@ static hs_status refuse_nuls(hs_sink *sink, hs_slice text) {
     if (nuls == 0 || nuls * 3 < sample) {
         return HS_OK;
     }
+    /* "recover" would set such a text aside, and with it the whole lines before its first NUL. */
+    size_t sound = (size_t)((const char *)memchr(text.bytes, '\0', sample) - text.bytes);
+    if (sink->options->on_error == HS_RECOVER_ON_ERROR && sound > 1 &&
+        memchr(text.bytes + 1, '\n', sound - 1)) {
+        return HS_OK;
+    }
     hs_fail(sink->error, HS_PARSE,
             "the text is full of NUL bytes: it is damaged, or it is UTF-16 without a BOM");
     hs_error_advise(sink->error, HS_PARSE, " and needs encoding = \"utf-16le\" or \"utf-16be\"");

@@ -129,6 +129,18 @@ describe("a game's first run", function()
       end
     end)
 
+    it("keeps the rows before the zeros of a file that was cut short", function()
+      for _, start in ipairs({ "ann\t5\n", "name\tscore\r\nann\t5\r\n", "ann,5\nbo" }) do
+        for _, zeros in ipairs({ 10, 50, 4096 }) do
+          files.write(path, start .. ZEROS:sub(1, zeros))
+          local board, report = hiscore.open(path, RECOVERING)
+          assert.same({ "ann" }, { names(board:range()), report.set_aside })
+        end
+      end
+      files.write(path, "name\tscore\n" .. ZEROS)
+      assert.equal("ACE CPU", names(hiscore.open(path, RECOVERING):range()))
+    end)
+
     it("makes a folder's file anew", function()
       files.write(path, ZEROS)
       local _, report = folder:board("scores", RECOVERING)

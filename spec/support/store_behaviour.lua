@@ -110,6 +110,15 @@ return function(kind)
     end
   end)
 
+  it("gives an open board's options as they were last altered", function()
+    local running = open("easy", BOUNDED)
+    assert(store:alter("easy", { remember = 60, columns = { { "score", max = 25 } } }))
+    local options = running:options()
+    assert.same({ 25, 60 }, { options.columns[2].max, options.remember })
+    assert(store:drop("easy"))
+    assert.equal(25, running:options().columns[2].max)
+  end)
+
   it("alters bounds and labels for games that run and games that start later", function()
     local running = fill(open("easy", BOUNDED), THREE)
     assert.is_true(store:alter("easy", { columns = { { "score", max = 25, label = "Points" } } }))

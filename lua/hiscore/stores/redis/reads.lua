@@ -53,7 +53,7 @@ end
 ---@param link hiscore.redis.Link
 ---@return hiscore.Board, fun(members: string[])
 local function new_copy(link)
-  local options, held = reads.options(link, {}), {}
+  local options, held = hiscore._internal.stores.check_options(link.options), {}
   options.keep, options.capacity = "all", nil
   local copy = hiscore.new(options)
   return copy,
@@ -289,7 +289,9 @@ function reads.format(link, request, options)
   return partial_copy(link, request):format { columns = options.columns, widths = options.widths }
 end
 
+-- Another process may have altered them. If the server cannot say, the last known ones serve.
 function reads.options(link)
+  link:run("ask", "state")
   return hiscore._internal.stores.check_options(link.options)
 end
 
