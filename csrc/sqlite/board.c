@@ -10,7 +10,11 @@ enum {
     /* The log keeps a share of the board's size, so that a process that falls off its end, and
      * reads every row again, has at least that share to catch up on anyway. */
     LEAST_CHANGES_KEPT = 1024,
-    ROWS_A_CHANGE_KEPT = 4
+    ROWS_A_CHANGE_KEPT = 4,
+    /* A writer that has more changes or rows than this to read lets go of the lock meanwhile. */
+    MOST_NEWS_UNDER_LOCK = 4096,
+    /* After so many rounds it keeps the lock, or faster writers could hold it off for ever. */
+    MOST_ROUNDS_UNLOCKED = 3
 };
 
 typedef struct board_backend {
@@ -22,6 +26,10 @@ typedef struct board_backend {
     int64_t seen;          /* the version that the caller has caught up with, or UNSEEN */
     int64_t epoch;         /* to which `seen` belongs */
     sqlite3_stmt *pending; /* the changes still to deliver */
+    hs_wal_header header;  /* under which a read last found no news, if `has_header` */
+    int64_t waited;        /* milliseconds, by the write in hand */
+    int rounds_unlocked;   /* in which that write has caught up */
+    bool has_header;
     bool is_upgraded;
     bool knows_definition; /* that is, the board's options, format and seal as they now are */
     char *newer_options;   /* NULL while they are those it was opened with, which follow `name` */
@@ -120,25 +128,84 @@ static bool choose_pending(board_backend *self, bool is_logged, hs_news *news) {
     return self->pending != NULL;
 }
 
+/* Within a transaction. */
+static bool find_news(board_backend *self, hs_news *news) {
+    bool is_logged = false;
+    *news = HS_NO_NEWS;
+    return read_state(self) && (self->version == self->seen || survey_log(self, &is_logged)) &&
+           (self->knows_definition || read_definition(self)) &&
+           (self->version == self->seen ||
+            choose_pending(self, is_logged && self->version > 0, news));
+}
+
+static bool begin_reading(board_backend *self, hs_news *news) {
+    hs_connection *connection = self->connection;
+    if (connection->index) {
+        self->header = connection->index->header; /* first, so that no commit falls in between */
+    }
+    if (!read_state(self)) {
+        return false;
+    }
+    self->has_header = self->knows_definition && self->version == self->seen;
+    return self->has_header || (hs_connection_begin(connection, false) && find_news(self, news));
+}
+
+static bool weigh_news(const board_backend *self, hs_news news, bool *is_long) {
+    if (news != HS_ALL_ROWS_FOLLOW) {
+        *is_long = self->version - self->seen > MOST_NEWS_UNDER_LOCK;
+        return true;
+    }
+    sqlite3_stmt *row = hs_query(self->connection, HS_SQL_ROW_PAST, "ii", self->board,
+                                 (int64_t)MOST_NEWS_UNDER_LOCK);
+    hs_step step = hs_next(self->connection, row);
+    sqlite3_reset(row);
+    *is_long = step == HS_STEP_ROW;
+    return step != HS_STEP_FAILED;
+}
+
+/* Others should not wait while this writer reads. So it catches up as the first in the queue, and
+ * again if it finds much news on getting the lock. */
+static bool begin_writing(board_backend *self, hs_news *news) {
+    hs_connection *connection = self->connection;
+    bool may_put_off = self->rounds_unlocked < MOST_ROUNDS_UNLOCKED;
+    bool stops_when_next = may_put_off && !connection->queue.has_ticket;
+    hs_turn turn = hs_connection_take_turn(connection, stops_when_next, &self->waited);
+    if (turn == HS_TURN_FAILED) {
+        return false;
+    }
+    if (turn == HS_TURN_BEGUN) {
+        bool is_long = false;
+        if (!find_news(self, news) || !weigh_news(self, *news, &is_long)) {
+            return false;
+        }
+        if (self->version == 0) {
+            return hs_connection_fail(connection, HS_NOT_FOUND, "the board was dropped");
+        }
+        self->backend.holds_lock = !may_put_off || !is_long;
+        if (self->backend.holds_lock) {
+            return true;
+        }
+        hs_connection_rollback(connection);
+    }
+    self->rounds_unlocked++;
+    return hs_connection_ready(connection, self->durability, false) &&
+           hs_connection_begin(connection, false) && find_news(self, news);
+}
+
 static bool begin_board(hs_backend *backend, bool to_write, bool wants_all_rows, hs_news *news) {
     board_backend *self = (board_backend *)backend;
     hs_connection *connection = self->connection;
+    if (!to_write && !wants_all_rows && self->has_header && self->epoch == connection->epoch &&
+        hs_connection_is_unchanged(connection, &self->header)) {
+        return true;
+    }
+    self->has_header = backend->holds_lock = false;
     self->seen = wants_all_rows ? UNSEEN : self->seen;
-    if (!hs_connection_ready(connection, self->durability, false) ||
-        (!to_write && !read_state(self))) {
-        return false;
+    if (self->rounds_unlocked > 0) {
+        hs_connection_end_transaction(connection);
     }
-    if (!to_write && self->knows_definition && self->version == self->seen) {
-        return true; /* most reads find nothing new, and need no transaction */
-    }
-    bool is_logged = false;
-    return hs_connection_begin(connection, to_write) && read_state(self) &&
-           (self->version == self->seen || survey_log(self, &is_logged)) &&
-           (self->knows_definition || read_definition(self)) &&
-           (self->version > 0 || !to_write ||
-            hs_connection_fail(connection, HS_NOT_FOUND, "the board was dropped")) &&
-           (self->version == self->seen ||
-            choose_pending(self, is_logged && self->version > 0, news));
+    return hs_connection_ready(connection, self->durability, false) &&
+           (to_write ? begin_writing : begin_reading)(self, news);
 }
 
 static hs_stored_row stored_row_at(sqlite3_stmt *statement, int column) {
@@ -252,7 +319,9 @@ static bool commit_board(hs_backend *backend, size_t rows) {
 }
 
 static void end_transaction(hs_backend *backend) {
-    hs_connection_rollback(((board_backend *)backend)->connection);
+    board_backend *self = (board_backend *)backend;
+    self->waited = self->rounds_unlocked = 0;
+    hs_connection_rollback(self->connection);
 }
 
 static void close_board(hs_backend *backend) {

@@ -7,9 +7,11 @@
 
 #ifdef _WIN32
 #define current_process() 1L /* there is no fork */
+#define SLEEPS_BRIEFLY false /* as the queue must */
 #else
 #include <unistd.h>
 #define current_process() ((long)getpid())
+#define SLEEPS_BRIEFLY true
 #endif
 
 #define READ_ONLY "the database or its folder cannot be written to"
@@ -61,17 +63,16 @@ bool hs_run_script(hs_connection *connection, hs_script which) {
     return execute(connection, hs_script_text(which));
 }
 
-static sqlite3_int64 milliseconds_now(void) {
-    sqlite3_vfs *system = sqlite3_vfs_find(NULL);
+static sqlite3_int64 milliseconds_now(const hs_connection *connection) {
     sqlite3_int64 now = 0;
-    system->xCurrentTimeInt64(system, &now);
+    connection->system->xCurrentTimeInt64(connection->system, &now);
     return now;
 }
 
 /* SQLite's own handler backs off to 100 ms, and then a busy writer starves the others. */
 static int wait_for_lock(void *context, int attempts) {
     hs_connection *connection = context;
-    sqlite3_int64 now = milliseconds_now();
+    sqlite3_int64 now = milliseconds_now(connection);
     if (attempts == 0 || now < connection->waiting_since) {
         connection->waiting_since = now;
     }
@@ -80,8 +81,7 @@ static int wait_for_lock(void *context, int attempts) {
     }
     unsigned char jitter = 0;
     sqlite3_randomness(1, &jitter);
-    sqlite3_vfs *system = sqlite3_vfs_find(NULL);
-    system->xSleep(system, 50 + 4 * jitter);
+    connection->system->xSleep(connection->system, 50 + 4 * jitter);
     return 1;
 }
 
@@ -124,7 +124,16 @@ static bool retire_files(hs_connection *connection) {
     return true;
 }
 
+static void leave_queue(hs_connection *connection) {
+    if (connection->queue.has_ticket || connection->queue.is_writing) {
+        hs_queue_leave(&connection->queue, milliseconds_now(connection));
+    }
+}
+
 static void close_database(hs_connection *connection) {
+    leave_queue(connection);
+    connection->queue.shared = NULL;
+    connection->index = NULL;
     for (int i = 0; i < HS_SQL_COUNT; i++) {
         sqlite3_finalize(connection->statements[i]);
         connection->statements[i] = NULL;
@@ -162,6 +171,7 @@ static void forget_inherited(hs_connections *all, const hs_connection *reopening
             bool continues =
                 connection == reopening && hs_files_check(&connection->files) == HS_FILES_INTACT;
             connection->files.is_watched = false;
+            connection->queue = (hs_queue){0};
             forbid_checkpoint(connection);
             close_database(connection);
             connection->epoch = continues ? epoch : connection->epoch;
@@ -177,7 +187,7 @@ static bool is_open_sibling(const hs_connection *other, const hs_connection *con
 /* Looking at all the files costs more than a read, so it is done once a millisecond. */
 static bool is_check_due(hs_connection *connection) {
     sqlite3_int64 last = connection->files_checked_at;
-    connection->files_checked_at = milliseconds_now();
+    connection->files_checked_at = milliseconds_now(connection);
     return connection->files_checked_at != last;
 }
 
@@ -227,6 +237,7 @@ hs_connection *hs_connection_new(hs_connections *all, const char *path) {
             (int)room, connection->path + which * room, "%s%s", connection->path, suffixes[which]);
     }
     connection->files.application = HS_APPLICATION_ID;
+    connection->system = system;
     connection->epoch = 1;
     connection->all = all;
     connection->next = all->first;
@@ -377,6 +388,9 @@ static bool open_database(hs_connection *connection, bool may_create, bool *may_
         !apply_sync(connection, connection->durability.sync)) {
         return false;
     }
+    connection->index = hs_map_wal_index(connection->database);
+    connection->queue.shared =
+        connection->index && SLEEPS_BRIEFLY ? connection->index->lock_bytes : NULL;
     return !is_blank ||
            (execute(connection, "BEGIN IMMEDIATE") && check_format(connection, &is_blank) &&
             (!is_blank || hs_run_script(connection, HS_SCRIPT_CREATE_TABLES)) &&
@@ -404,6 +418,14 @@ bool hs_connection_ready(hs_connection *connection, hs_durability durability, bo
         }
     }
     return true;
+}
+
+/* A forked child shares pinned locks, so the index that it inherits stays the one in use. */
+bool hs_connection_is_unchanged(const hs_connection *connection, const hs_wal_header *header) {
+    return connection->index && milliseconds_now(connection) == connection->files_checked_at &&
+           (connection->files.index_descriptor >= 0 ||
+            connection->all->process == current_process()) &&
+           hs_wal_header_is(connection->index, header);
 }
 
 sqlite3_stmt *hs_query(hs_connection *connection, hs_statement which, const char *types, ...) {
@@ -453,15 +475,62 @@ static bool begin_transaction(hs_connection *connection, bool to_write) {
     return begun;
 }
 
-bool hs_connection_begin(hs_connection *connection, bool to_write) {
-    bool begun = begin_transaction(connection, to_write);
-    /* Only now, since the wait for the lock may have been long. */
-    if (to_write && !close_if_replaced(connection)) {
-        return false;
+static bool try_to_lock(hs_connection *connection) {
+    sqlite3_busy_handler(connection->database, NULL, NULL);
+    bool begun = begin_transaction(connection, true);
+    sqlite3_busy_handler(connection->database, wait_for_lock, connection);
+    return begun;
+}
+
+static hs_turn wait_in_queue(hs_connection *connection, bool stops_when_next, int64_t *waited) {
+    hs_queue *queue = &connection->queue;
+    for (int64_t now = milliseconds_now(connection);;) {
+        double left = connection->durability.timeout * 1000 - (double)*waited;
+        /* With half its time gone, a writer no longer waits for its turn. */
+        if (hs_queue_may_try(queue, now) || left <= (double)*waited) {
+            if (try_to_lock(connection)) {
+                hs_queue_start_write(queue, now);
+                return HS_TURN_BEGUN;
+            }
+            if (connection->failure.status != HS_BUSY || left <= 0) {
+                leave_queue(connection);
+                return HS_TURN_FAILED;
+            }
+        }
+        int microseconds = hs_queue_wait(queue, now);
+        if (stops_when_next && hs_queue_is_first(queue)) {
+            return HS_TURN_IS_NEXT;
+        }
+        double longest = left * 1000 / 4;
+        connection->system->xSleep(connection->system,
+                                   microseconds < longest ? microseconds : (int)longest);
+        int64_t before = now;
+        now = milliseconds_now(connection);
+        *waited += now > before ? now - before : 0;
     }
-    return connection->database ? begun
-                                : hs_connection_ready(connection, connection->durability, false) &&
-                                      begin_transaction(connection, to_write);
+}
+
+hs_turn hs_connection_take_turn(hs_connection *connection, bool stops_when_next, int64_t *waited) {
+    hs_turn turn = connection->queue.shared ? wait_in_queue(connection, stops_when_next, waited)
+                   : begin_transaction(connection, true) ? HS_TURN_BEGUN
+                                                         : HS_TURN_FAILED;
+    /* Only now, since the wait for the lock may have been long. */
+    if (!close_if_replaced(connection)) {
+        return HS_TURN_FAILED;
+    }
+    if (connection->database) {
+        return turn;
+    }
+    return hs_connection_ready(connection, connection->durability, false) &&
+                   begin_transaction(connection, true)
+               ? HS_TURN_BEGUN
+               : HS_TURN_FAILED;
+}
+
+bool hs_connection_begin(hs_connection *connection, bool to_write) {
+    int64_t waited = 0;
+    return to_write ? hs_connection_take_turn(connection, false, &waited) == HS_TURN_BEGUN
+                    : begin_transaction(connection, false);
 }
 
 bool hs_connection_commit(hs_connection *connection) {
@@ -472,6 +541,7 @@ bool hs_connection_commit(hs_connection *connection) {
     }
     if (hs_run(connection, hs_query(connection, HS_SQL_COMMIT, ""))) {
         connection->in_transaction = false;
+        leave_queue(connection);
         return hs_files_check(&connection->files) == HS_FILES_INTACT ||
                hs_connection_fail(connection, HS_UNCERTAIN, REPLACED);
     }
@@ -484,7 +554,7 @@ bool hs_connection_commit(hs_connection *connection) {
 
 /* A checkpoint waits for readers and writers, but fails at once if another is under way. */
 bool hs_connection_empty_wal(hs_connection *connection) {
-    sqlite3_int64 start = milliseconds_now();
+    sqlite3_int64 start = milliseconds_now(connection);
     int result = SQLITE_OK;
     do {
         result = sqlite3_wal_checkpoint_v2(connection->database, "main", SQLITE_CHECKPOINT_TRUNCATE,
@@ -499,7 +569,7 @@ bool hs_connection_empty_wal(hs_connection *connection) {
     return result == SQLITE_OK || fail_as_sqlite_says(connection);
 }
 
-void hs_connection_rollback(hs_connection *connection) {
+void hs_connection_end_transaction(hs_connection *connection) {
     if (!connection->in_transaction) {
         return;
     }
@@ -512,4 +582,9 @@ void hs_connection_rollback(hs_connection *connection) {
             SQLITE_OK) {
         close_database(connection); /* which also ends the transaction */
     }
+}
+
+void hs_connection_rollback(hs_connection *connection) {
+    hs_connection_end_transaction(connection);
+    leave_queue(connection);
 }

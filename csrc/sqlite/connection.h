@@ -8,6 +8,8 @@
 
 #include "sqlite/files.h"
 #include "sqlite/format.h"
+#include "sqlite/queue.h"
+#include "sqlite/wal_index.h"
 #include "store/backend.h"
 
 #define HS_LOWEST_SQLITE 3031000
@@ -37,6 +39,9 @@ struct hs_connection {
     bool in_transaction; /* while Lua code can run, only on a connection of copy.h */
     sqlite3 *database;   /* NULL until first used, and again after a fork */
     sqlite3_stmt *statements[HS_SQL_COUNT];
+    sqlite3_vfs *system;
+    volatile hs_wal_index *index; /* may be NULL */
+    hs_queue queue;
     hs_files files;
     sqlite3_int64 files_checked_at; /* in milliseconds; 0 makes the next call check them */
     int64_t epoch;                  /* from 1; rises whenever the contents may have been replaced */
@@ -58,8 +63,22 @@ HS_INTERNAL void hs_connection_release(hs_connection *connection);
 HS_INTERNAL bool hs_connection_ready(hs_connection *connection, hs_durability durability,
                                      bool may_create);
 HS_INTERNAL bool hs_connection_begin(hs_connection *connection, bool to_write);
+
+/* Whether nothing has been committed since the index had that header. It asks neither SQLite nor,
+ * on Linux, the system; so it also says no whenever the files are due to be checked. */
+HS_INTERNAL bool hs_connection_is_unchanged(const hs_connection *connection,
+                                            const hs_wal_header *header);
+
+typedef enum hs_turn { HS_TURN_FAILED, HS_TURN_IS_NEXT, HS_TURN_BEGUN } hs_turn;
+/* Begins a write. If `stops_when_next`, it may instead return as the first in the queue, and keep
+ * that place for the next call. `*waited` counts the milliseconds towards the timeout. */
+HS_INTERNAL hs_turn hs_connection_take_turn(hs_connection *connection, bool stops_when_next,
+                                            int64_t *waited);
+
 HS_INTERNAL bool hs_connection_commit(hs_connection *connection);
-/* Does nothing outside a transaction. Leaves `failure` alone. */
+/* Ends a transaction, if there is one, but keeps a place in the queue. Leaves `failure` alone. */
+HS_INTERNAL void hs_connection_end_transaction(hs_connection *connection);
+/* The same, and leaves the queue. */
 HS_INTERNAL void hs_connection_rollback(hs_connection *connection);
 
 HS_INTERNAL bool hs_run_script(hs_connection *connection, hs_script which);

@@ -47,6 +47,7 @@ static const char *const statement_texts[HS_SQL_COUNT] = {
     [HS_SQL_BOARD_STATE] = ("SELECT (SELECT max(version) FROM changes WHERE board = ?1), capacity"
                             " FROM boards WHERE id = ?1"),
     [HS_SQL_ALL_ROWS] = "SELECT arrival, line FROM rows WHERE board = ? ORDER BY arrival",
+    [HS_SQL_ROW_PAST] = "SELECT 1 FROM rows WHERE board = ? LIMIT 1 OFFSET ?",
     [HS_SQL_FIND_ROW] = "SELECT line FROM rows WHERE board = ? AND arrival = ?",
     [HS_SQL_ADD_ROW] = "INSERT INTO rows VALUES (?, ?, ?)",
     [HS_SQL_REMOVE_ROW] = "DELETE FROM rows WHERE board = ? AND arrival = ?",

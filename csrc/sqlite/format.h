@@ -44,6 +44,7 @@ typedef enum hs_statement {
     HS_SQL_DROP_BOARD,
     HS_SQL_BOARD_STATE,
     HS_SQL_ALL_ROWS,
+    HS_SQL_ROW_PAST,
     HS_SQL_FIND_ROW,
     HS_SQL_ADD_ROW,
     HS_SQL_REMOVE_ROW,

@@ -33,6 +33,7 @@ build = {
         "csrc/sqlite/driver.c",
         "csrc/sqlite/files.c",
         "csrc/sqlite/format.c",
+        "csrc/sqlite/queue.c",
         "csrc/sqlite/tokens.c",
       },
     },

@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "store/token.h"
 
-enum { HS_BACKEND_VERSION = 2 };
+enum { HS_BACKEND_VERSION = 3 };
 
 /* A row as stored_rows.h describes it. An arrival number of 0 stands for no row. */
 typedef struct hs_stored_row {
@@ -34,7 +34,8 @@ typedef struct hs_backend hs_backend;
 /* A call that returns false has set the backend's `failure`. A line that a call gives out is valid
  * until the next call. */
 typedef struct hs_backend_calls {
-    /* Starts a transaction, which holds the lock if `to_write`. */
+    /* Starts a transaction. One `to_write` may come without the lock, so that others need not wait
+     * while the caller takes in the news. It then calls `begin` again, without an `end`. */
     bool (*begin)(hs_backend *backend, bool to_write, bool wants_all_rows, hs_news *news);
     /* The next change of the news. `*has_more` is false past the last, and only then does the
      * caller count as caught up. */
@@ -67,6 +68,7 @@ struct hs_backend {
     /* The rest is as stored, after a `begin` that succeeded. */
     int64_t capacity; /* 0 for none */
     bool is_sealed;
+    bool holds_lock;
     hs_slice options;        /* valid until the next `begin` */
     int64_t options_version; /* 0 for those it was opened with; rises whenever they change */
 };

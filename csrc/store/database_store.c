@@ -107,8 +107,8 @@ static void end_database_call(hs_store *store) {
     backend->calls->end(backend);
 }
 
-static hs_status begin_database_call(hs_store *store, hs_board *board, bool to_write, bool *changed,
-                                     hs_error *error) {
+static hs_status take_in_news(hs_store *store, hs_board *board, bool to_write, bool *changed,
+                              hs_error *error) {
     database_store *self = (database_store *)store;
     hs_backend *backend = self->backend;
     hs_news news = HS_NO_NEWS;
@@ -121,7 +121,7 @@ static hs_status begin_database_call(hs_store *store, hs_board *board, bool to_w
         status = hs_fail(error, HS_OUTDATED, "the board's stored options have changed");
     }
     if (status == HS_OK) {
-        *changed = store->is_sealed != backend->is_sealed;
+        *changed |= store->is_sealed != backend->is_sealed;
         store->is_sealed = backend->is_sealed;
     }
     if (status == HS_OK && news != HS_NO_NEWS) {
@@ -129,6 +129,15 @@ static hs_status begin_database_call(hs_store *store, hs_board *board, bool to_w
             (news == HS_ALL_ROWS_FOLLOW ? reload_all_rows : replay_changes)(self, board, error);
         *changed = status == HS_OK;
     }
+    return status;
+}
+
+static hs_status begin_database_call(hs_store *store, hs_board *board, bool to_write, bool *changed,
+                                     hs_error *error) {
+    hs_status status = HS_OK;
+    do {
+        status = take_in_news(store, board, to_write, changed, error);
+    } while (status == HS_OK && to_write && !((database_store *)store)->backend->holds_lock);
     if (status != HS_OK || !to_write) {
         end_database_call(store);
     }

@@ -49,6 +49,15 @@ local scenarios = {
     assert(inherited:score("before200") == 200)
     write(inherited, prefix)
   end,
+  reads = function(prefix)
+    assert(inherited:score("before200") == 200)
+    local own = open()
+    for number = 1, 200 do
+      assert(not inherited:score(prefix .. number))
+      assert(own:submit(prefix .. number, number))
+      assert(inherited:score(prefix .. number) == number, "a read was stale")
+    end
+  end,
   reopens = function(prefix)
     local own = open()
     inherited:close()
@@ -69,6 +78,7 @@ local scenarios = {
 
 local children = {}
 for index = 1, 3 do
+  assert(inherited:rank("before200") == 1)
   children[index] = host.fork()
   if children[index] == 0 then
     return scenarios[arg[2]]("child" .. index .. "-")

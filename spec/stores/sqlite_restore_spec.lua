@@ -313,6 +313,22 @@ describe("an open SQLite database #system", function()
           end)
         end
 
+        it("is followed by a handle that only reads", function()
+          local reader, writer = assert(open(SUM)), assert(open())
+          assert(writer:submit("ann", 10))
+          local copy = backup()
+          assert(writer:submit("ann", 1000))
+          for _ = 1, 3 do
+            assert.equal(1010, (reader:score("ann")))
+          end
+          restore(copy)
+          local start = os.clock()
+          repeat
+            local score = reader:score("ann")
+          until score == 10 or os.clock() > start + 0.005
+          assert.equal(10, (reader:score("ann")))
+        end)
+
         it("is whole if its handles only close", function()
           local board = assert(open(SUM))
           assert(board:submit("ann", 10))

@@ -60,6 +60,7 @@ describe("a database open across a fork", function()
     exits = 600,
     closes = 600,
     inherits = 1200,
+    reads = 1200,
     reopens = 1200,
     outlives = 1800,
   }) do

@@ -1,0 +1,116 @@
+#include "sqlite/queue.h"
+
+/* The shared counters, which wrap. Releases that share a database must agree on them. */
+enum {
+    NEXT_TICKET,
+    FIRST_TICKET,
+    PULSE,   /* rises while the first waiter is alive, and when another becomes the first */
+    ACTIVITY /* rises as a write starts and as it ends, and is odd in between */
+};
+
+enum {
+    LONGEST_TURN_MS = 16,
+    ROUND_MS = 512,       /* turns are shorter if all of them together would take longer */
+    PAUSE_MS = 2,         /* a writer that has paused for so long has left room for the others */
+    SILENCE_MS = 20,      /* a first waiter with no pulse for so long is passed */
+    OVERDUE_MS = 50,      /* one that has waited for so long no longer believes ACTIVITY */
+    SHORT_SLEEP_US = 100, /* the first waiter's, until the wait proves long */
+    SHORT_WAIT_MS = 2,
+    SLEEP_A_PLACE_US = 400,
+    FURTHEST_PLACE = 32
+};
+
+/* Negative for a ticket that has been passed. */
+static int place_of(const hs_queue *queue, uint16_t ticket) {
+    return (int16_t)(uint16_t)(ticket - queue->shared[FIRST_TICKET]);
+}
+
+static int count_waiters(const hs_queue *queue) {
+    int count = place_of(queue, queue->shared[NEXT_TICKET]);
+    return count > 0 ? count : 0;
+}
+
+/* Also if the clock has been set back. */
+static bool has_elapsed(int64_t span, int64_t since, int64_t now) {
+    return now < since || now - since >= span;
+}
+
+static void make_first(hs_queue *queue, uint16_t ticket) {
+    queue->shared[FIRST_TICKET] = ticket;
+    queue->shared[PULSE]++;
+}
+
+static void give_up_ticket(hs_queue *queue) {
+    if (queue->has_ticket && place_of(queue, queue->ticket) == 0) {
+        make_first(queue, (uint16_t)(queue->ticket + 1));
+    } else if (queue->has_ticket && (uint16_t)(queue->ticket + 1) == queue->shared[NEXT_TICKET]) {
+        queue->shared[NEXT_TICKET] = queue->ticket; /* so nobody need wait to pass it */
+    }
+    queue->has_ticket = false;
+}
+
+bool hs_queue_is_first(const hs_queue *queue) {
+    return queue->has_ticket && place_of(queue, queue->ticket) <= 0;
+}
+
+bool hs_queue_may_try(hs_queue *queue, int64_t now) {
+    if (!queue->has_ticket) {
+        int waiters = count_waiters(queue);
+        if (waiters == 0 || has_elapsed(PAUSE_MS, queue->last_wrote, now)) {
+            queue->turn_began = now;
+        }
+        int turn = waiters * LONGEST_TURN_MS > ROUND_MS ? 1 + ROUND_MS / waiters : LONGEST_TURN_MS;
+        return !has_elapsed(turn, queue->turn_began, now);
+    }
+    uint16_t before = queue->activity_seen;
+    queue->activity_seen = queue->shared[ACTIVITY];
+    if (!hs_queue_is_first(queue)) {
+        queue->first_since = now;
+        return false;
+    }
+    return (queue->activity_seen == before && before % 2 == 0) ||
+           has_elapsed(OVERDUE_MS, queue->first_since, now);
+}
+
+int hs_queue_wait(hs_queue *queue, int64_t now) {
+    volatile uint16_t *shared = queue->shared;
+    /* One who was passed needs a new ticket only when no other makes the writers take turns. */
+    bool is_empty = count_waiters(queue) == 0;
+    if (!queue->has_ticket || is_empty) {
+        queue->ticket = shared[is_empty ? FIRST_TICKET : NEXT_TICKET];
+        shared[NEXT_TICKET] = (uint16_t)(queue->ticket + 1);
+        queue->has_ticket = true;
+        queue->first_since = queue->pulse_seen_at = now;
+    }
+    int place = place_of(queue, queue->ticket);
+    if (place <= 0) {
+        shared[PULSE] += place == 0;
+        return has_elapsed(SHORT_WAIT_MS, queue->first_since, now) ? SLEEP_A_PLACE_US
+                                                                   : SHORT_SLEEP_US;
+    }
+    place = place < FURTHEST_PLACE ? place : FURTHEST_PLACE;
+    if (queue->pulse_seen != shared[PULSE]) {
+        queue->pulse_seen = shared[PULSE];
+        queue->pulse_seen_at = now;
+    } else if (has_elapsed(SILENCE_MS + place, queue->pulse_seen_at, now)) {
+        make_first(queue, queue->ticket); /* the nearest who is alive gets here first */
+        return SHORT_SLEEP_US;
+    }
+    return place * SLEEP_A_PLACE_US;
+}
+
+void hs_queue_start_write(hs_queue *queue, int64_t now) {
+    queue->turn_began = queue->has_ticket ? now : queue->turn_began;
+    queue->is_writing = true;
+    queue->shared[ACTIVITY] = (uint16_t)((queue->shared[ACTIVITY] + 1) | 1);
+    give_up_ticket(queue);
+}
+
+void hs_queue_leave(hs_queue *queue, int64_t now) {
+    if (queue->is_writing) {
+        queue->is_writing = false;
+        queue->last_wrote = now;
+        queue->shared[ACTIVITY] = (uint16_t)((queue->shared[ACTIVITY] | 1) + 1);
+    }
+    give_up_ticket(queue);
+}
