@@ -6,11 +6,14 @@ local draw_chart = require "bench.chart"
 local footprint = require "bench.footprint"
 local live = require "bench.live"
 local rounds = require "bench.rounds"
+local sqlite_shared = require "bench.sqlite_shared"
 
 local PEERS = "0.1.0,lua-zset,lzset,array,Redis"
 
 local settings = {
-  parts = "memory,pauses,load,peers,options,sqlite,redis,groups,tokens",
+  parts = "memory,pauses,load,peers,options,sqlite,"
+    .. "sqlite_reads,sqlite_crowd,sqlite_batch,"
+    .. "redis,groups,tokens",
   rows = "10,10000,1000000",
   scores = "uniform,ties",
   peers = PEERS,
@@ -64,6 +67,9 @@ local parts = {
   options = calls.under_options,
   redis = require "bench.redis",
   sqlite = beside_plain_sqlite,
+  sqlite_reads = sqlite_shared.reads,
+  sqlite_crowd = sqlite_shared.crowd,
+  sqlite_batch = sqlite_shared.batch,
   groups = live.groups,
   tokens = live.tokens,
 }
