@@ -5,18 +5,20 @@ enum {
     NEXT_TICKET,
     FIRST_TICKET,
     PULSE,   /* rises while the first waiter is alive, and when another becomes the first */
-    ACTIVITY /* rises as a write starts and as it ends, and is odd in between */
+    ACTIVITY /* rises as a write starts and as it ends, above these two flags */
 };
+enum { IS_WRITING = 1, IS_COMING_BACK = 2, ACTIVITY_FLAGS = 3 };
 
 enum {
     LONGEST_TURN_MS = 16,
-    ROUND_MS = 512,       /* turns are shorter if all of them together would take longer */
-    PAUSE_MS = 2,         /* a writer that has paused for so long has left room for the others */
-    SILENCE_MS = 20,      /* a first waiter with no pulse for so long is passed */
-    OVERDUE_MS = 50,      /* one that has waited for so long no longer believes ACTIVITY */
-    SHORT_SLEEP_US = 100, /* the first waiter's, until the wait proves long */
-    SHORT_WAIT_MS = 2,
-    SLEEP_A_PLACE_US = 400,
+    ROUND_MS = 512,  /* turns are shorter if all of them together would take longer */
+    PAUSE_MS = 2,    /* a writer that has paused for so long has left room for the others */
+    SILENCE_MS = 20, /* a first waiter with no pulse for so long is passed */
+    OVERDUE_MS = 50, /* one that has waited for so long no longer believes ACTIVITY */
+    /* A waiter sleeps so long for each place that it is from the lock. */
+    SHORT_SLEEP_US = 80,
+    LONG_SLEEP_US = 400, /* once the queue has stood still for STANDSTILL_MS */
+    STANDSTILL_MS = 2,
     FURTHEST_PLACE = 32
 };
 
@@ -56,7 +58,8 @@ bool hs_queue_is_first(const hs_queue *queue) {
 bool hs_queue_may_try(hs_queue *queue, int64_t now) {
     if (!queue->has_ticket) {
         int waiters = count_waiters(queue);
-        if (waiters == 0 || has_elapsed(PAUSE_MS, queue->last_wrote, now)) {
+        queue->has_paused = has_elapsed(PAUSE_MS, queue->last_wrote, now);
+        if (waiters == 0 || queue->has_paused) {
             queue->turn_began = now;
         }
         int turn = waiters * LONGEST_TURN_MS > ROUND_MS ? 1 + ROUND_MS / waiters : LONGEST_TURN_MS;
@@ -68,7 +71,8 @@ bool hs_queue_may_try(hs_queue *queue, int64_t now) {
         queue->first_since = now;
         return false;
     }
-    return (queue->activity_seen == before && before % 2 == 0) ||
+    int flags = queue->activity_seen & ACTIVITY_FLAGS;
+    return flags == 0 || (flags == IS_COMING_BACK && queue->activity_seen == before) ||
            has_elapsed(OVERDUE_MS, queue->first_since, now);
 }
 
@@ -80,13 +84,17 @@ int hs_queue_wait(hs_queue *queue, int64_t now) {
         queue->ticket = shared[is_empty ? FIRST_TICKET : NEXT_TICKET];
         shared[NEXT_TICKET] = (uint16_t)(queue->ticket + 1);
         queue->has_ticket = true;
-        queue->first_since = queue->pulse_seen_at = now;
+        queue->first_since = queue->moved_at = queue->pulse_seen_at = now;
     }
+    if (queue->first_seen != shared[FIRST_TICKET]) {
+        queue->first_seen = shared[FIRST_TICKET];
+        queue->moved_at = now;
+    }
+    int sleep = has_elapsed(STANDSTILL_MS, queue->moved_at, now) ? LONG_SLEEP_US : SHORT_SLEEP_US;
     int place = place_of(queue, queue->ticket);
     if (place <= 0) {
         shared[PULSE] += place == 0;
-        return has_elapsed(SHORT_WAIT_MS, queue->first_since, now) ? SLEEP_A_PLACE_US
-                                                                   : SHORT_SLEEP_US;
+        return sleep;
     }
     place = place < FURTHEST_PLACE ? place : FURTHEST_PLACE;
     if (queue->pulse_seen != shared[PULSE]) {
@@ -96,13 +104,17 @@ int hs_queue_wait(hs_queue *queue, int64_t now) {
         make_first(queue, queue->ticket); /* the nearest who is alive gets here first */
         return SHORT_SLEEP_US;
     }
-    return place * SLEEP_A_PLACE_US;
+    return place * sleep;
+}
+
+static void note_activity(hs_queue *queue, int flags) {
+    queue->shared[ACTIVITY] = (uint16_t)((queue->shared[ACTIVITY] | ACTIVITY_FLAGS) + 1 + flags);
 }
 
 void hs_queue_start_write(hs_queue *queue, int64_t now) {
     queue->turn_began = queue->has_ticket ? now : queue->turn_began;
     queue->is_writing = true;
-    queue->shared[ACTIVITY] = (uint16_t)((queue->shared[ACTIVITY] + 1) | 1);
+    note_activity(queue, IS_WRITING);
     give_up_ticket(queue);
 }
 
@@ -110,7 +122,7 @@ void hs_queue_leave(hs_queue *queue, int64_t now) {
     if (queue->is_writing) {
         queue->is_writing = false;
         queue->last_wrote = now;
-        queue->shared[ACTIVITY] = (uint16_t)((queue->shared[ACTIVITY] | 1) + 1);
+        note_activity(queue, queue->has_paused ? 0 : IS_COMING_BACK);
     }
     give_up_ticket(queue);
 }

@@ -15,9 +15,9 @@
 /* One connection's part in it. Start it as {0} with `shared` set. */
 typedef struct hs_queue {
     volatile uint16_t *shared; /* four counters that all processes see; NULL for no queue */
-    bool has_ticket, is_writing;
-    uint16_t ticket, pulse_seen, activity_seen;
-    int64_t pulse_seen_at, first_since, turn_began, last_wrote;
+    bool has_ticket, is_writing, has_paused;
+    uint16_t ticket, first_seen, pulse_seen, activity_seen;
+    int64_t moved_at, pulse_seen_at, first_since, turn_began, last_wrote;
 } hs_queue;
 
 /* Whether to try the lock now. */
