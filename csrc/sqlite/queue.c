@@ -15,10 +15,10 @@ enum {
     PAUSE_MS = 2,    /* a writer that has paused for so long has left room for the others */
     SILENCE_MS = 20, /* a first waiter with no pulse for so long is passed */
     OVERDUE_MS = 50, /* one that has waited for so long no longer believes ACTIVITY */
-    /* A waiter sleeps so long for each place that it is from the lock. */
-    SHORT_SLEEP_US = 80,
-    LONG_SLEEP_US = 400, /* once the queue has stood still for STANDSTILL_MS */
-    STANDSTILL_MS = 2,
+    LOOKS_A_PLACE = 8,
+    LEAST_SLEEP_US = 80,
+    MOST_SLEEP_US = 1500,
+    MOST_SLEEP_OF_FIRST_US = 400,
     FURTHEST_PLACE = 32
 };
 
@@ -76,6 +76,19 @@ bool hs_queue_may_try(hs_queue *queue, int64_t now) {
            has_elapsed(OVERDUE_MS, queue->first_since, now);
 }
 
+/* Waking takes time from the writer, so waiters sleep longer in a slower queue. */
+static int sleep_for_a_place(hs_queue *queue, int64_t now) {
+    int moves = -place_of(queue, queue->first_seen);
+    if (moves != 0) {
+        queue->pace = (now - queue->moved_at) / moves;
+        queue->first_seen = queue->shared[FIRST_TICKET];
+        queue->moved_at = now;
+    }
+    int64_t pace = now - queue->moved_at > queue->pace ? now - queue->moved_at : queue->pace;
+    int64_t sleep = LEAST_SLEEP_US + (pace > 1 ? pace * 1000 / LOOKS_A_PLACE : 0);
+    return sleep < MOST_SLEEP_US ? (int)sleep : MOST_SLEEP_US;
+}
+
 int hs_queue_wait(hs_queue *queue, int64_t now) {
     volatile uint16_t *shared = queue->shared;
     /* One who was passed needs a new ticket only when no other makes the writers take turns. */
@@ -84,17 +97,15 @@ int hs_queue_wait(hs_queue *queue, int64_t now) {
         queue->ticket = shared[is_empty ? FIRST_TICKET : NEXT_TICKET];
         shared[NEXT_TICKET] = (uint16_t)(queue->ticket + 1);
         queue->has_ticket = true;
+        queue->first_seen = shared[FIRST_TICKET];
+        queue->pace = 0;
         queue->first_since = queue->moved_at = queue->pulse_seen_at = now;
     }
-    if (queue->first_seen != shared[FIRST_TICKET]) {
-        queue->first_seen = shared[FIRST_TICKET];
-        queue->moved_at = now;
-    }
-    int sleep = has_elapsed(STANDSTILL_MS, queue->moved_at, now) ? LONG_SLEEP_US : SHORT_SLEEP_US;
+    int sleep = sleep_for_a_place(queue, now);
     int place = place_of(queue, queue->ticket);
     if (place <= 0) {
         shared[PULSE] += place == 0;
-        return sleep;
+        return sleep < MOST_SLEEP_OF_FIRST_US ? sleep : MOST_SLEEP_OF_FIRST_US;
     }
     place = place < FURTHEST_PLACE ? place : FURTHEST_PLACE;
     if (queue->pulse_seen != shared[PULSE]) {
@@ -102,7 +113,7 @@ int hs_queue_wait(hs_queue *queue, int64_t now) {
         queue->pulse_seen_at = now;
     } else if (has_elapsed(SILENCE_MS + place, queue->pulse_seen_at, now)) {
         make_first(queue, queue->ticket); /* the nearest who is alive gets here first */
-        return SHORT_SLEEP_US;
+        return LEAST_SLEEP_US;
     }
     return place * sleep;
 }

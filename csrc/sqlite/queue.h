@@ -17,6 +17,7 @@ typedef struct hs_queue {
     volatile uint16_t *shared; /* four counters that all processes see; NULL for no queue */
     bool has_ticket, is_writing, has_paused;
     uint16_t ticket, first_seen, pulse_seen, activity_seen;
+    int64_t pace; /* how long the queue last took to move one place */
     int64_t moved_at, pulse_seen_at, first_since, turn_began, last_wrote;
 } hs_queue;
 
