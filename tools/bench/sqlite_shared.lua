@@ -39,7 +39,7 @@ local function print_measure(title, rows, measure)
   local sides = {}
   for i, release in ipairs(RELEASES) do
     local path = os.tmpname()
-    local sqlite = (release == "0.1.0" and old.require or require)("hiscore.sqlite")
+    local sqlite = (old and release == old.name and old.require or require)("hiscore.sqlite")
     local store = assert(sqlite.open(path, { sync = false }))
     local board = assert(store:board("bench", { keep = "last" }))
     store:close()

@@ -18,7 +18,7 @@ repeat
   socket.sleep(0.05)
   orders = io.open(path .. ".go")
 until orders
-local start, stop = orders:read("*n", "*n")
+local start, stop = assert(orders):read("*n", "*n")
 socket.sleep(math.max(0, start - socket.gettime()))
 
 local writes, busy, longest, now = 0, 0, 0, socket.gettime()
