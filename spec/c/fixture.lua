@@ -230,6 +230,7 @@ local reads = {
   { "percentile", known },
   { "each", 1, 12 },
   { "sorted", { "note", "name" }, 1, 6 },
+  { "sorted", { "name" }, 1, 1 }, -- early enough for a sample
   { "format" },
   { "format", { last = 5, columns = { "rank", "name" }, widths = { 4, 12 } } },
   { "options" },
