@@ -41,6 +41,8 @@ build = {
         "csrc/binding/modify.c",
         "csrc/binding/option_table.c",
         "csrc/binding/options.c",
+        "csrc/binding/paged_each.c",
+        "csrc/binding/pages.c",
         "csrc/binding/read_actions.c",
         "csrc/binding/row_arguments.c",
         "csrc/binding/rows.c",

@@ -51,6 +51,24 @@ static inline bool hs_collector_is_running(lua_State *L) {
 #endif
 }
 
+/* A build for Lua 5.1 also loads in LuaJIT. */
+enum { HS_MAY_BE_LUAJIT = LUA_VERSION_NUM == 501 };
+
+/* Pushes `jit.status` if this is LuaJIT. It is sought among the loaded modules, since a sandbox may
+ * hide the global. */
+static inline bool hs_push_jit_status(lua_State *L) {
+    static const char *const path[] = {"_LOADED", "jit", "status"};
+    lua_pushvalue(L, LUA_REGISTRYINDEX);
+    for (size_t i = 0; i < HS_COUNT_OF(path) && lua_istable(L, -1); i++) {
+        lua_pushstring(L, path[i]);
+        lua_rawget(L, -2);
+        lua_remove(L, -2);
+    }
+    bool is_found = HS_MAY_BE_LUAJIT && lua_iscfunction(L, -1);
+    lua_pop(L, is_found ? 0 : 1);
+    return is_found;
+}
+
 /* The value at `index` must be a string. */
 static inline hs_slice hs_to_slice(lua_State *L, int index) {
     hs_slice text;

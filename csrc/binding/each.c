@@ -1,5 +1,6 @@
-/* The iterator of `each`, which builds no tables. */
+/* The iterator of `each`, which builds no tables. LuaJIT's compiler gets paged_each.h instead. */
 #include "binding/actions.h"
+#include "binding/paged_each.h"
 #include "binding/rows.h"
 
 /* A draw loop asks for the same names in every frame, and making a Lua string is the dearest part
@@ -8,20 +9,23 @@ enum { REMEMBERED_NAMES = 32 };
 
 typedef struct name_cache {
     hs_slice names[REMEMBERED_NAMES];
+    hs_paged_each *paged; /* NULL but on LuaJIT */
 } name_cache;
 
 typedef struct iteration {
     hs_handle *handle;
-    name_cache *cache; /* NULL in a long loop */
-    hs_range left;
-    uint64_t version; /* of the board, when `walk` was at the row before */
-    hs_walk walk;
+    const hs_board *whole; /* whose version also grows when it is closed */
+    uint64_t version;      /* of `whole`, while `walk` is valid */
+    const hs_column *key;  /* NULL unless the rows have a name and one key, as most do */
+    name_cache *cache;     /* NULL in a long loop */
+    size_t last;
+    hs_walk walk; /* at the row before the next */
 } iteration;
 
 /* An iterator's upvalues keep what it points to alive. The last two are those of the methods. */
 enum { ITERATION_UPVALUE = 1, BOARD_UPVALUE };
 
-static void push_name(lua_State *L, const iteration *loop, hs_slice name) {
+static HS_ALWAYS_INLINE void push_name(lua_State *L, const iteration *loop, hs_slice name) {
     size_t slot = loop->walk.position % REMEMBERED_NAMES;
     if (loop->cache && hs_same_id(loop->cache->names[slot], name)) {
         lua_rawgeti(L, lua_upvalueindex(HS_NAMES_UPVALUE), (int)slot + 1);
@@ -35,41 +39,67 @@ static void push_name(lua_State *L, const iteration *loop, hs_slice name) {
     }
 }
 
+static bool has_names(const hs_schema *schema) {
+    return schema->id != HS_NONE && schema->columns[schema->id].type == HS_TYPE_STRING;
+}
+
+static bool advance(lua_State *L, iteration *loop) {
+    hs_walk *walk = &loop->walk;
+    if (loop->version == loop->whole->version) {
+        return walk->position < loop->last && hs_walk_next(walk, &loop->handle->board);
+    }
+    const hs_board *board = hs_held(L, loop->handle);
+    if (walk->position >= loop->last || !hs_walk_start(walk, board, walk->position + 1)) {
+        return false;
+    }
+    loop->version = loop->whole->version;
+    return true;
+}
+
 static int next_row(lua_State *L) {
     iteration *loop = lua_touserdata(L, lua_upvalueindex(ITERATION_UPVALUE));
-    const hs_board *board = hs_held(L, loop->handle);
-    const hs_schema *schema = board->schema;
-    if (loop->left.first > loop->left.last ||
-        !(loop->version == board->version ? hs_walk_next(&loop->walk, board)
-                                          : hs_walk_start(&loop->walk, board, loop->left.first))) {
+    if (!advance(L, loop)) {
         lua_pushnil(L);
         return 1;
     }
-    loop->version = board->version;
-    loop->left.first++;
-
-    hs_word place[HS_MAX_KEYS];
-    hs_copy_keys(schema, loop->walk.row, place);
+    const hs_schema *schema = loop->whole->schema;
+    hs_slice name = hs_row_id(schema, loop->walk.row);
+    if (loop->key) {
+        hs_word key = hs_row_order_key(loop->walk.row)[0];
+        hs_push_count(L, loop->walk.rank);
+        push_name(L, loop, name);
+        hs_push_value(L, hs_key_value(loop->key, key));
+        return 3;
+    }
+    if (!has_names(schema)) {
+        return hs_push_walked_row(L, schema, &loop->walk);
+    }
+    hs_word keys[HS_MAX_KEYS];
+    hs_copy_keys(schema, loop->walk.row, keys);
     hs_push_count(L, loop->walk.rank);
-    if (schema->id == HS_NONE) {
-        return 1 + hs_push_keys(L, schema, place);
-    }
-    hs_value id = hs_row_id_value(schema, loop->walk.row);
-    if (id.kind == HS_STRING) {
-        push_name(L, loop, id.string);
-    } else {
-        hs_push_integer(L, id.integer);
-    }
-    return 2 + hs_push_keys(L, schema, place);
+    push_name(L, loop, name);
+    return 2 + hs_push_keys(L, schema, keys);
 }
 
 int hs_do_each(lua_State *L, hs_call *call) {
+    name_cache *cache = lua_touserdata(L, lua_upvalueindex(HS_NAME_CACHE_UPVALUE));
+    bool is_paged = HS_MAY_BE_LUAJIT && cache->paged && hs_pages_are_faster(L, cache->paged);
     const hs_board *board = hs_readable(L, call->handle);
-    iteration start = {
-        call->handle, NULL, hs_select(board, &call->selection), board->version - 1, {0}};
-    if (hs_range_count(start.left) <= REMEMBERED_NAMES) {
-        start.cache = lua_touserdata(L, lua_upvalueindex(HS_NAME_CACHE_UPVALUE));
+    hs_range rows = hs_select(board, &call->selection);
+    if (is_paged) {
+        hs_push_paged_each(L, cache->paged, call->handle, rows);
+        return 1;
     }
+    const hs_schema *schema = board->schema;
+    iteration start = {.handle = call->handle,
+                       .whole = &hs_whole_of(call->handle)->board,
+                       .version = board->version - 1,
+                       .key = has_names(schema) && schema->key_count == 1
+                                  ? &schema->columns[schema->keys[0]]
+                                  : NULL,
+                       .cache = hs_range_count(rows) <= REMEMBERED_NAMES ? cache : NULL,
+                       .last = rows.last,
+                       .walk.position = rows.first - 1};
     *(iteration *)hs_new_userdata(L, sizeof start) = start;
     lua_pushvalue(L, 1);
     lua_pushvalue(L, lua_upvalueindex(HS_NAMES_UPVALUE));
@@ -79,6 +109,7 @@ int hs_do_each(lua_State *L, hs_call *call) {
 }
 
 void hs_push_name_cache(lua_State *L) {
+    name_cache empty = {.paged = hs_open_paged_each(L)};
     lua_createtable(L, REMEMBERED_NAMES, 0);
-    *(name_cache *)hs_new_userdata(L, sizeof(name_cache)) = (name_cache){0};
+    *(name_cache *)hs_new_userdata(L, sizeof(name_cache)) = empty;
 }

@@ -63,6 +63,7 @@ int hs_close_board(lua_State *L) {
     hs_handle *handle = hs_to_handle(L, hs_close_board);
     handle->closed = true;
     hs_board_empty(&handle->board);
+    hs_note_change(L, handle);
     hs_store *store = handle->store;
     handle->store = NULL;
     if (store) {
@@ -101,11 +102,20 @@ static hs_status follow_stored_options(lua_State *L, hs_handle *handle, hs_error
     return status;
 }
 
+static hs_status catch_up_handle(lua_State *L, hs_handle *handle, bool *changed, hs_error *error) {
+    uint64_t version = handle->board.version;
+    hs_status status = hs_catch_up(&handle->board, handle->store, changed, error);
+    if (handle->board.version != version) {
+        hs_note_change(L, handle);
+    }
+    return status;
+}
+
 hs_status hs_update_handle(lua_State *L, hs_handle *handle, bool *changed, hs_error *error) {
     hs_check_open(L, handle);
-    hs_status status = hs_catch_up(&handle->board, handle->store, changed, error);
+    hs_status status = catch_up_handle(L, handle, changed, error);
     while (status == HS_OUTDATED && (status = follow_stored_options(L, handle, error)) == HS_OK) {
-        status = hs_catch_up(&handle->board, handle->store, changed, error);
+        status = catch_up_handle(L, handle, changed, error);
     }
     return status;
 }
@@ -115,6 +125,7 @@ hs_status hs_write_again(lua_State *L, hs_handle *handle, hs_edit *edit, void *c
     hs_status status = HS_OUTDATED;
     while (status == HS_OUTDATED && (status = follow_stored_options(L, handle, error)) == HS_OK) {
         status = hs_write(&handle->board, handle->store, edit, context, error);
+        hs_note_change(L, handle);
     }
     return status;
 }

@@ -22,6 +22,7 @@ typedef struct hs_handle {
     hs_settings settings;
     bool closed;
     bool is_view;
+    bool has_pages; /* whether any of pages.h may hold its rows */
 } hs_handle;
 
 /* A group's view. Its handle has no store, and a board that hs_readable takes from the whole one
@@ -118,10 +119,19 @@ static inline const hs_board *hs_readable(lua_State *L, hs_handle *handle) {
     return &handle->board;
 }
 
+/* Follows whatever may have changed the rows, before any Lua code can run. */
+static inline void hs_note_change(lua_State *L, hs_handle *handle) {
+    if (HS_MAY_BE_LUAJIT && handle->has_pages) {
+        handle->has_pages = false;
+        hs_drop_pages(L, &hs_get_state(L)->each.pages, &handle->board);
+    }
+}
+
 static inline hs_status hs_run_write(lua_State *L, hs_handle *handle, hs_edit *edit, void *context,
                                      hs_error *error) {
     hs_check_open(L, handle);
     hs_status status = hs_write(&handle->board, handle->store, edit, context, error);
+    hs_note_change(L, handle);
     return status == HS_OUTDATED ? hs_write_again(L, handle, edit, context, error) : status;
 }
 

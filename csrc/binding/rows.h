@@ -29,4 +29,20 @@ static HS_ALWAYS_INLINE int hs_push_keys(lua_State *L, const hs_schema *schema,
     return schema->key_count;
 }
 
+/* Pushes the values that `each` gives for a row, and returns how many there are. */
+static inline int hs_push_walked_row(lua_State *L, const hs_schema *schema, const hs_walk *walk) {
+    hs_word keys[HS_MAX_KEYS];
+    hs_copy_keys(schema, walk->row, keys);
+    hs_push_count(L, walk->rank);
+    if (schema->id != HS_NONE) {
+        hs_value id = hs_row_id_value(schema, walk->row);
+        if (id.kind == HS_STRING) {
+            hs_push_fleeting_string(L, id.string);
+        } else {
+            hs_push_integer(L, id.integer);
+        }
+    }
+    return 1 + (schema->id != HS_NONE) + hs_push_keys(L, schema, keys);
+}
+
 #endif

@@ -4,7 +4,17 @@
 #define HS_STATE_H
 
 #include "binding/options.h"
+#include "binding/pages.h"
 #include "text/reader.h"
+
+/* See paged_each.h. The functions are references into the registry. */
+typedef struct hs_paged_each {
+    hs_pages pages;
+    int makers[2 + HS_MAX_KEYS]; /* of iterators, by the number of values in a row */
+    int jit_status;              /* 0 until all is ready */
+    unsigned loops;
+    bool is_compiler_on;
+} hs_paged_each;
 
 /* Lives in the registry. Lua runs every finalizer before it frees this. */
 typedef struct hs_state {
@@ -12,6 +22,7 @@ typedef struct hs_state {
     uint64_t seed;
     hs_settings defaults;
     size_t heap_when_collected;
+    hs_paged_each each;
 } hs_state;
 
 HS_INTERNAL void hs_open_state(lua_State *L);

@@ -1,0 +1,186 @@
+#include "binding/paged_each.h"
+
+#include "binding/rows.h"
+
+/* A loop too long for a page may well break early, so it starts with a few rows. */
+enum { FIRST_ROWS_OF_LONG_LOOP = 16 };
+
+/* The fields of a loop's table. The page's cells from AT up to STOP are yet to be read, and then
+ * LEFT more rows, up to position LAST. SOURCE is the board or the view. */
+enum { LOOP_AT = 1, LOOP_STOP, LOOP_LEFT, LOOP_STAMP, LOOP_PAGE, LOOP_LAST, LOOP_SOURCE };
+
+/* Compiled once for each number of values in a row. It uses no global, so any sandbox will do. The
+ * stamp is checked after the cells are read, since a finalizer may run wherever a trace exits. */
+static const char iterator_source[] =
+    "local fetch = ...\n"
+    "return function(at, stop, left, stamp, page, last, source)\n"
+    "  local loop = { at, stop, left, stamp, page, last, source }\n"
+    "  return function()\n"
+    "    local loop = loop\n"
+    "    local at, page = loop[1], loop[5]\n"
+    "    if at < loop[2] then\n"
+    "      local %s = %s\n"
+    "      if page[1] == loop[4] then\n"
+    "        loop[1] = at + %d\n"
+    "        return %s\n"
+    "      end\n"
+    "    elseif loop[3] == 0 and page[1] == loop[4] then\n"
+    "      return nil\n"
+    "    end\n"
+    "    return fetch(loop)\n"
+    "  end\n"
+    "end\n";
+
+static int row_width(const hs_schema *schema) {
+    return 1 + (schema->id != HS_NONE) + schema->key_count;
+}
+
+/* A loop's place in a page. */
+typedef struct bookmark {
+    hs_page *page;
+    int64_t stamp;
+    size_t skipped, count; /* rows of the page before the loop's, and the loop's */
+} bookmark;
+
+/* Copies `count` rows, from the one that `walk` is at, to `page` or if that is NULL to any. Fewer
+ * if a finalizer changes the board or takes the page meanwhile. */
+static bookmark fill_page(lua_State *L, hs_pages *pages, hs_page *page, hs_handle *handle,
+                          hs_walk *walk, size_t count) {
+    const hs_board *board = &handle->board;
+    hs_whole_of(handle)->has_pages = true;
+    page = hs_take_page(L, pages, page, &hs_whole_of(handle)->board, board);
+    bookmark mark = {page, page->stamp, 0, 0};
+    int width = row_width(board->schema);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, page->table);
+    int table = lua_gettop(L);
+    for (bool more = count > 0; more; more = ++mark.count < count && hs_walk_next(walk, board)) {
+        hs_push_walked_row(L, board->schema, walk);
+        if (page->stamp != mark.stamp) {
+            break;
+        }
+        for (int value = width - 1; value >= 0; value--) {
+            lua_rawseti(L, table, HS_FIRST_ROW_CELL + (int)mark.count * width + value);
+        }
+        page->rows = (hs_range){walk->position - mark.count, walk->position};
+    }
+    lua_settop(L, table - 1);
+    return mark;
+}
+
+/* Pushes a loop's fields from AT to PAGE. `rows` are all that it has yet to give. */
+static void push_bookmark(lua_State *L, bookmark mark, int width, size_t rows) {
+    hs_push_count(L, HS_FIRST_ROW_CELL + mark.skipped * (size_t)width);
+    hs_push_count(L, HS_FIRST_ROW_CELL + (mark.skipped + mark.count) * (size_t)width);
+    hs_push_count(L, rows - mark.count);
+    lua_pushnumber(L, (lua_Number)mark.stamp);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, mark.page->table);
+}
+
+static size_t loop_field(lua_State *L, int field) {
+    return (size_t)lua_tointeger(L, 1 + field);
+}
+
+/* The step of a loop that has used up or lost its page. It returns the row itself, so that the loop
+ * gets on whatever becomes of the page, and reads ahead twice as far as it last got undisturbed. */
+static int fetch_rows(lua_State *L) {
+    hs_pages *pages = &hs_get_state(L)->each.pages;
+    luaL_checkstack(L, 2 * LUA_MINSTACK, "not enough memory");
+    for (int field = LOOP_AT; field <= LOOP_SOURCE; field++) {
+        lua_rawgeti(L, 1, field);
+    }
+    hs_handle *handle = lua_touserdata(L, 1 + LOOP_SOURCE);
+    const hs_board *board = hs_held(L, handle);
+    int width = row_width(board->schema);
+    size_t stop = loop_field(L, LOOP_STOP);
+    size_t left = loop_field(L, LOOP_LEFT) + (stop - loop_field(L, LOOP_AT)) / (size_t)width;
+    hs_walk walk;
+    if (left == 0 || !hs_walk_start(&walk, board, loop_field(L, LOOP_LAST) - --left)) {
+        lua_pushnil(L);
+        return 1;
+    }
+    uint64_t version = board->version;
+    hs_push_walked_row(L, board->schema, &walk);
+
+    const hs_handle *whole = hs_whole_of(handle);
+    hs_page *page = hs_stamped_page(pages, (int64_t)lua_tonumber(L, 1 + LOOP_STAMP));
+    size_t ahead = 0;
+    if (page && whole->board.version == version && hs_walk_next(&walk, board)) {
+        ahead = 2 * ((stop - HS_FIRST_ROW_CELL) / (size_t)width) + 1;
+        ahead = ahead < HS_PAGE_ROWS ? ahead : HS_PAGE_ROWS;
+    }
+    /* A finalizer may have closed the board, which then must not get a page. */
+    bookmark mark = {pages->pages, -1, 0, 0};
+    if (whole->board.version == version) {
+        mark = fill_page(L, pages, page, handle, &walk, ahead < left ? ahead : left);
+    }
+    push_bookmark(L, mark, width, left);
+    for (int field = LOOP_PAGE; field >= LOOP_AT; field--) {
+        lua_rawseti(L, 1, field);
+    }
+    return width;
+}
+
+void hs_ask_about_compiler(lua_State *L, hs_paged_each *each) {
+    lua_rawgeti(L, LUA_REGISTRYINDEX, each->jit_status);
+    lua_call(L, 0, 1);
+    each->is_compiler_on = lua_toboolean(L, -1);
+    lua_pop(L, 1);
+}
+
+void hs_push_paged_each(lua_State *L, hs_paged_each *each, hs_handle *handle, hs_range rows) {
+    const hs_board *board = &handle->board;
+    size_t count = hs_range_count(rows);
+    size_t wanted = count <= HS_PAGE_ROWS ? count : FIRST_ROWS_OF_LONG_LOOP;
+    hs_range start = {rows.first, rows.first + wanted - 1};
+    hs_page *page = hs_find_page(&each->pages, &hs_whole_of(handle)->board, board, start);
+    bookmark mark = {0};
+    if (page) {
+        mark = (bookmark){page, page->stamp, rows.first - page->rows.first, wanted};
+    } else {
+        hs_walk walk;
+        wanted = hs_walk_start(&walk, board, rows.first) ? wanted : 0;
+        mark = fill_page(L, &each->pages, NULL, handle, &walk, wanted);
+    }
+    int width = row_width(board->schema);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, each->makers[width - 1]);
+    push_bookmark(L, mark, width, count);
+    hs_push_count(L, rows.last);
+    lua_pushvalue(L, 1);
+    lua_call(L, LOOP_SOURCE, 1);
+}
+
+/* Pushes the function that makes iterators over rows of `width` values. */
+static void push_iterator_maker(lua_State *L, int width) {
+    int top = lua_gettop(L);
+    const char *names = "value0";
+    const char *cells = "page[at]";
+    for (int value = 1; value < width; value++) {
+        names = lua_pushfstring(L, "%s, value%d", names, value);
+        cells = lua_pushfstring(L, "%s, page[at + %d]", cells, value);
+    }
+    const char *source = lua_pushfstring(L, iterator_source, names, cells, width, names);
+    if (luaL_loadbuffer(L, source, strlen(source), "=hiscore.each") != 0) {
+        lua_error(L);
+    }
+    lua_pushcfunction(L, fetch_rows);
+    lua_call(L, 1, 1);
+    lua_insert(L, top + 1);
+    lua_settop(L, top + 1);
+}
+
+hs_paged_each *hs_open_paged_each(lua_State *L) {
+    hs_paged_each *each = &hs_get_state(L)->each;
+    if (each->jit_status) {
+        return each;
+    }
+    if (!hs_push_jit_status(L)) {
+        return NULL;
+    }
+    hs_open_pages(L, &each->pages);
+    for (int width = 1; width <= (int)HS_COUNT_OF(each->makers); width++) {
+        push_iterator_maker(L, width);
+        each->makers[width - 1] = luaL_ref(L, LUA_REGISTRYINDEX);
+    }
+    each->jit_status = luaL_ref(L, LUA_REGISTRYINDEX);
+    return each;
+}
