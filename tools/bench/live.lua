@@ -39,18 +39,6 @@ local function fill(board, rows, make_row)
   end
 end
 
----As `rounds.time`, without the time that the machine gave to other processes.
----@param work function
----@return number
-local function processor_time(work, ...)
-  collectgarbage("stop")
-  local start = os.clock()
-  work(...)
-  local seconds = os.clock() - start
-  collectgarbage("restart")
-  return seconds
-end
-
 ---@param times number[]
 ---@param plain number[]
 ---@return string
@@ -88,7 +76,7 @@ function live.groups(rows)
           list[i] = row[field]
         end
       end
-      return processor_time(work, side, calls) / CALLS_A_ROUND
+      return rounds.processor_time(work, side, calls) / CALLS_A_ROUND
     end)
     local cells = { title, rounds.show(rounds.median(times[sides[1]])) }
     for i = 2, #sides do

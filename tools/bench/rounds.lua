@@ -39,6 +39,18 @@ function rounds.time(work, ...)
   return seconds, result
 end
 
+---As `rounds.time`, without the time that the machine gave to other processes.
+---@param work function
+---@return number, any
+function rounds.processor_time(work, ...)
+  collectgarbage("stop")
+  local start = os.clock()
+  local result = work(...)
+  local seconds = os.clock() - start
+  collectgarbage("restart")
+  return seconds, result
+end
+
 ---Gives each contender a turn in each round, with another one first each time.
 ---@generic T
 ---@param contenders T[]
@@ -66,6 +78,14 @@ function rounds.show(seconds)
     end
   end
   return ("%.0f ns"):format(seconds / 1e-9)
+end
+
+---A peer's cell: its time, and in brackets ours divided by that.
+---@param ours number[]
+---@param theirs number[]
+---@return string
+function rounds.beside(ours, theirs)
+  return ("%s (%.3g)"):format(rounds.show(rounds.median(theirs)), rounds.ratio(ours, theirs))
 end
 
 ---The report goes to standard error, because lua-zset prints a line for each set it frees.
