@@ -12,11 +12,9 @@ local sqlite_shared = require "bench.sqlite_shared"
 local PEERS = "0.1.0,lua-zset,lzset,array,Redis"
 
 local settings = {
-  parts = "memory,pauses,load,peers,options,sqlite,"
-    .. "sqlite_reads,sqlite_crowd,sqlite_batch,"
-    .. "redis,groups,tokens",
-  rows = "10,10000,1000000",
-  scores = "uniform,ties",
+  parts = "peers,each,sorted,memory,sqlite,sqlite_reads,sqlite_crowd,sqlite_batch,redis",
+  rows = "1000000",
+  scores = "uniform",
   peers = PEERS,
   chart = "build/performance.svg",
 }
@@ -54,6 +52,11 @@ local function beside_peers()
       local contenders, measures = calls.beside_peers(rows, scores, wanted)
       if rows == largest and scores == "uniform" then
         local title = ("Time of one call at %d rows, %s (shorter is better)"):format(rows, lua)
+        for i = #contenders, 1, -1 do
+          if contenders[i].name == "0.1.0" then -- the chart compares libraries
+            table.remove(contenders, i)
+          end
+        end
         draw_chart(settings.chart, title, contenders, measures)
       end
     end
@@ -79,6 +82,8 @@ local parts = {
 
 rounds.print(("\n## %s\n\nIn brackets: hiscore's time divided by that peer's."):format(lua))
 for _, part in ipairs(listed("parts")) do
+  local start = os.time()
   assert(parts[part], "unknown part " .. part)(largest)
+  rounds.print(("\nparts=%s took %d s."):format(part, os.time() - start))
   collectgarbage()
 end
