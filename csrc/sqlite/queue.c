@@ -10,8 +10,8 @@ enum {
 enum { IS_WRITING = 1, IS_COMING_BACK = 2, ACTIVITY_FLAGS = 3 };
 
 enum {
-    LONGEST_TURN_MS = 16,
-    ROUND_MS = 512,  /* turns are shorter if all of them together would take longer */
+    SHORTEST_TURN_MS = 4,
+    ROUND_MS = 1024,
     PAUSE_MS = 2,    /* a writer that has paused for so long has left room for the others */
     SILENCE_MS = 20, /* a first waiter with no pulse for so long is passed */
     OVERDUE_MS = 50, /* one that has waited for so long no longer believes ACTIVITY */
@@ -55,6 +55,13 @@ bool hs_queue_is_first(const hs_queue *queue) {
     return queue->has_ticket && place_of(queue, queue->ticket) <= 0;
 }
 
+/* In a larger crowd each writer has more to catch up on, which takes a longer turn to repay. But
+ * all the turns together must stay well within a timeout. */
+static int length_of_turn(int waiters) {
+    int turn = SHORTEST_TURN_MS + waiters;
+    return turn * waiters > ROUND_MS ? 1 + ROUND_MS / waiters : turn;
+}
+
 bool hs_queue_may_try(hs_queue *queue, int64_t now) {
     if (!queue->has_ticket) {
         int waiters = count_waiters(queue);
@@ -62,8 +69,7 @@ bool hs_queue_may_try(hs_queue *queue, int64_t now) {
         if (waiters == 0 || queue->has_paused) {
             queue->turn_began = now;
         }
-        int turn = waiters * LONGEST_TURN_MS > ROUND_MS ? 1 + ROUND_MS / waiters : LONGEST_TURN_MS;
-        return !has_elapsed(turn, queue->turn_began, now);
+        return !has_elapsed(length_of_turn(waiters), queue->turn_began, now);
     }
     uint16_t before = queue->activity_seen;
     queue->activity_seen = queue->shared[ACTIVITY];

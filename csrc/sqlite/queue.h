@@ -2,7 +2,7 @@
  *
  * That lock has no queue, and handing it over is dear: the next writer must read what it missed. So
  * waiters take tickets, only the first of them tries the lock, and a writer that does not pause
- * keeps it for a turn of a few milliseconds.
+ * keeps it for a turn of some milliseconds.
  *
  * The queue is only advice, and the lock alone keeps writers apart. A program that ignores it, a
  * race on its counters, or a waiter that is stopped or killed can cost the others a moment at most.
