@@ -39,7 +39,7 @@ end
 ---@return any
 function release.require(name)
   if not name:find("^hiscore") then
-    return require(name)
+    return (require(name))
   end
   loaded[name] = loaded[name] or loader_of(name)(name)
   return loaded[name]
