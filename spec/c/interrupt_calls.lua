@@ -233,6 +233,11 @@ end
 if via == "finalizer" then
   hurry_collector()
   collectgarbage("stop")
+  -- Under this collector, LuaJIT never finishes a database's Lua if it may compile it.
+  if package.loaded.jit and arg[4] ~= "memory" and arg[4] ~= "file" then
+    package.loaded.jit.off()
+    package.loaded.jit.flush()
+  end
 end
 for _, perform in ipairs(performers[via]) do
   for _, calls in ipairs(lists) do
