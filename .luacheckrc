@@ -21,7 +21,7 @@ files["lua/meta"] = { unused_args = false, ignore = { "241" } }
 -- These run on the Redis server, whose Lua is 5.1.
 files["lua/hiscore/stores/redis/scripts/"] = {
   std = "lua51",
-  new_read_globals = { "redis", "KEYS", "ARGV" },
+  new_read_globals = { "redis", "struct", "KEYS", "ARGV" },
 }
 files["examples/luanti"] = { read_globals = { "core" } }
 files["examples/love"] = { globals = { "love" } }

@@ -19,7 +19,7 @@ end
 
 io.write '-- Generated from the files in scripts/ by "make redis-scripts".\n'
 io.write "-- luacheck: no max line length\nreturn {\n"
-for _, name in ipairs { "ask", "claim", "define", "read", "submit", "write" } do
+for _, name in ipairs { "ask", "claim", "define", "quick", "read", "submit", "write" } do
   io.write("  ", name, " = [==[", joined(name), "]==],\n")
 end
 io.write "}\n"

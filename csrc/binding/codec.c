@@ -240,6 +240,59 @@ static int codec_check(lua_State *L) {
     return hs_return_status(L, hs_check_submit(schema, values, &error), &error);
 }
 
+/* (rows, number): a line of the amounts of a submit under "sum", with empty fields for those left
+ * out. It is "" if no total could take them. */
+static int codec_amounts(lua_State *L) {
+    const hs_codec *codec = to_codec(L);
+    const hs_schema *schema = codec->format.schema;
+    hs_value values[HS_MAX_COLUMNS];
+    hs_error error;
+    take_request_row(L, schema, values);
+    hs_scratch *line = hs_push_scratch(L);
+    hs_status status = hs_check_submit(schema, values, &error);
+    for (int i = 0; status == HS_OK && i < schema->column_count; i++) {
+        if (values[i].kind != HS_NIL && !schema->columns[i].summed) {
+            status = hs_check_limits(&schema->columns[i], values[i], &error);
+        }
+    }
+    if (status == HS_OK) {
+        status = hs_write_stored_row(&codec->format, values, hs_slice_of(""), &line->bytes, &error);
+    }
+    if (status != HS_OK) {
+        lua_pushliteral(L, "");
+        return 1;
+    }
+    return hs_return_bytes(L, line);
+}
+
+static hs_numeral spell_bound(hs_value bound) {
+    return bound.kind == HS_NIL       ? (hs_numeral){"none", 4}
+           : bound.kind == HS_INTEGER ? hs_format_integer(bound.integer)
+                                      : hs_format_real(bound.real);
+}
+
+/* (): the rule of scripts/total.lua. */
+static int codec_sum_rule(lua_State *L) {
+    static const hs_column unknown = {.key = HS_NONE};
+    static const hs_limits unlimited = {.min.kind = HS_NIL, .max.kind = HS_NIL};
+    const hs_line_format *format = &to_codec(L)->format;
+    lua_pushliteral(L, "");
+    for (size_t i = 0; i < format->order.count; i++) {
+        const hs_column *column = format->order.columns[i] == HS_NONE
+                                      ? &unknown
+                                      : &format->schema->columns[format->order.columns[i]];
+        const hs_limits *limits = column->limits ? column->limits : &unlimited;
+        hs_numeral decimals = hs_format_integer(column->decimals - 1);
+        const char *kind = column->decimals ? decimals.text : "real";
+        lua_pushfstring(L, "%s %s %d %s %s %s ", column->summed ? "add" : "set",
+                        column->type == HS_TYPE_INTEGER ? "integer" : kind, column->key + 1,
+                        column->descending ? "desc" : "asc", spell_bound(limits->min).text,
+                        spell_bound(limits->max).text);
+        lua_concat(L, 2);
+    }
+    return 1;
+}
+
 /* (rows, number): the row's id, as the first field of a line. */
 static int codec_id(lua_State *L) {
     const hs_codec *codec = to_codec(L);
@@ -434,6 +487,8 @@ void hs_register_codec_class(lua_State *L) {
                                        {"fill", codec_fill},
                                        {"modify", codec_modify},
                                        {"check", codec_check},
+                                       {"amounts", codec_amounts},
+                                       {"sum_rule", codec_sum_rule},
                                        {"stored_keys", codec_stored_keys},
                                        {"plan_merge", codec_plan_merge},
                                        {NULL, NULL}};

@@ -132,11 +132,20 @@ end
 ---Opens a board, and creates it if there is none.
 ---@private
 ---@param name string
+---@param must_exist? boolean gives "not_found" instead
 ---@return hiscore.Board? board
 ---@return string? message
 ---@return string? code
-function Periodic:open(name)
-  local board, message, code = self.store:board(name, self.board_options)
+function Periodic:open(name, must_exist)
+  local options = self.board_options
+  if must_exist then
+    options = {}
+    for option, value in pairs(self.board_options or {}) do
+      options[option] = value
+    end
+    options.create = false
+  end
+  local board, message, code = self.store:board(name, options)
   if not board then
     return nil, tostring(message), code
   end
@@ -157,6 +166,27 @@ function Periodic:held_board(name, refreshes)
   return count and count > 0 and board or nil
 end
 
+---The handle that is held, or else a new one, from a store whose list of names is dear. There a
+---handle whose board was dropped says so itself.
+---@private
+---@param name string
+---@param must_exist? boolean
+---@return hiscore.Board? board
+---@return string? message
+---@return string? code
+function Periodic:reach_remote(name, must_exist)
+  local board = self.held[name]
+  if board and not is_closed(board) then
+    local count, message, code = probe.count(board)
+    if count then
+      return board
+    elseif code == "network" or code == "busy" then
+      return nil, message, code
+    end
+  end
+  return self:open(name, must_exist)
+end
+
 ---The handle that is held, or else a new one. Creates the board if there is none.
 ---@private
 ---@param name string
@@ -164,7 +194,9 @@ end
 ---@return string? message
 ---@return string? code
 function Periodic:obtain(name)
-  if self.held[name] then
+  if probe.is_remote(self.store) then
+    return self:reach_remote(name)
+  elseif self.held[name] then
     local is_stored, message, code = self:is_stored(name)
     local board = is_stored and self:held_board(name) or nil
     if board or code then
@@ -203,10 +235,28 @@ function Periodic:due_among(opened, numbers)
   return due, to_keep, doubt
 end
 
+---Whether a remote store lists fewer than `limit` periods between two. Its list may have too many
+---names but never too few, and spares asking after each.
+---@private
+---@param limit number
+---@param after number
+---@param before integer
+---@return boolean
+function Periodic:lists_fewer(limit, after, before)
+  local listed = probe.is_remote(self.store) and probe.listed(self.store)
+  for _, number in ipairs(self:numbers_in(listed or {})) do
+    limit = limit - ((number > after and number < before) and 1 or 0)
+  end
+  return listed and limit > 0 or false
+end
+
 ---@private
 ---@param opened integer
 function Periodic:prune(opened)
-  local due = self:due_among(opened, self:numbers_in(probe.names(self.store) or {}))
+  if self:lists_fewer(self.history + 1, -math.huge, opened) then
+    return
+  end
+  local due = self:due_among(opened, self:numbers_in(probe.names(self.store, self.prefix) or {}))
   for _, number in ipairs(due) do
     local name = self:name_of(number)
     self.held[name] = nil
@@ -276,19 +326,27 @@ end
 ---@return string? code
 function Periodic:find(number)
   local name = self:name_of(number)
-  ---@type boolean?, string|hiscore.Report|nil, string?
-  local is_stored, message, code = self:is_stored(name)
-  if is_stored == nil then
-    return nil, tostring(message), code or "io"
-  elseif not is_stored then
-    return nil
-  end
-  local board = self:held_board(name, true)
-  if not board then
-    board, message, code = self:open(name)
+  ---@type hiscore.Board?, string|hiscore.Report|nil, string?
+  local board, message, code
+  local is_remote = probe.is_remote(self.store)
+  if is_remote then
+    board, message, code = self:reach_remote(name, true)
+  else
+    local is_stored, problem, kind = self:is_stored(name)
+    if is_stored == nil then
+      return nil, tostring(problem), kind or "io"
+    elseif not is_stored then
+      return nil
+    end
+    board = self:held_board(name, true)
+    if not board then
+      board, message, code = self:open(name)
+    end
   end
   if code == "schema" then -- a past season keeps the rules that it was played under
     board, message, code = self.store:board(name)
+  elseif code == "not_found" and is_remote then
+    return nil
   end
   if not board then
     return nil, tostring(message), code
@@ -343,10 +401,10 @@ end
 ---@return string? message
 ---@return string? code
 function Periodic:would_keep(number, current)
-  if self.history == math.huge then
+  if self.history == math.huge or self:lists_fewer(self.history, number, current) then
     return true
   end
-  local names, message, code = probe.names(self.store)
+  local names, message, code = probe.names(self.store, self.prefix)
   if not names then
     return nil, tostring(message), code or "io"
   end

@@ -55,5 +55,7 @@
 ---@field fill function
 ---@field modify function
 ---@field check function
+---@field amounts function
+---@field sum_rule function
 ---@field stored_keys function
 ---@field plan_merge function

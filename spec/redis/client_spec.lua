@@ -277,7 +277,7 @@ describe("the Redis client", function()
     )
 
     for _, keep in ipairs { "all", "best", "last", "sum" } do
-      it("are one for a read and at most two for a submit, with keep = " .. keep, function()
+      it("are one for a read and for a submit, with keep = " .. keep, function()
         local server = fixture.start()
         local board = assert(fixture.connect(server):board("b", { keep = keep, ties = "dense" }))
         assert.equal(1, (board:submit("Ann", 10)))
@@ -287,7 +287,7 @@ describe("the Redis client", function()
         assert.equal(1, sent())
         for _, score in ipairs { 20, 1 } do
           assert(board:submit("Bob", score))
-          assert.equal(keep == "all" and 1 or 2, sent())
+          assert.equal(1, sent())
         end
         for method, arguments in pairs {
           count = {},

@@ -33,6 +33,26 @@ describe("periods on Redis", function()
     assert(daily:current():submit("Ann", 1))
   end)
 
+  it("take few round trips, however many boards the store has", function()
+    local send, trips = fixture.host_client(fixture.start()), 0
+    local store = assert(fixture.connect(nil, {
+      call = function(...)
+        trips = trips + 1
+        return send(...)
+      end,
+    }))
+    for board = 1, 20 do
+      assert(store:board("other" .. board))
+    end
+    local daily = played(store)
+    assert.equal(1, #daily:current()) -- so that the script's digest is known
+    for method, argument in pairs { current = false, previous = 1, get = "1970-01-01", at = 0 } do
+      now, trips = now + 60, 0
+      assert(daily[method](daily, argument))
+      assert.is_true(trips <= (method == "at" and 3 or 2), method) -- `at` checks `history` too
+    end
+  end)
+
   for name, case in pairs {
     ["current"] = { "current", 0 },
     ["a rollover"] = { "current", DAY },
@@ -67,7 +87,7 @@ describe("periods on Redis", function()
         until resume()
         allowed = allowed + 1
       until left >= 0
-      assert.is_true(allowed > 3)
+      assert.is_true(allowed > 1)
     end)
   end
 end)

@@ -50,6 +50,27 @@ describe("a Redis board", function()
     end
   end)
 
+  it("adds totals on the server exactly as a board in memory does", function()
+    local random = Random.new(3)
+    for index, column in ipairs {
+      { "score", min = -900, max = 900 },
+      { "score", decimals = 2 },
+      { "score", type = "integer" },
+    } do
+      local order = { index == 2 and "score asc" or "score" }
+      local options = { keep = "sum", order = order, columns = { "name", column } }
+      local board = assert(store:board("exact" .. index, options))
+      local model = require("hiscore").new(options)
+      for _ = 1, 600 do
+        local scale = index == 3 and 10 ^ random:integer(0, 12) or 0.1 ^ random:integer(0, 5)
+        local name, amount = "p" .. random:integer(1, 9), random:integer(-999, 999) * scale
+        assert.same({ model:submit(name, amount) }, { board:submit(name, amount) })
+        assert.equal(model:score(name), board:score(name))
+      end
+      assert.same(model:range(), board:range())
+    end
+  end)
+
   it("loses nothing when 8 processes add to one player's total", function()
     local code = [[
       local options = { keep = "sum" }

@@ -12,7 +12,8 @@ local sqlite_shared = require "bench.sqlite_shared"
 local PEERS = "0.1.0,lua-zset,lzset,array,Redis"
 
 local settings = {
-  parts = "peers,each,sorted,memory,sqlite,sqlite_reads,sqlite_crowd,sqlite_batch,redis",
+  parts = "peers,each,sorted,memory,sqlite,sqlite_reads,sqlite_crowd,sqlite_batch,redis"
+    .. ",redis_writes",
   rows = "1000000",
   scores = "uniform",
   peers = PEERS,
@@ -72,6 +73,7 @@ local parts = {
   sorted = listing.sorted,
   options = calls.under_options,
   redis = require "bench.redis",
+  redis_writes = require "bench.redis_writes",
   sqlite = beside_plain_sqlite,
   sqlite_reads = sqlite_shared.reads,
   sqlite_crowd = sqlite_shared.crowd,

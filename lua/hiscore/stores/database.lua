@@ -18,7 +18,8 @@ end
 ---@field define function (name, seen, definition): the id, or false if `seen` is out of date
 ---@field attach function (name, id, definition): the board
 ---@field drop function (name): whether there was such a board
----@field names function (): in order
+---@field names function (start): in order; it may leave out those that start otherwise
+---@field listed? function (): every name and maybe more, where `names` is dear
 ---@field reader function (): a hiscore.CopyReader
 ---@field writer function (): a hiscore.CopyWriter, or "invalid" unless there are no boards
 ---@field scrub? function (): removes every trace of rows that are no longer on a board
@@ -297,10 +298,24 @@ end
 
 ---As `names`, but returns a failure.
 ---@private
+---@param start? string
 ---@return string[]?, string?, string?
-function Store:try_names()
+function Store:try_names(start)
   check_call(self, nil, false)
-  return self.catalogue:names()
+  return self.catalogue:names(start)
+end
+
+---@private
+---@return boolean
+function Store:has_remote_names()
+  check_call(self, nil, false)
+  return self.catalogue.listed ~= nil
+end
+
+---@private
+---@return string[]?, string?, string?
+function Store:try_listed()
+  return self.catalogue:listed()
 end
 
 ---@return string[] # sorted

@@ -6,13 +6,28 @@ local protect = require "hiscore.stores.protect"
 
 local probe = {}
 
+---Whether a store must ask a server after each name that it lists.
 ---@param store any
+---@return boolean
+function probe.is_remote(store)
+  return store.has_remote_names ~= nil and store:has_remote_names()
+end
+
+---A remote store's names, among which some may have no board.
+---@param store any
+---@return string[]?
+function probe.listed(store)
+  return (store:try_listed())
+end
+
+---@param store any
+---@param start? string the store may leave out the names that start otherwise
 ---@return string[]? names
 ---@return string? message
 ---@return string? code if it is known
-function probe.names(store)
+function probe.names(store, start)
   if store.try_names then
-    return store:try_names()
+    return store:try_names(start)
   end
   local returned, result = protect(store.names, store)
   return returned and result or nil, not returned and tostring(result) or nil
@@ -20,7 +35,9 @@ end
 
 ---@param board any
 ---@param refreshes? boolean
----@return integer? # nil if the board cannot be read
+---@return integer? count nil if the board cannot be read
+---@return string? message from a Redis board
+---@return string? code
 function probe.count(board, refreshes)
   if board.try_count then
     return board:try_count()

@@ -5,7 +5,7 @@ local swap = require "hiscore.stores.redis.swap"
 
 local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 
-local ROWS_A_CALL, WORDS_A_ROW = 250, 5
+local ROWS_A_CALL, WORDS_A_ROW = 250, 6
 
 ---@type table<string, hiscore.redis.Action>
 local batches = {}
@@ -35,7 +35,7 @@ end
 ---@param link hiscore.redis.Link
 ---@param request hiscore.Request
 ---@param numbers integer[] of the request's rows
----@return string[]? plan five words a row: the line seen, keys and line, and those for a newcomer
+---@return string[]? plan each row's words, for the script's `submit_all`
 ---@return string? message
 ---@return string? code
 local function plan_batch(link, request, numbers)
@@ -62,11 +62,27 @@ local function plan_batch(link, request, numbers)
     if seen ~= "" and link.options.capacity then
       fresh_line, fresh_keys = swap.decide_submit(link, request, number, "")
     end
-    for _, word in ipairs { seen, keys, line, fresh_line and fresh_keys or "", fresh_line or "" } do
+    local amounts = swap.amounts(link, request, number)
+    fresh_keys = fresh_line and fresh_keys or ""
+    for _, word in ipairs { seen, keys, line, amounts, fresh_keys, fresh_line or "" } do
       plan[#plan + 1] = word
     end
   end
   return plan
+end
+
+---Renews the plan for the next call's rows, since a rival who changed one has often changed more.
+---If that fails, the old plan stands, and the row at fault fails in its turn.
+---@param link hiscore.redis.Link
+---@param request hiscore.Request
+---@param numbers integer[]
+---@param plan string[]
+---@param done integer
+local function plan_again(link, request, numbers, plan, done)
+  local next_rows = { unpack(numbers, done + 1, math.min(done + ROWS_A_CALL, #numbers)) }
+  for index, word in ipairs(plan_batch(link, request, next_rows) or {}) do
+    plan[done * WORDS_A_ROW + index] = word
+  end
 end
 
 ---Plans and sends some rows, until one fails or the options change.
@@ -77,6 +93,7 @@ end
 local function send_batch(link, request, numbers)
   local codec, done, written = link.codec, 0, 0
   local plan, message, code = plan_batch(link, request, numbers)
+  local rule = link.uniqueness == "sum" and link.rule or ""
   while plan and not code do -- once even for no rows, since a dropped board must say so
     if link.codec ~= codec then
       return done, written, nil, "outdated"
@@ -85,7 +102,7 @@ local function send_batch(link, request, numbers)
     local from, to = done * WORDS_A_ROW + 1, last * WORDS_A_ROW
     local results
     results, message, code =
-      link:try("submit", "submit_all", link.uniqueness, unpack(plan, from, to))
+      link:try("submit", "submit_all", link.uniqueness, rule, unpack(plan, from, to))
     if results then
       done, written = done + results[1], written + results[2]
     end
@@ -94,6 +111,7 @@ local function send_batch(link, request, numbers)
       if results then
         local is_written = results[1] == "added" or results[1] == "updated"
         done, written = done + 1, written + (is_written and 1 or 0)
+        plan_again(link, request, numbers, plan, done)
       end
     end
     if done == #numbers then

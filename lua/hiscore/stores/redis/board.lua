@@ -90,10 +90,10 @@ function methods.close(board)
   return true
 end
 
----As `count()`, but gives nil for a failure: plain Lua 5.1 cannot catch an error across a yield.
+---As `count()`, but returns a failure: plain Lua 5.1 cannot catch an error across a yield.
 ---@private
 function methods.try_count(board)
-  return (links[board]:run("read", "count", "positions", "1", "2147483646"))
+  return links[board]:run("read", "count", "positions", "1", "2147483646")
 end
 
 return new_board

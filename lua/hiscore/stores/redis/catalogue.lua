@@ -124,15 +124,21 @@ local function precedes_in_bytes(a, b)
   return (a:byte(at) or 0) < (b:byte(at) or 0)
 end
 
-function Catalogue:names()
-  local listed, message, code = self:on_names("SMEMBERS")
+function Catalogue:listed()
+  return self:on_names("SMEMBERS")
+end
+
+function Catalogue:names(start)
+  local listed, message, code = self:listed()
   local names = {}
   for _, name in ipairs(listed or {}) do
-    local exists, reason, kind = self:exists(name)
-    if exists == nil then
-      return nil, reason, kind
+    if not start or name:sub(1, #start) == start then
+      local exists, reason, kind = self:exists(name)
+      if exists == nil then
+        return nil, reason, kind
+      end
+      names[#names + 1] = exists and name or nil
     end
-    names[#names + 1] = exists and name or nil
   end
   table.sort(names, precedes_in_bytes)
   return listed and names, message, code

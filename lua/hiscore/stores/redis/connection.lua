@@ -13,6 +13,11 @@ local SYSTEM_CA_FILES = {
 }
 local PASSING =
   { TRYAGAIN = true, CLUSTERDOWN = true, LOADING = true, MASTERDOWN = true, BUSY = true }
+-- What goes before a word of each short length, since spelling a number is slow.
+local HEADS = {}
+for length = 0, 255 do
+  HEADS[length] = "$" .. length .. "\r\n"
+end
 
 ---@class hiscore.redis.Connection
 ---@field private socket any
@@ -171,11 +176,13 @@ end
 ---@return any, string?, boolean?
 function Connection:call(command, deadline)
   self.deadline = deadline
-  local parts = { "*" .. #command .. "\r\n" }
-  for index, word in ipairs(command) do
-    parts[index + 1] = "$" .. #word .. "\r\n" .. word .. "\r\n"
+  local parts = { "*" .. #command }
+  for index = 1, #command do
+    local word = command[index]
+    parts[index + 1] = (HEADS[#word] or "$" .. #word .. "\r\n") .. word
   end
-  local sent, problem = self:timed():send(table.concat(parts))
+  parts[#parts + 1] = ""
+  local sent, problem = self:timed():send(table.concat(parts, "\r\n"))
   if not sent then
     return nil, describe(problem), false
   end

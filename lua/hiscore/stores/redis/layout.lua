@@ -50,6 +50,36 @@ local function groups_line(definition)
   return table.concat(words, "\t")
 end
 
+---What lets the server decide a submit for a player whom it has: the rule of scripts/total.lua or
+---scripts/contest.lua. It is "" if a new line must inherit fields that this game lacks.
+---@param definition hiscore.Definition
+---@param codec hiscore.Codec
+---@return string
+function layout.rule(definition, codec)
+  local options, columns, shapes = definition.options, {}, {}
+  if options.keep == "sum" then
+    return codec:sum_rule()
+  elseif options.keep == "all" then
+    return ""
+  end
+  local is_key = {}
+  for _, term in ipairs(options.order) do
+    is_key[term:match("^(.*) ")] = true
+  end
+  for _, column in ipairs(options.columns) do
+    columns[column[1]] = column
+  end
+  for index, name in ipairs(layout.fields(definition)) do
+    local column = columns[name]
+    if not column then
+      return ""
+    end
+    shapes[index] = (column.type == "string" and "[^\t]" or "[%d.e+-]")
+      .. ((is_key[name] or column.default ~= nil) and "+" or "*")
+  end
+  return "^" .. table.concat(shapes, "\t") .. "$"
+end
+
 ---What the arguments of a write start with.
 ---@param definition hiscore.Definition
 ---@param generation string

@@ -14,8 +14,10 @@ local internal = hiscore._internal.redis
 ---@field width integer of a row's keys, in digits
 ---@field meta string the A member, as last seen
 ---@field preamble string[] what every call to a script starts with
+---@field rule string by which the server decides a submit
+---@field is_plain boolean whether scripts/quick.lua can take its submits
 ---@field source string of the rows that it reads: a group's, or "" for all
----@field uniqueness string not empty if a player has only one row
+---@field uniqueness string `keep` if a player has only one row, or else ""
 ---@field remember number
 ---@field timeout number
 ---@field closed? boolean
@@ -26,11 +28,16 @@ Link.__index = Link
 ---@param definition hiscore.Definition
 ---@param generation string
 local function adopt(link, definition, generation)
-  local codec = internal.codec(definition.options, layout.fields(definition))
+  local options = definition.options
+  local codec = internal.codec(options, layout.fields(definition))
   local preamble = layout.preamble(definition, generation)
-  link.definition, link.options = definition, definition.options
-  link.codec, link.preamble = codec, preamble
-  link.remember = math.min(definition.options.remember or internal.default_remember, 2 ^ 40)
+  link.definition, link.options = definition, options
+  link.codec, link.preamble, link.rule = codec, preamble, layout.rule(definition, codec)
+  link.is_plain = options.keep ~= "sum"
+    and options.ties ~= "dense"
+    and not options.capacity
+    and preamble[6] == ""
+  link.remember = math.min(options.remember or internal.default_remember, 2 ^ 40)
   if link.closed then
     internal.close(codec)
   end
@@ -49,7 +56,7 @@ function Link.new(server, key, meta, definition)
     width = #options.order * layout.KEY_DIGITS,
     meta = meta,
     source = "",
-    uniqueness = options.keep == "all" and "" or "unique",
+    uniqueness = options.keep == "all" and "" or options.keep,
     timeout = options.timeout,
   }, Link)
   adopt(link, definition, meta:match("^%S+ (%S+)"))

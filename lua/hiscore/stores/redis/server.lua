@@ -111,7 +111,7 @@ function Server:command(key, command, writes, timeout)
   return nil, "Redis: " .. problem, "network"
 end
 
----@param name "read"|"ask"|"submit"|"write"|"define"|"claim"
+---@param name "read"|"ask"|"quick"|"submit"|"write"|"define"|"claim"
 ---@param key string
 ---@param arguments string[]
 ---@param timeout? number

@@ -1,5 +1,8 @@
 -- Compare and set: the codec decides a write from the line last seen, and the script makes it only
 -- if the row still has that line. So a sum is added once, however many writers race for it.
+--
+-- A submit also brings a rule, by which the script decides the common cases itself. Those take one
+-- round trip, and no rival can spoil them.
 local swap = {}
 
 -- No row has it, so a try that has seen it only fetches the real one.
@@ -55,6 +58,42 @@ function swap.decide_submit(link, request, number, seen)
   return link:checked(link.codec:submit(request.rows, number, seen ~= "" and seen or nil))
 end
 
+---@param link hiscore.redis.Link
+---@param request hiscore.Request
+---@param number integer
+---@return string # for the rule of a sum; otherwise ""
+function swap.amounts(link, request, number)
+  return link.uniqueness == "sum" and link.codec:amounts(request.rows, number) or ""
+end
+
+---Tries scripts/quick.lua. Returns the results or the failure; or false, and the player's line if
+---it has come.
+---@param link hiscore.redis.Link
+---@param request hiscore.Request
+---@param number integer
+---@return any[]|false|nil results
+---@return string? message_or_line
+---@return string? code
+local function submit_quickly(link, request, number)
+  local line, keys = link.codec:submit(request.rows, number)
+  if not line then
+    return false
+  end
+  local start, token = link.preamble, request.token
+  local player = start[4] ~= "" and "T" .. line:match("^[^\t]*") .. "\t" or ""
+  local arguments = { start[1], start[5], start[3], link.uniqueness, link.rule, player, keys, line }
+  if token then
+    arguments[9], arguments[10] = token, ("%.0f"):format(link.remember)
+  end
+  local reply, message, code = link.server:run("quick", link.key, arguments, link.timeout)
+  if type(reply) ~= "string" then
+    return reply and false, type(reply) == "table" and reply[1] or message, code
+  end
+  local outcome, rank, previous, position, meta = reply:match("^(%l+) (%d+) (%d+) (%d+) (.*)")
+  link.meta = meta
+  return { outcome, tonumber(rank), tonumber(previous), position ~= "0" and tonumber(position) }
+end
+
 ---Sends a row of a request to a call that takes the arguments of `submit`.
 ---@param link hiscore.redis.Link
 ---@param request hiscore.Request
@@ -64,8 +103,17 @@ end
 ---@return string? message
 ---@return string? code
 function swap.submit(link, request, number, call)
-  -- Taking the player for new saves a round trip if they are.
+  local first_seen
+  -- The first token upgrades the board, which only submit.lua does.
+  if link.is_plain and (call == "submit" or call == "submit_once" and link.meta:find("^A2")) then
+    local results, message, code = submit_quickly(link, request, number)
+    if results ~= false then
+      return results, message, code
+    end
+    first_seen = message
+  end
   return swap.run(link, function(fetched)
+    fetched = fetched or first_seen
     local seen = fetched or ""
     local line, keys, code = swap.decide_submit(link, request, number, seen)
     local is_guess = not fetched and link.options.keep == "sum"
@@ -75,18 +123,16 @@ function swap.submit(link, request, number, call)
     end
     if not line then
       return nil, keys, code
-    elseif call == "submit_once" then
-      local remember = ("%.0f"):format(link.remember)
-      return link:try("submit", call, link.uniqueness, seen, keys, line, request.token, remember)
     end
-    return link:try(
-      call == "preview" and "ask" or "submit",
-      call,
-      link.uniqueness,
-      seen,
-      keys,
-      line
-    )
+    local keep, amounts = link.uniqueness, swap.amounts(link, request, number)
+    -- Under "best" and "last", the rule needs the line of a newcomer.
+    local rule = (keep == "sum" or seen == "") and link.rule or ""
+    if call == "submit_once" then
+      local token, remember = request.token, ("%.0f"):format(link.remember)
+      return link:try("submit", call, keep, rule, seen, keys, line, amounts, token, remember)
+    end
+    local script = call == "preview" and "ask" or "submit"
+    return link:try(script, call, keep, rule, seen, keys, line, amounts)
   end)
 end
 

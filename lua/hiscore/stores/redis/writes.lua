@@ -78,7 +78,7 @@ local function carry_out(link, id, seen, verdict)
   if not line then
     return nil, keys, code
   end
-  return link:try("submit", "submit", "unique", seen.line or "", keys, line)
+  return link:try("submit", "submit", "unique", "", seen.line or "", keys, line)
 end
 
 function writes.modify(link, request, id, change)

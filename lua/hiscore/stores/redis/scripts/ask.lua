@@ -29,7 +29,7 @@ function reads.preview()
   if board.state == "sealed" then
     error("sealed", 0)
   end
-  local seen, keys, line = ARGV[9], ARGV[10], ARGV[11]
+  local seen, keys, line = ARGV[10], ARGV[11], ARGV[12]
   local known = ARGV[8] ~= "" and board.best_row(line:match("^[^\t]*"))
   local old_place, current = board.split(known or "")
   if current ~= seen then

@@ -25,8 +25,8 @@
 --   V  A token.
 --   W  When a token was spent, in 12 digits of Unix seconds, and the token.
 --
--- The scripts leave all ordering to the set, since Lua's `<` follows the server's locale, and do no
--- arithmetic on scores, since its numbers are doubles.
+-- The scripts never order strings with Lua's `<`, which follows the server's locale. Their numbers
+-- are doubles, so only total.lua does arithmetic on scores, and only where that is exact.
 --
 -- ARGV starts with the generation, the width of KEYS, `ties`, "named" or "", and the options that
 -- the handle knows, as a B member. The sixth is a read's source, or a write's groups. The name of
@@ -70,8 +70,10 @@ end
 ---@param id? string whose row it must be
 function board.row_of(id, place)
   local row = board.first_member("R" .. place)
-  local found_place, _, found_id = board.split(row or "")
-  return found_place == place and found_id == (id or found_id) and row or error(DAMAGED, 0)
+  local is_sound = row
+    and #place == width + 16
+    and (not id or row:match("^[^\t]*", width + 18) == id)
+  return is_sound and row or error(DAMAGED, 0)
 end
 
 function board.best_row(id)

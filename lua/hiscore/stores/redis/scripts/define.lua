@@ -22,6 +22,7 @@ for i = 1, #groups - 1, 2 do
   if groups[i + 1] ~= "" and not board.first_member("U" .. groups[i]) then
     for position = 1, board.count() do
       board.add(board.split(call("ZRANGE", key, position + 1, position + 1)[1]))
+      board.commit()
     end
   end
 end

@@ -34,7 +34,8 @@ local PAGE = 1000
 ---The rows at some positions, which a group must have.
 local function rows_at(first, last)
   local skipped = source == "" and 1 or call("ZLEXCOUNT", key, "-", "(" .. source .. "R") - 1
-  local rows = call("ZRANGE", key, skipped + first, skipped + last)
+  -- The server would spell a number as a float, which is slow.
+  local rows = call("ZRANGE", key, ("%d"):format(skipped + first), ("%d"):format(skipped + last))
   for i = 1, source == "" and 0 or #rows do
     rows[i] = board.row_of(nil, rows[i]:sub(#source + 2))
   end
@@ -74,7 +75,13 @@ function reads.window()
     return { {}, 1, 0, 0, total }
   end
   local rows = rows_at(first, math.min(last, first + PAGE - 1))
-  return { rows, first, board.rank((board.split(rows[1])), first), last, total }
+  local rank = ARGV[3] == "ordinal" and first or board.rank((board.split(rows[1])), first)
+  return { rows, first, rank, last, total }
+end
+
+-- The commonest of these reads is spared the making of the other functions.
+if ARGV[7] == "window" then
+  return board.answer(reads)
 end
 
 ---As `window`, for a position. A whole board is spared the count.

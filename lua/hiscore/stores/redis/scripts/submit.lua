@@ -1,11 +1,15 @@
 -- The server's half of the writes that bring scores. board.lua has the format, and what ARGV starts
 -- with.
 --
--- C has decided on a new line, and the line that it saw comes along. If the row has another by now,
+-- C has decided on a new line, and the line that it saw comes along. If the row has another, the
+-- script decides by itself where it is sure to agree with C, by a rule from layout.lua. Otherwise
 -- the result is "stale" and that line, and C decides again.
+--
+-- A call's own arguments start with `keep` ("" for "all") and the rule, which may be "".
 local board = require "hiscore.stores.redis.scripts.members"
 
 local call = redis.call
+local keep, rule = ARGV[8], ARGV[9]
 
 local function check_unsealed()
   if board.state == "sealed" then
@@ -13,16 +17,35 @@ local function check_unsealed()
   end
 end
 
+---The keys and line that a submit leaves in place of a row that C has not seen, or nothing.
+local function decide(old_keys, old_line, keys, line, amounts)
+  if keep == "sum" then
+    local total = require "hiscore.stores.redis.scripts.total"
+    return total(rule, old_keys, old_line, amounts)
+  end
+  local contest = require "hiscore.stores.redis.scripts.contest"
+  return contest(keep, rule, old_keys, old_line, keys, line)
+end
+
 ---Returns the outcome; then the row's place and, if asked, its earlier rank; or for "stale" the
 ---line.
-local function submit(is_unique, seen, keys, line, wants_rank)
-  local known = is_unique and board.best_row(line:match("^[^\t]*"))
-  local old_place, current = board.split(known or "")
+local function submit(seen, keys, line, amounts, wants_rank)
+  local id = line:match("^[^\t]*")
+  local old_place = keep ~= "" and board.best_place(id)
+  local current = old_place and board.row_of(id, old_place):sub(#old_place + 2) or ""
   if current ~= seen then
-    return "stale", current
-  elseif known then
+    if not old_place or rule == "" then
+      return "stale", current
+    end
+    keys, line = decide(old_place:sub(1, -17), current, keys, line, amounts)
+    if not keys then
+      return "stale", current
+    end
+  end
+  if old_place then
     local previous = wants_rank and board.rank(old_place)
-    return line == current and "unchanged" or "updated", board.replace(known, keys, line), previous
+    local place = board.replace(old_place, current, id, keys, line)
+    return line == current and "unchanged" or "updated", place, previous
   end
   local total = board.full_count()
   local last = total and board.row_at(total)
@@ -31,17 +54,19 @@ local function submit(is_unique, seen, keys, line, wants_rank)
   end
   local place = keys .. board.advance()
   if last then
-    board.remove(last)
+    board.remove(board.split(last))
   end
   board.add(place, line)
+  board.commit()
   return "added", place
 end
 
 local writes = {}
 
+---Takes the line seen, the keys and line, and a sum's amounts.
 function writes.submit()
   check_unsealed()
-  local outcome, place, previous = submit(ARGV[8] ~= "", ARGV[9], ARGV[10], ARGV[11], true)
+  local outcome, place, previous = submit(ARGV[10], ARGV[11], ARGV[12], ARGV[13], true)
   if outcome == "stale" or outcome == "missed" then
     return { outcome, place }
   end
@@ -52,27 +77,28 @@ end
 ---Takes a token and `remember` after the arguments of `submit`.
 function writes.submit_once()
   local tokens = require "hiscore.stores.redis.scripts.tokens"
-  local token, now = ARGV[12], call("TIME")[1]
-  local results = tokens.duplicate(board, token, ARGV[11]:match("^[^\t]*")) or writes.submit()
+  local token, now = ARGV[14], call("TIME")[1]
+  local results = tokens.duplicate(board, token, ARGV[12]:match("^[^\t]*")) or writes.submit()
   if results[1] == "duplicate" or results[1] == "stale" then
     return results
   elseif board.state == "" then
     board.restate("open")
   end
   tokens.add(token, now)
-  tokens.forget(now - ARGV[13])
+  tokens.forget(now - ARGV[15])
   return results
 end
 
----Stops at a stale row. Returns how many rows it dealt with, and how many of them it wrote.
+---Takes for each row the arguments of `submit`, and the keys and line for a newcomer. Stops at a
+---stale row. Returns how many rows it dealt with, and how many of them it wrote.
 function writes.submit_all()
   check_unsealed()
   local done, written = 0, 0
-  for i = 9, #ARGV, 5 do
-    local outcome, current = submit(ARGV[8] ~= "", ARGV[i], ARGV[i + 1], ARGV[i + 2])
+  for i = 10, #ARGV, 6 do
+    local outcome, current = submit(ARGV[i], ARGV[i + 1], ARGV[i + 2], ARGV[i + 3])
     -- The player missed or was evicted since the plan, which has a row ready for that.
-    if outcome == "stale" and current == "" and ARGV[i + 4] ~= "" then
-      outcome = submit(true, "", ARGV[i + 3], ARGV[i + 4])
+    if outcome == "stale" and current == "" and ARGV[i + 5] ~= "" then
+      outcome = submit("", ARGV[i + 4], ARGV[i + 5])
     end
     if outcome == "stale" then
       break

@@ -4,13 +4,15 @@ local board = require "hiscore.stores.redis.scripts.members"
 
 local key, call = KEYS[1], redis.call
 local add, advance, remove, split = board.add, board.advance, board.remove, board.split
-local is_named = ARGV[4] ~= ""
+local commit, is_named = board.commit, ARGV[4] ~= ""
 
 ---The row of a request's selection: a player's best, or the one at a position.
 local function selected_row()
   return ARGV[8] == "player" and board.best_row(ARGV[9])
     or ARGV[8] == "positions" and board.row_at(ARGV[9] + 0)
 end
+
+local move_player = require "hiscore.stores.redis.scripts.player"
 
 local writes = {}
 
@@ -25,14 +27,15 @@ function writes.withdraw()
     return { "stale" }
   end
   advance()
-  remove(row)
+  remove(split(row))
+  commit()
   return { "removed" }
 end
 
 function writes.update()
   local row, is_unique = selected_row(), ARGV[10] ~= ""
   local seen, keys, line = ARGV[11], ARGV[12], ARGV[13]
-  local _, current, id = split(row or "")
+  local old_place, current, id = split(row or "")
   if not row or current ~= seen then
     return { row and "stale" or "absent", current }
   end
@@ -41,13 +44,9 @@ function writes.update()
   if renames and is_unique and board.best_place(new_id) then
     return { "taken" }
   end
-  local place = board.replace(row, keys, line)
-  row = renames and ARGV[8] == "player" and board.best_row(id)
-  while row do
-    local other_place, other_line = split(row)
-    remove(row)
-    add(other_place, new_id .. other_line:sub(#id + 1))
-    row = board.best_row(id)
+  local place = board.replace(old_place, current, id, keys, line)
+  if renames and ARGV[8] == "player" then
+    move_player(board, id, new_id)
   end
   return { "updated", board.rank(place) }
 end
@@ -58,14 +57,12 @@ function writes.remove()
   if not row then
     return { 0 }
   end
-  local place, _, id = split(row)
-  local results = { 0, row, board.rank(place) }
+  local place, line, id = split(row)
+  local rank = board.rank(place)
   advance()
-  while row do
-    remove(row)
-    results[1], row = results[1] + 1, ARGV[8] == "player" and board.best_row(id)
-  end
-  return results
+  remove(place, line, id)
+  commit()
+  return { ARGV[8] == "player" and 1 + move_player(board, id) or 1, row, rank }
 end
 
 function writes.remove_range()
@@ -74,7 +71,8 @@ function writes.remove_range()
     advance()
   end
   for _ = first, last do
-    remove(call("ZRANGE", key, first + 1, first + 1)[1])
+    remove(split(call("ZRANGE", key, first + 1, first + 1)[1]))
+    commit()
   end
   return math.max(last - first + 1, 0)
 end
@@ -90,6 +88,7 @@ end
 function writes.copy_rows()
   for i = 8, #ARGV, 2 do
     add(ARGV[i], ARGV[i + 1])
+    commit()
   end
   return 1
 end
@@ -121,6 +120,7 @@ function writes.clear()
     can_remake = type(id) == "table" and (id.err or ""):find("cluster support disabled") ~= nil
   end
   advance()
+  commit()
   if can_remake and not board.first_member("W") and redis.pcall("UNLINK", key) == 1 then
     call("ZADD", key, 0, board.meta, 0, board.options)
   else
