@@ -81,6 +81,7 @@ describe("a Redis board", function()
 
   for _, keep in ipairs { "all", "best", "last", "sum" } do
     it("takes no more round trips with a token, under keep " .. keep, function()
+      assert(store:board("other"):submit_all {}) -- so that the server has that script
       local board = assert(store:board("b", { keep = keep }))
       assert(board:submit("first", 1))
       for score = 1, 2 do

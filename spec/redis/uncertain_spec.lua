@@ -60,7 +60,7 @@ describe("a Redis write", function()
       "upstream failure",
     } do
       local board = assert(store:board("b", { keep = "all" }))
-      assert(board:submit_all {}) -- so that the next command is the write, not its script
+      assert(board:submit("Ann", 1) and board:clear()) -- so that no command is for a script
       words, runs =
         case, function(command, _, _, _, first)
           return command == "UNLINK" or (command:find("^EVAL") and first)
