@@ -35,11 +35,29 @@
 #define HS_PREFETCH(address) ((void)(address))
 #endif
 
+/* Before a short loop of a constant length. */
+#if defined(__GNUC__) && __GNUC__ >= 8
+#define HS_UNROLLED _Pragma("GCC unroll 32")
+#else
+#define HS_UNROLLED
+#endif
+
 #if defined(__GNUC__) && !defined(_WIN32)
 #define HS_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #else
 #define HS_PRINTF(format_at)
 #endif
+
+enum { HS_CACHE_LINE = 64 };
+
+/* The bytes need not exist. */
+static HS_ALWAYS_INLINE void hs_prefetch_bytes(const void *start, size_t count) {
+    for (size_t offset = 0; offset < count; offset += 2 * (size_t)HS_CACHE_LINE) {
+        uintptr_t pair = (uintptr_t)start + offset;
+        HS_PREFETCH((const void *)pair);                   // NOLINT(*-int-to-ptr)
+        HS_PREFETCH((const void *)(pair + HS_CACHE_LINE)); // NOLINT(*-int-to-ptr)
+    }
+}
 
 #define HS_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 

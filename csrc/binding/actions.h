@@ -48,22 +48,18 @@ HS_INTERNAL hs_action hs_do_save, hs_do_serialize, hs_do_format;
 
 /* The questions about one player are inline, since they take only a few dozen nanoseconds. */
 
-static HS_ALWAYS_INLINE const hs_row *hs_selected_player(lua_State *L, hs_call *call) {
-    return hs_find_player(hs_readable(L, call->handle), call->selection.id);
-}
-
 static HS_ALWAYS_INLINE int hs_do_rank(lua_State *L, hs_call *call) {
-    const hs_row *row = hs_selected_player(L, call);
-    if (!row) {
+    size_t rank = hs_rank_of_player(hs_readable(L, call->handle), call->selection.id);
+    if (rank) {
+        hs_push_count(L, rank);
+    } else {
         lua_pushnil(L);
-        return 1;
     }
-    hs_push_count(L, hs_rank_of(&call->handle->board, hs_row_order_key(row)));
     return 1;
 }
 
 static HS_ALWAYS_INLINE int hs_do_score(lua_State *L, hs_call *call) {
-    const hs_row *row = hs_selected_player(L, call);
+    const hs_row *row = hs_find_player(hs_readable(L, call->handle), call->selection.id);
     if (!row) {
         lua_pushnil(L);
         return 1;
@@ -74,12 +70,14 @@ static HS_ALWAYS_INLINE int hs_do_score(lua_State *L, hs_call *call) {
 }
 
 static HS_ALWAYS_INLINE int hs_do_percentile(lua_State *L, hs_call *call) {
-    const hs_row *row = hs_selected_player(L, call);
+    const hs_board *board = hs_readable(L, call->handle);
+    hs_lead lead;
+    hs_lead_init(&lead, &board->order, false);
+    const hs_row *row = hs_locate_player(board, call->selection.id, &lead);
     if (!row) {
         lua_pushnil(L);
         return 1;
     }
-    const hs_board *board = &call->handle->board;
     hs_push_real(L, 100 * (double)hs_count_worse(board, row) / (double)hs_board_count(board));
     return 1;
 }

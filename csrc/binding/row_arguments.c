@@ -98,8 +98,25 @@ void hs_read_keys(lua_State *L, hs_call *call) {
     read_row(L, 2, call, false);
 }
 
+/* The commonest call, submit(name, number) on a board of just those columns. False for any other.
+ */
+static bool read_name_and_number(lua_State *L, hs_call *call) {
+    const hs_schema *schema = hs_schema_of(call);
+    if (schema->column_count != 2 || schema->key_count != 1 || schema->id == HS_NONE ||
+        schema->columns[schema->id].type != HS_TYPE_STRING || lua_gettop(L) != 3 ||
+        lua_type(L, 2) != LUA_TSTRING || lua_type(L, 3) != LUA_TNUMBER) {
+        return false;
+    }
+    hs_value *values = begin_only_row(call);
+    values[schema->id] = hs_string_value(hs_to_slice(L, 2));
+    values[schema->keys[0]] = hs_to_number(L, 3);
+    return true;
+}
+
 void hs_read_submit(lua_State *L, hs_call *call) {
-    read_row(L, 2, call, true);
+    if (!read_name_and_number(L, call)) {
+        read_row(L, 2, call, true);
+    }
 }
 
 void hs_read_submit_once(lua_State *L, hs_call *call) {

@@ -45,9 +45,12 @@ void hs_board_view(const hs_board *board, int number, hs_value value, hs_board *
     }
 }
 
-const hs_row *hs_board_search(const hs_board *board, hs_slice id) {
+const hs_row *hs_board_search(const hs_board *board, hs_slice id, hs_lead *lead) {
     if (hs_board_is_view(board)) {
-        const hs_row *best = hs_indexes_best(board->view.indexes, id);
+        if (lead) {
+            hs_tree_prefetch_root(lead->tree);
+        }
+        const hs_row *best = hs_indexes_best(board->view.indexes, id, lead);
         return best ? hs_group_best(board->view.groups, board->view.group, best) : NULL;
     }
     const hs_tree *order = &board->order;
@@ -112,7 +115,7 @@ static bool insert_in_order(hs_board *board, const hs_row *row, hs_tree_path *pa
     return hs_tree_insert(order, board->heap, path, entry, index);
 }
 
-bool hs_board_apply(hs_board *board, hs_change change, hs_tree_path *path, hs_move *move) {
+bool hs_board_apply(hs_board *board, hs_change change, hs_route *route, hs_move *move) {
     hs_tree *order = &board->order;
     const hs_row *added = change.added;
     const hs_row *removed = change.removed;
@@ -120,13 +123,15 @@ bool hs_board_apply(hs_board *board, hs_change change, hs_tree_path *path, hs_mo
     if (added && removed && hs_compare_rows(board->schema, added, removed) == 0) {
         return replace_in_place(board, change, move);
     }
-    hs_tree_path old_path;
-    hs_tree_path new_path;
-    if (removed) {
-        hs_tree_seek(order, hs_row_order_key(removed), &old_path);
+    hs_route unprepared;
+    if (!route) {
+        route = &unprepared;
+        hs_route_init(route, board);
     }
-    if (added && !path) {
-        path = &new_path;
+    hs_tree_path *path = &route->added;
+    hs_tree_path *old_path =
+        removed ? hs_lead_path(&route->removed, hs_row_order_key(removed)) : NULL;
+    if (added && route == &unprepared) {
         hs_tree_seek(order, hs_row_order_key(added), path);
     }
     size_t to = 0;
@@ -139,7 +144,7 @@ bool hs_board_apply(hs_board *board, hs_change change, hs_tree_path *path, hs_mo
         return false;
     }
     if (removed) {
-        hs_tree_remove(order, &old_path, hs_row_order_key(removed), &from);
+        hs_tree_remove(order, old_path, hs_row_order_key(removed), &from);
     }
     /* Both indexes were taken while both rows were in the tree. */
     move->from = from + 1 - (added && to < from);

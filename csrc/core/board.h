@@ -63,12 +63,19 @@ static inline const hs_row *hs_board_at(const hs_board *board, size_t position) 
     return hs_row_of_entry(&board->order, hs_tree_at(&board->order, position - 1).entry);
 }
 
-/* hs_board_best, on a board without indexes of its own. */
-HS_INTERNAL const hs_row *hs_board_search(const hs_board *board, hs_slice id);
+/* hs_board_locate, on a board without indexes of its own. */
+HS_INTERNAL const hs_row *hs_board_search(const hs_board *board, hs_slice id, hs_lead *lead);
 
-/* The best row with exactly those id bytes, or NULL. */
+/* The best row with exactly those id bytes, or NULL. `lead` is NULL, or is in the tree where the
+ * caller will look for that row next. */
+static HS_ALWAYS_INLINE const hs_row *hs_board_locate(const hs_board *board, hs_slice id,
+                                                      hs_lead *lead) {
+    return board->indexes ? hs_indexes_best(board->indexes, id, lead)
+                          : hs_board_search(board, id, lead);
+}
+
 static HS_ALWAYS_INLINE const hs_row *hs_board_best(const hs_board *board, hs_slice id) {
-    return board->indexes ? hs_indexes_best(board->indexes, id) : hs_board_search(board, id);
+    return hs_board_locate(board, id, NULL);
 }
 
 /* A hint that hs_board_best will soon be asked about that id. */
@@ -96,12 +103,21 @@ typedef struct hs_move {
     size_t from, to;
 } hs_move;
 
+/* The ways to the two places of a change, begun early so that their leaves have time to come. */
+typedef struct hs_route {
+    hs_tree_path added; /* sought for the added row's order key */
+    hs_lead removed;
+} hs_route;
+
+static inline void hs_route_init(hs_route *route, const hs_board *board) {
+    hs_lead_init(&route->removed, &board->order, true);
+}
+
 /* Builds the indexes if one more row will need them. False when memory runs out. */
 HS_INTERNAL bool hs_board_prepare(hs_board *board);
-/* `path` is NULL, or was sought for the added row's order key. False when memory runs out, and then
+/* `route` may be NULL. False when memory runs out, and then
  * the rows are unchanged. The opposite change, made before the next settle, cannot fail. */
-HS_INTERNAL bool hs_board_apply(hs_board *board, hs_change change, hs_tree_path *path,
-                                hs_move *move);
+HS_INTERNAL bool hs_board_apply(hs_board *board, hs_change change, hs_route *route, hs_move *move);
 HS_INTERNAL void hs_board_settle(hs_board *board);
 
 /* The first invariant that the board breaks, or NULL. For tests. */

@@ -4,7 +4,6 @@
 
 #include "base/timestamp.h"
 #include "base/unicode.h"
-#include "core/hash.h"
 
 static hs_numeral spell_number(hs_value number) {
     return number.kind == HS_INTEGER ? hs_format_integer(number.integer)
@@ -113,27 +112,6 @@ static hs_status check_string(const hs_column *column, hs_slice text, hs_error *
     return check_utf8(column, text, error);
 }
 
-/* Most ids are printable ASCII that needs no trimming or cutting. */
-static bool is_plain_id(const hs_schema *schema, hs_slice id) {
-    if (id.length == 0 || id.length > HS_MAX_ID_BYTES ||
-        (schema->rules.name_length && id.length > schema->rules.name_length)) {
-        return false;
-    }
-    const uint64_t ones = UINT64_MAX / 255;
-    uint64_t faults = 0;
-    size_t at = 0;
-    /* Eight bytes at once: a top bit is set by a byte under ' ' or over '~'. The last eight
-     * overlap. */
-    for (; id.length >= 8 && at < id.length; at += 8) {
-        uint64_t bytes = hs_load_64(id.bytes + (at + 8 <= id.length ? at : id.length - 8));
-        faults |= ((bytes - ones * ' ') | (bytes + ones) | bytes) & ones * 0x80;
-    }
-    for (; at < id.length; at++) {
-        faults |= (unsigned char)(id.bytes[at] - ' ') > '~' - ' ';
-    }
-    return !faults && id.bytes[0] != ' ' && id.bytes[id.length - 1] != ' ';
-}
-
 static hs_status clean_id(const hs_schema *schema, hs_slice *id, hs_error *error) {
     const hs_column *column = &schema->columns[schema->id];
     if (check_utf8(column, *id, error) != HS_OK) {
@@ -160,7 +138,8 @@ hs_status hs_check_type(const hs_schema *schema, int column, hs_value *value, hs
         if (column != schema->id) {
             return check_string(described, value->string, error);
         }
-        return is_plain_id(schema, value->string) ? HS_OK : clean_id(schema, &value->string, error);
+        return hs_is_plain_id(schema, value->string) ? HS_OK
+                                                     : clean_id(schema, &value->string, error);
     case HS_TYPE_INTEGER:
         return described->is_time ? hs_check_time(described, value, error)
                                   : check_integer(described, value, error);
@@ -185,6 +164,9 @@ hs_status hs_check_limits(const hs_column *column, hs_value value, hs_error *err
 }
 
 hs_status hs_check_value(const hs_schema *schema, int column, hs_value *value, hs_error *error) {
+    if (hs_accept_plain(schema, column, value)) {
+        return HS_OK;
+    }
     hs_status status = hs_check_type(schema, column, value, error);
     return status == HS_OK ? hs_check_limits(&schema->columns[column], *value, error) : status;
 }

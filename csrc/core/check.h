@@ -2,6 +2,7 @@
 #ifndef HS_CHECK_H
 #define HS_CHECK_H
 
+#include "core/hash.h"
 #include "core/schema.h"
 
 /* Turns a non-nil value into a checked one, or fails with HS_INVALID: converts a number to the
@@ -23,6 +24,54 @@ static inline int hs_compare_numbers(hs_value a, hs_value b) {
         return (a.integer > b.integer) - (a.integer < b.integer);
     }
     return (a.real > b.real) - (a.real < b.real);
+}
+
+/* Among eight bytes, a top bit is set by one under ' ' or over '~'. */
+static inline uint64_t hs_unprintable_bits(uint64_t bytes) {
+    const uint64_t ones = UINT64_MAX / 255;
+    return ((bytes - ones * ' ') | (bytes + ones) | bytes) & ones * 0x80;
+}
+
+/* Most ids are printable ASCII that needs no trimming or cutting. */
+static HS_ALWAYS_INLINE bool hs_is_plain_id(const hs_schema *schema, hs_slice id) {
+    if (id.length == 0 || id.length > HS_MAX_ID_BYTES ||
+        (schema->rules.name_length && id.length > schema->rules.name_length)) {
+        return false;
+    }
+    uint64_t faults = 0;
+    if (id.length >= 8) {
+        faults = hs_unprintable_bits(hs_load_64(id.bytes + id.length - 8));
+        for (size_t at = 0; at + 8 < id.length; at += 8) {
+            faults |= hs_unprintable_bits(hs_load_64(id.bytes + at));
+        }
+    } else {
+        for (size_t at = 0; at < id.length; at++) {
+            faults |= (unsigned char)(id.bytes[at] - ' ') > '~' - ' ';
+        }
+    }
+    return !faults && id.bytes[0] != ' ' && id.bytes[id.length - 1] != ' ';
+}
+
+/* Does what hs_check_value would for the commonest values, without a call. False for any other, and
+ * for nil. */
+static HS_ALWAYS_INLINE bool hs_accept_plain(const hs_schema *schema, int column, hs_value *value) {
+    const hs_column *described = &schema->columns[column];
+    if (described->limits || value->kind == HS_NIL) {
+        return false;
+    }
+    if (described->type == HS_TYPE_STRING) {
+        return column == schema->id && hs_is_plain_id(schema, value->string);
+    }
+    if (described->type == HS_TYPE_INTEGER) {
+        return value->kind == HS_INTEGER && !described->is_time;
+    }
+    double real = value->kind == HS_REAL ? value->real : (double)value->integer;
+    if (described->decimals || !(real > 0 && real < 0x1p53)) {
+        return false;
+    }
+    value->kind = HS_REAL;
+    value->real = real;
+    return true;
 }
 
 #endif

@@ -138,6 +138,7 @@ static void seek_member(const hs_schema *schema, const hs_row *row, hs_group *gr
     member->row = row;
     member->group = group;
     if (group) {
+        hs_tree_prefetch_root(&group->order);
         hs_tree_seek(&group->order, hs_row_order_key(row), &member->path);
     }
     if (group && hs_needs_distinct(schema)) {

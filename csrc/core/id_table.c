@@ -1,44 +1,49 @@
 #include "core/id_table.h"
 
-/* A lone segment doubles up to the full size; from then on segments split. */
-enum { FIRST_SEGMENT_SLOTS = 32, FULL_SEGMENT_SLOTS = 2048, MAX_DIRECTORY_DEPTH = 26 };
-
-static size_t segment_size(uint32_t mask) {
-    return sizeof(hs_segment) + (mask + (size_t)1) * sizeof(hs_slot);
-}
+/* Sizes go 32, 48, 64, 96 and so on, which keeps segments at least half full. One of the last size
+ * splits into two of the size before. */
+enum { FIRST_SIZE = 32, SPLIT_SIZE = 2048, LAST_SIZE = 3072, MAX_DIRECTORY_DEPTH = 26 };
 
 static size_t directory_size(uint32_t depth) {
-    return sizeof(hs_segment *) << depth;
+    return sizeof(hs_segment) << depth;
 }
 
 static size_t entries_sharing(const hs_id_table *table, const hs_segment *segment) {
     return (size_t)1 << (table->depth - segment->depth);
 }
 
-static hs_segment *new_segment(hs_heap *heap, uint32_t mask, uint32_t depth) {
-    hs_segment *segment = hs_allocate(heap, segment_size(mask));
-    if (segment) {
-        memset(segment, 0, segment_size(mask));
-        segment->depth = depth;
-    }
-    return segment;
+/* The entry that counts the slots of a tag's segment. */
+static hs_segment *first_entry(const hs_id_table *table, uint32_t tag) {
+    size_t entry = hs_directory_entry(table, tag);
+    return &table->directory[entry & ~(entries_sharing(table, &table->directory[entry]) - 1)];
 }
 
-static void put_slot(hs_segment *segment, uint32_t mask, hs_slot slot) {
-    uint32_t at = slot.tag & mask;
-    while (segment->slots[at].tag) {
-        at = (at + 1) & mask;
+/* Its slots are NULL when memory runs out. */
+static hs_segment new_segment(hs_heap *heap, size_t size, int depth) {
+    hs_slot *slots = hs_allocate(heap, size * sizeof *slots);
+    if (slots) {
+        memset(slots, 0, size * sizeof *slots);
     }
-    segment->slots[at] = slot;
-    segment->count++;
+    return (hs_segment){.slots = slots, .size = (uint16_t)size, .depth = (uint8_t)depth};
+}
+
+static void free_segment(hs_heap *heap, hs_segment segment) {
+    hs_release(heap, segment.slots, segment.size * sizeof(hs_slot));
+}
+
+static inline hs_slot *empty_slot_for(const hs_segment *segment, uint32_t tag) {
+    hs_slot *slot = hs_home_slot(segment, tag);
+    while (slot->tag) {
+        slot = hs_next_slot(segment, slot);
+    }
+    return slot;
 }
 
 bool hs_id_table_init(hs_id_table *table, hs_heap *heap) {
-    *table = (hs_id_table){.mask = FIRST_SEGMENT_SLOTS - 1};
-    hs_segment *segment = new_segment(heap, table->mask, 0);
-    table->directory = segment ? hs_allocate(heap, directory_size(0)) : NULL;
+    hs_segment segment = new_segment(heap, FIRST_SIZE, 0);
+    *table = (hs_id_table){segment.slots ? hs_allocate(heap, directory_size(0)) : NULL, 0};
     if (!table->directory) {
-        hs_release(heap, segment, segment_size(table->mask));
+        free_segment(heap, segment);
         return false;
     }
     table->directory[0] = segment;
@@ -47,9 +52,8 @@ bool hs_id_table_init(hs_id_table *table, hs_heap *heap) {
 
 void hs_id_table_free(hs_id_table *table, hs_heap *heap) {
     for (size_t entry = 0; table->directory && entry < (size_t)1 << table->depth;) {
-        hs_segment *segment = table->directory[entry];
-        entry += entries_sharing(table, segment);
-        hs_release(heap, segment, segment_size(table->mask));
+        free_segment(heap, table->directory[entry]);
+        entry += entries_sharing(table, &table->directory[entry]);
     }
     hs_release(heap, table->directory, directory_size(table->depth));
     table->directory = NULL;
@@ -58,8 +62,8 @@ void hs_id_table_free(hs_id_table *table, hs_heap *heap) {
 size_t hs_id_table_count(const hs_id_table *table) {
     size_t count = 0;
     for (size_t entry = 0; entry < (size_t)1 << table->depth;) {
-        count += table->directory[entry]->count;
-        entry += entries_sharing(table, table->directory[entry]);
+        count += table->directory[entry].count;
+        entry += entries_sharing(table, &table->directory[entry]);
     }
     return count;
 }
@@ -68,8 +72,8 @@ static bool double_directory(hs_id_table *table, hs_heap *heap) {
     if (table->depth == MAX_DIRECTORY_DEPTH) {
         return false;
     }
-    hs_segment **directory = hs_reallocate(heap, table->directory, directory_size(table->depth),
-                                           directory_size(table->depth + 1));
+    hs_segment *directory = hs_reallocate(heap, table->directory, directory_size(table->depth),
+                                          directory_size(table->depth + 1));
     if (!directory) {
         return false;
     }
@@ -81,86 +85,92 @@ static bool double_directory(hs_id_table *table, hs_heap *heap) {
     return true;
 }
 
-/* Moves the slots of `full` to wherever the directory now sends them, and frees it. */
-static void scatter_segment(hs_id_table *table, hs_heap *heap, hs_segment *full,
-                            uint32_t full_mask) {
-    for (uint32_t at = 0; at <= full_mask; at++) {
-        if (full->slots[at].tag) {
-            put_slot(hs_segment_for(table, full->slots[at].tag), table->mask, full->slots[at]);
-        }
+/* Moves the slots of `full` to one part, or to two by the next bit of their tags. */
+static void scatter_segment(hs_segment full, hs_segment *parts, bool splits) {
+    size_t count = 0;
+    /* Which slots are empty is random, so they are squeezed out without a branch. */
+    for (size_t i = 0; i < full.size; i++) {
+        full.slots[count] = full.slots[i];
+        count += full.slots[i].tag != 0;
     }
-    hs_release(heap, full, segment_size(full_mask));
+    for (const hs_slot *slot = full.slots; slot < full.slots + count; slot++) {
+        hs_segment *part = &parts[splits & (slot->tag >> (31 - full.depth))];
+        *empty_slot_for(part, slot->tag) = *slot;
+        part->count++;
+    }
 }
 
-static bool double_lone_segment(hs_id_table *table, hs_heap *heap) {
-    hs_segment *full = table->directory[0];
-    hs_segment *larger = new_segment(heap, table->mask * 2 + 1, 0);
-    if (!larger) {
+/* Replaces the segment of `tag` with a larger one, or with two. */
+static bool enlarge_segment(hs_id_table *table, hs_heap *heap, uint32_t tag) {
+    hs_segment full = *hs_segment_for(table, tag);
+    bool splits = full.size == LAST_SIZE;
+    if (splits && full.depth == table->depth && !double_directory(table, heap)) {
         return false;
     }
-    table->directory[0] = larger;
-    table->mask = table->mask * 2 + 1;
-    scatter_segment(table, heap, full, table->mask / 2);
-    return true;
-}
-
-static bool split_segment(hs_id_table *table, hs_heap *heap, uint32_t tag) {
-    hs_segment *full = hs_segment_for(table, tag);
-    if (full->depth == table->depth && !double_directory(table, heap)) {
+    size_t size = splits ? SPLIT_SIZE : full.size + full.size / (full.size % 3 ? 2U : 3U);
+    hs_segment parts[2] = {new_segment(heap, size, full.depth + splits)};
+    if (splits && parts[0].slots) {
+        parts[1] = new_segment(heap, size, full.depth + 1);
+    }
+    if (!parts[splits].slots) {
+        free_segment(heap, parts[0]);
         return false;
     }
-    hs_segment *low = new_segment(heap, table->mask, full->depth + 1);
-    hs_segment *high = low ? new_segment(heap, table->mask, full->depth + 1) : NULL;
-    if (!high) {
-        hs_release(heap, low, segment_size(table->mask));
-        return false;
-    }
-    size_t entries = entries_sharing(table, full);
-    size_t first = hs_directory_entry(table, tag) & ~(entries - 1);
+    scatter_segment(full, parts, splits);
+    hs_segment *first = first_entry(table, tag);
+    size_t entries = entries_sharing(table, &full);
     for (size_t i = 0; i < entries; i++) {
-        table->directory[first + i] = i < entries / 2 ? low : high;
+        first[i] = parts[splits && i >= entries / 2];
     }
-    scatter_segment(table, heap, full, table->mask);
+    free_segment(heap, full);
     return true;
 }
 
-bool hs_id_table_add(hs_id_table *table, hs_heap *heap, uint64_t hash, const hs_row *row) {
-    hs_slot slot = {.tag = hs_tag_of(hash)};
-    memcpy(slot.row, (const void *)&row, sizeof slot.row);
-    while (hs_segment_for(table, slot.tag)->count > table->mask - table->mask / 4) {
-        if (table->mask + 1 < FULL_SEGMENT_SLOTS ? !double_lone_segment(table, heap)
-                                                 : !split_segment(table, heap, slot.tag)) {
+bool hs_id_table_add(hs_id_table *table, hs_heap *heap, const hs_schema *schema, uint64_t hash,
+                     hs_slot *empty, const hs_row *row) {
+    uint32_t tag = hs_tag_of(hash);
+    hs_segment *segment = first_entry(table, tag);
+    while (segment->count >= segment->size / 4 * 3) {
+        if (!enlarge_segment(table, heap, tag)) {
             return false;
         }
+        segment = first_entry(table, tag);
+        empty = empty_slot_for(segment, tag);
     }
-    put_slot(hs_segment_for(table, slot.tag), table->mask, slot);
+    *empty = (hs_slot){tag, hs_row_hint(schema, row), row};
+    segment->count++;
     return true;
+}
+
+/* How many steps a probe takes from one slot to another. */
+static ptrdiff_t probe_steps(const hs_segment *segment, const hs_slot *from, const hs_slot *to) {
+    return to - from + (to < from ? segment->size : 0);
 }
 
 /* Pulls later slots back over the gap, so that no probe stops short of them. */
-static void close_gap(hs_segment *segment, uint32_t mask, uint32_t gap) {
-    hs_slot *slots = segment->slots;
-    for (uint32_t at = (gap + 1) & mask; slots[at].tag; at = (at + 1) & mask) {
-        if (((at - slots[at].tag) & mask) >= ((at - gap) & mask)) {
-            slots[gap] = slots[at];
+static void close_gap(hs_segment *segment, hs_slot *gap) {
+    for (hs_slot *at = hs_next_slot(segment, gap); at->tag; at = hs_next_slot(segment, at)) {
+        if (probe_steps(segment, hs_home_slot(segment, at->tag), at) >=
+            probe_steps(segment, gap, at)) {
+            *gap = *at;
             gap = at;
         }
     }
-    slots[gap] = (hs_slot){0};
+    *gap = (hs_slot){0};
     segment->count--;
 }
 
-void hs_id_table_replace(hs_id_table *table, uint64_t hash, const hs_row *row,
-                         const hs_row *successor) {
+void hs_id_table_replace(hs_id_table *table, const hs_schema *schema, uint64_t hash,
+                         const hs_row *row, const hs_row *successor) {
     uint32_t tag = hs_tag_of(hash);
-    hs_segment *segment = hs_segment_for(table, tag);
-    uint32_t at = tag & table->mask;
-    while (hs_slot_row(&segment->slots[at]) != row) {
-        at = (at + 1) & table->mask;
+    const hs_segment *segment = hs_segment_for(table, tag);
+    hs_slot *slot = hs_home_slot(segment, tag);
+    while (slot->row != row) {
+        slot = hs_next_slot(segment, slot);
     }
     if (successor) {
-        memcpy(segment->slots[at].row, (const void *)&successor, sizeof segment->slots[at].row);
+        *slot = (hs_slot){tag, hs_row_hint(schema, successor), successor};
     } else {
-        close_gap(segment, table->mask, at);
+        close_gap(first_entry(table, tag), slot);
     }
 }

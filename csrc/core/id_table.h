@@ -1,42 +1,44 @@
 /* A hash table from a player's id to one row.
  *
- * The top bits of a hash choose a segment, and the low bits a slot in it, with linear probing. A
- * full segment splits alone, so no insert ever rehashes the whole table. Segments never merge: a
- * removed row always fits back in, and undoing changes in reverse order needs no memory. */
+ * The top bits of a hash choose a segment, and the next ones a slot in it, with linear probing. A
+ * full segment grows or splits alone, so no insert ever rehashes the whole table. Segments never
+ * shrink or merge: a removed row always fits back in, and undoing changes in reverse order needs no
+ * memory. */
 #ifndef HS_ID_TABLE_H
 #define HS_ID_TABLE_H
 
 #include "core/hash.h"
 #include "core/row.h"
 
-/* The row is kept as bytes so that a slot is 12 bytes, not 16. */
 typedef struct hs_slot {
-    uint32_t tag; /* the top half of the hash, never 0; 0 in an empty slot */
-    char row[sizeof(hs_row *)];
+    uint32_t tag;      /* the top half of the hash, never 0; 0 in an empty slot */
+    hs_hint hint;      /* of the row's first key */
+    const hs_row *row; /* NULL in an empty slot */
 } hs_slot;
 
+/* It lies in the directory, so that only the slot itself has to come from memory. */
 typedef struct hs_segment {
-    uint32_t count;
-    uint32_t depth; /* how many top bits its tags have in common */
-    hs_slot slots[];
+    hs_slot *slots;
+    uint16_t size;
+    uint16_t count; /* kept only in the first of the entries that share the slots */
+    uint8_t depth;  /* how many top bits its tags have in common */
 } hs_segment;
 
 typedef struct hs_id_table {
-    hs_segment **directory; /* 2^depth entries; neighbours may share a segment */
+    hs_segment *directory; /* 2^depth entries; neighbours may share their slots */
     uint32_t depth;
-    uint32_t mask; /* slots in a segment, less one */
 } hs_id_table;
 
 /* False when memory runs out; the table may be freed either way. */
 HS_INTERNAL bool hs_id_table_init(hs_id_table *table, hs_heap *heap);
 HS_INTERNAL void hs_id_table_free(hs_id_table *table, hs_heap *heap);
 
-/* No row with that id may be present. False when memory runs out. */
-HS_INTERNAL bool hs_id_table_add(hs_id_table *table, hs_heap *heap, uint64_t hash,
-                                 const hs_row *row);
+/* `empty` is what hs_id_table_find has just given for the id. False when memory runs out. */
+HS_INTERNAL bool hs_id_table_add(hs_id_table *table, hs_heap *heap, const hs_schema *schema,
+                                 uint64_t hash, hs_slot *empty, const hs_row *row);
 /* `row` must be present. A `successor` with the same id takes its slot; NULL frees the slot. */
-HS_INTERNAL void hs_id_table_replace(hs_id_table *table, uint64_t hash, const hs_row *row,
-                                     const hs_row *successor);
+HS_INTERNAL void hs_id_table_replace(hs_id_table *table, const hs_schema *schema, uint64_t hash,
+                                     const hs_row *row, const hs_row *successor);
 HS_INTERNAL size_t hs_id_table_count(const hs_id_table *table);
 
 static inline uint32_t hs_tag_of(uint64_t hash) {
@@ -49,32 +51,46 @@ static inline size_t hs_directory_entry(const hs_id_table *table, uint32_t tag) 
 }
 
 static inline hs_segment *hs_segment_for(const hs_id_table *table, uint32_t tag) {
-    return table->directory[hs_directory_entry(table, tag)];
+    return &table->directory[hs_directory_entry(table, tag)];
 }
 
-static inline const hs_row *hs_slot_row(const hs_slot *slot) {
-    const hs_row *row = NULL;
-    memcpy((void *)&row, slot->row, sizeof slot->row);
-    return row;
+/* Where the probe for a tag starts. */
+static inline hs_slot *hs_home_slot(const hs_segment *segment, uint32_t tag) {
+    return segment->slots + ((uint64_t)(uint32_t)(tag << segment->depth) * segment->size >> 32);
+}
+
+static inline hs_slot *hs_next_slot(const hs_segment *segment, hs_slot *slot) {
+    return slot + 1 == segment->slots + segment->size ? segment->slots : slot + 1;
 }
 
 static HS_ALWAYS_INLINE void hs_id_table_prefetch(const hs_id_table *table, uint64_t hash) {
     uint32_t tag = hs_tag_of(hash);
-    const hs_slot *slots = hs_segment_for(table, tag)->slots;
-    HS_PREFETCH(&slots[tag & table->mask]);
-    HS_PREFETCH(&slots[(tag + 4) & table->mask]); /* a probe often runs into the next line */
+    /* A probe often runs into the next line. */
+    hs_prefetch_bytes(hs_home_slot(hs_segment_for(table, tag), tag), 2 * (size_t)HS_CACHE_LINE);
 }
 
-static HS_ALWAYS_INLINE const hs_row *
-hs_id_table_find(const hs_id_table *table, const hs_schema *schema, uint64_t hash, hs_slice id) {
+/* The slot of that id, or the empty one where it would go. A `lead` is followed by the slot's hint,
+ * so that the row's leaf comes from memory together with the row, rather than after it. */
+static HS_ALWAYS_INLINE hs_slot *hs_id_table_find(const hs_id_table *table, const hs_schema *schema,
+                                                  uint64_t hash, hs_slice id, hs_lead *lead) {
     uint32_t tag = hs_tag_of(hash);
-    const hs_slot *slots = hs_segment_for(table, tag)->slots;
-    for (uint32_t at = tag & table->mask; slots[at].tag; at = (at + 1) & table->mask) {
-        if (slots[at].tag == tag && hs_same_id(hs_row_id(schema, hs_slot_row(&slots[at])), id)) {
-            return hs_slot_row(&slots[at]);
+    const hs_segment *segment = hs_segment_for(table, tag);
+    hs_id_table_prefetch(table, hash);
+    hs_slot *slot = hs_home_slot(segment, tag);
+    for (; slot->tag; slot = hs_next_slot(segment, slot)) {
+        if (slot->tag != tag) {
+            continue;
+        }
+        if (lead && hs_tree_is_large(lead->tree)) {
+            HS_PREFETCH(slot->row);
+            hs_word order_key[HS_MAX_ORDER_KEY_WORDS] = {hs_hinted_word(schema, slot->hint)};
+            hs_lead_follow(lead, order_key);
+        }
+        if (hs_same_id(hs_row_id(schema, slot->row), id)) {
+            break;
         }
     }
-    return NULL;
+    return slot;
 }
 
 #endif

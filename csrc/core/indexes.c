@@ -113,10 +113,11 @@ static bool enter_player_row(hs_indexes *indexes, const hs_row *row) {
     const hs_schema *schema = indexes->schema;
     hs_slice id = hs_row_id(schema, row);
     uint64_t hash = hs_hash(indexes->seed, id);
-    const hs_row *best = hs_id_table_find(&indexes->best, schema, hash, id);
-    if (!best) {
-        return hs_id_table_add(&indexes->best, indexes->heap, hash, row);
+    hs_slot *slot = hs_id_table_find(&indexes->best, schema, hash, id, NULL);
+    if (!slot->row) {
+        return hs_id_table_add(&indexes->best, indexes->heap, schema, hash, slot, row);
     }
+    const hs_row *best = slot->row;
     sibling first;
     sibling added;
     seek_sibling(indexes, hash, best, &first);
@@ -132,7 +133,7 @@ static bool enter_player_row(hs_indexes *indexes, const hs_row *row) {
         return false;
     }
     if (hs_compare_rows(schema, row, best) < 0) {
-        hs_id_table_replace(&indexes->best, hash, best, row);
+        hs_id_table_replace(&indexes->best, indexes->schema, hash, best, row);
     }
     return true;
 }
@@ -141,7 +142,7 @@ static void drop_player_row(hs_indexes *indexes, const hs_row *row) {
     hs_slice id = hs_row_id(indexes->schema, row);
     uint64_t hash = hs_hash(indexes->seed, id);
     if (!remove_sibling(indexes, hash, row)) {
-        hs_id_table_replace(&indexes->best, hash, row, NULL);
+        hs_id_table_replace(&indexes->best, indexes->schema, hash, row, NULL);
         return;
     }
     hs_word start[HS_MAX_SIBLING_WORDS] = {hash};
@@ -150,7 +151,8 @@ static void drop_player_row(hs_indexes *indexes, const hs_row *row) {
     if (!next_sibling(indexes, hash, id, &index)) {
         remove_sibling(indexes, hash, best);
     }
-    hs_id_table_replace(&indexes->best, hash, hs_indexes_best(indexes, id), best);
+    hs_id_table_replace(&indexes->best, indexes->schema, hash, hs_indexes_best(indexes, id, NULL),
+                        best);
 }
 
 static bool exchange_player_rows(hs_indexes *indexes, const hs_row *removed, const hs_row *added) {
@@ -158,7 +160,8 @@ static bool exchange_player_rows(hs_indexes *indexes, const hs_row *removed, con
     if (removed && added && schema->rules.keep != HS_KEEP_ALL) {
         hs_slice id = hs_row_id(schema, added);
         if (hs_same_id(id, hs_row_id(schema, removed))) {
-            hs_id_table_replace(&indexes->best, hs_hash(indexes->seed, id), removed, added);
+            hs_id_table_replace(&indexes->best, indexes->schema, hs_hash(indexes->seed, id),
+                                removed, added);
             return true;
         }
     }

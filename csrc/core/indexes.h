@@ -26,8 +26,11 @@ HS_INTERNAL bool hs_indexes_exchange(hs_indexes *indexes, const hs_row *removed,
                                      const hs_row *added);
 HS_INTERNAL void hs_indexes_settle(hs_indexes *indexes);
 
-static HS_ALWAYS_INLINE const hs_row *hs_indexes_best(const hs_indexes *indexes, hs_slice id) {
-    return hs_id_table_find(&indexes->best, indexes->schema, hs_hash(indexes->seed, id), id);
+/* `lead` is as for hs_id_table_find. */
+static HS_ALWAYS_INLINE const hs_row *hs_indexes_best(const hs_indexes *indexes, hs_slice id,
+                                                      hs_lead *lead) {
+    return hs_id_table_find(&indexes->best, indexes->schema, hs_hash(indexes->seed, id), id, lead)
+        ->row;
 }
 
 #endif

@@ -34,6 +34,12 @@ static const char *node_fault(const hs_tree *tree, const hs_node *node, int heig
     if (inner->before[0] != 0 || inner->before[node->count] != entries) {
         return "an inner node is miscounted";
     }
+    for (size_t i = (size_t)node->count * tree->key_words;
+         i < (size_t)HS_INNER_MAX * tree->key_words; i++) {
+        if (inner->bounds[i] != UINT64_MAX) {
+            return "an inner node has a bound past its last child";
+        }
+    }
     const char *fault = NULL;
     for (size_t i = 0; !fault && i < node->count; i++) {
         const hs_word *bound = inner->bounds + i * tree->key_words;
@@ -54,6 +60,14 @@ const char *hs_tree_fault(const hs_tree *tree) {
     return node_fault(tree, tree->root, tree->height, tree->count, NULL, NULL);
 }
 
+static bool has_own_hint(const hs_board *board, const hs_row *best) {
+    const hs_schema *schema = board->schema;
+    hs_slice id = hs_row_id(schema, best);
+    const hs_slot *slot =
+        hs_id_table_find(&board->indexes->best, schema, hs_hash(board->seed, id), id, NULL);
+    return slot->hint.top_half == hs_row_hint(schema, best).top_half;
+}
+
 static const char *players_fault(const hs_board *board) {
     const hs_schema *schema = board->schema;
     size_t players = 0;
@@ -63,6 +77,9 @@ static const char *players_fault(const hs_board *board) {
         if (!best || hs_compare_rows(schema, best, walk.row) > 0 ||
             (best != walk.row && schema->rules.keep != HS_KEEP_ALL)) {
             return "a player's best row is not the one found";
+        }
+        if (board->indexes && !has_own_hint(board, best)) {
+            return "a player's slot has the hint of another row";
         }
         players += best == walk.row;
     }

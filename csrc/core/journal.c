@@ -1,7 +1,7 @@
 #include "core/journal.h"
 
 hs_status hs_journal_change(hs_journal *journal, const hs_row *removed, const hs_value *values,
-                            const hs_word *order_key, hs_tree_path *path, hs_move *move,
+                            const hs_word *order_key, hs_route *route, hs_move *move,
                             hs_error *error) {
     hs_board *board = journal->board;
     if (!removed && (hs_board_count(board) >= HS_MAX_ROWS || !hs_board_prepare(board))) {
@@ -14,7 +14,7 @@ hs_status hs_journal_change(hs_journal *journal, const hs_row *removed, const hs
         return hs_fail_memory(error);
     }
     hs_change change = {removed, values ? hs_board_new_row(board, values, order_key) : NULL, false};
-    if ((values && !change.added) || !hs_board_apply(board, change, path, move)) {
+    if ((values && !change.added) || !hs_board_apply(board, change, route, move)) {
         hs_board_free_row(board, change.added);
         journal->rest.length -= journal->count < HS_INLINE_CHANGES ? 0 : sizeof *entry;
         return hs_fail_memory(error);

@@ -26,11 +26,11 @@ static inline void hs_journal_begin(hs_journal *journal, hs_board *board) {
 }
 
 /* Takes `removed` (or NULL) off the board, and adds a row of checked `values` (or NULL) at
- * `order_key`. `path` is as for hs_board_apply. Runs no rules. On failure this change is not made.
+ * `order_key`. `route` is as for hs_board_apply. Runs no rules. On failure this change is not made.
  */
 HS_INTERNAL hs_status hs_journal_change(hs_journal *journal, const hs_row *removed,
                                         const hs_value *values, const hs_word *order_key,
-                                        hs_tree_path *path, hs_move *move, hs_error *error);
+                                        hs_route *route, hs_move *move, hs_error *error);
 /* Only as a journal's first change. */
 HS_INTERNAL void hs_journal_clear(hs_journal *journal);
 

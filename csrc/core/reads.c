@@ -3,14 +3,14 @@
 #include "base/number.h"
 #include "core/check.h"
 
-const hs_row *hs_find_uncleaned(const hs_board *board, hs_value id) {
+const hs_row *hs_find_uncleaned(const hs_board *board, hs_value id, hs_lead *lead) {
     hs_error ignored;
     hs_value clean = id;
     if (hs_check_type(board->schema, board->schema->id, &clean, &ignored) != HS_OK ||
         (clean.kind == HS_STRING && clean.string.length == id.string.length)) {
         return NULL;
     }
-    return hs_board_best(board, hs_id_bytes(&clean));
+    return hs_board_locate(board, hs_id_bytes(&clean), lead);
 }
 
 size_t hs_position_of(const hs_board *board, const hs_row *row) {
@@ -30,11 +30,9 @@ static size_t count_before_prefix(const hs_board *board, const hs_word *words, s
 
 static size_t count_distinct_better(const hs_board *board, const hs_word *order_key) {
     const hs_schema *schema = board->schema;
-    if (board->indexes) {
-        return hs_tree_count_before(&board->indexes->distinct, order_key);
-    }
-    if (hs_board_is_view(board)) {
-        return hs_tree_count_before(&board->view.group->distinct, order_key);
+    const hs_tree *tree = hs_ranking_tree(board);
+    if (tree != &board->order) {
+        return hs_tree_count_before(tree, order_key);
     }
     size_t better = count_before_prefix(board, order_key, schema->key_count, 0);
     size_t distinct = better;
@@ -121,8 +119,11 @@ hs_range hs_select(const hs_board *board, const hs_selection *selection) {
         return (hs_range){before + (asked.first < 1 ? 1 : asked.first),
                           before + (asked.last > count ? count : asked.last)};
     }
-    const hs_row *row = hs_find_player(board, selection->id);
-    return row ? range_around(count, hs_position_of(board, row), selection->above, selection->below)
+    hs_lead lead;
+    hs_lead_init(&lead, &board->order, false);
+    const hs_row *row = hs_locate_player(board, selection->id, &lead);
+    return row ? range_around(count, hs_lead_count_before(&lead, hs_row_order_key(row)) + 1,
+                              selection->above, selection->below)
                : (hs_range){1, 0};
 }
 

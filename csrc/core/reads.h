@@ -6,23 +6,53 @@
 
 /* The best row of the player whose id, once cleaned, is `id`. NULL if there is none, or can be
  * none. */
-HS_INTERNAL const hs_row *hs_find_uncleaned(const hs_board *board, hs_value id);
+HS_INTERNAL const hs_row *hs_find_uncleaned(const hs_board *board, hs_value id, hs_lead *lead);
 
-static HS_ALWAYS_INLINE const hs_row *hs_find_player(const hs_board *board, hs_value id) {
+/* `lead` is as for hs_board_locate. */
+static HS_ALWAYS_INLINE const hs_row *hs_locate_player(const hs_board *board, hs_value id,
+                                                       hs_lead *lead) {
     /* Stored ids are clean, so an exact match needs no cleaning. */
     bool is_text = board->schema->columns[board->schema->id].type == HS_TYPE_STRING;
     const hs_row *row = NULL;
     if (is_text) {
         /* A short id may end in the next cache line, and its length is still on its way. */
         HS_PREFETCH((const char *)((uintptr_t)id.string.bytes + 15)); // NOLINT(*-int-to-ptr)
-        row = hs_board_best(board, id.string);
+        row = hs_board_locate(board, id.string, lead);
     }
-    return row ? row : hs_find_uncleaned(board, id);
+    return row ? row : hs_find_uncleaned(board, id, lead);
+}
+
+static HS_ALWAYS_INLINE const hs_row *hs_find_player(const hs_board *board, hs_value id) {
+    return hs_locate_player(board, id, NULL);
+}
+
+/* The tree that hs_rank_of counts in. */
+static inline const hs_tree *hs_ranking_tree(const hs_board *board) {
+    if (board->schema->rules.ties != HS_TIES_DENSE) {
+        return &board->order;
+    }
+    return board->indexes            ? &board->indexes->distinct
+           : hs_board_is_view(board) ? &board->view.group->distinct
+                                     : &board->order;
 }
 
 HS_INTERNAL size_t hs_position_of(const hs_board *board, const hs_row *row);
 /* The rank of a row at `order_key`, whether or not the board holds one. */
 HS_INTERNAL size_t hs_rank_of(const hs_board *board, const hs_word *order_key);
+
+/* 0 if there is no such player. */
+static HS_ALWAYS_INLINE size_t hs_rank_of_player(const hs_board *board, hs_value id) {
+    hs_lead lead;
+    hs_lead_init(&lead, hs_ranking_tree(board), false);
+    const hs_row *row = hs_locate_player(board, id, &lead);
+    if (!row) {
+        return 0;
+    }
+    return lead.path.leaf && board->schema->rules.ties != HS_TIES_COMPETITION
+               ? hs_lead_count_before(&lead, hs_row_order_key(row)) + 1
+               : hs_rank_of(board, hs_row_order_key(row));
+}
+
 HS_INTERNAL size_t hs_count_worse(const hs_board *board, const hs_row *row);
 
 /* Inclusive positions. Empty when `first` is above `last`. */

@@ -4,6 +4,10 @@ static bool is_extra(const hs_schema *schema, int column) {
     return column != schema->id && schema->columns[column].key == HS_NONE;
 }
 
+static int extra_count(const hs_schema *schema) {
+    return schema->column_count - schema->key_count - (schema->id != HS_NONE);
+}
+
 static size_t extra_size(hs_value value) {
     if (value.kind == HS_STRING) {
         return 1 + sizeof(uint16_t) + value.string.length;
@@ -40,7 +44,7 @@ static hs_slice id_among(const hs_schema *schema, const hs_value *values) {
 
 size_t hs_row_size_for(const hs_schema *schema, const hs_value *values) {
     size_t size = (schema->key_count + 1U) * sizeof(hs_word) + 1 + id_among(schema, values).length;
-    for (int column = 0; column < schema->column_count; column++) {
+    for (int column = 0; extra_count(schema) > 0 && column < schema->column_count; column++) {
         size += is_extra(schema, column) ? extra_size(values[column]) : 0;
     }
     return size;
@@ -54,7 +58,7 @@ const hs_row *hs_row_build(const hs_schema *schema, const hs_value *values,
     *at++ = (char)id.length;
     memcpy(at, id.bytes, id.length);
     at += id.length;
-    for (int column = 0; column < schema->column_count; column++) {
+    for (int column = 0; extra_count(schema) > 0 && column < schema->column_count; column++) {
         if (is_extra(schema, column)) {
             write_extra(at, values[column]);
             at += extra_size(values[column]);
@@ -66,8 +70,7 @@ const hs_row *hs_row_build(const hs_schema *schema, const hs_value *values,
 size_t hs_row_size(const hs_schema *schema, const hs_row *row) {
     hs_slice id = hs_row_id(schema, row);
     const char *at = id.bytes + id.length;
-    int extras = schema->column_count - schema->key_count - (schema->id != HS_NONE);
-    for (; extras > 0; extras--) {
+    for (int extras = extra_count(schema); extras > 0; extras--) {
         at += extra_size(read_extra(at));
     }
     return (size_t)(at - (const char *)row);

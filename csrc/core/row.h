@@ -79,6 +79,29 @@ static inline hs_word hs_row_arrival(const hs_schema *schema, const hs_row *row)
     return hs_row_order_key(row)[schema->key_count];
 }
 
+/* A row's first key in half the bits: near enough to tell which leaf to fetch before the row itself
+ * has come from memory. No result depends on it. */
+typedef union hs_hint {
+    uint32_t top_half; /* of a real's word */
+    float halved;      /* an integer, whose top half says little */
+} hs_hint;
+
+static inline bool hs_first_key_is_integer(const hs_schema *schema) {
+    return schema->columns[schema->keys[0]].type == HS_TYPE_INTEGER;
+}
+
+static inline hs_hint hs_row_hint(const hs_schema *schema, const hs_row *row) {
+    hs_word word = hs_row_order_key(row)[0];
+    return hs_first_key_is_integer(schema)
+               ? (hs_hint){.halved = (float)((int64_t)(word >> 1) - INT64_MAX / 2)}
+               : (hs_hint){.top_half = (uint32_t)(word >> 32)};
+}
+
+static inline hs_word hs_hinted_word(const hs_schema *schema, hs_hint hint) {
+    return hs_first_key_is_integer(schema) ? ((hs_word)(int64_t)hint.halved + INT64_MAX / 2) << 1
+                                           : (hs_word)hint.top_half << 32 | UINT32_MAX / 2;
+}
+
 /* Empty for a nameless row. */
 static inline hs_slice hs_row_id(const hs_schema *schema, const hs_row *row) {
     const char *id = (const char *)(hs_row_order_key(row) + schema->key_count + 1);

@@ -28,6 +28,9 @@ static hs_status check_or_complete(const hs_schema *schema, int column, hs_value
 hs_status hs_check_submit(const hs_schema *schema, hs_value *values, hs_error *error) {
     hs_status status = HS_OK;
     for (int i = 0; status == HS_OK && i < schema->column_count; i++) {
+        if (hs_accept_plain(schema, i, &values[i])) {
+            continue;
+        }
         bool is_partial = schema->rules.keep == HS_KEEP_SUM && i != schema->id;
         if (!is_partial) {
             status = check_or_complete(schema, i, &values[i], error);

@@ -1,7 +1,8 @@
 /* Searching an hs_tree, and changing entries within a leaf. */
 #include "core/tree.h"
 
-enum { CACHE_LINE = 64, CACHED_ENTRIES = 1 << 14 /* a smaller tree stays in the cache */ };
+/* Among evenly spread keys, about 1 in 50 lies further than this from its guessed place. */
+enum { GUESS_REACH = 8 };
 
 static HS_ALWAYS_INLINE bool pair_is_below(const hs_word *a, const hs_word *b) {
 #ifdef __SIZEOF_INT128__
@@ -23,79 +24,163 @@ static HS_ALWAYS_INLINE bool is_below(const hs_word *a, const hs_word *b, size_t
     return pair_is_below(a, b);
 }
 
-static HS_ALWAYS_INLINE bool precedes(const hs_word *a, const hs_word *b, size_t words,
-                                      bool or_equal) {
-    return or_equal ? !is_below(b, a, words) : is_below(a, b, words);
-}
-
+/* How many of the sorted items are below `key`. */
 static HS_ALWAYS_INLINE size_t bisect(const hs_word *items, size_t count, size_t stride,
-                                      const hs_word *key, size_t words, bool or_equal) {
+                                      const hs_word *key, size_t words) {
     if (count == 0) {
         return 0;
     }
     size_t low = 0;
     while (count > 1) {
         size_t half = count / 2;
-        low += half & (0 - (size_t)precedes(items + (low + half) * stride, key, words, or_equal));
+        low += half & (0 - (size_t)is_below(items + (low + half) * stride, key, words));
         count -= half;
     }
-    return low + precedes(items + low * stride, key, words, or_equal);
+    return low + is_below(items + low * stride, key, words);
 }
 
-/* The constant arguments below give the commonest key sizes loops of their own. */
-
-static HS_ALWAYS_INLINE size_t child_for(const hs_tree *tree, const hs_inner *inner,
-                                         const hs_word *key) {
-    size_t words = tree->key_words;
-    size_t count = inner->node.count - 1U;
-    if (words == 2) {
-        return bisect(inner->bounds + 2, count, 2, key, 2, true);
-    }
-    if (words == 1) {
-        return bisect(inner->bounds + 1, count, 1, key, 1, true);
-    }
-    return bisect(inner->bounds + words, count, words, key, words, true);
+/* Which quarter of `4 * step` bounds holds `key`. The three loads do not wait for each other. */
+static HS_ALWAYS_INLINE size_t quarter_for(const hs_word *bounds, size_t step, const hs_word *key,
+                                           size_t words) {
+    return 3 - (size_t)is_below(key, bounds + step * words, words) -
+           is_below(key, bounds + 2 * step * words, words) -
+           is_below(key, bounds + 3 * step * words, words);
 }
 
-static size_t slot_for(const hs_tree *tree, const hs_leaf *leaf, const hs_word *key) {
-    size_t count = leaf->node.count;
-    if (tree->key_words == 2 && tree->entry_words == 3) {
-        return bisect(leaf->entries, count, 3, key, 2, false);
+static HS_ALWAYS_INLINE size_t child_for(const hs_inner *inner, const hs_word *key, size_t words) {
+    size_t slot = 0;
+    HS_UNROLLED
+    for (size_t step = HS_INNER_MAX / 4; step > 0; step /= 4) {
+        slot += step * quarter_for(inner->bounds + slot * words, step, key, words);
     }
-    if (tree->key_words == 1) {
-        return bisect(leaf->entries, count, tree->entry_words, key, 1, false);
-    }
-    return bisect(leaf->entries, count, tree->entry_words, key, tree->key_words, false);
+    return slot < inner->node.count ? slot : inner->node.count - 1U; /* a key may be all ones */
 }
 
-/* A binary search would wait for each line in turn. */
-static HS_ALWAYS_INLINE void prefetch_node(const void *node, size_t bytes) {
-    for (size_t offset = 0; offset < bytes; offset += CACHE_LINE) {
-        HS_PREFETCH((const char *)node + offset);
+/* Narrows the path's stretch of a leaf of `count` entries, as if they were spread evenly between
+ * its bounds. */
+static HS_ALWAYS_INLINE void guess_stretch(const hs_word *low, const hs_word *high, size_t count,
+                                           const hs_word *key, hs_tree_path *path) {
+    size_t word = 0;
+    while (low[word] == high[word]) {
+        word++;
     }
+    double share = (double)(key[word] - low[word]) / (double)(high[word] - low[word]);
+    int guess = (int)(share * (int)count);
+    path->first = (uint8_t)(guess > GUESS_REACH ? guess - GUESS_REACH : 0);
+    path->end = (uint8_t)(path->first + 2 * GUESS_REACH);
 }
 
-void hs_tree_seek(const hs_tree *tree, const hs_word *key, hs_tree_path *path) {
+/* Starts fetching what a search will read of a leaf, and what a change will move. */
+static HS_ALWAYS_INLINE void aim_at_leaf(const hs_tree *tree, const hs_inner *parent, size_t slot,
+                                         const hs_word *key, size_t words, bool to_change,
+                                         hs_tree_path *path) {
+    const hs_leaf *leaf = (const hs_leaf *)parent->children[slot];
+    size_t count = hs_entries_under(parent, slot);
+    HS_PREFETCH(leaf);
+    if (slot > 0 && slot + 1 < parent->node.count) {
+        const hs_word *low = parent->bounds + slot * words;
+        guess_stretch(low, low + words, count, key, path);
+    }
+    size_t entries = (to_change ? count : path->end) + 1U - path->first;
+    hs_prefetch_bytes(leaf->entries + (size_t)path->first * tree->entry_words,
+                      entries * tree->entry_words * sizeof(hs_word));
+}
+
+static HS_ALWAYS_INLINE void descend_by(const hs_tree *tree, const hs_word *key, size_t words,
+                                        bool to_change, hs_tree_path *path) {
     hs_node *node = tree->root;
-    for (int level = 0; level + 1 < tree->height; level++) {
+    int levels = tree->height - 1;
+    bool is_large = hs_tree_is_large(tree);
+    for (int level = 0; level < levels; level++) {
         hs_inner *inner = (hs_inner *)node;
-        size_t slot = child_for(tree, inner, key);
+        if (is_large && level + 1 == levels) { /* the lowest are too many to stay in the cache */
+            hs_prefetch_bytes(inner, sizeof *inner + HS_INNER_MAX * sizeof(hs_word) * words);
+        }
+        size_t slot = child_for(inner, key, words);
         path->parents[level] = inner;
         path->slots[level] = (uint8_t)slot;
         node = inner->children[slot];
-        if (tree->count < CACHED_ENTRIES) {
-            continue;
-        }
-        if (level + 2 == tree->height) {
-            prefetch_node(node,
-                          hs_entries_under(inner, slot) * sizeof(hs_word) * tree->entry_words);
-        } else if (level + 3 == tree->height) {
-            prefetch_node(node,
-                          sizeof(hs_inner) + HS_INNER_MAX * sizeof(hs_word) * tree->key_words);
-        }
+    }
+    if (is_large) {
+        aim_at_leaf(tree, path->parents[levels - 1], path->slots[levels - 1], key, words, to_change,
+                    path);
     }
     path->leaf = (hs_leaf *)node;
+}
+
+static HS_ALWAYS_INLINE size_t search_leaf(const hs_tree_path *path, size_t stride,
+                                           const hs_word *key, size_t words) {
+    const hs_leaf *leaf = path->leaf;
+    size_t count = leaf->node.count;
+    size_t end = path->end < count ? path->end : count;
+    size_t first = path->first < end ? path->first : end;
+    size_t slot = first + bisect(leaf->entries + first * stride, end - first, stride, key, words);
+    if ((slot > first || first == 0) && (slot < end || end == count)) {
+        return slot;
+    }
+    hs_prefetch_bytes(leaf->entries, count * stride * sizeof(hs_word));
+    return bisect(leaf->entries, count, stride, key, words);
+}
+
+/* Constant arguments, here and in slot_for, give the commonest key sizes code of their own. */
+static void descend_levels(const hs_tree *tree, const hs_word *key, bool to_change,
+                           hs_tree_path *path) {
+    if (tree->key_words == 2) {
+        descend_by(tree, key, 2, to_change, path);
+    } else if (tree->key_words == 1) {
+        descend_by(tree, key, 1, to_change, path);
+    } else {
+        descend_by(tree, key, tree->key_words, to_change, path);
+    }
+}
+
+static inline void descend(const hs_tree *tree, const hs_word *key, bool to_change,
+                           hs_tree_path *path) {
+    path->leaf = (hs_leaf *)tree->root;
     path->shape = tree->shape;
+    path->first = 0;
+    path->end = HS_LEAF_MAX;
+    if (tree->height > 1) {
+        descend_levels(tree, key, to_change, path);
+    }
+}
+
+static size_t slot_for(const hs_tree *tree, const hs_tree_path *path, const hs_word *key) {
+    if (tree->key_words == 2 && tree->entry_words == 3) {
+        return search_leaf(path, 3, key, 2);
+    }
+    if (tree->key_words == 1) {
+        return search_leaf(path, tree->entry_words, key, 1);
+    }
+    return search_leaf(path, tree->entry_words, key, tree->key_words);
+}
+
+void hs_tree_seek(const hs_tree *tree, const hs_word *key, hs_tree_path *path) {
+    descend(tree, key, true, path);
+}
+
+void hs_lead_follow(hs_lead *lead, const hs_word *rough_key) {
+    descend(lead->tree, rough_key, lead->to_change, &lead->path);
+}
+
+/* Judges by first words and the lowest parent alone, so it may say no to the right leaf. */
+static inline bool leads_to(const hs_lead *lead, const hs_word *key) {
+    const hs_tree *tree = lead->tree;
+    if (!lead->path.leaf) {
+        return false;
+    }
+    const hs_inner *parent = lead->path.parents[tree->height - 2];
+    size_t slot = lead->path.slots[tree->height - 2];
+    return slot > 0 && slot + 1 < parent->node.count &&
+           parent->bounds[slot * tree->key_words] < key[0] &&
+           key[0] < parent->bounds[(slot + 1) * tree->key_words];
+}
+
+hs_tree_path *hs_lead_path(hs_lead *lead, const hs_word *key) {
+    if (!leads_to(lead, key)) {
+        descend(lead->tree, key, lead->to_change, &lead->path);
+    }
+    return &lead->path;
 }
 
 static void refresh_path(const hs_tree *tree, const hs_word *key, hs_tree_path *path) {
@@ -115,11 +200,15 @@ static size_t entries_before_leaf(const hs_tree *tree, const hs_tree_path *path)
 /* `change` is how many entries were added, or UINT32_MAX for one fewer. */
 static void recount(hs_tree *tree, const hs_tree_path *path, uint32_t change) {
     for (int level = 0; level + 1 < tree->height; level++) {
-        uint32_t *ends = path->parents[level]->before + 1;
-        int slot = path->slots[level];
+        hs_inner *inner = path->parents[level];
+        const uint32_t *total = inner->before + inner->node.count;
         /* A fixed length, past the children in use, lets the compiler use vectors. */
-        for (int i = 0; i < HS_INNER_MAX; i++) {
-            ends[i] += i >= slot ? change : 0;
+        for (uint32_t *ends = inner->before + path->slots[level] + 1; ends <= total;
+             ends += HS_COUNT_LANES) {
+            HS_UNROLLED
+            for (int i = 0; i < HS_COUNT_LANES; i++) {
+                ends[i] += change;
+            }
         }
     }
     tree->count += change;
@@ -131,7 +220,7 @@ static hs_word *find_in_leaf(const hs_tree *tree, hs_tree_path *path, const hs_w
         return NULL;
     }
     refresh_path(tree, key, path);
-    *slot = slot_for(tree, path->leaf, key);
+    *slot = slot_for(tree, path, key);
     hs_word *entry = path->leaf->entries + *slot * tree->entry_words;
     bool found =
         *slot < path->leaf->node.count && hs_compare_words(entry, key, tree->key_words) == 0;
@@ -182,7 +271,7 @@ bool hs_tree_insert(hs_tree *tree, hs_heap *heap, hs_tree_path *path, const hs_w
     }
     hs_leaf *leaf = path->leaf;
     size_t words = tree->entry_words;
-    size_t slot = slot_for(tree, leaf, entry);
+    size_t slot = slot_for(tree, path, entry);
     hs_word *gap = leaf->entries + slot * words;
     memmove(gap + words, gap, (leaf->node.count - slot) * words * sizeof(hs_word));
     hs_copy_words(gap, entry, words);
@@ -218,8 +307,15 @@ size_t hs_tree_count_before(const hs_tree *tree, const hs_word *key) {
         return 0;
     }
     hs_tree_path path;
-    hs_tree_seek(tree, key, &path);
-    return entries_before_leaf(tree, &path) + slot_for(tree, path.leaf, key);
+    descend(tree, key, false, &path);
+    return entries_before_leaf(tree, &path) + slot_for(tree, &path, key);
+}
+
+size_t hs_lead_count_before(hs_lead *lead, const hs_word *key) {
+    const hs_tree *tree = lead->tree;
+    return leads_to(lead, key)
+               ? entries_before_leaf(tree, &lead->path) + slot_for(tree, &lead->path, key)
+               : hs_tree_count_before(tree, key);
 }
 
 hs_run hs_tree_at(const hs_tree *tree, size_t index) {

@@ -18,6 +18,39 @@ typedef struct hs_run {
     size_t count;
 } hs_run;
 
+/* A smaller tree stays in the cache, unless it is one of many. */
+static inline bool hs_tree_is_large(const hs_tree *tree) {
+    return tree->count >= 1 << 14;
+}
+
+/* A head start on a key that is only roughly known yet. Its path is a guess, and is checked when
+ * the key itself comes. Valid until the tree changes. */
+typedef struct hs_lead {
+    const hs_tree *tree;
+    bool to_change;    /* the key is to be removed, not just counted */
+    hs_tree_path path; /* without a leaf, until the lead is followed */
+} hs_lead;
+
+static inline void hs_lead_init(hs_lead *lead, const hs_tree *tree, bool to_change) {
+    lead->tree = tree;
+    lead->to_change = to_change;
+    lead->path.leaf = NULL;
+}
+
+/* Starts fetching the place of `rough_key`. Only in a large tree. */
+HS_INTERNAL void hs_lead_follow(hs_lead *lead, const hs_word *rough_key);
+/* What hs_tree_seek would find for `key`, whether or not the lead was followed, or right. */
+HS_INTERNAL hs_tree_path *hs_lead_path(hs_lead *lead, const hs_word *key);
+/* Likewise for hs_tree_count_before. */
+HS_INTERNAL size_t hs_lead_count_before(hs_lead *lead, const hs_word *key);
+
+/* Starts fetching the whole of a tree that is one leaf. */
+static HS_ALWAYS_INLINE void hs_tree_prefetch_root(const hs_tree *tree) {
+    if (tree->height == 1) {
+        hs_prefetch_bytes(tree->root, sizeof(hs_word) * (tree->count + 1) * tree->entry_words);
+    }
+}
+
 HS_INTERNAL void hs_tree_seek(const hs_tree *tree, const hs_word *key, hs_tree_path *path);
 
 /* The next three take a path that was sought with the same key. Indexes count from 0. */

@@ -9,12 +9,21 @@ static size_t node_size(const hs_tree *tree, bool is_leaf, size_t capacity) {
                    : sizeof(hs_inner) + capacity * tree->key_words * sizeof(hs_word);
 }
 
+static void set_child_count(const hs_tree *tree, hs_inner *inner, size_t count) {
+    size_t used = count * tree->key_words;
+    size_t unused = (inner->node.count > count ? inner->node.count - count : 0) * tree->key_words;
+    memset(inner->bounds + used, UINT8_MAX, unused * sizeof(hs_word));
+    inner->node.count = (uint16_t)count;
+}
+
 static hs_node *new_node(const hs_tree *tree, hs_heap *heap, bool is_leaf) {
     uint16_t capacity = is_leaf ? HS_LEAF_MAX : HS_INNER_MAX;
     hs_node *node = hs_allocate(heap, node_size(tree, is_leaf, capacity));
     if (node) {
         *node = (hs_node){.capacity = capacity};
         if (!is_leaf) {
+            memset(((hs_inner *)node)->bounds, UINT8_MAX,
+                   sizeof(hs_word) * capacity * tree->key_words);
             memset(((hs_inner *)node)->before, 0, sizeof((hs_inner *)node)->before);
         }
     }
@@ -73,6 +82,8 @@ static void share_children(const hs_tree *tree, hs_inner *left, hs_inner *right,
                 sizeof(hs_node *));
     move_border(left->bounds, left_count, right->bounds, right_count, wanted,
                 tree->key_words * sizeof(hs_word));
+    set_child_count(tree, left, wanted);
+    set_child_count(tree, right, left_count + right_count - wanted);
     left->node.unsettled = right->node.unsettled = left->node.unsettled || right->node.unsettled;
 }
 
@@ -88,13 +99,13 @@ static void share(const hs_tree *tree, hs_inner *parent, size_t slot, bool are_l
     if (are_leaves) {
         move_border(((hs_leaf *)left)->entries, left->count, first_key, right->count, wanted,
                     tree->entry_words * sizeof(hs_word));
+        right->count = (uint16_t)(left->count + right->count - wanted);
+        left->count = (uint16_t)wanted;
     } else {
         hs_copy_words(first_key, bound, tree->key_words);
         share_children(tree, (hs_inner *)left, (hs_inner *)right, wanted);
         entries_left = ((hs_inner *)left)->before[wanted];
     }
-    right->count = (uint16_t)(left->count + right->count - wanted);
-    left->count = (uint16_t)wanted;
     parent->before[slot + 1] = parent->before[slot] + (uint32_t)entries_left;
     if (right->count > 0) {
         hs_copy_words(bound, first_key, tree->key_words);
@@ -114,7 +125,7 @@ static void slide_children(const hs_tree *tree, hs_inner *inner, size_t from, si
     memmove(inner->children + to, inner->children + from, count * sizeof(hs_node *));
     memmove(inner->bounds + to * words, inner->bounds + from * words,
             count * words * sizeof(hs_word));
-    inner->node.count = (uint16_t)(to + count);
+    set_child_count(tree, inner, to + count);
 }
 
 static bool split_child(const hs_tree *tree, hs_heap *heap, hs_inner *parent, size_t slot,

@@ -25,6 +25,7 @@ typedef struct hs_tree_path {
     struct hs_leaf *leaf;
     struct hs_inner *parents[HS_TREE_MAX_HEIGHT]; /* from the root down */
     uint8_t slots[HS_TREE_MAX_HEIGHT];
+    uint8_t first, end; /* the stretch of the leaf where the key probably is */
 } hs_tree_path;
 
 /* Once settled, every node but the root holds at least its minimum. The minimums are well under
@@ -42,11 +43,17 @@ typedef struct hs_leaf {
     hs_word entries[];
 } hs_leaf;
 
+/* Counts are changed this many at a time, so the last ones have spares after them. */
+enum { HS_COUNT_LANES = 8 };
+
 typedef struct hs_inner {
     hs_node node;
-    uint32_t before[HS_INNER_MAX + 1]; /* entries under earlier children; [count] is the total */
+    /* Entries under earlier children; [count] is the total. */
+    uint32_t before[HS_INNER_MAX + HS_COUNT_LANES];
     hs_node *children[HS_INNER_MAX];
-    hs_word bounds[]; /* key i: the least that child i may hold; key 0 is unused */
+    /* Key i is the least that child i may hold, and key 0 is unused. Those past the last child are
+     * all ones, so that every search takes the same steps. */
+    hs_word bounds[];
 } hs_inner;
 
 static inline size_t hs_entries_under(const hs_inner *inner, size_t slot) {

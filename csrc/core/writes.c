@@ -21,8 +21,7 @@ static const hs_row *last_of_full(const hs_board *board) {
 /* Replaces `row` with `values`. It keeps its position if its keys stay. `order_key` is a
  * newcomer's. Leaves `move` at 0 if there was nothing to change. */
 static hs_status replace_row(hs_journal *journal, const hs_row *row, const hs_value *values,
-                             hs_word *order_key, hs_tree_path *path, hs_move *move,
-                             hs_error *error) {
+                             hs_word *order_key, hs_route *route, hs_move *move, hs_error *error) {
     const hs_schema *schema = journal->board->schema;
     if (hs_compare_words(order_key, hs_row_order_key(row), schema->key_count) == 0) {
         hs_value held[HS_MAX_COLUMNS];
@@ -31,12 +30,12 @@ static hs_status replace_row(hs_journal *journal, const hs_row *row, const hs_va
             return HS_OK;
         }
     }
-    return hs_journal_change(journal, row, values, order_key, path, move, error);
+    return hs_journal_change(journal, row, values, order_key, route, move, error);
 }
 
 /* `replaces` is false if the known row is to stand. */
 static hs_status resubmit(hs_journal *journal, const hs_row *known, bool replaces,
-                          const hs_value *values, hs_word *order_key, hs_tree_path *path,
+                          const hs_value *values, hs_word *order_key, hs_route *route,
                           hs_outcome *outcome, hs_standing *standing, hs_error *error) {
     const hs_board *board = journal->board;
     const hs_schema *schema = board->schema;
@@ -44,7 +43,7 @@ static hs_status resubmit(hs_journal *journal, const hs_row *known, bool replace
     size_t shared_rank = shares_ranks ? hs_rank_of(board, hs_row_order_key(known)) : 0;
     hs_move move = {0};
     if (replaces) {
-        hs_status status = replace_row(journal, known, values, order_key, path, &move, error);
+        hs_status status = replace_row(journal, known, values, order_key, route, &move, error);
         if (status != HS_OK) {
             return status;
         }
@@ -65,7 +64,7 @@ static hs_status resubmit(hs_journal *journal, const hs_row *known, bool replace
 }
 
 static hs_status add_newcomer(hs_journal *journal, const hs_value *values, const hs_word *order_key,
-                              hs_tree_path *path, hs_outcome *outcome, hs_standing *standing,
+                              hs_route *route, hs_outcome *outcome, hs_standing *standing,
                               hs_error *error) {
     const hs_board *board = journal->board;
     const hs_row *last = last_of_full(board);
@@ -74,7 +73,7 @@ static hs_status add_newcomer(hs_journal *journal, const hs_value *values, const
         return HS_OK;
     }
     hs_move move;
-    hs_status status = hs_journal_change(journal, last, values, order_key, path, &move, error);
+    hs_status status = hs_journal_change(journal, last, values, order_key, route, &move, error);
     *outcome = HS_ADDED;
     if (status == HS_OK && last) {
         hs_journal_mark_eviction(journal);
@@ -96,8 +95,10 @@ hs_status hs_submit(hs_journal *journal, hs_value *values, hs_outcome *outcome,
         return status;
     }
     const hs_row *known = NULL;
+    hs_route route;
+    hs_route_init(&route, board);
     if (schema->rules.keep == HS_KEEP_SUM) {
-        known = hs_board_best(board, hs_id_bytes(&values[schema->id]));
+        known = hs_board_locate(board, hs_id_bytes(&values[schema->id]), &route.removed);
         hs_value totals[HS_MAX_COLUMNS];
         status =
             hs_total_up(schema, known ? hs_row_values(schema, known, totals) : NULL, values, error);
@@ -109,16 +110,15 @@ hs_status hs_submit(hs_journal *journal, hs_value *values, hs_outcome *outcome,
     }
     /* The descent runs while the player's slot is on its way from memory. */
     hs_word order_key[HS_MAX_ORDER_KEY_WORDS];
-    hs_tree_path path;
     newcomer_order_key(board, values, order_key);
-    hs_tree_seek(&board->order, order_key, &path);
+    hs_tree_seek(&board->order, order_key, &route.added);
     if (schema->rules.keep == HS_KEEP_BEST || schema->rules.keep == HS_KEEP_LAST) {
-        known = hs_board_best(board, hs_id_bytes(&values[schema->id]));
+        known = hs_board_locate(board, hs_id_bytes(&values[schema->id]), &route.removed);
     }
     return known ? resubmit(journal, known,
                             hs_submit_replaces(schema, order_key, hs_row_order_key(known)), values,
-                            order_key, &path, outcome, standing, error)
-                 : add_newcomer(journal, values, order_key, &path, outcome, standing, error);
+                            order_key, &route, outcome, standing, error)
+                 : add_newcomer(journal, values, order_key, &route, outcome, standing, error);
 }
 
 hs_status hs_put_row(hs_journal *journal, const hs_row *known, const hs_value *values,
@@ -216,7 +216,7 @@ hs_status hs_remove_range(hs_journal *journal, hs_range range, hs_error *error) 
 
 /* Checks the values of a whole row, and finds the row that has its order key. */
 static hs_status locate_stored(const hs_board *board, hs_value *values, hs_word arrival,
-                               hs_word *order_key, hs_tree_path *path, const hs_row **held,
+                               hs_word *order_key, hs_route *route, const hs_row **held,
                                hs_error *error) {
     const hs_schema *schema = board->schema;
     hs_status status = hs_check_stored_row(schema, values, error);
@@ -228,8 +228,9 @@ static hs_status locate_stored(const hs_board *board, hs_value *values, hs_word 
     }
     hs_key_words(schema, values, order_key);
     order_key[schema->key_count] = arrival;
-    hs_tree_seek(&board->order, order_key, path);
-    const hs_word *entry = hs_tree_find(&board->order, path, order_key);
+    hs_route_init(route, board);
+    hs_tree_seek(&board->order, order_key, &route->added);
+    const hs_word *entry = hs_tree_find(&board->order, &route->added, order_key);
     *held = entry ? hs_row_of_entry(&board->order, entry) : NULL;
     return HS_OK;
 }
@@ -237,10 +238,10 @@ static hs_status locate_stored(const hs_board *board, hs_value *values, hs_word 
 hs_status hs_restore_row(hs_journal *journal, hs_value *values, hs_word arrival, hs_error *error) {
     const hs_board *board = journal->board;
     hs_word order_key[HS_MAX_ORDER_KEY_WORDS];
-    hs_tree_path path;
+    hs_route route;
     hs_move move;
     const hs_row *held = NULL;
-    hs_status status = locate_stored(board, values, arrival, order_key, &path, &held, error);
+    hs_status status = locate_stored(board, values, arrival, order_key, &route, &held, error);
     if (status != HS_OK) {
         return status;
     }
@@ -248,15 +249,15 @@ hs_status hs_restore_row(hs_journal *journal, hs_value *values, hs_word arrival,
                  hs_board_best(board, hs_id_bytes(&values[board->schema->id])))) {
         return hs_fail(error, HS_INVALID, "it is there twice");
     }
-    return hs_journal_change(journal, NULL, values, order_key, &path, &move, error);
+    return hs_journal_change(journal, NULL, values, order_key, &route, &move, error);
 }
 
 hs_status hs_forget_row(hs_journal *journal, hs_value *values, hs_word arrival, hs_error *error) {
     hs_word order_key[HS_MAX_ORDER_KEY_WORDS];
-    hs_tree_path path;
+    hs_route route;
     const hs_row *held = NULL;
     hs_status status =
-        locate_stored(journal->board, values, arrival, order_key, &path, &held, error);
+        locate_stored(journal->board, values, arrival, order_key, &route, &held, error);
     if (status != HS_OK) {
         return status;
     }
