@@ -42,8 +42,12 @@
 #endif
 #if LUA_VERSION_NUM >= 504
 #pragma weak lua_newuserdatauv
+#pragma weak lua_setiuservalue
 #else
 #pragma weak lua_newuserdata
+#endif
+#if LUA_VERSION_NUM == 502 || LUA_VERSION_NUM == 503
+#pragma weak lua_setuservalue
 #endif
 #endif
 

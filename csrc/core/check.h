@@ -25,4 +25,18 @@ static inline int hs_compare_numbers(hs_value a, hs_value b) {
     return (a.real > b.real) - (a.real < b.real);
 }
 
+/* Some total order of checked values, in which only equal ones tie. */
+static inline int hs_compare_values(hs_value a, hs_value b) {
+    if (a.kind != b.kind) {
+        return a.kind < b.kind ? -1 : 1;
+    }
+    if (a.kind != HS_STRING) {
+        return a.kind == HS_NIL ? 0 : hs_compare_numbers(a, b);
+    }
+    if (a.string.length != b.string.length) {
+        return a.string.length < b.string.length ? -1 : 1;
+    }
+    return a.string.length ? memcmp(a.string.bytes, b.string.bytes, a.string.length) : 0;
+}
+
 #endif

@@ -19,23 +19,11 @@ static const hs_value *incoming_row(const merging *merge, size_t number) {
     return merge->rows + number * merge->board->schema->column_count;
 }
 
-static int compare_cell_values(hs_value a, hs_value b) {
-    if (a.kind != b.kind || a.kind == HS_NIL) {
-        return (int)a.kind - (int)b.kind;
-    }
-    if (a.kind != HS_STRING) {
-        return hs_compare_numbers(a, b);
-    }
-    return a.string.length != b.string.length
-               ? (a.string.length < b.string.length ? -1 : 1)
-               : memcmp(a.string.bytes, b.string.bytes, a.string.length);
-}
-
 /* Some total order, in which rows with the same first key are neighbours. */
 static int compare_row_values(const hs_schema *schema, const hs_value *a, const hs_value *b) {
-    int order = schema->key_count ? compare_cell_values(a[schema->keys[0]], b[schema->keys[0]]) : 0;
+    int order = schema->key_count ? hs_compare_values(a[schema->keys[0]], b[schema->keys[0]]) : 0;
     for (int i = 0; order == 0 && i < schema->column_count; i++) {
-        order = compare_cell_values(a[i], b[i]);
+        order = hs_compare_values(a[i], b[i]);
     }
     return order;
 }
@@ -48,7 +36,7 @@ static int compare_incoming_rows(const void *context, uint32_t a, uint32_t b) {
 static int compare_incoming_ids(const void *context, uint32_t a, uint32_t b) {
     const merging *merge = context;
     int8_t id = merge->board->schema->id;
-    return compare_cell_values(incoming_row(merge, a)[id], incoming_row(merge, b)[id]);
+    return hs_compare_values(incoming_row(merge, a)[id], incoming_row(merge, b)[id]);
 }
 
 /* Leaves out one incoming row with those values, if any is still in. */

@@ -5,19 +5,6 @@
 #include "core/sort.h"
 #include "text/writer.h"
 
-static int compare_cell_values(hs_value a, hs_value b) {
-    if (a.kind != b.kind) {
-        return a.kind < b.kind ? -1 : 1;
-    }
-    if (a.kind != HS_STRING) {
-        return a.kind == HS_NIL ? 0 : hs_compare_numbers(a, b);
-    }
-    if (a.string.length != b.string.length) {
-        return a.string.length < b.string.length ? -1 : 1;
-    }
-    return a.string.length ? memcmp(a.string.bytes, b.string.bytes, a.string.length) : 0;
-}
-
 static int compare_row_keys(const hs_schema *schema, const hs_row *a, const hs_row *b) {
     return hs_compare_words(hs_row_order_key(a), hs_row_order_key(b), schema->key_count);
 }
@@ -30,7 +17,7 @@ static int compare_row_cells(const hs_schema *schema, const hs_row *a, const hs_
     hs_row_values(schema, b, second);
     int order = 0;
     for (int i = 0; order == 0 && i < schema->column_count; i++) {
-        order = compare_cell_values(first[i], second[i]);
+        order = hs_compare_values(first[i], second[i]);
     }
     return order;
 }

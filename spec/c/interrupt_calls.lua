@@ -27,7 +27,7 @@ local changes = {
     board:close()
   end,
   seal = function(board)
-    assert(board:submit_once("token", "rival", 1) or board:is_sealed())
+    assert(board:submit_once("token", "rival", 1) ~= nil or board:is_sealed())
     assert(board:seal())
   end,
   alter = function(board)

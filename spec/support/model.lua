@@ -529,13 +529,14 @@ function Model:among(ids)
 end
 
 function Model:between(low, high, first, last)
-  local name, list = self.keys[1].name, {}
+  local name, list, found = self.keys[1].name, {}, 0
   for _, row in ipairs(self:range()) do
     if low <= row[name] and row[name] <= high then
-      list[#list + 1] = row
+      found = found + 1
+      list[#list + 1] = found >= (first or 1) and found <= (last or math.huge) and row or nil
     end
   end
-  return { unpack(list, math.max(first or 1, 1), math.min(last or math.huge, #list)) }
+  return list
 end
 
 -- A group is a board of those rows alone, but a newcomer needs room on the whole board.
