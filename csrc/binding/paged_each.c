@@ -43,19 +43,21 @@ typedef struct bookmark {
 } bookmark;
 
 /* Copies `count` rows, from the one that `walk` is at, to `page` or if that is NULL to any. Fewer
- * if a finalizer changes the board or takes the page meanwhile. */
+ * if a finalizer takes the page meanwhile, or changes the tree, as even a preview does. */
 static bookmark fill_page(lua_State *L, hs_pages *pages, hs_page *page, hs_handle *handle,
                           hs_walk *walk, size_t count) {
     const hs_board *board = &handle->board;
-    hs_whole_of(handle)->has_pages = true;
-    page = hs_take_page(L, pages, page, &hs_whole_of(handle)->board, board);
+    hs_handle *whole = hs_whole_of(handle);
+    uint64_t version = whole->board.version;
+    whole->has_pages = true;
+    page = hs_take_page(L, pages, page, &whole->board, board);
     bookmark mark = {page, page->stamp, 0, 0};
     int width = row_width(board->schema);
     lua_rawgeti(L, LUA_REGISTRYINDEX, page->table);
     int table = lua_gettop(L);
     for (bool more = count > 0; more; more = ++mark.count < count && hs_walk_next(walk, board)) {
         hs_push_walked_row(L, board->schema, walk);
-        if (page->stamp != mark.stamp) {
+        if (page->stamp != mark.stamp || whole->board.version != version) {
             break;
         }
         for (int value = width - 1; value >= 0; value--) {

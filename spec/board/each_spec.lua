@@ -221,6 +221,42 @@ describe("each, in a process of its own,", function()
     assert.is_true(tonumber(run(code)) > 100)
   end)
 
+  -- A preview leaves the rows as they were, but not the tree's nodes.
+  it("gives the right rows while finalizers preview", function()
+    local code = [[
+      local board, finalized = nil, 0
+      local function drop()
+        local function finalizer()
+          if board then
+            finalized = finalized + 1
+            board:preview("new", -(finalized * 37 % #board) - 0.5)
+          end
+          drop()
+        end
+        if newproxy then getmetatable(newproxy(true)).__gc = finalizer
+        else setmetatable({}, { __gc = finalizer }) end
+      end
+      drop()
+      collectgarbage("setpause", 0)
+      collectgarbage("setstepmul", 0)
+      for rows = 59, 128 do
+        local filled, seen = hiscore.new(), 0
+        collectgarbage("stop")
+        for i = rows, 1, -1 do filled:submit("p" .. i, -i) end
+        board = filled
+        collectgarbage("restart")
+        collectgarbage()
+        for rank, name, score in filled:each() do
+          seen = seen + 1
+          assert(rank == seen and name == "p" .. rank and score == -rank)
+        end
+        board = nil
+        assert(seen == rows)
+      end
+      io.write(finalized)]]
+    assert.is_true(tonumber(run(code)) >= 70)
+  end)
+
   if jit then
     it("leaves few traces behind a draw loop", function()
       local code = [[
