@@ -69,7 +69,14 @@ static sqlite3_int64 milliseconds_now(const hs_connection *connection) {
     return now;
 }
 
-/* SQLite's own handler backs off to 100 ms, and then a busy writer starves the others. */
+/* In microseconds. SQLite's own handler backs off to 100 ms, and then a busy writer starves the
+ * others. */
+static int pause_between_tries(void) {
+    unsigned char jitter = 0;
+    sqlite3_randomness(1, &jitter);
+    return 50 + 4 * jitter;
+}
+
 static int wait_for_lock(void *context, int attempts) {
     hs_connection *connection = context;
     sqlite3_int64 now = milliseconds_now(connection);
@@ -79,9 +86,7 @@ static int wait_for_lock(void *context, int attempts) {
     if ((double)(now - connection->waiting_since) >= connection->durability.timeout * 1000) {
         return 0;
     }
-    unsigned char jitter = 0;
-    sqlite3_randomness(1, &jitter);
-    connection->system->xSleep(connection->system, 50 + 4 * jitter);
+    connection->system->xSleep(connection->system, pause_between_tries());
     return 1;
 }
 
@@ -390,7 +395,7 @@ static bool open_database(hs_connection *connection, bool may_create, bool *may_
     }
     connection->index = hs_map_wal_index(connection->database);
     connection->queue.shared =
-        connection->index && SLEEPS_BRIEFLY ? connection->index->lock_bytes : NULL;
+        connection->index && SLEEPS_BRIEFLY ? &connection->index->queue : NULL;
     return !is_blank ||
            (execute(connection, "BEGIN IMMEDIATE") && check_format(connection, &is_blank) &&
             (!is_blank || hs_run_script(connection, HS_SCRIPT_CREATE_TABLES)) &&
@@ -484,12 +489,14 @@ static bool try_to_lock(hs_connection *connection) {
 
 static hs_turn wait_in_queue(hs_connection *connection, bool stops_when_next, int64_t *waited) {
     hs_queue *queue = &connection->queue;
+    double timeout = connection->durability.timeout * 1000;
     for (int64_t now = milliseconds_now(connection);;) {
-        double left = connection->durability.timeout * 1000 - (double)*waited;
+        double left = timeout - (double)*waited;
         /* With half its time gone, a writer no longer waits for its turn. */
-        if (hs_queue_may_try(queue, now) || left <= (double)*waited) {
+        bool ignores_queue = left <= (double)*waited || hs_queue_is_suspended(queue);
+        if (hs_queue_may_try(queue, now, timeout) || ignores_queue) {
             if (try_to_lock(connection)) {
-                hs_queue_start_write(queue, now);
+                hs_queue_start_write(queue, now, (uint8_t)connection->index->header.commits);
                 return HS_TURN_BEGUN;
             }
             if (connection->failure.status != HS_BUSY || left <= 0) {
@@ -501,7 +508,7 @@ static hs_turn wait_in_queue(hs_connection *connection, bool stops_when_next, in
         if (stops_when_next && hs_queue_is_first(queue)) {
             return HS_TURN_IS_NEXT;
         }
-        double longest = left * 1000 / 4;
+        double longest = ignores_queue ? pause_between_tries() : left * 1000 / 4;
         connection->system->xSleep(connection->system,
                                    microseconds < longest ? microseconds : (int)longest);
         int64_t before = now;

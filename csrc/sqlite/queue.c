@@ -1,34 +1,29 @@
 #include "sqlite/queue.h"
 
-/* The shared counters, which wrap. Releases that share a database must agree on them. */
-enum {
-    NEXT_TICKET,
-    FIRST_TICKET,
-    PULSE,   /* rises while the first waiter is alive, and when another becomes the first */
-    ACTIVITY /* rises as a write starts and as it ends, above these two flags */
-};
+/* The flags of `activity`. */
 enum { IS_WRITING = 1, IS_COMING_BACK = 2, ACTIVITY_FLAGS = 3 };
 
 enum {
     SHORTEST_TURN_MS = 4,
-    ROUND_MS = 1024,
+    ROUNDS_A_TIMEOUT = 4,
     PAUSE_MS = 2,    /* a writer that has paused for so long has left room for the others */
     SILENCE_MS = 20, /* a first waiter with no pulse for so long is passed */
-    OVERDUE_MS = 50, /* one that has waited for so long no longer believes ACTIVITY */
+    OVERDUE_MS = 50, /* one that has waited for so long no longer believes `activity` */
     LOOKS_A_PLACE = 8,
     LEAST_SLEEP_US = 80,
     MOST_SLEEP_US = 1500,
     MOST_SLEEP_OF_FIRST_US = 400,
-    FURTHEST_PLACE = 32
+    FURTHEST_PLACE = 32,
+    LEAD_THAT_SUSPENDS = 32
 };
 
 /* Negative for a ticket that has been passed. */
 static int place_of(const hs_queue *queue, uint16_t ticket) {
-    return (int16_t)(uint16_t)(ticket - queue->shared[FIRST_TICKET]);
+    return (int16_t)(uint16_t)(ticket - queue->shared->first_ticket);
 }
 
 static int count_waiters(const hs_queue *queue) {
-    int count = place_of(queue, queue->shared[NEXT_TICKET]);
+    int count = place_of(queue, queue->shared->next_ticket);
     return count > 0 ? count : 0;
 }
 
@@ -38,15 +33,15 @@ static bool has_elapsed(int64_t span, int64_t since, int64_t now) {
 }
 
 static void make_first(hs_queue *queue, uint16_t ticket) {
-    queue->shared[FIRST_TICKET] = ticket;
-    queue->shared[PULSE]++;
+    queue->shared->first_ticket = ticket;
+    queue->shared->pulse++;
 }
 
 static void give_up_ticket(hs_queue *queue) {
     if (queue->has_ticket && place_of(queue, queue->ticket) == 0) {
         make_first(queue, (uint16_t)(queue->ticket + 1));
-    } else if (queue->has_ticket && (uint16_t)(queue->ticket + 1) == queue->shared[NEXT_TICKET]) {
-        queue->shared[NEXT_TICKET] = queue->ticket; /* so nobody need wait to pass it */
+    } else if (queue->has_ticket && (uint16_t)(queue->ticket + 1) == queue->shared->next_ticket) {
+        queue->shared->next_ticket = queue->ticket; /* so nobody need wait to pass it */
     }
     queue->has_ticket = false;
 }
@@ -57,22 +52,27 @@ bool hs_queue_is_first(const hs_queue *queue) {
 
 /* In a larger crowd each writer has more to catch up on, which takes a longer turn to repay. But
  * all the turns together must stay well within a timeout. */
-static int length_of_turn(int waiters) {
+static int length_of_turn(int waiters, double timeout) {
     int turn = SHORTEST_TURN_MS + waiters;
-    return turn * waiters > ROUND_MS ? 1 + ROUND_MS / waiters : turn;
+    double round = timeout / ROUNDS_A_TIMEOUT;
+    return waiters > 0 && turn * waiters > round ? 1 + (int)round / waiters : turn;
 }
 
-bool hs_queue_may_try(hs_queue *queue, int64_t now) {
+bool hs_queue_is_suspended(const hs_queue *queue) {
+    return queue->shared->outsiders_lead >= LEAD_THAT_SUSPENDS;
+}
+
+bool hs_queue_may_try(hs_queue *queue, int64_t now, double timeout) {
     if (!queue->has_ticket) {
         int waiters = count_waiters(queue);
         queue->has_paused = has_elapsed(PAUSE_MS, queue->last_wrote, now);
         if (waiters == 0 || queue->has_paused) {
             queue->turn_began = now;
         }
-        return !has_elapsed(length_of_turn(waiters), queue->turn_began, now);
+        return !has_elapsed(length_of_turn(waiters, timeout), queue->turn_began, now);
     }
-    uint16_t before = queue->activity_seen;
-    queue->activity_seen = queue->shared[ACTIVITY];
+    uint8_t before = queue->activity_seen;
+    queue->activity_seen = queue->shared->activity;
     if (!hs_queue_is_first(queue)) {
         queue->first_since = now;
         return false;
@@ -87,7 +87,7 @@ static int sleep_for_a_place(hs_queue *queue, int64_t now) {
     int moves = -place_of(queue, queue->first_seen);
     if (moves != 0) {
         queue->pace = (now - queue->moved_at) / moves;
-        queue->first_seen = queue->shared[FIRST_TICKET];
+        queue->first_seen = queue->shared->first_ticket;
         queue->moved_at = now;
     }
     int64_t pace = now - queue->moved_at > queue->pace ? now - queue->moved_at : queue->pace;
@@ -96,26 +96,26 @@ static int sleep_for_a_place(hs_queue *queue, int64_t now) {
 }
 
 int hs_queue_wait(hs_queue *queue, int64_t now) {
-    volatile uint16_t *shared = queue->shared;
+    volatile hs_queue_counters *shared = queue->shared;
     /* One who was passed needs a new ticket only when no other makes the writers take turns. */
     bool is_empty = count_waiters(queue) == 0;
     if (!queue->has_ticket || is_empty) {
-        queue->ticket = shared[is_empty ? FIRST_TICKET : NEXT_TICKET];
-        shared[NEXT_TICKET] = (uint16_t)(queue->ticket + 1);
+        queue->ticket = is_empty ? shared->first_ticket : shared->next_ticket;
+        shared->next_ticket = (uint16_t)(queue->ticket + 1);
         queue->has_ticket = true;
-        queue->first_seen = shared[FIRST_TICKET];
+        queue->first_seen = shared->first_ticket;
         queue->pace = 0;
         queue->first_since = queue->moved_at = queue->pulse_seen_at = now;
     }
     int sleep = sleep_for_a_place(queue, now);
     int place = place_of(queue, queue->ticket);
     if (place <= 0) {
-        shared[PULSE] += place == 0;
+        shared->pulse += place == 0;
         return sleep < MOST_SLEEP_OF_FIRST_US ? sleep : MOST_SLEEP_OF_FIRST_US;
     }
     place = place < FURTHEST_PLACE ? place : FURTHEST_PLACE;
-    if (queue->pulse_seen != shared[PULSE]) {
-        queue->pulse_seen = shared[PULSE];
+    if (queue->pulse_seen != shared->pulse) {
+        queue->pulse_seen = shared->pulse;
         queue->pulse_seen_at = now;
     } else if (has_elapsed(SILENCE_MS + place, queue->pulse_seen_at, now)) {
         make_first(queue, queue->ticket); /* the nearest who is alive gets here first */
@@ -125,10 +125,20 @@ int hs_queue_wait(hs_queue *queue, int64_t now) {
 }
 
 static void note_activity(hs_queue *queue, int flags) {
-    queue->shared[ACTIVITY] = (uint16_t)((queue->shared[ACTIVITY] | ACTIVITY_FLAGS) + 1 + flags);
+    queue->shared->activity = (uint8_t)((queue->shared->activity | ACTIVITY_FLAGS) + 1 + flags);
 }
 
-void hs_queue_start_write(hs_queue *queue, int64_t now) {
+/* One commit since the last of our writers got the lock is that writer's, and the others are
+ * outsiders'. The lock guards these two counters. */
+static void count_outsiders(volatile hs_queue_counters *shared, uint8_t commits) {
+    int outsiders = (uint8_t)(commits - shared->commits) - 1;
+    int lead = shared->outsiders_lead + (outsiders > 0 ? outsiders : -1);
+    shared->outsiders_lead = (uint8_t)(lead < 0 ? 0 : lead < UINT8_MAX ? lead : UINT8_MAX);
+    shared->commits = commits;
+}
+
+void hs_queue_start_write(hs_queue *queue, int64_t now, uint8_t commits) {
+    count_outsiders(queue->shared, commits);
     queue->turn_began = queue->has_ticket ? now : queue->turn_began;
     queue->is_writing = true;
     note_activity(queue, IS_WRITING);

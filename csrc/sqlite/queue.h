@@ -12,23 +12,36 @@
 
 #include "base/base.h"
 
+/* What all processes see. The counters wrap. Releases that share a database must agree on them. */
+typedef struct hs_queue_counters {
+    uint16_t next_ticket, first_ticket;
+    uint8_t pulse; /* rises while the first waiter is alive, and when another becomes the first */
+    uint8_t activity;       /* rises as a write starts and as it ends, above two flags */
+    uint8_t commits;        /* the database's count when one of our writers last got the lock */
+    uint8_t outsiders_lead; /* by how many recent commits those who do not queue are ahead */
+} hs_queue_counters;
+
 /* One connection's part in it. Start it as {0} with `shared` set. */
 typedef struct hs_queue {
-    volatile uint16_t *shared; /* four counters that all processes see; NULL for no queue */
+    volatile hs_queue_counters *shared; /* NULL for no queue */
     bool has_ticket, is_writing, has_paused;
-    uint16_t ticket, first_seen, pulse_seen, activity_seen;
+    uint8_t pulse_seen, activity_seen;
+    uint16_t ticket, first_seen;
     int64_t pace; /* how long the queue last took to move one place */
     int64_t moved_at, pulse_seen_at, first_since, turn_began, last_wrote;
 } hs_queue;
 
-/* Whether to try the lock now. */
-HS_INTERNAL bool hs_queue_may_try(hs_queue *queue, int64_t now);
+/* Whether writers that do not queue, as those of 0.1.0, have lately made most of the commits. To
+ * wait for a turn is then to leave the lock to them. */
+HS_INTERNAL bool hs_queue_is_suspended(const hs_queue *queue);
+/* Whether it is this writer's turn to try the lock. */
+HS_INTERNAL bool hs_queue_may_try(hs_queue *queue, int64_t now, double timeout);
 /* Joins the queue, or keeps the place in it. Returns how many microseconds to sleep. */
 HS_INTERNAL int hs_queue_wait(hs_queue *queue, int64_t now);
 HS_INTERNAL bool hs_queue_is_first(const hs_queue *queue);
 
-/* Call on getting the lock. */
-HS_INTERNAL void hs_queue_start_write(hs_queue *queue, int64_t now);
+/* Call on getting the lock, with a count that each commit to the database raises by one. */
+HS_INTERNAL void hs_queue_start_write(hs_queue *queue, int64_t now, uint8_t commits);
 /* Call when a write is over, or given up. */
 HS_INTERNAL void hs_queue_leave(hs_queue *queue, int64_t now);
 

@@ -6,7 +6,7 @@ local sqlite = require("hiscore.sqlite")
 
 local SUM = { keep = "sum" }
 -- Places in the -shm file.
-local HEADER_BYTES, QUEUE = 48, 120
+local HEADER_BYTES, QUEUE, OUTSIDERS_LEAD = 48, 120, 127
 
 describe("a shared SQLite database #system", function()
   local database = require("spec.support.database")()
@@ -141,6 +141,38 @@ describe("a shared SQLite database #system", function()
       assert.equal("1", rank)
       assert.is_true(seconds < 10, "it was held back for half of its timeout")
       assert.equal(name == "STOP" and "bob ann" or "bob", helpers.names(board:range()))
+    end)
+  end
+
+  it("counts the commits of programs that do not queue, until its own outweigh them", function()
+    local boards = { assert(open(SUM)), assert(open()) }
+    local function lead_after(writes)
+      for number = 1, writes do
+        assert(boards[number % 2 + 1]:submit("ann", 1))
+        assert.equal(0, (boards[1]:remove("nobody"))) -- takes the lock, and commits nothing
+      end
+      return read_index(OUTSIDERS_LEAD, 1):byte()
+    end
+    assert.equal(0, lead_after(300))
+    database.sql("PRAGMA synchronous = OFF;" .. ("PRAGMA user_version = 1;"):rep(100))
+    assert.near(100, lead_after(1), 2)
+    assert.equal(0, lead_after(50))
+  end)
+
+  for lead, takes_ticket in pairs({ [0] = true, [255] = false }) do
+    it(("gives way to waiters unless those programs lead: by %d"):format(lead), function()
+      local board = open_with_timeout(30)
+      assert(board:submit("ann", 1))
+      local next_ticket = "\2\2"
+      write_index(QUEUE, next_ticket .. "\1\1") -- some waiters, who are dead
+      write_index(OUTSIDERS_LEAD, string.char(lead))
+      local start = os.clock()
+      repeat
+        assert(board:submit("ann", 1))
+        write_index(OUTSIDERS_LEAD, string.char(lead))
+      until os.clock() > start + 0.2
+      assert.equal(takes_ticket, read_index(QUEUE, 2) ~= next_ticket)
+      board:close()
     end)
   end
 
