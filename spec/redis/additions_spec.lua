@@ -92,6 +92,42 @@ describe("a Redis board", function()
     end)
   end
 
+  it("sends a batch in few round trips though a rival writes to each of its players", function()
+    for keep, expected in pairs { sum = 7, best = 5, last = 2 } do
+      local board, rows, rivals = assert(store:board(keep, { keep = keep })), {}, {}
+      local rival = assert(fixture.connect(server):board(keep))
+      for i = 1, 1000 do
+        rows[i], rivals[i] = { name = "p" .. i, score = 2 }, { name = "p" .. i, score = 5 }
+      end
+      local trips, has_rivalled = 0, false
+      function around(send, ...)
+        trips = trips + 1
+        if not has_rivalled and table.concat({ ... }, " "):find(" submit_all ", 1, true) then
+          has_rivalled = assert(rival:submit_all(rivals))
+        end
+        return send(...)
+      end
+      assert.equal(keep == "best" and 0 or #rows, board:submit_all(rows))
+      around = nil
+      assert.is_true(has_rivalled and trips <= 25, keep .. ": " .. trips)
+      assert.same({ expected, expected }, { board:at(1).score, board:at(#rows).score })
+    end
+  end)
+
+  it("blames the caller's line for a write to a group's view", function()
+    local options = { columns = { "name", "score", GUILD }, groups = { "guild" } }
+    local view = assert(store:board("b", options)):group("guild", "red")
+    for _, method in ipairs { "submit", "submit_once", "modify", "remove", "clear", "close" } do
+      local line
+      local _, message = pcall(function()
+        line = debug.getinfo(1, "l").currentline + 1
+        view[method](view, "ann", 1)
+      end)
+      local blame = "additions_spec.lua:%d: a group is a read-only view; call '%s'"
+      assert.matches(blame:format(line, method), message, 1, true)
+    end
+  end)
+
   it("counts an uncertain submit_once once, whichever of its commands is lost", function()
     local board = assert(store:board("b", { keep = "sum" }))
     assert(board:submit("ann", 0))
@@ -106,10 +142,7 @@ describe("a Redis board", function()
       end
       fails("uncertain", "", board:submit_once("t" .. index, "ann", 1))
       local _, outcome = board:submit_once("t" .. index, "ann", 1)
-      assert.same(
-        { arrives and "duplicate" or "updated", index },
-        { outcome, board:score "ann" }
-      )
+      assert.same({ arrives and "duplicate" or "updated", index }, { outcome, board:score "ann" })
     end
   end)
 
