@@ -18,6 +18,7 @@ local periodic = {}
 local RECHECK_SECONDS = 5 -- how long `current` trusts that nobody has dropped its board
 local JUMP_SECONDS = 90 * 86400 -- a longer gap between stored periods may be a wrong clock
 local MOST_NAME_BYTES = 200 -- leaves room for any schedule and key in a board's name
+local OUTAGES = { network = true, busy = true } -- another command would only wait again
 local OPTIONS = {
   board = true,
   clock = true,
@@ -133,10 +134,11 @@ end
 ---@private
 ---@param name string
 ---@param must_exist? boolean gives "not_found" instead
+---@param listed? string[] from `list_for_history`
 ---@return hiscore.Board? board
 ---@return string? message
 ---@return string? code
-function Periodic:open(name, must_exist)
+function Periodic:open(name, must_exist, listed)
   local options = self.board_options
   if must_exist then
     options = {}
@@ -145,7 +147,7 @@ function Periodic:open(name, must_exist)
     end
     options.create = false
   end
-  local board, message, code = self.store:board(name, options)
+  local board, message, code = probe.open(self.store, name, options, listed)
   if not board then
     return nil, tostring(message), code
   end
@@ -171,31 +173,33 @@ end
 ---@private
 ---@param name string
 ---@param must_exist? boolean
+---@param listed? string[]
 ---@return hiscore.Board? board
 ---@return string? message
 ---@return string? code
-function Periodic:reach_remote(name, must_exist)
+function Periodic:reach_remote(name, must_exist, listed)
   local board = self.held[name]
   if board and not is_closed(board) then
     local count, message, code = probe.count(board)
     if count then
       return board
-    elseif code == "network" or code == "busy" then
+    elseif OUTAGES[code] then
       return nil, message, code
     end
   end
-  return self:open(name, must_exist)
+  return self:open(name, must_exist, listed)
 end
 
 ---The handle that is held, or else a new one. Creates the board if there is none.
 ---@private
 ---@param name string
+---@param listed? string[]
 ---@return hiscore.Board? board
 ---@return string? message
 ---@return string? code
-function Periodic:obtain(name)
+function Periodic:obtain(name, listed)
   if probe.is_remote(self.store) then
-    return self:reach_remote(name)
+    return self:reach_remote(name, false, listed)
   elseif self.held[name] then
     local is_stored, message, code = self:is_stored(name)
     local board = is_stored and self:held_board(name) or nil
@@ -235,15 +239,29 @@ function Periodic:due_among(opened, numbers)
   return due, to_keep, doubt
 end
 
----Whether a remote store lists fewer than `limit` periods between two. Its list may have too many
----names but never too few, and spares asking after each.
+---A remote store's list, if there is a `history` to keep. It may have too many names but never too
+---few, and spares asking after each. Only an outage is a failure.
 ---@private
+---@return string[]? listed
+---@return string? message
+---@return string? code
+function Periodic:list_for_history()
+  if self.history < math.huge and probe.is_remote(self.store) then
+    local listed, message, code = probe.listed(self.store)
+    if listed or OUTAGES[code] then
+      return listed, message, code
+    end
+  end
+end
+
+---Whether a list has fewer than `limit` periods between two.
+---@private
+---@param listed? string[]
 ---@param limit number
 ---@param after number
 ---@param before integer
 ---@return boolean
-function Periodic:lists_fewer(limit, after, before)
-  local listed = probe.is_remote(self.store) and probe.listed(self.store)
+function Periodic:lists_fewer(listed, limit, after, before)
   for _, number in ipairs(self:numbers_in(listed or {})) do
     limit = limit - ((number > after and number < before) and 1 or 0)
   end
@@ -252,8 +270,9 @@ end
 
 ---@private
 ---@param opened integer
-function Periodic:prune(opened)
-  if self:lists_fewer(self.history + 1, -math.huge, opened) then
+---@param listed? string[]
+function Periodic:prune(opened, listed)
+  if self:lists_fewer(listed, self.history + 1, -math.huge, opened) then
     return
   end
   local due = self:due_among(opened, self:numbers_in(probe.names(self.store, self.prefix) or {}))
@@ -302,7 +321,13 @@ function Periodic:current()
   end
   local number = self.calendar:number_at(checked_time(now))
   local period = self.calendar:period(number)
-  local board, message, code = self:obtain(self:name_of(number))
+  local listed, board, message, code
+  if number ~= latest.number then
+    listed, message, code = self:list_for_history()
+  end
+  if not code then
+    board, message, code = self:obtain(self:name_of(number), listed)
+  end
   if not board then
     return nil, message, code
   end
@@ -314,23 +339,24 @@ function Periodic:current()
     to = math.min(period.ends, now + RECHECK_SECONDS),
   }
   if number ~= latest.number and self.history < math.huge then
-    self:prune(number)
+    self:prune(number, listed)
   end
   return board, period
 end
 
 ---@private
 ---@param number integer
+---@param listed? string[]
 ---@return hiscore.Board? board
 ---@return hiscore.Period|string|nil period_or_message
 ---@return string? code
-function Periodic:find(number)
+function Periodic:find(number, listed)
   local name = self:name_of(number)
   ---@type hiscore.Board?, string|hiscore.Report|nil, string?
   local board, message, code
   local is_remote = probe.is_remote(self.store)
   if is_remote then
-    board, message, code = self:reach_remote(name, true)
+    board, message, code = self:reach_remote(name, true, listed)
   else
     local is_stored, problem, kind = self:is_stored(name)
     if is_stored == nil then
@@ -373,14 +399,17 @@ function Periodic:at(time)
   elseif number == current and is_fresh(latest, now) then
     return latest.board, latest.period
   end
-  local board, message, code
+  local listed, board, message, code
   if number < current then
+    listed, message, code = self:list_for_history()
+  end
+  if number < current and not code then
     local is_kept
-    is_kept, message, code = self:would_keep(number, current)
+    is_kept, message, code = self:would_keep(number, current, listed)
     if is_kept == false then
       return nil, ("period %s is older than history keeps"):format(period.key), "invalid"
     elseif is_kept then
-      board, message, code = self:find(number)
+      board, message, code = self:find(number, listed)
     end
   end
   if not (board or message) then
@@ -397,11 +426,12 @@ end
 ---@private
 ---@param number integer
 ---@param current integer
+---@param listed? string[]
 ---@return boolean? is_kept nil if the store cannot tell
 ---@return string? message
 ---@return string? code
-function Periodic:would_keep(number, current)
-  if self.history == math.huge or self:lists_fewer(self.history, number, current) then
+function Periodic:would_keep(number, current, listed)
+  if self.history == math.huge or self:lists_fewer(listed, self.history, number, current) then
     return true
   end
   local names, message, code = probe.names(self.store, self.prefix)

@@ -6,13 +6,16 @@ describe("periods on Redis", function()
   local fixture = require("spec.support.redis_fixture")()
   local now
 
-  -- Periods with a score yesterday and today, which are due to ask the store again.
-  local function played(store)
+  local function series(store)
     local function clock()
       return now
     end
-    local daily =
-      periodic.new { store = store, name = "a", every = "day", history = 1, clock = clock }
+    return periodic.new { store = store, name = "a", every = "day", history = 1, clock = clock }
+  end
+
+  -- Periods with a score yesterday and today, which are due to ask the store again.
+  local function played(store)
+    local daily = series(store)
     for day = 0, 1 do
       now = day * DAY
       assert(daily:current():submit("Ann", 1))
@@ -47,10 +50,22 @@ describe("periods on Redis", function()
     local daily = played(store)
     assert.equal(1, #daily:current()) -- so that the script's digest is known
     for method, argument in pairs { current = false, previous = 1, get = "1970-01-01", at = 0 } do
-      now, trips = now + 60, 0
-      assert(daily[method](daily, argument))
-      assert.is_true(trips <= (method == "at" and 3 or 2), method) -- `at` checks `history` too
+      for _, periods in ipairs { daily, series(store) } do -- the second holds no board yet
+        now, trips = now + 60, 0
+        local board = assert(periods[method](periods, argument))
+        assert.is_true(trips <= 2, method .. ": " .. trips)
+        assert.equal(1, board:score "Ann")
+      end
     end
+  end)
+
+  it("list a period again that the list has lost", function()
+    local server = fixture.start()
+    local store = assert(fixture.connect(server))
+    played(store)
+    server.command("DEL", "hiscore:names")
+    assert(series(store):current() and series(store):at(0))
+    assert.same({ "a@day@1970-01-01", "a@day@1970-01-02" }, store:names())
   end)
 
   for name, case in pairs {

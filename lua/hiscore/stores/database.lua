@@ -20,6 +20,7 @@ end
 ---@field drop function (name): whether there was such a board
 ---@field names function (start): in order; it may leave out those that start otherwise
 ---@field listed? function (): every name and maybe more, where `names` is dear
+---@field trusting? function (): with `listed`, itself but for a `find` that does not repair the list
 ---@field reader function (): a hiscore.CopyReader
 ---@field writer function (): a hiscore.CopyWriter, or "invalid" unless there are no boards
 ---@field scrub? function (): removes every trace of rows that are no longer on a board
@@ -316,6 +317,15 @@ end
 ---@return string[]?, string?, string?
 function Store:try_listed()
   return self.catalogue:listed()
+end
+
+---As `board`, for a name that `try_listed` has just given.
+---@private
+---@param name string
+---@param options? hiscore.Options
+---@return hiscore.Board?, string?, string?
+function Store:listed_board(name, options)
+  return database_store.new(self.catalogue:trusting(), self.defaults):board(name, options)
 end
 
 ---@return string[] # sorted

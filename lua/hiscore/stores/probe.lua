@@ -2,6 +2,7 @@
 --
 -- Plain Lua 5.1 cannot yield across pcall, and pcall loses a failure's code. So the library's own
 -- stores and Redis boards have private methods for this; a store of the host's own does not.
+local index_of = require("hiscore.stores.stored_options").index_of
 local protect = require "hiscore.stores.protect"
 
 local probe = {}
@@ -15,9 +16,22 @@ end
 
 ---A remote store's names, among which some may have no board.
 ---@param store any
----@return string[]?
+---@return string[]?, string?, string?
 function probe.listed(store)
-  return (store:try_listed())
+  return store:try_listed()
+end
+
+---As `store:board`. A name that `listed` has just given is spared the repair of that list.
+---@param store any
+---@param name string
+---@param options? hiscore.Options
+---@param listed? string[]
+---@return hiscore.Board?, string?, string?
+function probe.open(store, name, options, listed)
+  if listed and index_of(listed, name) then
+    return store:listed_board(name, options)
+  end
+  return store:board(name, options)
 end
 
 ---@param store any

@@ -15,6 +15,7 @@ local transfer = require "hiscore.stores.redis.transfer"
 ---@class hiscore.redis.Catalogue: hiscore.Catalogue
 ---@field server hiscore.redis.Server
 ---@field prefix string
+---@field trusts_list? boolean
 local Catalogue = {}
 Catalogue.__index = Catalogue
 
@@ -64,9 +65,11 @@ function Catalogue:find(name)
   elseif not (head[2] or ""):find(head[1]:find("^A1") and "^B" or "^C") then
     return Link.damage(key, "its options are missing")
   end
-  local _, problem, kind = self:on_names("SADD", name) -- a repair, which a replica may refuse
-  if kind == "schema" then
-    return nil, problem, kind
+  if not self.trusts_list then
+    local _, problem, kind = self:on_names("SADD", name) -- a repair, which a replica may refuse
+    if kind == "schema" then
+      return nil, problem, kind
+    end
   end
   return head[1], head[2]:sub(2)
 end
@@ -126,6 +129,10 @@ end
 
 function Catalogue:listed()
   return self:on_names("SMEMBERS")
+end
+
+function Catalogue:trusting()
+  return setmetatable({ server = self.server, prefix = self.prefix, trusts_list = true }, Catalogue)
 end
 
 function Catalogue:names(start)
