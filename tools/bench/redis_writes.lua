@@ -7,7 +7,7 @@ local socket = require "socket"
 local workload = require "bench.workload"
 
 local MOST_ROWS, CALLS_A_ROUND, WRITERS, CROWD_SECONDS = 100000, 300, 32, 2
-local OTHER_BOARDS, RIVALLED_ROWS, PLAYER_ROWS = 100, 2000, 200000
+local OTHER_BOARDS, RIVALLED_ROWS, PLAYER_ROWS, PLAYER_ROUNDS = 100, 2000, 200000, 3
 
 ---@class bench.RedisRelease
 ---@field name string
@@ -141,7 +141,7 @@ local function periods(release, port)
   local function clock()
     return now
   end
-  local options = { store = store, name = "daily", every = "day", clock = clock }
+  local options = { store = store, name = "daily", every = "day", history = 8, clock = clock }
   local daily = release.require("hiscore.periodic").new(options)
   for day = 0, 1 do
     now = day * 86400
@@ -183,6 +183,7 @@ end
 ---@return number, number
 local function large_player(release, port)
   local bare = bare_client(port)
+  bare("FLUSHALL")
   local board = assert(watched_store(release, port, tostring):board("runs", { keep = "all" }))
   assert(board:submit_all(scored_rows(PLAYER_ROWS + PLAYER_ROWS / 4, function(row)
     return row % 5 == 0 and workload.name(row) or "Ann"
@@ -206,23 +207,33 @@ local function beside_first_release(port)
     "of previous",
     "of get",
     ("round trips of %d sums, each with a rival"):format(RIVALLED_ROWS),
-    ("server time to rename a player with %d rows"):format(PLAYER_ROWS),
-    "to remove that player",
   }
   local columns = {}
   for index, release in ipairs(releases) do
     bare_client(port)("FLUSHALL")
     local trips, batch = periods(release, port), rivalled_batch(release, port)
-    columns[index] =
-      { trips.current, trips.previous, trips.get, batch, large_player(release, port) }
+    columns[index] = { trips.current, trips.previous, trips.get, batch }
   end
+  local removals = {}
+  local renames = rounds.run(releases, function(release, round)
+    local rename, removal = large_player(release, port)
+    removals[release] = removals[release] or {}
+    removals[release][round] = removal
+    return rename
+  end, PLAYER_ROUNDS)
   rounds.print_row({ "on Redis", "hiscore", releases[2] and releases[2].name }, true)
   for index, title in ipairs(titles) do
-    local show = index > 4 and rounds.show or tostring
     local ours, theirs = columns[1][index], columns[2] and columns[2][index]
-    local other = theirs and ("%s (%.3g)"):format(show(theirs), ours / theirs)
-    rounds.print_row { title, show(ours), other }
+    local other = theirs and ("%s (%.3g)"):format(theirs, ours / theirs)
+    rounds.print_row { title, ours, other }
   end
+  local function print_times(title, times)
+    local ours, theirs = times[releases[1]], times[releases[2]]
+    local other = theirs and rounds.beside(ours, theirs)
+    rounds.print_row { title, rounds.show(rounds.median(ours)), other }
+  end
+  print_times(("server time to rename a player with %d rows"):format(PLAYER_ROWS), renames)
+  print_times("to remove that player", removals)
 end
 
 ---@param rows integer
