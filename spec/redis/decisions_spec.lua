@@ -121,22 +121,35 @@ describe("a Redis board and one in memory", function()
           assert.same({ model:submit(row) }, { new:submit(row) })
         else -- the older game leaves the columns that it lacks as they are
           local held = keep ~= "sum" and model:get(row.name) or {}
-          assert.same(
-            {
-              model:submit {
-                name = row.name,
-                score = row.score,
-                note = held.note,
-                extra = held.extra,
-              },
+          assert.same({
+            model:submit {
+              name = row.name,
+              score = row.score,
+              note = held.note,
+              extra = held.extra,
             },
-            { old:submit(row.name, row.score) }
-          )
+          }, { old:submit(row.name, row.score) })
         end
         assert.same(model:range(), new:range())
       end
     end)
   end
+
+  it("differ on a damaged row, which a submit may replace or keep, and a read finds", function()
+    local server = fixture.start()
+    local store = assert(fixture.connect(server))
+    for _, keep in ipairs { "last", "sum" } do
+      local key, columns = "hiscore:board:" .. keep, { "name", "score", "extra" }
+      local board = assert(store:board(keep, { keep = keep, columns = columns }))
+      assert(board:submit { name = "Ann", score = 1, extra = 2 })
+      local row = server.command("ZRANGE", key, 2, 2)[1]
+      server.command("ZREM", key, row)
+      server.command("ZADD", key, 0, row .. "e")
+      fixture.assert_raises("damaged", board.get, board, "Ann")
+      assert.equal("updated", (select(2, board:submit("Ann", 5))))
+      assert.equal(keep == "last", (pcall(board.get, board, "Ann")))
+    end
+  end)
 
   for title, options in pairs {
     plain = { keep = "all" },
