@@ -123,7 +123,7 @@ local function crowds(port)
     assert(assert(store:board(name)):score("Ann") == stored, "the total is wrong")
     alone = alone or stored
     local rate = ("%.0f"):format(stored / CROWD_SECONDS)
-    rounds.print_row { writers, rate, ("%.3g"):format(stored / alone), busy }
+    rounds.print_row { tostring(writers), rate, ("%.3g"):format(stored / alone), tostring(busy) }
   end
 end
 

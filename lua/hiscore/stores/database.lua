@@ -20,7 +20,7 @@ end
 ---@field drop function (name): whether there was such a board
 ---@field names function (start): in order; it may leave out those that start otherwise
 ---@field listed? function (): every name and maybe more, where `names` is dear
----@field trusting? function (): with `listed`, itself but for a `find` that does not repair the list
+---@field trusting? function (): with `listed`, a twin whose `find` does not repair the list
 ---@field reader function (): a hiscore.CopyReader
 ---@field writer function (): a hiscore.CopyWriter, or "invalid" unless there are no boards
 ---@field scrub? function (): removes every trace of rows that are no longer on a board

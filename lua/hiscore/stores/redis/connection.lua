@@ -179,7 +179,7 @@ function Connection:call(command, deadline)
   local parts = { "*" .. #command }
   for index = 1, #command do
     local word = command[index]
-    parts[index + 1] = (HEADS[#word] or "$" .. #word .. "\r\n") .. word
+    parts[index + 1] = (HEADS[#word] or ("$" .. #word .. "\r\n")) .. word
   end
   parts[#parts + 1] = ""
   local sent, problem = self:timed():send(table.concat(parts, "\r\n"))

@@ -3,6 +3,7 @@
 -- A command costs far more than a member, so changes wait for `commit`. An error undoes nothing, so
 -- a script's first write must be a ZADD, which a full or read-only server refuses. So `remove` must
 -- follow `advance`.
+---@diagnostic disable: deprecated -- The server's Lua is 5.1, which has `unpack`.
 local board = require "hiscore.stores.redis.scripts.board"
 
 local key, call = KEYS[1], redis.call

@@ -1,6 +1,7 @@
 -- Removes or renames all the rows of a player, a page at a time. board.lua has the format.
 --
 -- The server is blocked meanwhile, and most of what Lua adds to that is the making of strings.
+---@diagnostic disable: deprecated -- The server's Lua is 5.1, which has `unpack`.
 local key, call, sub = KEYS[1], redis.call, string.sub
 -- A page's members must fit into one call of `unpack`, also with four groups and dense ranks.
 local PAGE = 200

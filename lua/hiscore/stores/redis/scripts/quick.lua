@@ -6,6 +6,7 @@
 -- The reply is a string of the outcome, rank, earlier rank, position and A member, with 0 for none.
 -- Or nothing is written, and it is the player's line in a list, for C to decide; or 0, for
 -- submit.lua to say what is amiss.
+---@diagnostic disable: deprecated -- The server's Lua is 5.1, which has `unpack`.
 local key, call = KEYS[1], redis.call
 local generation, options, ties, keep, rule, player, keys, line, token, remember = unpack(ARGV)
 

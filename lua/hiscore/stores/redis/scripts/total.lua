@@ -37,6 +37,7 @@ local function add(field, amount_field, kind, least, most)
   if not (total and amount) or (kind == "integer" and field:find(".", 1, true)) then
     return
   end
+  ---@type number|false|nil
   local sum = total + amount
   if tonumber(kind) then
     sum = add_rounded(total, amount, kind)
@@ -73,6 +74,7 @@ return function(rule, keys, old_line, amounts_line)
   end
   for action, kind, key, direction, least, most in rule:gmatch(("(%S+) "):rep(6)) do
     index = index + 1
+    ---@type any
     local field = amounts[index]
     if field ~= "" then
       -- An empty field may stand for a default, which only C knows.
