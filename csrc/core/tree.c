@@ -39,71 +39,85 @@ static HS_ALWAYS_INLINE size_t bisect(const hs_word *items, size_t count, size_t
     return low + is_below(items + low * stride, key, words);
 }
 
-/* Which quarter of `4 * step` bounds holds `key`. The three loads do not wait for each other. */
-static HS_ALWAYS_INLINE size_t quarter_for(const hs_word *bounds, size_t step, const hs_word *key,
-                                           size_t words) {
-    return 3 - (size_t)is_below(key, bounds + step * words, words) -
-           is_below(key, bounds + 2 * step * words, words) -
-           is_below(key, bounds + 3 * step * words, words);
-}
-
-static HS_ALWAYS_INLINE size_t child_for(const hs_inner *inner, const hs_word *key, size_t words) {
+/* The last child whose head is not above `word`. The loads of one step do not wait for each other.
+ */
+static HS_ALWAYS_INLINE size_t child_by_head(const hs_inner *inner, hs_word word) {
     size_t slot = 0;
     HS_UNROLLED
     for (size_t step = HS_INNER_MAX / 4; step > 0; step /= 4) {
-        slot += step * quarter_for(inner->bounds + slot * words, step, key, words);
+        const hs_word *heads = inner->heads + slot;
+        slot += step * (3 - (size_t)(word < heads[step]) - (word < heads[2 * step]) -
+                        (word < heads[3 * step]));
     }
-    return slot < inner->node.count ? slot : inner->node.count - 1U; /* a key may be all ones */
+    return slot;
+}
+
+/* The child for a key that shares its first word with a bound, or whose first word is all ones. */
+static size_t child_by_bound(const hs_inner *inner, const hs_word *key, size_t words) {
+    const hs_word *bounds = inner->bounds + words;
+    size_t count = inner->node.count - 1U;
+    hs_prefetch_bytes(bounds, count * words * sizeof(hs_word));
+    size_t slot =
+        words == 2 ? bisect(bounds, count, 2, key, 2) : bisect(bounds, count, words, key, words);
+    return slot + (slot < count && hs_compare_words(bounds + slot * words, key, words) == 0);
 }
 
 /* Narrows the path's stretch of a leaf of `count` entries, as if they were spread evenly between
- * its bounds. */
-static HS_ALWAYS_INLINE void guess_stretch(const hs_word *low, const hs_word *high, size_t count,
-                                           const hs_word *key, hs_tree_path *path) {
-    size_t word = 0;
-    while (low[word] == high[word]) {
-        word++;
-    }
-    double share = (double)(key[word] - low[word]) / (double)(high[word] - low[word]);
-    int guess = (int)(share * (int)count);
+ * the words `low` and `high`. */
+static HS_ALWAYS_INLINE void guess_stretch(hs_word low, hs_word high, size_t count, hs_word word,
+                                           hs_tree_path *path) {
+    int guess = (int)((double)(word - low) / (double)(high - low) * (int)count);
     path->first = (uint8_t)(guess > GUESS_REACH ? guess - GUESS_REACH : 0);
     path->end = (uint8_t)(path->first + 2 * GUESS_REACH);
 }
 
 /* Starts fetching what a search will read of a leaf, and what a change will move. */
 static HS_ALWAYS_INLINE void aim_at_leaf(const hs_tree *tree, const hs_inner *parent, size_t slot,
-                                         const hs_word *key, size_t words, bool to_change,
-                                         hs_tree_path *path) {
+                                         const hs_word *key, bool to_change, hs_tree_path *path) {
     const hs_leaf *leaf = (const hs_leaf *)parent->children[slot];
     size_t count = hs_entries_under(parent, slot);
     HS_PREFETCH(leaf);
     if (slot > 0 && slot + 1 < parent->node.count) {
-        const hs_word *low = parent->bounds + slot * words;
-        guess_stretch(low, low + words, count, key, path);
+        const hs_word *low = parent->heads + slot;
+        const hs_word *high = low + 1;
+        if (*low == *high) {
+            low = parent->bounds + slot * tree->key_words;
+            for (high = low + tree->key_words; *low == *high; high++) {
+                low++;
+                key++;
+            }
+        }
+        guess_stretch(*low, *high, count, *key, path);
     }
     size_t entries = (to_change ? count : path->end) + 1U - path->first;
     hs_prefetch_bytes(leaf->entries + (size_t)path->first * tree->entry_words,
                       entries * tree->entry_words * sizeof(hs_word));
 }
 
-static HS_ALWAYS_INLINE void descend_by(const hs_tree *tree, const hs_word *key, size_t words,
-                                        bool to_change, hs_tree_path *path) {
+static void descend_levels(const hs_tree *tree, const hs_word *key, bool to_change,
+                           hs_tree_path *path) {
     hs_node *node = tree->root;
+    hs_word word = key[0];
     int levels = tree->height - 1;
     bool is_large = hs_tree_is_large(tree);
     for (int level = 0; level < levels; level++) {
         hs_inner *inner = (hs_inner *)node;
         if (is_large && level + 1 == levels) { /* the lowest are too many to stay in the cache */
-            hs_prefetch_bytes(inner, sizeof *inner + HS_INNER_MAX * sizeof(hs_word) * words);
+            HS_UNROLLED
+            for (size_t at = 0; at < sizeof *inner; at += HS_CACHE_LINE) {
+                HS_PREFETCH((const char *)(inner + 1) - 1 - at);
+            }
         }
-        size_t slot = child_for(inner, key, words);
+        size_t slot = child_by_head(inner, word);
+        if (inner->heads[slot] == word) {
+            slot = child_by_bound(inner, key, tree->key_words);
+        }
         path->parents[level] = inner;
         path->slots[level] = (uint8_t)slot;
         node = inner->children[slot];
     }
     if (is_large) {
-        aim_at_leaf(tree, path->parents[levels - 1], path->slots[levels - 1], key, words, to_change,
-                    path);
+        aim_at_leaf(tree, path->parents[levels - 1], path->slots[levels - 1], key, to_change, path);
     }
     path->leaf = (hs_leaf *)node;
 }
@@ -122,18 +136,6 @@ static HS_ALWAYS_INLINE size_t search_leaf(const hs_tree_path *path, size_t stri
     return bisect(leaf->entries, count, stride, key, words);
 }
 
-/* Constant arguments, here and in slot_for, give the commonest key sizes code of their own. */
-static void descend_levels(const hs_tree *tree, const hs_word *key, bool to_change,
-                           hs_tree_path *path) {
-    if (tree->key_words == 2) {
-        descend_by(tree, key, 2, to_change, path);
-    } else if (tree->key_words == 1) {
-        descend_by(tree, key, 1, to_change, path);
-    } else {
-        descend_by(tree, key, tree->key_words, to_change, path);
-    }
-}
-
 static inline void descend(const hs_tree *tree, const hs_word *key, bool to_change,
                            hs_tree_path *path) {
     path->leaf = (hs_leaf *)tree->root;
@@ -145,6 +147,7 @@ static inline void descend(const hs_tree *tree, const hs_word *key, bool to_chan
     }
 }
 
+/* Constant arguments give the commonest key sizes code of their own. */
 static size_t slot_for(const hs_tree *tree, const hs_tree_path *path, const hs_word *key) {
     if (tree->key_words == 2 && tree->entry_words == 3) {
         return search_leaf(path, 3, key, 2);
@@ -171,9 +174,8 @@ static inline bool leads_to(const hs_lead *lead, const hs_word *key) {
     }
     const hs_inner *parent = lead->path.parents[tree->height - 2];
     size_t slot = lead->path.slots[tree->height - 2];
-    return slot > 0 && slot + 1 < parent->node.count &&
-           parent->bounds[slot * tree->key_words] < key[0] &&
-           key[0] < parent->bounds[(slot + 1) * tree->key_words];
+    return slot > 0 && slot + 1 < parent->node.count && parent->heads[slot] < key[0] &&
+           key[0] < parent->heads[slot + 1];
 }
 
 hs_tree_path *hs_lead_path(hs_lead *lead, const hs_word *key) {

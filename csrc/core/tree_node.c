@@ -9,10 +9,11 @@ static size_t node_size(const hs_tree *tree, bool is_leaf, size_t capacity) {
                    : sizeof(hs_inner) + capacity * tree->key_words * sizeof(hs_word);
 }
 
+/* Follows a move of the node's children, and brings its heads up to date. */
 static void set_child_count(const hs_tree *tree, hs_inner *inner, size_t count) {
-    size_t used = count * tree->key_words;
-    size_t unused = (inner->node.count > count ? inner->node.count - count : 0) * tree->key_words;
-    memset(inner->bounds + used, UINT8_MAX, unused * sizeof(hs_word));
+    for (size_t slot = 0; slot < HS_INNER_MAX; slot++) {
+        inner->heads[slot] = slot < count ? inner->bounds[slot * tree->key_words] : UINT64_MAX;
+    }
     inner->node.count = (uint16_t)count;
 }
 
@@ -20,12 +21,8 @@ static hs_node *new_node(const hs_tree *tree, hs_heap *heap, bool is_leaf) {
     uint16_t capacity = is_leaf ? HS_LEAF_MAX : HS_INNER_MAX;
     hs_node *node = hs_allocate(heap, node_size(tree, is_leaf, capacity));
     if (node) {
-        *node = (hs_node){.capacity = capacity};
-        if (!is_leaf) {
-            memset(((hs_inner *)node)->bounds, UINT8_MAX,
-                   sizeof(hs_word) * capacity * tree->key_words);
-            memset(((hs_inner *)node)->before, 0, sizeof((hs_inner *)node)->before);
-        }
+        memset(node, 0, is_leaf ? sizeof *node : node_size(tree, false, capacity));
+        node->capacity = capacity;
     }
     return node;
 }
@@ -109,6 +106,7 @@ static void share(const hs_tree *tree, hs_inner *parent, size_t slot, bool are_l
     parent->before[slot + 1] = parent->before[slot] + (uint32_t)entries_left;
     if (right->count > 0) {
         hs_copy_words(bound, first_key, tree->key_words);
+        parent->heads[slot + 1] = bound[0];
     }
 }
 

@@ -51,9 +51,10 @@ typedef struct hs_inner {
     /* Entries under earlier children; [count] is the total. */
     uint32_t before[HS_INNER_MAX + HS_COUNT_LANES];
     hs_node *children[HS_INNER_MAX];
-    /* Key i is the least that child i may hold, and key 0 is unused. Those past the last child are
-     * all ones, so that every search takes the same steps. */
-    hs_word bounds[];
+    /* The first word of each bound, which is all that most searches read. Those past the last child
+     * are all ones, so that every search takes the same steps. */
+    hs_word heads[HS_INNER_MAX];
+    hs_word bounds[]; /* key i is the least that child i may hold, and key 0 is unused */
 } hs_inner;
 
 static inline size_t hs_entries_under(const hs_inner *inner, size_t slot) {
