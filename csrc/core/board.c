@@ -83,7 +83,7 @@ bool hs_board_prepare(hs_board *board) {
     }
     hs_indexes *indexes = hs_indexes_new(board->schema, board->heap, board->seed);
     for (size_t position = 1; indexes && position <= hs_board_count(board); position++) {
-        if (!hs_indexes_exchange(indexes, NULL, hs_board_at(board, position))) {
+        if (!hs_indexes_exchange(indexes, NULL, hs_board_at(board, position), NULL)) {
             hs_indexes_free(indexes);
             return false;
         }
@@ -92,12 +92,13 @@ bool hs_board_prepare(hs_board *board) {
     return indexes != NULL;
 }
 
-static bool update_indexes(hs_board *board, hs_change change) {
-    return !board->indexes || hs_indexes_exchange(board->indexes, change.removed, change.added);
+static bool update_indexes(hs_board *board, const hs_row *removed, const hs_row *added,
+                           const hs_probe *probe) {
+    return !board->indexes || hs_indexes_exchange(board->indexes, removed, added, probe);
 }
 
 static bool replace_in_place(hs_board *board, hs_change change, hs_move *move) {
-    if (!update_indexes(board, change)) {
+    if (!update_indexes(board, change.removed, change.added, NULL)) {
         return false;
     }
     hs_tree *order = &board->order;
@@ -134,13 +135,14 @@ bool hs_board_apply(hs_board *board, hs_change change, hs_route *route, hs_move 
     if (added && route == &unprepared) {
         hs_tree_seek(order, hs_row_order_key(added), path);
     }
+    /* The indexes go first, which gives the leaves more time to come. */
+    if (!update_indexes(board, removed, added, route->player.slot ? &route->player : NULL)) {
+        return false;
+    }
     size_t to = 0;
     size_t from = 0;
     if (added && !insert_in_order(board, added, path, &to)) {
-        return false;
-    }
-    if (!update_indexes(board, change)) {
-        hs_tree_remove(order, path, hs_row_order_key(added), &to);
+        update_indexes(board, added, removed, NULL);
         return false;
     }
     if (removed) {

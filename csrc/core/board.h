@@ -103,14 +103,37 @@ typedef struct hs_move {
     size_t from, to;
 } hs_move;
 
-/* The ways to the two places of a change, begun early so that their leaves have time to come. */
+/* The ways to the places that a change touches, begun early so that their memory has time to come.
+ */
 typedef struct hs_route {
     hs_tree_path added; /* sought for the added row's order key */
     hs_lead removed;
+    hs_probe player; /* without a slot, until hs_route_find_player has used the indexes */
 } hs_route;
 
 static inline void hs_route_init(hs_route *route, const hs_board *board) {
     hs_lead_init(&route->removed, &board->order, true);
+    route->player = (hs_probe){0};
+}
+
+/* Starts fetching the slot of the added row's id. */
+static HS_ALWAYS_INLINE void hs_route_seek_player(hs_route *route, const hs_board *board,
+                                                  hs_slice id) {
+    if (board->indexes) {
+        route->player.hash = hs_hash(board->seed, id);
+        hs_id_table_prefetch(&board->indexes->best, route->player.hash);
+    }
+}
+
+/* The row of that same id, or NULL. Only on a board that keeps one row a player. */
+static HS_ALWAYS_INLINE const hs_row *hs_route_find_player(hs_route *route, const hs_board *board,
+                                                           hs_slice id) {
+    if (!board->indexes) {
+        return hs_board_search(board, id, NULL);
+    }
+    route->player.slot = hs_id_table_find(&board->indexes->best, board->schema, route->player.hash,
+                                          id, &route->removed);
+    return route->player.slot->row;
 }
 
 /* Builds the indexes if one more row will need them. False when memory runs out. */

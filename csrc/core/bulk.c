@@ -22,7 +22,7 @@ static hs_status index_rows(hs_bulk *bulk, size_t lag, hs_error *error) {
         if (!board->indexes) {
             board->indexes = hs_indexes_new(schema, board->heap, board->seed);
         }
-        if (!board->indexes || !hs_indexes_exchange(board->indexes, NULL, row)) {
+        if (!board->indexes || !hs_indexes_exchange(board->indexes, NULL, row, NULL)) {
             return hs_fail_memory(error);
         }
         if (schema->rules.keep != HS_KEEP_ALL && board->indexes->siblings.count > 0) {

@@ -126,19 +126,21 @@ static bool enlarge_segment(hs_id_table *table, hs_heap *heap, uint32_t tag) {
     return true;
 }
 
-bool hs_id_table_add(hs_id_table *table, hs_heap *heap, const hs_schema *schema, uint64_t hash,
-                     hs_slot *empty, const hs_row *row) {
-    uint32_t tag = hs_tag_of(hash);
-    hs_segment *segment = first_entry(table, tag);
-    while (segment->count >= segment->size / 4 * 3) {
-        if (!enlarge_segment(table, heap, tag)) {
-            return false;
+bool hs_id_table_put(hs_id_table *table, hs_heap *heap, const hs_schema *schema, hs_probe probe,
+                     const hs_row *row) {
+    uint32_t tag = hs_tag_of(probe.hash);
+    if (!probe.slot->row) {
+        hs_segment *segment = first_entry(table, tag);
+        while (segment->count >= segment->size / 4 * 3) {
+            if (!enlarge_segment(table, heap, tag)) {
+                return false;
+            }
+            segment = first_entry(table, tag);
+            probe.slot = empty_slot_for(segment, tag);
         }
-        segment = first_entry(table, tag);
-        empty = empty_slot_for(segment, tag);
+        segment->count++;
     }
-    *empty = (hs_slot){tag, hs_row_hint(schema, row), row};
-    segment->count++;
+    *probe.slot = (hs_slot){tag, hs_row_hint(schema, row), row};
     return true;
 }
 

@@ -29,13 +29,20 @@ typedef struct hs_id_table {
     uint32_t depth;
 } hs_id_table;
 
+/* What a search for an id has found: its slot, or the empty one where it would go. Valid until the
+ * table changes. */
+typedef struct hs_probe {
+    uint64_t hash;
+    hs_slot *slot;
+} hs_probe;
+
 /* False when memory runs out; the table may be freed either way. */
 HS_INTERNAL bool hs_id_table_init(hs_id_table *table, hs_heap *heap);
 HS_INTERNAL void hs_id_table_free(hs_id_table *table, hs_heap *heap);
 
-/* `empty` is what hs_id_table_find has just given for the id. False when memory runs out. */
-HS_INTERNAL bool hs_id_table_add(hs_id_table *table, hs_heap *heap, const hs_schema *schema,
-                                 uint64_t hash, hs_slot *empty, const hs_row *row);
+/* Makes `row` the one of the probe's id. False when memory runs out, which only a new id needs. */
+HS_INTERNAL bool hs_id_table_put(hs_id_table *table, hs_heap *heap, const hs_schema *schema,
+                                 hs_probe probe, const hs_row *row);
 /* `row` must be present. A `successor` with the same id takes its slot; NULL frees the slot. */
 HS_INTERNAL void hs_id_table_replace(hs_id_table *table, const hs_schema *schema, uint64_t hash,
                                      const hs_row *row, const hs_row *successor);

@@ -115,7 +115,7 @@ static bool enter_player_row(hs_indexes *indexes, const hs_row *row) {
     uint64_t hash = hs_hash(indexes->seed, id);
     hs_slot *slot = hs_id_table_find(&indexes->best, schema, hash, id, NULL);
     if (!slot->row) {
-        return hs_id_table_add(&indexes->best, indexes->heap, schema, hash, slot, row);
+        return hs_id_table_put(&indexes->best, indexes->heap, schema, (hs_probe){hash, slot}, row);
     }
     const hs_row *best = slot->row;
     sibling first;
@@ -174,11 +174,18 @@ static bool exchange_player_rows(hs_indexes *indexes, const hs_row *removed, con
     return true;
 }
 
-static bool exchange_on_board(hs_indexes *indexes, const hs_row *removed, const hs_row *added) {
-    const hs_schema *schema = indexes->schema;
-    bool is_named = schema->id != HS_NONE;
-    if (!hs_needs_distinct(schema)) {
-        return !is_named || exchange_player_rows(indexes, removed, added);
+static inline bool exchange_by_id(hs_indexes *indexes, const hs_row *removed, const hs_row *added,
+                                  const hs_probe *probe) {
+    if (probe && probe->slot->row == removed) { /* so no other player's row leaves */
+        return hs_id_table_put(&indexes->best, indexes->heap, indexes->schema, *probe, added);
+    }
+    return indexes->schema->id == HS_NONE || exchange_player_rows(indexes, removed, added);
+}
+
+static bool exchange_on_board(hs_indexes *indexes, const hs_row *removed, const hs_row *added,
+                              const hs_probe *probe) {
+    if (!hs_needs_distinct(indexes->schema)) {
+        return exchange_by_id(indexes, removed, added, probe);
     }
     /* The leaves of these paths come from memory while the player's rows are dealt with. */
     hs_tree_path added_path;
@@ -189,13 +196,11 @@ static bool exchange_on_board(hs_indexes *indexes, const hs_row *removed, const 
     if (removed) {
         hs_tree_seek(&indexes->distinct, hs_row_order_key(removed), &removed_path);
     }
-    if (is_named && !exchange_player_rows(indexes, removed, added)) {
+    if (!exchange_by_id(indexes, removed, added, probe)) {
         return false;
     }
     if (added && !hs_distinct_add(&indexes->distinct, indexes->heap, added, &added_path)) {
-        if (is_named) {
-            exchange_player_rows(indexes, added, removed);
-        }
+        exchange_by_id(indexes, added, removed, NULL);
         return false;
     }
     if (removed) {
@@ -204,7 +209,8 @@ static bool exchange_on_board(hs_indexes *indexes, const hs_row *removed, const 
     return true;
 }
 
-static bool exchange_with_groups(hs_indexes *indexes, const hs_row *removed, const hs_row *added) {
+static bool exchange_with_groups(hs_indexes *indexes, const hs_row *removed, const hs_row *added,
+                                 const hs_probe *probe) {
     int count = indexes->schema->rules.group_count;
     hs_regrouping plans[HS_MAX_GROUPS];
     for (int i = 0; i < count; i++) {
@@ -212,7 +218,7 @@ static bool exchange_with_groups(hs_indexes *indexes, const hs_row *removed, con
             return false;
         }
     }
-    if (!exchange_on_board(indexes, removed, added)) {
+    if (!exchange_on_board(indexes, removed, added, probe)) {
         return false;
     }
     int made = 0;
@@ -226,11 +232,12 @@ static bool exchange_with_groups(hs_indexes *indexes, const hs_row *removed, con
         hs_regrouping opposite = {.removed = plans[made].added, .added = plans[made].removed};
         hs_groups_exchange(&indexes->groups[made], &opposite);
     }
-    exchange_on_board(indexes, added, removed);
+    exchange_on_board(indexes, added, removed, NULL);
     return false;
 }
 
-bool hs_indexes_exchange(hs_indexes *indexes, const hs_row *removed, const hs_row *added) {
-    return indexes->schema->rules.group_count ? exchange_with_groups(indexes, removed, added)
-                                              : exchange_on_board(indexes, removed, added);
+bool hs_indexes_exchange(hs_indexes *indexes, const hs_row *removed, const hs_row *added,
+                         const hs_probe *probe) {
+    return indexes->schema->rules.group_count ? exchange_with_groups(indexes, removed, added, probe)
+                                              : exchange_on_board(indexes, removed, added, probe);
 }

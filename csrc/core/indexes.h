@@ -21,9 +21,10 @@ HS_INTERNAL hs_indexes *hs_indexes_new(const hs_schema *schema, hs_heap *heap, u
 HS_INTERNAL void hs_indexes_free(hs_indexes *indexes);
 
 /* Enters `added` and then drops `removed`; either may be NULL. False when memory runs out, and then
- * nothing has changed. Exchanging them back, before the next settle, cannot fail. */
+ * nothing has changed. Exchanging them back, before the next settle, cannot fail. `probe` is NULL,
+ * or is for the id of `added` on a board that keeps one row a player. */
 HS_INTERNAL bool hs_indexes_exchange(hs_indexes *indexes, const hs_row *removed,
-                                     const hs_row *added);
+                                     const hs_row *added, const hs_probe *probe);
 HS_INTERNAL void hs_indexes_settle(hs_indexes *indexes);
 
 /* `lead` is as for hs_id_table_find. */

@@ -31,11 +31,13 @@ static const char *node_fault(const hs_tree *tree, const hs_node *node, int heig
                                       : "a leaf is miscounted";
     }
     const hs_inner *inner = (const hs_inner *)node;
-    if (inner->before[0] != 0 || inner->before[node->count] != entries) {
+    if (hs_entries_before(inner, 0) != 0 || hs_entries_before(inner, node->count) != entries ||
+        hs_entries_before(inner, HS_INNER_MAX) != entries) {
         return "an inner node is miscounted";
     }
     for (size_t i = 1; i < HS_INNER_MAX; i++) {
-        if (inner->heads[i] != (i < node->count ? inner->bounds[i * tree->key_words] : UINT64_MAX)) {
+        if (inner->heads[i] !=
+            (i < node->count ? inner->bounds[i * tree->key_words] : UINT64_MAX)) {
             return "an inner node's heads differ from its bounds";
         }
     }

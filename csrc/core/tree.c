@@ -194,7 +194,7 @@ static void refresh_path(const hs_tree *tree, const hs_word *key, hs_tree_path *
 static size_t entries_before_leaf(const hs_tree *tree, const hs_tree_path *path) {
     size_t before = 0;
     for (int level = 0; level + 1 < tree->height; level++) {
-        before += path->parents[level]->before[path->slots[level]];
+        before += hs_entries_before(path->parents[level], path->slots[level]);
     }
     return before;
 }
@@ -202,16 +202,7 @@ static size_t entries_before_leaf(const hs_tree *tree, const hs_tree_path *path)
 /* `change` is how many entries were added, or UINT32_MAX for one fewer. */
 static void recount(hs_tree *tree, const hs_tree_path *path, uint32_t change) {
     for (int level = 0; level + 1 < tree->height; level++) {
-        hs_inner *inner = path->parents[level];
-        const uint32_t *total = inner->before + inner->node.count;
-        /* A fixed length, past the children in use, lets the compiler use vectors. */
-        for (uint32_t *ends = inner->before + path->slots[level] + 1; ends <= total;
-             ends += HS_COUNT_LANES) {
-            HS_UNROLLED
-            for (int i = 0; i < HS_COUNT_LANES; i++) {
-                ends[i] += change;
-            }
-        }
+        hs_recount_child(path->parents[level], path->slots[level], change);
     }
     tree->count += change;
 }
@@ -273,13 +264,14 @@ bool hs_tree_insert(hs_tree *tree, hs_heap *heap, hs_tree_path *path, const hs_w
     }
     hs_leaf *leaf = path->leaf;
     size_t words = tree->entry_words;
+    recount(tree, path, 1);
+    size_t before = entries_before_leaf(tree, path);
     size_t slot = slot_for(tree, path, entry);
     hs_word *gap = leaf->entries + slot * words;
     memmove(gap + words, gap, (leaf->node.count - slot) * words * sizeof(hs_word));
     hs_copy_words(gap, entry, words);
     leaf->node.count++;
-    recount(tree, path, 1);
-    *index = entries_before_leaf(tree, path) + slot;
+    *index = before + slot;
     return true;
 }
 
@@ -320,16 +312,28 @@ size_t hs_lead_count_before(hs_lead *lead, const hs_word *key) {
                : hs_tree_count_before(tree, key);
 }
 
+/* Among a block of rising counts that starts with 0. */
+static HS_ALWAYS_INLINE size_t last_not_above(const uint32_t *counts, uint32_t index) {
+    size_t last = 0;
+    HS_UNROLLED
+    for (int i = 1; i < HS_BLOCK; i++) {
+        last += counts[i] <= index;
+    }
+    return last;
+}
+
 hs_run hs_tree_at(const hs_tree *tree, size_t index) {
     hs_node *node = tree->root;
     for (int level = 1; level < tree->height; level++) {
         const hs_inner *inner = (const hs_inner *)node;
         size_t slot = 0;
-        bool is_first = index < inner->before[1]; /* as for the top of a board */
-        for (size_t count = is_first ? 1 : inner->node.count; count > 1; count -= count / 2) {
-            slot += inner->before[slot + count / 2] <= index ? count / 2 : 0;
+        if (index >= inner->within_block[1]) { /* the top of a board needs no search */
+            size_t block = last_not_above(inner->before_block, (uint32_t)index);
+            index -= inner->before_block[block];
+            slot = block * HS_BLOCK;
+            slot += last_not_above(inner->within_block + slot, (uint32_t)index);
+            index -= inner->within_block[slot];
         }
-        index -= inner->before[slot];
         node = inner->children[slot];
     }
     return (hs_run){((hs_leaf *)node)->entries + index * tree->entry_words, node->count - index};

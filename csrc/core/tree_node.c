@@ -9,10 +9,28 @@ static size_t node_size(const hs_tree *tree, bool is_leaf, size_t capacity) {
                    : sizeof(hs_inner) + capacity * tree->key_words * sizeof(hs_word);
 }
 
-/* Follows a move of the node's children, and brings its heads up to date. */
-static void set_child_count(const hs_tree *tree, hs_inner *inner, size_t count) {
+/* How many entries each child has: the form in which counts move with their children. */
+typedef struct child_sizes {
+    uint32_t of[HS_INNER_MAX];
+} child_sizes;
+
+static child_sizes sizes_in(const hs_inner *inner) {
+    child_sizes sizes;
+    for (size_t slot = 0; slot < HS_INNER_MAX; slot++) {
+        sizes.of[slot] = hs_entries_under(inner, slot);
+    }
+    return sizes;
+}
+
+/* Follows a move of the node's children, and brings its counts and heads up to date. */
+static void set_children(const hs_tree *tree, hs_inner *inner, size_t count,
+                         const child_sizes *sizes) {
+    uint32_t before = 0;
     for (size_t slot = 0; slot < HS_INNER_MAX; slot++) {
         inner->heads[slot] = slot < count ? inner->bounds[slot * tree->key_words] : UINT64_MAX;
+        inner->within_block[slot] = before - inner->before_block[slot / HS_BLOCK];
+        before += slot < count ? sizes->of[slot] : 0;
+        inner->before_block[slot / HS_BLOCK + 1] = before;
     }
     inner->node.count = (uint16_t)count;
 }
@@ -66,21 +84,15 @@ static void move_border(void *left_items, size_t left_count, void *right_items, 
 static void share_children(const hs_tree *tree, hs_inner *left, hs_inner *right, size_t wanted) {
     size_t left_count = left->node.count;
     size_t right_count = right->node.count;
-    uint32_t before[2 * HS_INNER_MAX + 1];
-    memcpy(before, left->before, (left_count + 1) * sizeof *before);
-    for (size_t i = 1; i <= right_count; i++) {
-        before[left_count + i] = left->before[left_count] + right->before[i];
-    }
-    memcpy(left->before, before, (wanted + 1) * sizeof *before);
-    for (size_t i = wanted; i <= left_count + right_count; i++) {
-        right->before[i - wanted] = before[i] - before[wanted];
-    }
+    child_sizes left_sizes = sizes_in(left);
+    child_sizes right_sizes = sizes_in(right);
+    move_border(left_sizes.of, left_count, right_sizes.of, right_count, wanted, sizeof(uint32_t));
     move_border(left->children, left_count, right->children, right_count, wanted,
                 sizeof(hs_node *));
     move_border(left->bounds, left_count, right->bounds, right_count, wanted,
                 tree->key_words * sizeof(hs_word));
-    set_child_count(tree, left, wanted);
-    set_child_count(tree, right, left_count + right_count - wanted);
+    set_children(tree, left, wanted, &left_sizes);
+    set_children(tree, right, left_count + right_count - wanted, &right_sizes);
     left->node.unsettled = right->node.unsettled = left->node.unsettled || right->node.unsettled;
 }
 
@@ -101,9 +113,11 @@ static void share(const hs_tree *tree, hs_inner *parent, size_t slot, bool are_l
     } else {
         hs_copy_words(first_key, bound, tree->key_words);
         share_children(tree, (hs_inner *)left, (hs_inner *)right, wanted);
-        entries_left = ((hs_inner *)left)->before[wanted];
+        entries_left = hs_entries_before((hs_inner *)left, wanted);
     }
-    parent->before[slot + 1] = parent->before[slot] + (uint32_t)entries_left;
+    uint32_t gained = (uint32_t)entries_left - hs_entries_under(parent, slot);
+    hs_recount_child(parent, (uint32_t)slot, gained);
+    hs_recount_child(parent, (uint32_t)slot + 1, 0 - gained);
     if (right->count > 0) {
         hs_copy_words(bound, first_key, tree->key_words);
         parent->heads[slot + 1] = bound[0];
@@ -115,15 +129,20 @@ static void even_out(const hs_tree *tree, hs_inner *parent, size_t slot, bool ar
     share(tree, parent, slot, are_leaves, total / 2);
 }
 
-/* Slides the children from slot `from` on to start at slot `to`, opening or closing a gap. */
+/* Slides the children from slot `from` on to start at slot `to`, opening or closing a gap of one
+ * empty child. */
 static void slide_children(const hs_tree *tree, hs_inner *inner, size_t from, size_t to) {
     size_t count = inner->node.count - from;
     size_t words = tree->key_words;
-    memmove(inner->before + to, inner->before + from, (count + 1) * sizeof(uint32_t));
+    child_sizes sizes = sizes_in(inner);
+    memmove(sizes.of + to, sizes.of + from, count * sizeof(uint32_t));
+    if (from < to) {
+        sizes.of[from] = 0;
+    }
     memmove(inner->children + to, inner->children + from, count * sizeof(hs_node *));
     memmove(inner->bounds + to * words, inner->bounds + from * words,
             count * words * sizeof(hs_word));
-    set_child_count(tree, inner, to + count);
+    set_children(tree, inner, to + count, &sizes);
 }
 
 static bool split_child(const hs_tree *tree, hs_heap *heap, hs_inner *parent, size_t slot,
@@ -146,7 +165,7 @@ static bool split_root(hs_tree *tree, hs_heap *heap) {
     root->node.count = 1;
     root->node.unsettled = tree->root->unsettled;
     root->children[0] = tree->root;
-    root->before[1] = tree->count;
+    hs_recount_child(root, 0, tree->count);
     if (!split_child(tree, heap, root, 0, tree->height == 1)) {
         free_node(tree, heap, &root->node, false);
         return false;
@@ -181,6 +200,8 @@ static bool share_with_neighbour(const hs_tree *tree, hs_inner *parent, size_t s
     if ((left < right ? left : right) + ROOM_WORTH_SHARING > HS_LEAF_MAX) {
         return false;
     }
+    hs_prefetch_bytes(parent->children[left < right ? slot - 1 : slot + 1],
+                      node_size(tree, true, HS_LEAF_MAX));
     even_out(tree, parent, left < right ? slot - 1 : slot, true);
     return true;
 }

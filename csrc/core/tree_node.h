@@ -43,13 +43,15 @@ typedef struct hs_leaf {
     hs_word entries[];
 } hs_leaf;
 
-/* Counts are changed this many at a time, so the last ones have spares after them. */
-enum { HS_COUNT_LANES = 8 };
+/* Children are counted in blocks, so that a change adds to two short runs of a fixed length. */
+enum { HS_BLOCK = 8 };
+_Static_assert(HS_BLOCK *HS_BLOCK == HS_INNER_MAX, "the blocks are as many as they are long");
 
 typedef struct hs_inner {
     hs_node node;
-    /* Entries under earlier children; [count] is the total. */
-    uint32_t before[HS_INNER_MAX + HS_COUNT_LANES];
+    /* Entries under earlier blocks, and under earlier children of the same block. The slots past
+     * the last child count as empty children. */
+    uint32_t before_block[HS_BLOCK + 1], within_block[HS_INNER_MAX + 1];
     hs_node *children[HS_INNER_MAX];
     /* The first word of each bound, which is all that most searches read. Those past the last child
      * are all ones, so that every search takes the same steps. */
@@ -57,8 +59,26 @@ typedef struct hs_inner {
     hs_word bounds[]; /* key i is the least that child i may hold, and key 0 is unused */
 } hs_inner;
 
-static inline size_t hs_entries_under(const hs_inner *inner, size_t slot) {
-    return inner->before[slot + 1] - inner->before[slot];
+/* `slot` may be the count of children, which gives the total. */
+static inline uint32_t hs_entries_before(const hs_inner *inner, size_t slot) {
+    return inner->before_block[slot / HS_BLOCK] + inner->within_block[slot];
+}
+
+static inline uint32_t hs_entries_under(const hs_inner *inner, size_t slot) {
+    return hs_entries_before(inner, slot + 1) - hs_entries_before(inner, slot);
+}
+
+/* Adds `change` to the counts of a block from `first` on: a few vector steps, without a branch. */
+static HS_ALWAYS_INLINE void hs_add_from(uint32_t *counts, uint32_t first, uint32_t change) {
+    for (int32_t i = 0; i < HS_BLOCK; i++) {
+        counts[i] += change & (0 - (uint32_t)(i >= (int32_t)first));
+    }
+}
+
+/* `change` is how many entries the child has gained. A loss wraps around. */
+static HS_ALWAYS_INLINE void hs_recount_child(hs_inner *inner, uint32_t slot, uint32_t change) {
+    hs_add_from(inner->before_block + 1, slot / HS_BLOCK, change);
+    hs_add_from(inner->within_block + (slot - slot % HS_BLOCK), slot % HS_BLOCK + 1, change);
 }
 
 static inline int hs_compare_words(const hs_word *a, const hs_word *b, size_t count) {

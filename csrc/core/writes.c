@@ -97,23 +97,24 @@ hs_status hs_submit(hs_journal *journal, hs_value *values, hs_outcome *outcome,
     const hs_row *known = NULL;
     hs_route route;
     hs_route_init(&route, board);
+    if (schema->id != HS_NONE) {
+        hs_route_seek_player(&route, board, hs_id_bytes(&values[schema->id]));
+    }
     if (schema->rules.keep == HS_KEEP_SUM) {
-        known = hs_board_locate(board, hs_id_bytes(&values[schema->id]), &route.removed);
+        known = hs_route_find_player(&route, board, hs_id_bytes(&values[schema->id]));
         hs_value totals[HS_MAX_COLUMNS];
         status =
             hs_total_up(schema, known ? hs_row_values(schema, known, totals) : NULL, values, error);
         if (status != HS_OK) {
             return status;
         }
-    } else if (schema->id != HS_NONE) {
-        hs_board_prefetch(board, hs_id_bytes(&values[schema->id]));
     }
     /* The descent runs while the player's slot is on its way from memory. */
     hs_word order_key[HS_MAX_ORDER_KEY_WORDS];
     newcomer_order_key(board, values, order_key);
     hs_tree_seek(&board->order, order_key, &route.added);
     if (schema->rules.keep == HS_KEEP_BEST || schema->rules.keep == HS_KEEP_LAST) {
-        known = hs_board_locate(board, hs_id_bytes(&values[schema->id]), &route.removed);
+        known = hs_route_find_player(&route, board, hs_id_bytes(&values[schema->id]));
     }
     return known ? resubmit(journal, known,
                             hs_submit_replaces(schema, order_key, hs_row_order_key(known)), values,
