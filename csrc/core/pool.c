@@ -11,6 +11,16 @@
 /* The first chunk holds a top 10 of short names and the row that is about to enter it. */
 enum { FIRST_CHUNK = 11 * 32, LARGEST_CHUNK = 64 * 1024 };
 
+enum { SMALLEST_BLOCK = 32, BLOCK_STEP = 16 };
+
+static size_t class_for(size_t size) {
+    return size > SMALLEST_BLOCK ? (size - SMALLEST_BLOCK + BLOCK_STEP - 1) / BLOCK_STEP : 0;
+}
+
+static size_t block_size(size_t class) {
+    return SMALLEST_BLOCK + class * BLOCK_STEP;
+}
+
 typedef struct hs_chunk {
     struct hs_chunk *older;
     uint32_t size, used;
@@ -38,11 +48,11 @@ static void *cut_block(hs_pool *pool, hs_heap *heap, size_t size) {
 }
 
 void *hs_pool_take(hs_pool *pool, hs_heap *heap, size_t size) {
-    size_t class = (size - 1) / HS_POOL_STEP;
+    size_t class = class_for(size);
     if (class >= HS_POOL_CLASSES) {
         return hs_allocate(heap, size);
     }
-    size = (class + 1) * HS_POOL_STEP;
+    size = block_size(class);
     void **block = pool->spare[class];
     if (!block) {
         return cut_block(pool, heap, size);
@@ -53,14 +63,14 @@ void *hs_pool_take(hs_pool *pool, hs_heap *heap, size_t size) {
 }
 
 void hs_pool_give(hs_pool *pool, hs_heap *heap, void *block, size_t size) {
-    size_t class = (size - 1) / HS_POOL_STEP;
+    size_t class = class_for(size);
     if (class >= HS_POOL_CLASSES) {
         hs_release(heap, block, size);
         return;
     }
     memcpy(block, &pool->spare[class], sizeof(void *));
     pool->spare[class] = block;
-    ASAN_POISON_MEMORY_REGION(block, (class + 1) * HS_POOL_STEP);
+    ASAN_POISON_MEMORY_REGION(block, block_size(class));
 }
 
 void hs_pool_free(hs_pool *pool, hs_heap *heap) {

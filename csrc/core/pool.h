@@ -4,7 +4,7 @@
 
 #include "base/heap.h"
 
-enum { HS_POOL_STEP = 16, HS_POOL_CLASSES = 4 };
+enum { HS_POOL_CLASSES = 3 }; /* blocks of 32, 48 and 64 bytes */
 
 /* Start one as {0}. A block given back is used again; chunks go back to the heap only together. */
 typedef struct hs_pool {

@@ -132,6 +132,7 @@ bool hs_walk_start(hs_walk *walk, const hs_board *board, size_t position) {
         return false;
     }
     walk->position = position;
+    walk->is_long = false;
     walk->run = hs_tree_at(&board->order, position - 1);
     walk->row = hs_row_of_entry(&board->order, walk->run.entry);
     bool is_position = position == 1 || board->schema->rules.ties == HS_TIES_ORDINAL;
@@ -145,9 +146,14 @@ bool hs_walk_to_next_leaf(hs_walk *walk, const hs_board *board) {
         return false;
     }
     walk->run = hs_tree_at(order, walk->position);
-    /* A walk that has crossed a leaf is probably a long one. */
-    for (size_t i = 0; i < walk->run.count; i++) {
-        HS_PREFETCH(hs_row_of_entry(order, walk->run.entry + i * order->entry_words));
+    walk->is_long = true;
+    size_t next = walk->position + walk->run.count;
+    if (next < order->count && hs_tree_is_large(order)) {
+        hs_run ahead = hs_tree_at(order, next);
+        hs_prefetch_bytes(ahead.entry, ahead.count * order->entry_words * sizeof(hs_word));
+    }
+    for (size_t i = 0; i <= HS_WALK_LOOKAHEAD; i++) {
+        hs_walk_prefetch(walk, board, i);
     }
     return true;
 }

@@ -87,7 +87,19 @@ typedef struct hs_walk {
     const hs_row *row;
     size_t position, rank;
     hs_run run;
+    bool is_long; /* it has crossed a leaf, so rows are fetched ahead of it */
 } hs_walk;
+
+enum { HS_WALK_LOOKAHEAD = 16 };
+
+/* Starts fetching the row that is `steps` ahead, if it is in the same leaf. */
+static HS_ALWAYS_INLINE void hs_walk_prefetch(const hs_walk *walk, const hs_board *board,
+                                              size_t steps) {
+    if (steps < walk->run.count) {
+        const hs_tree *order = &board->order;
+        hs_row_prefetch(hs_row_of_entry(order, walk->run.entry + steps * order->entry_words));
+    }
+}
 
 /* The rank of the row at `position` in a list whose previous row has `previous_rank`. */
 static inline size_t hs_next_rank(hs_ties ties, size_t previous_rank, size_t position, bool tied) {
@@ -106,6 +118,9 @@ static inline bool hs_walk_next(hs_walk *walk, const hs_board *board) {
     const hs_word *previous = walk->run.entry;
     if (walk->run.count > 1) {
         walk->run = (hs_run){walk->run.entry + board->order.entry_words, walk->run.count - 1};
+        if (walk->is_long) {
+            hs_walk_prefetch(walk, board, HS_WALK_LOOKAHEAD);
+        }
     } else if (!hs_walk_to_next_leaf(walk, board)) {
         return false;
     }

@@ -75,6 +75,12 @@ static inline const hs_word *hs_row_order_key(const hs_row *row) {
     return (const hs_word *)row;
 }
 
+/* A row of 48 bytes may end in the next cache line. */
+static HS_ALWAYS_INLINE void hs_row_prefetch(const hs_row *row) {
+    HS_PREFETCH(row);
+    HS_PREFETCH((const void *)((uintptr_t)row + 32)); // NOLINT(*-int-to-ptr)
+}
+
 static inline hs_word hs_row_arrival(const hs_schema *schema, const hs_row *row) {
     return hs_row_order_key(row)[schema->key_count];
 }

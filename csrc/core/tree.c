@@ -324,6 +324,7 @@ static HS_ALWAYS_INLINE size_t last_not_above(const uint32_t *counts, uint32_t i
 
 hs_run hs_tree_at(const hs_tree *tree, size_t index) {
     hs_node *node = tree->root;
+    size_t count = tree->count; /* from the parents, so that the leaf need not have come */
     for (int level = 1; level < tree->height; level++) {
         const hs_inner *inner = (const hs_inner *)node;
         size_t slot = 0;
@@ -335,6 +336,7 @@ hs_run hs_tree_at(const hs_tree *tree, size_t index) {
             index -= inner->within_block[slot];
         }
         node = inner->children[slot];
+        count = hs_entries_under(inner, slot);
     }
-    return (hs_run){((hs_leaf *)node)->entries + index * tree->entry_words, node->count - index};
+    return (hs_run){((hs_leaf *)node)->entries + index * tree->entry_words, count - index};
 }
