@@ -68,6 +68,17 @@ local function check(draw_score, score_type, ties)
     assert(board:rank(row.name) == row.rank, row.name)
     assert(board:around(row.name, 0)[1].position == position, row.name)
   end
+  -- Shrinking merges inner nodes, whose counts and bounds move with their children.
+  while #board > 1000 do
+    local first = random:next() % (#board - 900) + 1
+    board:remove_range(first, first + 899)
+    for position = first, #list do
+      list[position] = list[position + 900]
+    end
+    verify(board)
+    assert.equal(#list, #board)
+    assert.equal(list[first].name, board:at(first).name)
+  end
   board:close()
 end
 
