@@ -103,8 +103,7 @@ typedef struct hs_move {
     size_t from, to;
 } hs_move;
 
-/* The ways to the places that a change touches, begun early so that their memory has time to come.
- */
+/* The ways to the places of a change, begun early so that their memory has time to come. */
 typedef struct hs_route {
     hs_tree_path added; /* sought for the added row's order key */
     hs_lead removed;

@@ -39,8 +39,7 @@ static HS_ALWAYS_INLINE size_t bisect(const hs_word *items, size_t count, size_t
     return low + is_below(items + low * stride, key, words);
 }
 
-/* The last child whose head is not above `word`. The loads of one step do not wait for each other.
- */
+/* The last child whose head is not above `word`. A step's loads do not wait for each other. */
 static HS_ALWAYS_INLINE size_t child_by_head(const hs_inner *inner, hs_word word) {
     size_t slot = 0;
     HS_UNROLLED
