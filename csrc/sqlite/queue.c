@@ -7,7 +7,7 @@ enum {
     SHORTEST_TURN_MS = 4,
     ROUNDS_A_TIMEOUT = 4,
     PAUSE_MS = 2,    /* a writer that has paused for so long has left room for the others */
-    SILENCE_MS = 20, /* a first waiter with no pulse for so long is passed */
+    SILENCE_MS = 20, /* a first waiter with no pulse for so long may be passed */
     OVERDUE_MS = 50, /* one that has waited for so long no longer believes `activity` */
     LOOKS_A_PLACE = 8,
     LEAST_SLEEP_US = 80,
@@ -95,6 +95,10 @@ static int sleep_for_a_place(hs_queue *queue, int64_t now) {
     return sleep < MOST_SLEEP_US ? (int)sleep : MOST_SLEEP_US;
 }
 
+static int at_most_furthest(int place) {
+    return place < FURTHEST_PLACE ? place : FURTHEST_PLACE;
+}
+
 int hs_queue_wait(hs_queue *queue, int64_t now) {
     volatile hs_queue_counters *shared = queue->shared;
     /* One who was passed needs a new ticket only when no other makes the writers take turns. */
@@ -113,11 +117,13 @@ int hs_queue_wait(hs_queue *queue, int64_t now) {
         shared->pulse += place == 0;
         return sleep < MOST_SLEEP_OF_FIRST_US ? sleep : MOST_SLEEP_OF_FIRST_US;
     }
-    place = place < FURTHEST_PLACE ? place : FURTHEST_PLACE;
+    place = at_most_furthest(place);
+    /* The first is also silent while it catches up, which takes longer in a larger crowd. */
+    int patience = SILENCE_MS + at_most_furthest(count_waiters(queue)) + place;
     if (queue->pulse_seen != shared->pulse) {
         queue->pulse_seen = shared->pulse;
         queue->pulse_seen_at = now;
-    } else if (has_elapsed(SILENCE_MS + place, queue->pulse_seen_at, now)) {
+    } else if (has_elapsed(patience, queue->pulse_seen_at, now)) {
         make_first(queue, queue->ticket); /* the nearest who is alive gets here first */
         return LEAST_SLEEP_US;
     }
