@@ -35,9 +35,14 @@ static const char *node_fault(const hs_tree *tree, const hs_node *node, int heig
         hs_entries_before(inner, HS_INNER_MAX) != entries) {
         return "an inner node is miscounted";
     }
+    for (size_t i = (size_t)node->count * tree->key_words;
+         i < (size_t)HS_INNER_MAX * tree->key_words; i++) {
+        if (inner->bounds[i] != UINT64_MAX) {
+            return "an inner node has a bound past its last child";
+        }
+    }
     for (size_t i = 1; i < HS_INNER_MAX; i++) {
-        if (inner->heads[i] !=
-            (i < node->count ? inner->bounds[i * tree->key_words] : UINT64_MAX)) {
+        if (inner->heads[i] != inner->bounds[i * tree->key_words]) {
             return "an inner node's heads differ from its bounds";
         }
     }

@@ -39,26 +39,40 @@ static HS_ALWAYS_INLINE size_t bisect(const hs_word *items, size_t count, size_t
     return low + is_below(items + low * stride, key, words);
 }
 
-/* The last child whose head is not above `word`. A step's loads do not wait for each other. */
-static HS_ALWAYS_INLINE size_t child_by_head(const hs_inner *inner, hs_word word) {
+/* Which quarter of `4 * step` bounds holds `key`. The three loads do not wait for each other. */
+static HS_ALWAYS_INLINE size_t quarter_for(const hs_word *bounds, size_t step, const hs_word *key,
+                                           size_t words) {
+    return 3 - (size_t)is_below(key, bounds + step * words, words) -
+           is_below(key, bounds + 2 * step * words, words) -
+           is_below(key, bounds + 3 * step * words, words);
+}
+
+/* The last of a node's bounds, or of its heads, that is not above `key`. */
+static HS_ALWAYS_INLINE size_t last_bound_for(const hs_word *bounds, const hs_word *key,
+                                              size_t words) {
     size_t slot = 0;
     HS_UNROLLED
     for (size_t step = HS_INNER_MAX / 4; step > 0; step /= 4) {
-        const hs_word *heads = inner->heads + slot;
-        slot += step * (3 - (size_t)(word < heads[step]) - (word < heads[2 * step]) -
-                        (word < heads[3 * step]));
+        slot += step * quarter_for(bounds + slot * words, step, key, words);
     }
     return slot;
 }
 
-/* The child for a key that shares its first word with a bound, or whose first word is all ones. */
-static size_t child_by_bound(const hs_inner *inner, const hs_word *key, size_t words) {
-    const hs_word *bounds = inner->bounds + words;
-    size_t count = inner->node.count - 1U;
-    hs_prefetch_bytes(bounds, count * words * sizeof(hs_word));
-    size_t slot =
-        words == 2 ? bisect(bounds, count, 2, key, 2) : bisect(bounds, count, words, key, words);
-    return slot + (slot < count && hs_compare_words(bounds + slot * words, key, words) == 0);
+static size_t child_among_ties(const hs_inner *inner, const hs_word *key, size_t words) {
+    size_t slot = words == 2 ? last_bound_for(inner->bounds, key, 2)
+                             : last_bound_for(inner->bounds, key, words);
+    return slot < inner->node.count ? slot : inner->node.count - 1U; /* a key may be all ones */
+}
+
+static HS_ALWAYS_INLINE void prefetch_inner(const hs_tree *tree, const hs_inner *inner,
+                                            bool with_bounds) {
+    if (with_bounds) {
+        hs_prefetch_bytes(inner->bounds, sizeof(hs_word) * HS_INNER_MAX * tree->key_words);
+    }
+    HS_UNROLLED
+    for (size_t back = 1; back <= sizeof *inner; back += HS_CACHE_LINE) { /* the heads first */
+        HS_PREFETCH((const char *)inner + sizeof *inner - back);
+    }
 }
 
 /* Narrows the path's stretch of a leaf of `count` entries, as if they were spread evenly between
@@ -96,20 +110,18 @@ static HS_ALWAYS_INLINE void aim_at_leaf(const hs_tree *tree, const hs_inner *pa
 static void descend_levels(const hs_tree *tree, const hs_word *key, bool to_change,
                            hs_tree_path *path) {
     hs_node *node = tree->root;
-    hs_word word = key[0];
     int levels = tree->height - 1;
     bool is_large = hs_tree_is_large(tree);
+    bool ties = false; /* a key that ties with one head probably ties with those below it too */
     for (int level = 0; level < levels; level++) {
         hs_inner *inner = (hs_inner *)node;
         if (is_large && level + 1 == levels) { /* the lowest are too many to stay in the cache */
-            HS_UNROLLED
-            for (size_t at = 0; at < sizeof *inner; at += HS_CACHE_LINE) {
-                HS_PREFETCH((const char *)(inner + 1) - 1 - at);
-            }
+            prefetch_inner(tree, inner, ties);
         }
-        size_t slot = child_by_head(inner, word);
-        if (inner->heads[slot] == word) {
-            slot = child_by_bound(inner, key, tree->key_words);
+        size_t slot = ties ? 0 : last_bound_for(inner->heads, key, 1);
+        if (ties || inner->heads[slot] == key[0]) {
+            ties = true;
+            slot = child_among_ties(inner, key, tree->key_words);
         }
         path->parents[level] = inner;
         path->slots[level] = (uint8_t)slot;

@@ -22,12 +22,15 @@ static child_sizes sizes_in(const hs_inner *inner) {
     return sizes;
 }
 
-/* Follows a move of the node's children, and brings its counts and heads up to date. */
+/* Follows a move of the node's children, and brings the rest of the node up to date. */
 static void set_children(const hs_tree *tree, hs_inner *inner, size_t count,
                          const child_sizes *sizes) {
+    size_t words = tree->key_words;
+    memset(inner->bounds + count * words, UINT8_MAX,
+           (HS_INNER_MAX - count) * words * sizeof(hs_word));
     uint32_t before = 0;
     for (size_t slot = 0; slot < HS_INNER_MAX; slot++) {
-        inner->heads[slot] = slot < count ? inner->bounds[slot * tree->key_words] : UINT64_MAX;
+        inner->heads[slot] = inner->bounds[slot * words];
         inner->within_block[slot] = before - inner->before_block[slot / HS_BLOCK];
         before += slot < count ? sizes->of[slot] : 0;
         inner->before_block[slot / HS_BLOCK + 1] = before;

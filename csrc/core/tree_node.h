@@ -53,10 +53,10 @@ typedef struct hs_inner {
      * the last child count as empty children. */
     uint32_t before_block[HS_BLOCK + 1], within_block[HS_INNER_MAX + 1];
     hs_node *children[HS_INNER_MAX];
-    /* The first word of each bound, which is all that most searches read. Those past the last child
-     * are all ones, so that every search takes the same steps. */
-    hs_word heads[HS_INNER_MAX];
-    hs_word bounds[]; /* key i is the least that child i may hold, and key 0 is unused */
+    hs_word heads[HS_INNER_MAX]; /* each bound's first word, which is all that most searches read */
+    /* Key i is the least that child i may hold, and key 0 is unused. Those past the last child are
+     * all ones, so that every search takes the same steps. */
+    hs_word bounds[];
 } hs_inner;
 
 /* `slot` may be the count of children, which gives the total. */
