@@ -236,10 +236,17 @@ hs_word *hs_tree_find(const hs_tree *tree, hs_tree_path *path, const hs_word *ke
     return find_in_leaf(tree, path, key, &slot);
 }
 
+/* Asks the parent if there is one, since the leaf may still be on its way. */
+static HS_ALWAYS_INLINE bool has_room(const hs_tree *tree, const hs_tree_path *path) {
+    int lowest = tree->height - 2;
+    return lowest >= 0 ? hs_entries_under(path->parents[lowest], path->slots[lowest]) < HS_LEAF_MAX
+                       : path->leaf && path->leaf->node.count < path->leaf->node.capacity;
+}
+
 static HS_ALWAYS_INLINE bool ensure_room(hs_tree *tree, hs_heap *heap, hs_tree_path *path,
                                          const hs_word *key) {
     refresh_path(tree, key, path);
-    while (!path->leaf || path->leaf->node.count == path->leaf->node.capacity) {
+    while (!has_room(tree, path)) {
         if (!hs_tree_make_room(tree, heap, path)) {
             return false;
         }
