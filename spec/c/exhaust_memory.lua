@@ -319,7 +319,7 @@ function groups.folder()
 end
 
 -- Whatever a failed opening did, the next one finds the starters, and the damaged file is kept.
-function groups.first_run()
+function groups.first_run_in_folder()
   local options, zeros = fixture.options(rules), ("\0"):rep(100)
   options.starters, options.on_error = fixture.rows(1, 20), "recover"
   local started = describe(fixture.board(rules, options.starters))

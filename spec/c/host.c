@@ -126,9 +126,10 @@ static allocator *allocator_of(lua_State *L) {
 }
 
 /* Lua 5.1 takes a collection step inside lua_pcall once the function has returned. Refusing that
- * step's allocation would make a finished call look like a failed one. */
-static void set_collector_on_5_1(lua_State *L, int action) {
-#if LUA_VERSION_NUM == 501 && !defined LUA_JITLIBNAME
+ * step's allocation would make a finished call look like a failed one. Lua 5.2 and 5.3 may need
+ * memory to call a finalizer, and never call it again if refused, which would look like a leak. */
+static void set_collector_before_5_4(lua_State *L, int action) {
+#if LUA_VERSION_NUM < 504 && !defined LUA_JITLIBNAME
     lua_gc(L, action, 0);
 #else
     (void)L, (void)action;
@@ -142,9 +143,9 @@ static int call_short_of_memory(lua_State *L, bool recovers) {
     memory->countdown = countdown;
     memory->recovers = recovers;
     memory->has_refused = false;
-    set_collector_on_5_1(L, LUA_GCSTOP);
+    set_collector_before_5_4(L, LUA_GCSTOP);
     int status = lua_pcall(L, lua_gettop(L) - 2, LUA_MULTRET, 0);
-    set_collector_on_5_1(L, LUA_GCRESTART);
+    set_collector_before_5_4(L, LUA_GCRESTART);
     memory->countdown = 0;
     memory->refusing = false;
     memory->meddle = NULL;

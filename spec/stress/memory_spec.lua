@@ -63,8 +63,8 @@ describe("when each allocation fails in turn", function()
     survives("folder", "best", "ordinal")
   end)
 
-  it("a first run gets its starters and keeps a damaged file, or can be tried again", function()
-    survives("first_run", "best", "ordinal")
+  it("a first run in a folder gets its starters and keeps a damaged file", function()
+    survives("first_run_in_folder", "best", "ordinal")
   end)
 
   it("catching up with another writer loses none of its rows", function()
