@@ -1,6 +1,6 @@
 std = "min"
 max_line_length = 100
-include_files = { "**/*.lua", "*.rockspec", ".busted", ".luacheckrc" }
+include_files = { "**/*.lua", "**/hiscore", "**/*.rockspec", ".busted", ".luacheckrc" }
 exclude_files = { "build" }
 
 -- What only some Luas have. Code that uses one of these provides for its absence.

@@ -1,7 +1,8 @@
 # make             build build/5.4/hiscore.so, and the same for `lua` if that is another version
 # make setup       install what the build, the specs and the rocks need (Debian and Ubuntu)
 # make demo        run the three programs
-# make rock        pack both source rocks into build/; GIT_URL is the source of those in build/git/
+# make install     install the rocks and the `hiscore` command, for the system or else the user
+# make rock        pack the source rocks into build/; GIT_URL is the source of those in build/git/
 # make amalgam     generate build/hiscore.c, the module as one file for static linking
 # make clean       remove what make and `luarocks make` built
 #
@@ -9,8 +10,8 @@
 # make sanitize    run the quick and slow specs under AddressSanitizer and UndefinedBehaviorSanitizer
 # make coverage    run the quick and slow specs, and print the share of C lines they reach
 # make fuzz        run libFuzzer for FUZZ_SECONDS on each of FUZZ_TARGETS; FUZZ_SEED=n fixes the seed
-# make test-stress run the slow specs, which are in spec/stress/
-# make test-rock   install both rocks in three ways, and run the examples on them
+# make test-stress run the slow specs, which are in spec/stress/ and spec/cli/
+# make test-rock   install the rocks in three ways, and run the examples on them
 # make test-hosts  run the specs on every Lua, and the module in LÖVE, Luanti, Wine and others
 # make test-redis  run the specs that need real Redis and Valkey servers and clusters
 # make bench       run the benchmarks; BENCH="rows=10000000 parts=peers" chooses others
@@ -67,7 +68,7 @@ endif
 
 export HISCORE_BUILD = $(abspath $(BUILD))
 
-.PHONY: all other-lua sqlite host setup demo rock amalgam clean test sanitize coverage fuzz \
+.PHONY: all other-lua sqlite host setup demo install rock amalgam clean test sanitize coverage fuzz \
 	test-stress test-rock test-hosts test-redis bench lint format redis-scripts unicode
 .DELETE_ON_ERROR:
 
@@ -126,9 +127,13 @@ amalgam: | $(AFTER_SETUP)
 	mv build/hiscore.c.tmp build/hiscore.c
 
 setup:
-	@CC='$(CC)' sh tools/setup $(LUA) $(LUA_PACKAGE) luarocks=luarocks zip=zip
+	@CC='$(CC)' sh tools/setup $(LUA) $(LUA_PACKAGE) luarocks=luarocks zip=zip \
+		argparse@lua-argparse dkjson@lua-dkjson socket@lua-socket
 	@other=$$($(FIND_OTHER_LUA)) || exit 0; CC='$(CC)' sh tools/setup lua $$other || \
 		echo 'Going on for $(LUA) alone, without "lua".'
+
+install: | $(AFTER_SETUP)
+	@CFLAGS='$(CFLAGS)' sh tools/install $(LUA) $(if $(PREFIX),'$(PREFIX)')
 
 rock: | $(AFTER_SETUP)
 	@sh tools/rock build '$(GIT_URL)'
@@ -141,7 +146,7 @@ test: $(MODULE) $(SQLITE_MODULE) $(HOST) $(FAULTS)
 	@$(LUA) $(BUSTED) $(SPECS)
 
 test-stress: | $(AFTER_SETUP)
-	@$(MAKE) --no-print-directory test SPECS=spec/stress
+	@$(MAKE) --no-print-directory test SPECS='spec/stress spec/cli'
 
 SANITIZERS := -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all \
 	-fsanitize=address,undefined,float-cast-overflow

@@ -160,6 +160,7 @@ build = {
     ["hiscore.stores.redis.transfer"] = "lua/hiscore/stores/redis/transfer.lua",
     ["hiscore.stores.redis.writes"] = "lua/hiscore/stores/redis/writes.lua",
     ["hiscore.stores.stored_options"] = "lua/hiscore/stores/stored_options.lua",
+    ["hiscore.survey"] = "lua/hiscore/survey.lua",
   },
   copy_directories = {},
 }

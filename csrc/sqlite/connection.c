@@ -203,7 +203,8 @@ static bool close_if_replaced(hs_connection *connection) {
     for (hs_connection *other = connection->all->first; other && !witness; other = other->next) {
         witness = is_open_sibling(other, connection) ? other : NULL;
     }
-    hs_files_state state = witness ? hs_files_check(&witness->files) : HS_FILES_INTACT;
+    hs_files_state state =
+        witness && witness->files.is_watched ? hs_files_check(&witness->files) : HS_FILES_INTACT;
     if (state == HS_FILES_INTACT) {
         return true;
     }
@@ -355,6 +356,21 @@ bool hs_connection_notice_restore(hs_connection *connection, sqlite3_stmt *state
     return done;
 }
 
+/* After a read, since SQLite learns the mode from the file. */
+static bool is_in_wal_mode(hs_connection *connection) {
+    sqlite3_stmt *mode = hs_query(connection, HS_SQL_JOURNAL_MODE, "");
+    bool is_other = hs_next(connection, mode) == HS_STEP_ROW &&
+                    !hs_slice_equal(hs_column_text(mode, 0), (hs_slice){"wal", 3});
+    sqlite3_reset(mode);
+    return !is_other;
+}
+
+static bool refuse_blank(hs_connection *connection) {
+    return connection->only_reads
+               ? hs_connection_fail(connection, HS_NOT_FOUND, "the database is empty")
+               : hs_connection_fail(connection, HS_IO, REPLACED);
+}
+
 static bool open_database(hs_connection *connection, bool may_create, bool *may_retry) {
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (may_create ? SQLITE_OPEN_CREATE : 0);
     if (sqlite3_open_v2(connection->path, &connection->database, flags, NULL) != SQLITE_OK) {
@@ -364,7 +380,9 @@ static bool open_database(hs_connection *connection, bool may_create, bool *may_
             return hs_connection_fail(connection, HS_IO, READ_ONLY);
         }
         if (cause == ENOENT) {
-            return hs_connection_fail(connection, HS_IO, MISSING);
+            return connection->only_reads
+                       ? hs_connection_fail(connection, HS_NOT_FOUND, "there is no such database")
+                       : hs_connection_fail(connection, HS_IO, MISSING);
         }
         return cause ? hs_connection_fail(connection, HS_IO, strerror(cause))
                      : fail_as_sqlite_says(connection);
@@ -379,9 +397,13 @@ static bool open_database(hs_connection *connection, bool may_create, bool *may_
     }
     /* Nothing is written until the file is known to be ours. One that has become blank may be in
      * the middle of being copied over. The second check is the first read in WAL mode. */
-    bool is_sound = check_format(connection, &is_blank) &&
-                    (may_create || !is_blank || hs_connection_fail(connection, HS_IO, REPLACED)) &&
-                    enter_wal_mode(connection) && check_format(connection, &is_blank);
+    bool is_sound = (!connection->only_reads || execute(connection, "PRAGMA query_only = ON")) &&
+                    check_format(connection, &is_blank) &&
+                    (may_create || !is_blank || refuse_blank(connection));
+    if (is_sound && connection->only_reads && !is_in_wal_mode(connection)) {
+        return true; /* it has no WAL to watch over */
+    }
+    is_sound = is_sound && enter_wal_mode(connection) && check_format(connection, &is_blank);
     *may_retry = !hs_files_watch(&connection->files, connection->database, is_sound);
     if (*may_retry) {
         forbid_checkpoint(connection);

@@ -36,6 +36,7 @@ struct hs_connection {
     hs_connections *all;
     hs_connection *next;
     size_t users;        /* the store and its boards */
+    bool only_reads;     /* set before it opens; it then leaves a backup out of WAL mode */
     bool in_transaction; /* while Lua code can run, only on a connection of copy.h */
     sqlite3 *database;   /* NULL until first used, and again after a fork */
     sqlite3_stmt *statements[HS_SQL_COUNT];

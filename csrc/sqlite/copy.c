@@ -24,7 +24,8 @@ int hs_begin_copy(lua_State *L) {
     database *twin = push_database(L);
     const database *self = check_database(L);
     twin->durability = self->durability;
-    int results = return_database(L, twin, self->connection->all, self->connection->path, false);
+    int results = return_database(L, twin, self->connection->all, self->connection->path, false,
+                                  self->connection->only_reads);
     return results > 1 || hs_connection_begin(twin->connection, to_write)
                ? results
                : return_failure(L, twin->connection);

@@ -90,11 +90,12 @@ static inline void append_column(sqlite3_str *text, sqlite3_stmt *row, int colum
 
 /* Connects `self`, which is on top of the stack, and returns as a method does. */
 static inline int return_database(lua_State *L, database *self, hs_connections *all,
-                                  const char *path, bool may_create) {
+                                  const char *path, bool may_create, bool only_reads) {
     self->connection = hs_connection_new(all, path);
     if (!self->connection) {
         return luaL_error(L, "not enough memory");
     }
+    self->connection->only_reads = only_reads;
     return hs_connection_ready(self->connection, self->durability, may_create)
                ? 1
                : return_failure(L, self->connection);

@@ -153,6 +153,21 @@ static int scrub_method(lua_State *L) {
     return return_done(L, connection, done);
 }
 
+/* check(): has SQLite examine every page. */
+static int check_method(lua_State *L) {
+    database *self = check_database(L);
+    hs_connection *connection = self->connection;
+    sqlite3_stmt *damage = hs_connection_ready(connection, self->durability, false)
+                               ? hs_query(connection, HS_SQL_FIRST_DAMAGE, "")
+                               : NULL;
+    hs_step step = hs_next(connection, damage);
+    if (step == HS_STEP_ROW) {
+        hs_connection_fail(connection, HS_CORRUPT, (const char *)sqlite3_column_text(damage, 0));
+        sqlite3_reset(damage);
+    }
+    return return_done(L, connection, step == HS_STEP_DONE);
+}
+
 /* Closes a backend that no board has taken. */
 static int collect_backend(lua_State *L) {
     hs_backend **backend = (hs_backend **)luaL_checkudata(L, 1, BACKEND_CLASS);
@@ -202,15 +217,16 @@ static void collect_connections_if_due(lua_State *L, hs_connections *all) {
     }
 }
 
-/* open(path, timeout, sync) */
+/* open(path, timeout, sync, read_only) */
 static int open_function(lua_State *L) {
     const char *path = luaL_checkstring(L, 1);
     hs_durability durability = check_durability(L, 2);
+    bool only_reads = lua_toboolean(L, 4);
     hs_connections *all = lua_touserdata(L, lua_upvalueindex(1));
     collect_connections_if_due(L, all);
     database *self = push_database(L);
     self->durability = durability;
-    return return_database(L, self, all, path, true);
+    return return_database(L, self, all, path, !only_reads, only_reads);
 }
 
 HS_EXPORT int luaopen_hiscore_sqlite_driver(lua_State *L);
@@ -223,6 +239,7 @@ int luaopen_hiscore_sqlite_driver(lua_State *L) {
                                        {"drop", drop_method},
                                        {"names", names_method},
                                        {"scrub", scrub_method},
+                                       {"check", check_method},
                                        {"backend", backend_method},
                                        {"begin_copy", hs_begin_copy},
                                        {"count", hs_count_for_copy},

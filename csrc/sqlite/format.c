@@ -39,6 +39,11 @@ static const char *const statement_texts[HS_SQL_COUNT] = {
     [HS_SQL_COMMIT] = "COMMIT",
     [HS_SQL_ROLLBACK] = "ROLLBACK",
     [HS_SQL_SCHEMA_VERSION] = "PRAGMA schema_version",
+    [HS_SQL_JOURNAL_MODE] = "PRAGMA journal_mode",
+    [HS_SQL_FIRST_DAMAGE] =
+        ("SELECT 'the database is damaged: ' || replace(replace(integrity_check,"
+         " '*** in database main ***' || char(10), ''), char(10), '; ')"
+         " FROM pragma_integrity_check(1) WHERE integrity_check != 'ok'"),
     [HS_SQL_FIND_BOARD] = "SELECT * FROM boards WHERE name = ?",
     [HS_SQL_LIST_BOARDS] = "SELECT name FROM boards ORDER BY name",
     [HS_SQL_ADD_BOARD] = "INSERT INTO boards (name, options, capacity) VALUES (?, ?, ?)",

@@ -184,31 +184,62 @@ local function catalogue_of(database)
   return catalogue
 end
 
----Opens a database, and creates it and its folders if there is none.
+---@param path any
+local function check_path(path)
+  if type(path) ~= "string" or path == "" or path:find("\0", 1, true) then
+    error("path must be a string, neither empty nor with a NUL byte, got " .. type(path), 3)
+  end
+end
+
+---Opens a database. Unless `read_only`, creates it and its folders if there is none.
 ---@param path string
----@param options? { timeout: number?, sync: boolean? }
+---@param options? { timeout: number?, sync: boolean?, read_only: boolean? }
 ---@return hiscore.DatabaseStore? store
 ---@return string? message
 ---@return string? code
 function sqlite.open(path, options)
-  if type(path) ~= "string" or path == "" or path:find("\0", 1, true) then
-    error("path must be a string, neither empty nor with a NUL byte, got " .. type(path), 2)
-  end
-  for option in pairs(type(options) == "table" and options or {}) do
-    if DEFAULTS[option] == nil then
-      error(("unknown option %q"):format(tostring(option)), 2)
+  check_path(path)
+  local for_boards, is_read_only = options, false
+  if type(options) == "table" then
+    for option in pairs(options) do
+      if DEFAULTS[option] == nil and option ~= "read_only" then
+        error(("unknown option %q"):format(tostring(option)), 2)
+      end
     end
+    if options.read_only ~= nil and type(options.read_only) ~= "boolean" then
+      error("option 'read_only' must be a boolean, got " .. type(options.read_only), 2)
+    end
+    for_boards, is_read_only = { timeout = options.timeout, sync = options.sync }, options.read_only
   end
-  local checked = definitions.check(options)
+  local checked = definitions.check(for_boards)
   local timeout, sync = checked.timeout or DEFAULTS.timeout, checked.sync ~= false
-  local database, message, code = internal.make_folders(path)
+  local database, message, code = true, nil, nil
+  if not is_read_only then
+    database, message, code = internal.make_folders(path)
+  end
   if database then
-    database, message, code = driver.open(path, timeout, sync)
+    database, message, code = driver.open(path, timeout, sync, is_read_only)
   end
   if not database then
     return nil, message, code
   end
   return database_store.new(catalogue_of(database), { timeout = timeout, sync = sync }), nil
+end
+
+---Has SQLite examine every page of a database, including those that no board reads.
+---@param path string
+---@return true? is_sound
+---@return string? message
+---@return string? code
+function sqlite.check(path)
+  check_path(path)
+  local database, problem, kind = driver.open(path, DEFAULTS.timeout, true, true)
+  if not database then
+    return nil, problem, kind
+  end
+  local is_sound, message, code = database:check()
+  database:close()
+  return is_sound, message, code
 end
 
 return sqlite

@@ -29,12 +29,12 @@ local function library_of(module)
   return shell.quote(launch.build .. "/" .. module:gsub("%.", "/") .. ".so")
 end
 
--- `files` is the test by which `find` tells this rock's files from the other's.
+-- `files` is the test by which `find` tells this rock's files from the others'.
 local ROCKS = {
   {
     path = "hiscore-scm-1.rockspec",
     module = "hiscore",
-    files = "! -path '*/sqlite[/.]*'",
+    files = "! -path '*/sqlite[/.]*' ! -path '*/cli/*'",
     dependencies = { "lua >= 5.1, < 5.6" },
   },
   {
@@ -44,6 +44,11 @@ local ROCKS = {
     dependencies = { "lua >= 5.1, < 5.6", "hiscore" },
     external_dependencies = { SQLITE = { header = "sqlite3.h", library = "sqlite3" } },
   },
+  {
+    path = "lua/hiscore/cli/hiscore-cli-scm-1.rockspec",
+    files = "-path '*/cli/*'",
+    dependencies = { "lua >= 5.1, < 5.6", "hiscore", "argparse >= 0.7", "dkjson >= 2.5" },
+  },
 }
 
 for _, wanted in ipairs(ROCKS) do
@@ -51,13 +56,8 @@ for _, wanted in ipairs(ROCKS) do
     local rock = read_rockspec(wanted.path)
     local compiled = rock.build.modules[wanted.module]
 
-    it("lists exactly its C sources", function()
-      local found = shell.check("find csrc -name '*.c' " .. wanted.files)
-      assert.same(words(found), words(table.concat(compiled.sources, " ")))
-    end)
-
     it("lists exactly its Lua modules", function()
-      local expected = { [wanted.module] = compiled }
+      local expected = compiled and { [wanted.module] = compiled } or {}
       local found = shell.check("find lua/hiscore -name '*.lua' " .. wanted.files)
       for _, path in ipairs(words(found)) do
         expected[path:match("^lua/(.*)%.lua$"):gsub("/init$", ""):gsub("/", ".")] = path
@@ -68,6 +68,15 @@ for _, wanted in ipairs(ROCKS) do
     it("depends on no more than it needs", function()
       assert.same(wanted.dependencies, rock.dependencies)
       assert.same(wanted.external_dependencies, rock.external_dependencies)
+    end)
+
+    if not compiled then
+      return
+    end
+
+    it("lists exactly its C sources", function()
+      local found = shell.check("find csrc -name '*.c' " .. wanted.files)
+      assert.same(words(found), words(table.concat(compiled.sources, " ")))
     end)
 
     it("has a library that exports only its opener", function()

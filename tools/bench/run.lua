@@ -78,6 +78,7 @@ local parts = {
   sqlite_reads = sqlite_shared.reads,
   sqlite_crowd = sqlite_shared.crowd,
   sqlite_batch = sqlite_shared.batch,
+  command = require "bench.command",
   groups = live.groups,
   tokens = live.tokens,
 }

@@ -1,0 +1,38 @@
+local flags = require "hiscore.cli.flags"
+local output = require "hiscore.cli.output"
+local place = require "hiscore.cli.place"
+local stores = require "hiscore.cli.stores"
+local values = require "hiscore.cli.values"
+
+local boards = { summary = "List the boards of a store.", example = "game.db" }
+
+---@param command table
+function boards.declare(command)
+  stores.declare(command)
+end
+
+---@param args hiscore.cli.Arguments
+function boards.run(args)
+  local location = stores.locate(args.store)
+  local store, rows = stores.open(location, "read"), {}
+  for _, name in ipairs(store:names()) do
+    local found = place.new(location, store, name)
+    local board = found:find({}, false)
+    if board then
+      local options = board:options()
+      local rules = not found.is_file and flags.describe(options) or nil
+      rows[#rows + 1] = {
+        board = name,
+        rows = #board,
+        columns = table.concat(values.names(options.columns), ", "),
+        rules = rules and board:is_sealed() and rules .. "; sealed" or rules,
+      }
+      board:close()
+    end
+  end
+  local columns = { { "board", type = "string" }, { "rows" }, { "columns", type = "string" } }
+  columns[4] = location.kind ~= "folder" and { "rules", type = "string" } or nil
+  output.table(columns, rows)
+end
+
+return boards

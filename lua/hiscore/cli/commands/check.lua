@@ -1,0 +1,105 @@
+local failure = require "hiscore.cli.failure"
+local flags = require "hiscore.cli.flags"
+local output = require "hiscore.cli.output"
+local place = require "hiscore.cli.place"
+local score_file = require "hiscore.cli.score_file"
+local stores = require "hiscore.cli.stores"
+
+local check = {
+  summary = "Read all of a file, a board or a store, and report damage.",
+  example = "backup.db",
+}
+
+local DAMAGE = { parse = true, corrupt = true, schema = true }
+
+---@param command table
+function check.declare(command)
+  place.declare(command)
+  flags.declare(command)
+end
+
+---@param found hiscore.cli.Place
+---@param args hiscore.cli.Arguments
+---@return integer? rows, any faults_or_message, string? code
+local function check_file(found, args)
+  args.on_error = "skip"
+  local reading = score_file.read(found.name, found:loader(), args)
+  if not reading.board then
+    return nil, reading.report, reading.code
+  end
+  local faults = {}
+  for i, skipped in ipairs(reading.report.skipped) do
+    faults[i] = ("line %d: %s"):format(skipped.line, skipped.reason)
+  end
+  return reading.report.rows, faults
+end
+
+---@param found hiscore.cli.Place
+---@return integer? rows, any faults_or_message, string? code
+local function check_stored(found)
+  local board, message, code = found.store:board(found.board_name, { create = false })
+  if not board then
+    return nil, message, code
+  end
+  -- Opening has read all of an SQLite board. On Redis, rows are found both by id and by rank.
+  local is_read, result = pcall(function()
+    if found.location.kind == "redis" then
+      failure.check(board:serialize())
+      for first = 1, #board, 10000 do
+        output.progress("Checking", first, #board)
+        board:range(first, first + 9999)
+      end
+    end
+    return #board
+  end)
+  board:close()
+  return is_read and result or 0, { not is_read and failure.describe(result) or nil }
+end
+
+---Prints a line for the board, or one for each fault.
+---@param found hiscore.cli.Place
+---@param args hiscore.cli.Arguments
+---@return integer faults
+local function check_board(found, args)
+  output.progress("Checking")
+  local name = found.board_name or found.name
+  local rows, faults, code = (found.is_file and check_file or check_stored)(found, args)
+  if not rows then
+    failure.check(DAMAGE[code], faults, code)
+    faults = { faults }
+  elseif #faults == 0 then
+    output.say("%s: %s, no damage", name, output.count(rows, "row"))
+  end
+  for _, fault in ipairs(faults) do
+    output.say("%s: %s", name, failure.with_flags(fault))
+  end
+  return #faults
+end
+
+---@param args hiscore.cli.Arguments
+function check.run(args)
+  local location, faults = stores.locate(args.place), 0
+  if location.kind == "file" and not args.board then
+    faults = check_board(place.new(location), args)
+  else
+    local store = stores.open(location, "read")
+    local names = args.board and { args.board } or store:names()
+    for _, name in ipairs(names) do
+      faults = faults + check_board(place.new(location, store, name), args)
+    end
+    if location.kind == "sqlite" then
+      output.progress("Checking")
+      failure.check(stores.sqlite().check(location.path))
+    end
+    if #names == 0 then
+      output.say("%s has no boards.", location.name)
+    end
+  end
+  if faults > 0 then
+    local way_out = place.new(location).is_file and "mend the file, or give the flags that it needs"
+      or "restore the store from a backup"
+    failure.stop("found %s; %s", output.count(faults, "fault"), way_out)
+  end
+end
+
+return check

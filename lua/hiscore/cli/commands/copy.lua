@@ -1,0 +1,121 @@
+local batches = require "hiscore.cli.batches"
+local failure = require "hiscore.cli.failure"
+local flags = require "hiscore.cli.flags"
+local output = require "hiscore.cli.output"
+local place = require "hiscore.cli.place"
+local score_file = require "hiscore.cli.score_file"
+local stores = require "hiscore.cli.stores"
+
+local copy = {
+  summary = "Copy every board into an empty store, to back up, restore or move.",
+  example = "game.db backup.db",
+}
+
+---@param command table
+function copy.declare(command)
+  command:argument("STORE", "A folder, an SQLite file or a Redis URL."):target("source")
+  command
+    :argument("TARGET", 'The same, with no boards. A new one ends in ".db" or "/".')
+    :target("target")
+  flags.declare(command)
+end
+
+---Opens a board whose rows can be submitted to another, with the options for that one.
+---@param source hiscore.cli.Place
+---@param args hiscore.cli.Arguments
+---@param is_for_folder boolean
+---@return hiscore.Board board, hiscore.Options options
+local function open_source(source, args, is_for_folder)
+  if not source.is_file then
+    local board = source:find({}, false) or failure.stop("%s was dropped meanwhile", source.name)
+    local options = batches.holding_options(board:options())
+    for _, column in ipairs(options.columns) do -- stored rows may be past a tightened bound
+      column.min, column.max = nil, nil
+    end
+    return board, options
+  end
+  local reading = score_file.read(source.name, source:loader(), args)
+  local board = score_file.board(source.name, reading)
+  if not args.order and not score_file.is_in_order(source:loader(), reading) then
+    if not is_for_folder then
+      failure.misuse(
+        '%s is not sorted by highest score; give --order, such as "score asc"',
+        source.name
+      )
+    end
+    board = score_file.board(
+      source.name,
+      score_file.read_as(source:loader(), reading.options, { order = {} })
+    )
+  end
+  local options = batches.holding_options(board:options())
+  options.groups = reading.options.groups
+  return board, options
+end
+
+---A folder holds only rows, so to or from one a copy submits them.
+---@param from hiscore.cli.Location
+---@param source hiscore.Store
+---@param target hiscore.Store
+---@param is_for_folder boolean
+---@param args hiscore.cli.Arguments
+---@return integer boards, integer rows
+local function copy_rows(from, source, target, is_for_folder, args)
+  local names, made, rows = source:names(), {}, 0
+  failure.guard(function()
+    for i, name in ipairs(names) do
+      local board, options = open_source(place.new(from, source, name), args, is_for_folder)
+      made[i] = name
+      local twin = stores.close_later((failure.check(target:board(name, options))))
+      local label = ("Copying board %d of %d"):format(i, #names)
+      output.progress(label)
+      rows = rows
+        + batches.submit(board, twin, is_for_folder, function(done)
+          output.progress(label, not is_for_folder and done or nil, #board)
+        end)
+      board:close()
+      twin:close()
+    end
+  end, function()
+    for _, name in ipairs(made) do
+      failure.check(target:drop(name))
+    end
+  end)
+  return #names, rows
+end
+
+---@param args hiscore.cli.Arguments
+function copy.run(args)
+  local from, to = stores.locate(args.source), stores.locate(args.target)
+  local source, boards, rows = stores.open(from, "read"), 0, 0
+  local target = stores.open(to, "create")
+  failure.guard(function()
+    local is_listed, names = pcall(target.names, target) -- An unfinished copy lists nothing.
+    if is_listed and #names > 0 then
+      failure.stop("%s already has boards; copy into a new or empty store", to.name)
+    elseif from.kind == "folder" or to.kind == "folder" then
+      failure.check(is_listed or nil, failure.describe(names))
+      boards, rows = copy_rows(from, source, target, to.kind == "folder", args)
+    else
+      boards = failure.check(source:copy(target, function(done, total)
+        rows = done
+        output.progress("Copying", done, total)
+      end))
+    end
+  end, function()
+    stores.remove_if_new(to, target)
+  end)
+  if to.kind == "folder" and from.kind ~= "folder" then
+    output.tell("a folder holds only rows: rules, seals and tokens were not copied")
+  elseif from.kind == "folder" and to.kind ~= "folder" then
+    output.tell('a folder holds only rows: "hiscore boards" shows the rules that they now have')
+  end
+  output.say(
+    "Copied %s with %s to %s.",
+    output.count(boards, "board"),
+    output.count(rows, "row"),
+    to.name
+  )
+end
+
+return copy

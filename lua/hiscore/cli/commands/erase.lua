@@ -1,0 +1,28 @@
+local failure = require "hiscore.cli.failure"
+local output = require "hiscore.cli.output"
+local stores = require "hiscore.cli.stores"
+
+local erase = {
+  summary = "Remove a player from every board of a database, leaving no trace.",
+  example = "game.db Ann",
+}
+
+---@param command table
+function erase.declare(command)
+  stores.declare(command)
+  command:argument("ID", "The player."):target("player")
+end
+
+---@param args hiscore.cli.Arguments
+function erase.run(args)
+  local location = stores.locate(args.store)
+  local store = stores.open(location, "write")
+  if location.kind == "folder" then
+    failure.stop('a folder keeps backups, so nothing can be erased there; use "hiscore remove"')
+  end
+  output.progress("Erasing")
+  local removed = failure.check(store:erase(args.player))
+  output.say('Erased %s of "%s".', output.count(removed, "row"), args.player)
+end
+
+return erase

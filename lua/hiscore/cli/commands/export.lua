@@ -1,0 +1,113 @@
+local failure = require "hiscore.cli.failure"
+local flags = require "hiscore.cli.flags"
+local formulas = require "hiscore.cli.formulas"
+local hiscore = require "hiscore"
+local output = require "hiscore.cli.output"
+local place = require "hiscore.cli.place"
+local stores = require "hiscore.cli.stores"
+
+local export = {
+  summary = "Write a board as TSV, CSV or JSON.",
+  example = "game.db --board arcade arcade.csv",
+}
+
+local FORMATS = { tsv = true, csv = true, json = true }
+
+---@param command table
+function export.declare(command)
+  place.declare(command)
+  command
+    :argument("FILE", 'What to write: a .tsv, .csv or .json file, or "-" for standard output.')
+    :target("file")
+  flags.declare(command, "To write: tsv, csv or json. Or the template of the file that is read.")
+end
+
+---@param board hiscore.Board
+---@param write fun(text: string)
+---@param shows_progress boolean
+---@return integer rows
+local function write_json(board, write, shows_progress)
+  local rows = board:range() -- at once, since others may be writing
+  require "hiscore.cli.json_list"(board:options().columns, rows, function(text, done)
+    write(text)
+    if shows_progress then
+      output.progress("Exporting", done, #rows)
+    end
+  end)
+  return #rows
+end
+
+---An earlier export stays until the new one is whole.
+---@param board hiscore.Board
+---@param path string
+---@return integer rows
+local function save_json(board, path)
+  local partial, count = path .. ".partial", 0
+  local file = failure.check(io.open(partial, "wb"))
+  local function check(is_done, message)
+    return is_done or failure.stop("cannot write %s: %s", path, message)
+  end
+  failure.guard(function()
+    count = write_json(board, function(text)
+      check(file:write(text))
+    end, true)
+    check(file:close())
+    check(os.rename(partial, path))
+  end, function()
+    os.remove(partial)
+  end)
+  return count
+end
+
+---@param board hiscore.Board
+---@param format string
+---@param path string
+local function write_text(board, format, path)
+  local plain = { format = format, header = true, decimal = ".", encoding = "utf-8" }
+  local text = (format == "csv" or path == "-") and failure.check(board:serialize(plain))
+  if text and format == "csv" and formulas.may_be_in(text) then
+    board = formulas.guard(board)
+    text = failure.check(board:serialize(plain))
+  end
+  if path ~= "-" then
+    failure.check(board:save(path, plain))
+  else
+    output.write(output.is_terminal(1) and output.printable(text, true) or text)
+  end
+end
+
+---@param args hiscore.cli.Arguments
+---@return string
+local function choose_format(args)
+  local extension = args.file:lower():match("%.(%a+)$")
+  local format = FORMATS[args.format] and args.format or args.file == "-" and "tsv" or extension
+  if not FORMATS[format] or (format == "json" and args.file ~= "-" and extension ~= "json") then
+    failure.misuse('FILE must end in .tsv, .csv or .json, or be "-"')
+  elseif hiscore.same_file(args.file, args.place) then
+    failure.misuse("that would overwrite %s; choose another FILE", args.place)
+  elseif args.file ~= "-" and stores.locate(args.file).kind ~= "file" then
+    failure.misuse('%s is a store, not a file; "hiscore copy" fills a store', args.file)
+  end
+  return format
+end
+
+---@param args hiscore.cli.Arguments
+function export.run(args)
+  local format = choose_format(args)
+  args.format = not FORMATS[args.format] and args.format or nil
+  local board = place.open(args, "read").board --[[@as hiscore.Board]]
+  local count = #board
+  output.progress("Exporting " .. output.count(count, "row"))
+  if format ~= "json" then
+    write_text(board, format, args.file)
+  elseif args.file == "-" then
+    write_json(board, output.write, not output.is_terminal(1))
+  else
+    count = save_json(board, args.file)
+  end
+  if args.file ~= "-" then
+    output.say("Wrote %s to %s.", output.count(count, "row"), args.file)
+  end
+end
+
+return export

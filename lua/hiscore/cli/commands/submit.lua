@@ -1,0 +1,86 @@
+local failure = require "hiscore.cli.failure"
+local flags = require "hiscore.cli.flags"
+local output = require "hiscore.cli.output"
+local place = require "hiscore.cli.place"
+local values = require "hiscore.cli.values"
+
+local submit = { summary = "Submit a score.", example = "scores.tsv Ann 1200 level=3" }
+
+local OUTCOMES = {
+  added = 'Added "%s" at rank %d.',
+  updated = 'Updated "%s", now at rank %d.',
+  unchanged = 'Left "%s" as before, at rank %d.',
+  missed = 'Left "%s" out: the board is full of better scores.',
+}
+
+---@param command table
+function submit.declare(command)
+  place.declare(command)
+  command:argument("ID", "The player."):target("player")
+  command
+    :argument("KEY", 'The keys, and any COLUMN=VALUE. Put "--" before a negative key.')
+    :target("values")
+    :args("+")
+  command:flag("--create", "Create the board if there is none.")
+  flags.declare(command)
+end
+
+---A list has no keys, so bare values are its score, or else its numbers.
+---@param options hiscore.Options
+---@return hiscore.Column[]
+local function columns_for_bare_values(options)
+  local columns = values.keys(options)
+  columns[1] = columns[1] or values.find_column(options.columns, "score")
+  for _, column in ipairs(columns[1] and {} or options.columns) do
+    columns[#columns + 1] = column.type ~= "string" and column[1] ~= options.id and column or nil
+  end
+  return columns
+end
+
+---@param options hiscore.Options
+---@param args hiscore.cli.Arguments
+---@return table
+local function row_from(options, args)
+  if not options.id then
+    failure.misuse("the board has no column of players; in a file, name one with --id")
+  end
+  local row, keys, given = { [options.id] = args.player }, columns_for_bare_values(options), 0
+  for _, word in ipairs(args.values) do
+    if word:find("=") then
+      local name, value = values.assignment(options.columns, word)
+      row[name] = value
+    else
+      given = given + 1
+      if not keys[given] then
+        local names = table.concat(values.names(keys), ", ")
+        failure.misuse('"%s" is one key too many (%s); write others as COLUMN=VALUE', word, names)
+      end
+      row[keys[given][1]] = failure.check(values.parse(keys[given], word))
+    end
+  end
+  return row
+end
+
+---@param args hiscore.cli.Arguments
+function submit.run(args)
+  local found = place.open(args, "add")
+  local options = found.board and found.board:options() or flags.board_options(args)
+  local row, rank, outcome = row_from(options, args), nil, nil
+  local function write(board)
+    rank, outcome = failure.check(board:submit(row))
+  end
+  if found.board then
+    write(found.board)
+  else
+    write(flags.new_board(options)) -- a refused score must not leave an empty board behind
+    options.format, options.header = args.format, flags.text_options(args).header
+    found:create(options, write)
+  end
+  if found.keeps_order then
+    output.say('Added "%s" at the end. With --order, the file would be sorted.', args.player)
+  else
+    output.say(OUTCOMES[outcome], args.player, rank)
+  end
+end
+
+return submit

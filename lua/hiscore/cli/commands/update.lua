@@ -1,0 +1,42 @@
+local failure = require "hiscore.cli.failure"
+local flags = require "hiscore.cli.flags"
+local output = require "hiscore.cli.output"
+local place = require "hiscore.cli.place"
+local values = require "hiscore.cli.values"
+
+local update = {
+  summary = "Change columns of a player's best row.",
+  example = "game.db --board arcade Ann score=900",
+}
+
+---@param command table
+function update.declare(command)
+  place.declare(command)
+  command:argument("ID", "The player."):target("player")
+  command
+    :argument("COLUMN=VALUE", "The new values. A new id renames the player.")
+    :target("values")
+    :args("+")
+  flags.declare(command)
+end
+
+---@param args hiscore.cli.Arguments
+function update.run(args)
+  local found, fields = place.open(args, "write"), {}
+  for _, word in ipairs(args.values) do
+    local name, value = values.assignment(found.board:options().columns, word)
+    fields[name] = value
+  end
+  found:row_of(args.player)
+  local rank = failure.check(found.board:update(args.player, fields))
+  if not rank then
+    failure.stop('"%s" was removed meanwhile', args.player)
+  end
+  output.say(
+    found.keeps_order and 'Updated "%s".' or 'Updated "%s", now at rank %d.',
+    args.player,
+    rank
+  )
+end
+
+return update

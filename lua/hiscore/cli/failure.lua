@@ -1,0 +1,79 @@
+-- How a command ends early: by raising a table that holds one line and an exit status.
+local failure = {}
+
+---@class hiscore.cli.Failure
+---@field message? string nil if there is nothing to say
+---@field status integer
+
+local WAYS_OUT = {
+  busy = "try again",
+  corrupt = "restore the store from a backup",
+  network = "check the URL, the password and that the server is running",
+  sealed = '"hiscore seal --undo" opens it again',
+  uncertain = "look at the board before you repeat this",
+}
+local FLAGS_IN_ADVICE = { "decimal", "encoding", "format", "header", "id", "on_error" }
+
+---Fails with status 1.
+---@param message string a format, if there are more arguments
+function failure.stop(message, ...)
+  error({ message = select("#", ...) > 0 and message:format(...) or message, status = 1 })
+end
+
+---Fails with status 2, for wrong usage.
+---@param message string a format
+function failure.misuse(message, ...)
+  error({ message = message:format(...), status = 2 })
+end
+
+---The reader's advice names options, which are flags here.
+---@param message string
+---@return string
+function failure.with_flags(message)
+  for _, option in ipairs(FLAGS_IN_ADVICE) do
+    message = message:gsub("%f[%w]" .. option .. " = ", "--" .. option:gsub("_", "-") .. " ")
+  end
+  message = message:gsub('give the column type = "(%a+)"', "write COLUMN:%1 in --columns")
+  message = message:gsub("give %a+ column the file's label", "name the columns in --columns")
+  message = message:gsub("a template as the format", "a template as --format")
+  return (message:gsub("decode it with a library[^)]*", '"hiscore import" reads JSON'))
+end
+
+---Takes what a call of the library returned, and fails if it did.
+---@generic T
+---@param result T?
+---@return T result, any ...
+function failure.check(result, ...)
+  if result == nil then
+    local message, code = ...
+    message = code == "parse" and failure.with_flags(message) or message
+    failure.stop(WAYS_OUT[code] and message .. "; " .. WAYS_OUT[code] or message)
+  end
+  return result, ...
+end
+
+---The line for any error. Lua's own lose the place in the code, which means nothing to a user.
+---@param raised any
+---@return string?
+function failure.describe(raised)
+  if type(raised) == "table" then
+    return raised.message
+  end
+  local message = tostring(raised):match("^[^\n]*"):gsub("^.-%.lua:%d+: ", "")
+  return message:match("^bad argument #%d+ to '[^']*' %((.*)%)$") or message
+end
+
+---Runs `work`. If that fails or is interrupted, runs `tidy`, and adds what it returns to the line.
+---@param work function
+---@param tidy fun(): string?
+function failure.guard(work, tidy)
+  local succeeded, raised = pcall(work)
+  if not succeeded then
+    local has_tidied, outcome = pcall(tidy)
+    local message = failure.describe(raised) or "the output was closed"
+    outcome = has_tidied and outcome or not has_tidied and "what was written could not be removed"
+    failure.stop(outcome and ("%s (%s)"):format(message, outcome) or message)
+  end
+end
+
+return failure

@@ -1,0 +1,56 @@
+-- Rows as JSON. The JSON libraries keep only 14 digits of a number, so numerals are made here.
+local json = {}
+
+local EXACT_LIMIT = 2 ^ 53
+
+---The shortest numeral that reads back as the same double.
+---@param number number
+---@return string
+function json.numeral(number)
+  if number % 1 == 0 and number > -EXACT_LIMIT and number < EXACT_LIMIT then
+    return ("%.0f"):format(number)
+  end
+  for _, format in ipairs { "%.15g", "%.16g" } do
+    local numeral = format:format(number)
+    if tonumber(numeral) == number then
+      return numeral
+    end
+  end
+  return ("%.17g"):format(number)
+end
+
+---Makes a function that encodes those columns of a row as an object. It leaves out absent values,
+---and writes integers from 2^53 up as strings, since most readers would round them.
+---@param columns hiscore.Column[]
+---@param quote fun(text: string): string a JSON library's
+---@return fun(row: table): string
+function json.row_encoder(columns, quote)
+  local prefixes, members = {}, {}
+  for i, column in ipairs(columns) do
+    prefixes[i] = quote(column[1]) .. ":"
+  end
+  return function(row)
+    local count = 0
+    for i, column in ipairs(columns) do
+      local value = row[column[1]]
+      if type(value) == "string" then
+        value = quote(value)
+      elseif
+        value
+        and column.type == "integer"
+        and (value >= EXACT_LIMIT or value <= -EXACT_LIMIT)
+      then
+        value = ('"%d"'):format(value)
+      elseif value then
+        value = json.numeral(value)
+      end
+      if value then
+        count = count + 1
+        members[count] = prefixes[i] .. value
+      end
+    end
+    return "{" .. table.concat(members, ",", 1, count) .. "}"
+  end
+end
+
+return json

@@ -1,0 +1,207 @@
+-- Reads scores from JSON: a list of objects, a list of pairs, or an object of names and scores.
+local dkjson = require "dkjson"
+local failure = require "hiscore.cli.failure"
+local json = require "hiscore.cli.json"
+local output = require "hiscore.cli.output"
+local values = require "hiscore.cli.values"
+
+local json_file = {}
+
+local BATCH = 10000
+local SHAPES = "a list of objects, a list of [name, score] pairs, or an object of names and scores"
+local STANDING = { rank = true, position = true, group_rank = true }
+local NULL = dkjson.null
+
+-- An object becomes a list of its names and values by turns, which keeps their order and repeats.
+local OBJECT = {
+  __newindex = function(object, name, value)
+    local count = #object
+    rawset(object, count + 1, name)
+    rawset(object, count + 2, value)
+  end,
+}
+
+---@class hiscore.cli.JsonFile
+---@field name string for messages
+---@field items table[] objects, or lists of an id and keys
+---@field are_objects boolean
+
+---@param name string
+---@param text string
+---@return hiscore.cli.JsonFile
+function json_file.decode(name, text)
+  if text:find("^\255\254") or text:find("^\254\255") then
+    failure.stop("%s is in UTF-16, but JSON must be UTF-8; save it as that", name)
+  end
+  -- With the second metatable nil, lists have none.
+  local decoded, finish, problem = dkjson.decode(text, 1, NULL, OBJECT, nil)
+  if problem then
+    failure.stop("%s is not valid JSON: %s", name, problem)
+  elseif text:find("%S", finish) then
+    local line = select(2, text:sub(1, text:find("%S", finish)):gsub("\n", "")) + 1
+    failure.stop("%s:%d: more follows the end of the JSON; it should be %s", name, line, SHAPES)
+  elseif type(decoded) ~= "table" or decoded == NULL then
+    failure.stop("%s should hold %s", name, SHAPES)
+  elseif getmetatable(decoded) ~= OBJECT then
+    return { name = name, items = decoded, are_objects = getmetatable(decoded[1]) == OBJECT }
+  end
+  local items = {}
+  for index = 1, #decoded, 2 do
+    local id, score = decoded[index], decoded[index + 1]
+    if type(score) == "table" then
+      failure.stop('%s: "%s" holds no score; the file should hold just %s', name, id, SHAPES)
+    end
+    items[#items + 1] = { id, score }
+  end
+  return { name = name, items = items, are_objects = false }
+end
+
+---@param file hiscore.cli.JsonFile
+---@param index integer
+---@param problem string
+local function refuse(file, index, problem)
+  failure.stop("%s: item %d: %s", file.name, index, problem)
+end
+
+---@param file hiscore.cli.JsonFile
+---@param index integer
+---@return table
+local function item_at(file, index)
+  local item = file.items[index]
+  if
+    type(item) ~= "table"
+    or item == NULL
+    or (getmetatable(item) == OBJECT) ~= file.are_objects
+  then
+    refuse(file, index, "the file should hold " .. SHAPES)
+  end
+  return item
+end
+
+---@param value any
+---@return "long"|"whole"|"fraction"|"string"
+local function kind_of(value)
+  if type(value) ~= "number" then
+    local digits = type(value) == "string" and value:match("^%-?([1-9]%d*)$") or ""
+    local fits = #digits < 19 or (#digits == 19 and digits <= "9223372036854775808")
+    return #digits > 15 and fits and "long" or "string"
+  elseif value % 1 ~= 0 or math.abs(value + 0.0) > 2 ^ 63 then
+    return "fraction"
+  elseif value > -2 ^ 53 and value < 2 ^ 53 then
+    return "whole"
+  end
+  return math.type and math.type(value) == "float" and "fraction" or "long"
+end
+
+---The columns of the items, each with the type that holds all its values.
+---@param file hiscore.cli.JsonFile
+---@param pair_names string[] what the values of a pair are called
+---@return hiscore.Column[]?
+function json_file.columns(file, pair_names)
+  local columns, kinds = {}, {}
+  local function note(name, value)
+    if not kinds[name] then
+      name = tostring(name)
+      local is_plain = name:lower() == "name" or name:lower() == "score"
+      local column = values.find_column(columns, name) or { is_plain and name:lower() or name }
+      kinds[name] = kinds[column] or {}
+      if not kinds[column] and not STANDING[name] then
+        columns[#columns + 1], kinds[column] = column, kinds[name]
+      end
+      if #columns > 32 then
+        failure.stop("%s has over 32 fields; name the ones to import in --columns", file.name)
+      end
+    end
+    kinds[name][value == NULL and "whole" or kind_of(value)] = true
+  end
+  for index = 1, #file.items do
+    local item = item_at(file, index)
+    for at = 1, file.are_objects and #item or math.min(#item, #pair_names) do
+      if not file.are_objects then
+        note(pair_names[at], item[at])
+      elseif at % 2 == 0 then
+        note(item[at - 1], item[at])
+      end
+    end
+  end
+  for _, column in ipairs(columns) do
+    local seen = kinds[column]
+    column.type = seen.string and "string"
+      or seen.long and not seen.fraction and "integer"
+      or "number"
+  end
+  return #columns > 0 and columns or nil
+end
+
+---@param column hiscore.Column
+---@param value any
+---@return any value, string? message
+local function convert(column, value)
+  local kind = type(value)
+  if kind == "string" then
+    return values.parse(column, value)
+  elseif kind == "table" or (kind == "boolean" and column.type ~= "string") then
+    local advice = "%s is not a number or a string; mend it, or leave it out of --columns"
+    return nil, advice:format(column[1])
+  elseif column.type ~= "string" then
+    return value
+  elseif kind == "number" and not (math.type and math.type(value) == "integer") then
+    local is_exact = value > -2 ^ 53 and value < 2 ^ 53
+    return is_exact and json.numeral(value) or nil, column[1] .. " may have lost digits; quote it"
+  end
+  return tostring(value)
+end
+
+---Submits the items to a board in memory.
+---@param file hiscore.cli.JsonFile
+---@param board hiscore.Board
+---@return hiscore.Report
+function json_file.fill(file, board)
+  local options, report = board:options(), { rows = #file.items, skipped = {}, ignored = {} }
+  local needed = values.keys(options)
+  if options.id then
+    table.insert(needed, 1, values.column(options.columns, options.id))
+  end
+  local column_of = setmetatable({}, {
+    __index = function(known, name)
+      known[name] = values.find_column(options.columns, tostring(name)) or false
+      if not known[name] and not STANDING[name] then
+        table.insert(report.ignored, tostring(name))
+      end
+      return known[name]
+    end,
+  })
+
+  for index = 1, #file.items do
+    local item, row = item_at(file, index), {}
+    if not file.are_objects and #item ~= #needed then
+      refuse(file, index, ("it should be [%s]"):format(table.concat(values.names(needed), ", ")))
+    end
+    for at = file.are_objects and 2 or 1, #item, file.are_objects and 2 or 1 do
+      local column = file.are_objects and column_of[item[at - 1]]
+        or not file.are_objects and needed[at]
+      if column and item[at] ~= NULL then
+        local value, message = convert(column, item[at])
+        if value == nil or row[column[1]] ~= nil then
+          refuse(file, index, value == nil and message or column[1] .. " is there twice")
+        end
+        row[column[1]] = value
+      end
+    end
+    for _, column in ipairs(needed) do
+      if row[column[1]] == nil and column.default == nil then
+        refuse(file, index, ('it has no "%s"'):format(column[1]))
+      end
+    end
+    local rank, message = board:submit(row)
+    if rank == nil then
+      refuse(file, index, message)
+    elseif index % BATCH == 0 then
+      output.progress("Checking", index, #file.items)
+    end
+  end
+  report.dropped = report.rows - #board
+  return report
+end
+
+return json_file

@@ -1,0 +1,131 @@
+-- Standard output is for results, and standard error for messages and the progress bar.
+local failure = require "hiscore.cli.failure"
+local hiscore = require "hiscore"
+
+local output = {}
+
+local BROKEN_PIPE = 32
+local BAR_WIDTH = 30
+-- C1 controls, and the characters that set the direction of text or break its line.
+local STEERING = {
+  "\194[\128-\159]",
+  "\216\156",
+  "\226\128[\142\143\168-\174]",
+  "\226\129[\166-\169]",
+}
+
+local is_terminal, drawn_bar = {}, nil
+
+---@param descriptor 1|2
+---@return boolean
+function output.is_terminal(descriptor)
+  if is_terminal[descriptor] == nil then
+    local status = package.config:sub(1, 1) == "/" and os.execute("test -t " .. descriptor)
+    is_terminal[descriptor] = status == true or status == 0
+  end
+  return is_terminal[descriptor]
+end
+
+---@param character string of up to three bytes
+---@return string
+local function escape(character)
+  local point = character:byte() % (#character == 1 and 128 or #character == 2 and 32 or 16)
+  for index = 2, #character do
+    point = point * 64 + character:byte(index) % 64
+  end
+  return ("\\u{%X}"):format(point)
+end
+
+---Text that cannot steer a terminal.
+---@param text string
+---@param is_table? boolean whether its tabs and line ends stay
+---@return string
+function output.printable(text, is_table)
+  text = text:gsub(is_table and "[%z\1-\8\11-\31\127]" or "[%z\1-\31\127]", escape)
+  for _, pattern in ipairs(STEERING) do
+    text = text:gsub(pattern, escape)
+  end
+  return text
+end
+
+---@param count number
+---@param noun? string in the singular
+---@return string # such as "1,200 rows"
+function output.count(count, noun)
+  local digits = ("%.0f"):format(count):reverse():gsub("%d%d%d", "%0,"):gsub(",$", ""):reverse()
+  return noun and ("%s %s%s"):format(digits, noun, count == 1 and "" or "s") or digits
+end
+
+function output.end_progress()
+  if drawn_bar then
+    io.stderr:write("\r\27[K")
+    drawn_bar = nil
+  end
+end
+
+---Shows how far the work is, if standard error is a terminal. Any other output wipes it.
+---@param label string
+---@param done? integer rows; nil for one call, whose progress cannot be seen
+---@param total? integer
+function output.progress(label, done, total)
+  if not output.is_terminal(2) then
+    return
+  end
+  local bar = label .. "…"
+  if done and total then
+    local share = total > 0 and math.min(done / total, 1) or 1
+    local filled = math.floor(share * BAR_WIDTH)
+    local blocks = ("█"):rep(filled) .. ("░"):rep(BAR_WIDTH - filled)
+    local percent = math.floor(share * 100)
+    bar = ("%s %s %3d%% of %s"):format(label, blocks, percent, output.count(total, "row"))
+  end
+  if bar ~= drawn_bar then
+    -- Wrapping is off meanwhile, since a carriage return cannot undo it in a narrow window.
+    io.stderr:write("\r\27[?7l", bar, "\27[K\27[?7h")
+    drawn_bar = bar
+  end
+end
+
+---@param is_written any
+---@param message? string
+---@param number? integer
+local function check_written(is_written, message, number)
+  if not is_written then
+    local is_unwanted = number == BROKEN_PIPE
+    error({
+      message = not is_unwanted and "cannot write the output: " .. message or nil,
+      status = 1,
+    })
+  end
+end
+
+---@param text string written as it is
+function output.write(text)
+  output.end_progress()
+  check_written(io.stdout:write(text))
+  check_written(io.stdout:flush())
+end
+
+---A line of the result.
+---@param format string
+function output.say(format, ...)
+  output.write(output.printable(format:format(...)) .. "\n")
+end
+
+---A line on standard error.
+---@param format string
+function output.tell(format, ...)
+  output.end_progress()
+  io.stderr:write("hiscore: ", output.printable(format:format(...)), "\n")
+end
+
+---Prints rows in their order, aligned and escaped as a board is.
+---@param columns hiscore.Column[]
+---@param rows table[]
+function output.table(columns, rows)
+  local list = hiscore.new { id = false, order = {}, columns = columns }
+  failure.check(list:submit_all(rows))
+  output.write(list:format())
+end
+
+return output

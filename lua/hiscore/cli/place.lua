@@ -1,0 +1,181 @@
+-- A PLACE: a score file, or a board of a store. Finding one creates and changes nothing.
+local failure = require "hiscore.cli.failure"
+local flags = require "hiscore.cli.flags"
+local hiscore = require "hiscore"
+local output = require "hiscore.cli.output"
+local score_file = require "hiscore.cli.score_file"
+local stores = require "hiscore.cli.stores"
+
+local MOST_NAMES_LISTED = 5
+
+---@class hiscore.cli.Place
+---@field location hiscore.cli.Location
+---@field name string for messages
+---@field is_file boolean also in a folder
+---@field board_name? string
+---@field store? hiscore.Store
+---@field board? hiscore.Board nil until it is created
+---@field keeps_order? boolean whether a file's rows are left as they stand, for want of --order
+local Place = {}
+Place.__index = Place
+
+local place = {}
+
+---@param command table from argparse
+function place.declare(command)
+  command
+    :argument("PLACE", "A score file; or a folder, an SQLite file or a Redis URL, with --board.")
+    :target("place")
+  command:option("--board", "The board of a store."):argname("NAME"):overwrite(false)
+end
+
+---@param location hiscore.cli.Location
+---@param store? hiscore.Store
+---@param board_name? string
+---@return hiscore.cli.Place
+function place.new(location, store, board_name)
+  return setmetatable({
+    location = location,
+    store = store,
+    board_name = board_name,
+    is_file = location.kind == "file" or location.kind == "folder",
+    name = board_name and ('board "%s" of %s'):format(board_name, location.name) or location.name,
+  }, Place)
+end
+
+---@param is_for_writing? boolean
+---@return hiscore.Loader
+function Place:loader(is_for_writing)
+  return function(given)
+    local options = { create = false }
+    for name, value in pairs(given) do
+      options[name] = value
+    end
+    if self.store then
+      return self.store:board(self.board_name, options)
+    elseif is_for_writing then
+      return hiscore.open(self.location.path, options)
+    end
+    return hiscore.load(self.location.path, given)
+  end
+end
+
+---@param args hiscore.cli.Arguments
+---@param is_for_writing boolean
+---@return hiscore.Board?
+function Place:find_file(args, is_for_writing)
+  if args.group then -- any column of a file will do
+    args.groups = { args.group:match("^[^=]*") }
+  end
+  local load = self:loader(is_for_writing)
+  local reading = score_file.read(self.name, load, args)
+  if reading.code == "not_found" then
+    return nil
+  elseif reading.board and is_for_writing then
+    if reading.report.ignored[1] then
+      local advice = 'a write would drop the column "%s" of %s; name every column in --columns'
+      failure.stop(advice, reading.report.ignored[1], self.name)
+    end
+    self.keeps_order = not args.order
+      and (#reading.options.order == 0 or not score_file.is_in_order(self:loader(), reading))
+    if self.keeps_order and (args.keep or args.capacity) then
+      failure.misuse(
+        '%s is not sorted by highest score; give --order, such as "score asc"',
+        self.name
+      )
+    elseif self.keeps_order then
+      reading = score_file.read_as(load, reading.options, { order = {} })
+    end
+  end
+  return score_file.board(self.name, reading)
+end
+
+---Sets `board`, if there is one.
+---@param args hiscore.cli.Arguments
+---@param is_for_writing boolean
+---@return hiscore.Board?
+function Place:find(args, is_for_writing)
+  output.progress("Reading")
+  if self.is_file then
+    self.board = self:find_file(args, is_for_writing)
+  else
+    local board, message, code = self.store:board(self.board_name, { create = false })
+    if code ~= "not_found" then
+      self.board = stores.close_later((failure.check(board, message, code)))
+      flags.check_against(args, self.board:options())
+    end
+  end
+  return self.board
+end
+
+---Creates the board, and its store if need be, and has `fill` write to it. If that fails they go
+---again, unless another process has written to them too.
+---@param options hiscore.Options
+---@param fill fun(board: hiscore.Board)
+---@param is_own_count? fun(rows: integer): boolean whether `fill` alone can have left that many
+function Place:create(options, fill, is_own_count)
+  failure.guard(function()
+    if self.board_name then
+      failure.check(hiscore.new():submit(self.board_name, 0)) -- before the store is made
+      self.store = self.store or stores.open(self.location, "create")
+      self.board = failure.check(self.store:board(self.board_name, options))
+    else
+      self.board = failure.check(hiscore.open(self.location.path, options))
+    end
+    fill(stores.close_later(self.board))
+  end, function()
+    local count = self.board and #self.board or 0
+    if count > 0 and not (self.store and is_own_count and is_own_count(count)) then
+      return "the new board has " .. output.count(count, "row")
+    elseif self.store then
+      failure.check(not self.board or self.store:drop(self.board_name))
+      stores.remove_if_new(self.location, self.store)
+    end
+  end)
+  output.tell("created %s: %s", self.name, flags.describe(options))
+end
+
+---@param store hiscore.Store
+---@return string
+local function list_boards(store)
+  local names = store:names()
+  if #names > MOST_NAMES_LISTED then
+    return '"hiscore boards" lists its ' .. output.count(#names, "board")
+  end
+  return #names == 0 and "it has no boards" or ('it has "%s"'):format(table.concat(names, '", "'))
+end
+
+---Opens the PLACE of a command. It has no `board` only if the command was given --create.
+---@param args hiscore.cli.Arguments
+---@param access "read"|"write"|"add" of which "add" takes --create
+---@return hiscore.cli.Place
+function place.open(args, access)
+  local location = stores.locate(args.place)
+  local self = place.new(location, nil, args.board)
+  if args.board then
+    stores.expect_store(location)
+    self.store = location.exists and stores.open(location, access == "read" and "read" or "write")
+      or nil
+  elseif location.kind ~= "file" then
+    local boards = location.exists and "; " .. list_boards(stores.open(location, "read")) or ""
+    failure.misuse("%s is a store, so name a board with --board%s", location.name, boards)
+  end
+  if not (location.exists and self:find(args, access ~= "read")) and not args.create then
+    local way_out = self.store and list_boards(self.store) or "check the path"
+    way_out = access == "add" and way_out .. "; --create makes it" or way_out
+    failure.stop("there is no %s; %s", location.exists and self.name or location.name, way_out)
+  end
+  return self
+end
+
+---@param id string
+---@return hiscore.Row # the player's best
+function Place:row_of(id)
+  if not self.board:options().id then
+    failure.misuse("%s has no column of players; in a file, name one with --id", self.name)
+  end
+  return self.board:get(id)
+    or failure.stop('there is no player "%s" on %s; ids match exactly, case too', id, self.name)
+end
+
+return place

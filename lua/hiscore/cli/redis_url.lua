@@ -1,0 +1,42 @@
+-- redis[s]://[[USER]:PASSWORD@]HOST[:PORT][/DB][?NAME=VALUE&...]. No message holds any part of it.
+local failure = require "hiscore.cli.failure"
+
+local TLS_PARAMETERS = { cafile = true, certificate = true, key = true }
+
+---@param text string
+---@return hiscore.redis.Options
+return function(text)
+  local has_socket, url = pcall(require, "socket.url")
+  if not has_socket then
+    failure.stop("Redis needs LuaSocket: install lua-socket, or the rock luasocket")
+  end
+  local address, query = text:match("^([^?]*)%??(.*)$") -- LuaSocket wants a path before a query
+  local parts = url.parse(address)
+  local port, db = parts.port or "6379", (parts.path or ""):match("^/?(%d*)$")
+  if not (parts.host and port:find("^%d+$") and db) or parts.fragment or parts.params then
+    failure.misuse(
+      "a Redis URL is redis://[[USER]:PASSWORD@]HOST[:PORT][/DB]; put a password with "
+        .. "punctuation in HISCORE_REDIS_PASSWORD"
+    )
+  end
+  local password = parts.password and url.unescape(parts.password)
+    or os.getenv("HISCORE_REDIS_PASSWORD")
+  local options = {
+    host = parts.host,
+    port = tonumber(port),
+    db = tonumber(db),
+    username = (parts.user or "") ~= "" and url.unescape(parts.user) or nil,
+    password = password ~= "" and password or nil,
+    tls = parts.scheme:lower() == "rediss" and {} or nil,
+  }
+  for name, value in query:gmatch("([^&=]+)=?([^&]*)") do
+    if name == "prefix" then
+      options.prefix = url.unescape(value)
+    elseif TLS_PARAMETERS[name] and options.tls then
+      options.tls[name] = url.unescape(value)
+    else
+      failure.misuse("a Redis URL takes prefix, and with rediss:// cafile, certificate and key")
+    end
+  end
+  return options
+end

@@ -1,0 +1,94 @@
+-- A board's columns and values, from the words that a user gave.
+local failure = require "hiscore.cli.failure"
+local hiscore = require "hiscore"
+
+local values = {}
+
+local EXAMPLES = {
+  number = "a number, such as 1200 or 2.5",
+  integer = "a whole number of up to 64 bits",
+  duration = "a duration, such as 66.03 or 1:06.03",
+  time = "a time, such as 2026-03-31T17:00:00Z",
+}
+
+---Finds a column by its name, or else by its name or label in any case.
+---@param columns hiscore.Column[]
+---@param word string
+---@return hiscore.Column?
+function values.find_column(columns, word)
+  local lowered, similar = word:lower():match("^%s*(.-)%s*$"), nil
+  for _, column in ipairs(columns) do
+    if column[1] == word then
+      return column
+    elseif column[1]:lower() == lowered or (column.label or ""):lower() == lowered then
+      similar = similar or column
+    end
+  end
+  return similar
+end
+
+---@param columns hiscore.Column[]
+---@return string[]
+function values.names(columns)
+  local names = {}
+  for i, column in ipairs(columns) do
+    names[i] = column[1]
+  end
+  return names
+end
+
+---As `find_column`, but fails if there is none.
+---@param columns hiscore.Column[]
+---@param word string
+---@return hiscore.Column
+function values.column(columns, word)
+  local names = table.concat(values.names(columns), ", ")
+  return values.find_column(columns, word)
+    or failure.misuse('there is no column "%s"; the columns are %s', word, names)
+end
+
+---@param options hiscore.Options from `board:options()`
+---@return hiscore.Column[]
+function values.keys(options)
+  local keys = {}
+  for i, key in ipairs(options.order) do
+    keys[i] = values.column(options.columns, key:match("^(.*) "))
+  end
+  return keys
+end
+
+---Reads a value as a score file would have it.
+---@param column hiscore.Column
+---@param text string
+---@return string|number? value, string? message
+function values.parse(column, text)
+  if column.type == "string" then
+    return text
+  end
+  local board = not text:find("[%c,]")
+    and hiscore.parse(text, {
+      id = false,
+      order = {},
+      columns = { { "value", type = column.type } },
+      format = "{value}",
+      decimal = ".",
+    })
+  if board and #board == 1 then
+    return board:at(1).value
+  end
+  return nil, ('%s "%s" is not %s'):format(column[1], text:sub(1, 80), EXAMPLES[column.type])
+end
+
+---@param columns hiscore.Column[]
+---@param word string COLUMN=VALUE
+---@return string name, any value
+function values.assignment(columns, word)
+  local name, text = word:match("^([^=]+)=(.*)$")
+  if not name then
+    failure.misuse('"%s" should be COLUMN=VALUE', word)
+  end
+  local column = values.column(columns, name)
+  return column[1], (failure.check(values.parse(column, text)))
+end
+
+return values

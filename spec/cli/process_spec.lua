@@ -1,0 +1,108 @@
+local sqlite = require "hiscore.sqlite"
+
+describe("the command's process #system", function()
+  local command = require "spec.support.command"()
+
+  local function write_rows(name, count, score)
+    local lines = {}
+    for number = 1, count do
+      lines[number] = ("p%d\t%d\n"):format(number, score or number)
+    end
+    command.write(name, table.concat(lines))
+  end
+
+  it("has help with an example for each command, and completions", function()
+    local count = 0
+    for name in command.succeeds("--help"):match("Commands:(.*)"):gmatch("\n   (%l+)  ") do
+      if name ~= "completion" then
+        count = count + 1
+        assert.matches("Example:\n   hiscore " .. name, (command.succeeds(name .. " --help")))
+      end
+    end
+    assert.is_true(count >= 12)
+    for _, shell in ipairs { "bash", "zsh", "fish" } do
+      assert.matches("around", (command.succeeds("completion " .. shell)))
+    end
+    assert.equal("hiscore " .. require("hiscore")._VERSION .. "\n", (command.succeeds("--version")))
+  end)
+
+  it("gives status 2 and one line for wrong usage", function()
+    write_rows("f.tsv", 1)
+    for arguments, text in pairs {
+      ["shw f.tsv"] = "Did you mean 'show'",
+      ["show"] = 'see "hiscore show --help"',
+      ["show f.tsv --count 0"] = "whole number",
+      ["show f.tsv --page 2 --around p1"] = "can not be used together",
+      ["show f.tsv --keep most"] = "must be one of",
+      ["show f.tsv --encoding ebcdic"] = "--encoding",
+      ["show f.tsv --keep sum --capacity 3"] = "--capacity",
+      ["show f.tsv --columns name,score:money"] = "type",
+      ["submit f.tsv Ann -5"] = 'put "--" before it',
+      ["show http://example.invalid/"] = "redis://",
+    } do
+      command.refuses(2, text, arguments)
+    end
+    command.refuses(1, 'ends in ".db" or "/"', "submit game --board top --create Ann 1")
+  end)
+
+  it("ends quietly on a closed pipe, and fails on a full disk", function()
+    write_rows("f.tsv", 30000)
+    for _, prefix in ipairs { "", "trap '' PIPE; " } do
+      local result = command.shell(prefix .. "hiscore export f.tsv - --format json | head -n 1")
+      assert.same({ "[\n", "" }, { result.stdout, result.stderr })
+    end
+    command.refuses(1, "cannot write the output", "show f.tsv >/dev/full")
+  end)
+
+  it("stops at Ctrl-C with one line, and removes the board that it was making", function()
+    write_rows("f.tsv", 200000)
+    local result = command.shell([[
+      eval "$HISCORE import f.tsv new.db --board top --create &"
+      until [ "$(wc -c 2>/dev/null <new.db-wal || echo 0)" -gt 500000 ]; do sleep 0.01; done 2>/dev/null
+      kill -INT $!; wait $!; echo $?; ls]])
+    assert.same({ "1\nf.tsv\n", "hiscore: interrupted!\n" }, { result.stdout, result.stderr })
+  end)
+
+  it("shows progress only on a terminal", function()
+    write_rows("f.tsv", 20001)
+    local line = [[script -qec "$HISCORE import f.tsv new.db --board top --create" /dev/null]]
+    assert.matches(
+      "Importing [^\r]* 49%% of 20,001 rows.*\r\27%[Khiscore: created",
+      command.shell(line).stdout
+    )
+    assert.equal("", select(2, command.succeeds("copy new.db other.db")))
+  end)
+
+  it("refuses a total past its bound before the first batch", function()
+    local store = assert(sqlite.open(command.path("g.db")))
+    local board =
+      assert(store:board("top", { keep = "sum", columns = { "name", { "score", max = 9 } } }))
+    assert(board:submit("p10001", 5))
+    board:close()
+    store:close()
+    write_rows("f.tsv", 10001, 5)
+    command.refuses(1, "9", "import f.tsv g.db --board top")
+  end)
+
+  it("reads a backup without changing a byte, and finds damage that no board meets", function()
+    write_rows("f.tsv", 900)
+    command.succeeds("import f.tsv g.db --board top --create")
+    command.succeeds("submit g.db --board top Ann 1")
+    assert.equal(0, command.shell([[sqlite3 g.db "VACUUM INTO 'backup.db'"]]).status)
+    local sound = command.read("backup.db")
+    command.succeeds("check backup.db")
+    command.succeeds("copy backup.db restored.db")
+    assert.is_true(sound == command.read("backup.db"))
+
+    -- The header's count of free pages, which reading never uses.
+    command.write("backup.db", sound:sub(1, 36) .. "\0\0\0\7" .. sound:sub(41))
+    local result = command.shell("hiscore check backup.db")
+    assert.equal(1, result.status)
+    assert.matches("^hiscore: [^\n]*the database is damaged: [^\n]*backup\n$", result.stderr)
+    command.write("backup.db", sound:sub(1, 9000))
+    command.refuses(1, "restore the store", "show backup.db --board top")
+    command.refuses(1, "restore the store", "copy backup.db new.db")
+    command.write("backup.db", "")
+    command.refuses(1, "there is no store", "boards backup.db")
+  end)
+end)
