@@ -29,6 +29,11 @@ describe("the command, on a file", function()
     command.refuses(2, "Driver, Lap_time", "show laps.csv --order speed")
   end)
 
+  it("makes a file even for no rows", function()
+    command.succeeds("import - new.csv --create", "name,score\n")
+    assert.equal("name,score\n", command.read("new.csv"))
+  end)
+
   it("never drops a column that --columns leaves out", function()
     command.write("f.csv", "name,score,level\nAnn,1,2\n")
     command.refuses(1, 'drop the column "level"', "submit f.csv --columns name,score Bob 2")
@@ -59,7 +64,7 @@ describe("the command, on a file", function()
   end)
 
   it("draws a histogram of any scores", function()
-    for _, scores in ipairs { "a,5\nb,5\n", "a,0.1\nb,0.3\nc,0.7\n", "a,1e308\nb,-1e308\n", "a,0\n" } do
+    for _, scores in ipairs { "a,5\nb,5\n", "a,0.1\nb,0.3\n", "a,1e308\nb,-1e308\n", "a,0\n" } do
       command.write("f.csv", scores)
       local bars, counted = command.succeeds("stats f.csv"):match("share\n%-+\n(.*)"), 0
       for count in bars:gmatch(" *%S+ +(%d+)[^\n]*\n") do

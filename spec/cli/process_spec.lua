@@ -58,7 +58,7 @@ describe("the command's process #system", function()
     write_rows("f.tsv", 200000)
     local result = command.shell([[
       eval "$HISCORE import f.tsv new.db --board top --create &"
-      until [ "$(wc -c 2>/dev/null <new.db-wal || echo 0)" -gt 500000 ]; do sleep 0.01; done 2>/dev/null
+      until [ "$(cat new.db-wal 2>/dev/null | wc -c)" -gt 500000 ]; do sleep 0.01; done
       kill -INT $!; wait $!; echo $?; ls]])
     assert.same({ "1\nf.tsv\n", "hiscore: interrupted!\n" }, { result.stdout, result.stderr })
   end)

@@ -91,7 +91,7 @@ return function(command, kind)
   it("creates nothing by reading, by writing without --create, or for a bad score", function()
     for _ = 1, 2 do -- before the store exists, and after
       local place = place_of("typo")
-      for _, line in ipairs { "show %s", "stats %s", "export %s o.csv", "remove %s Ann", "seal %s" } do
+      for _, line in ipairs { "show %s", "stats %s", "export %s -", "remove %s A", "seal %s" } do
         command.refuses(1, "there is no ", line:format(place))
       end
       command.refuses(1, "", "check " .. place)

@@ -39,31 +39,30 @@ end
 ---@param command table from argparse
 ---@param format_help? string where --format means more than the layout of the file that is read
 function flags.declare(command, format_help)
-  local function option(name, argument, help)
-    local declared = command:option(name, help):overwrite(false)
-    return argument and declared:argname(argument) or declared
+  local function option(name, argument, convert, help)
+    return command:option(name, help):overwrite(false):argname(argument):convert(convert)
   end
+  local function choice(name, choices, help)
+    return command:option(name, help):overwrite(false):choices(choices)
+  end
+  format_help = format_help or 'tsv, csv or a template such as "{name}: {score}".'
   command:group(
     "Rules of a file or a new board",
-    option("--order", "KEYS", 'The keys, such as "score,time asc".'):convert(split_list),
-    option("--keep", nil, "What a player's next score does."):choices { "all", "best", "last", "sum" },
-    option("--ties", nil, "How equal rows are ranked."):choices { "ordinal", "competition", "dense" },
-    option("--capacity", "N", "The most rows to hold."):convert(flags.positive_integer),
-    option("--id", "COLUMN", 'The column that names the player, or "false".'),
-    option("--columns", "LIST", 'Every column, such as "name,time:duration,car:string".'):convert(
-      split_list
-    ),
-    option("--groups", "LIST", "The columns to rank within."):convert(split_list)
+    option("--order", "KEYS", split_list, 'The keys, such as "score,time asc".'),
+    choice("--keep", { "all", "best", "last", "sum" }, "What a player's next score does."),
+    choice("--ties", { "ordinal", "competition", "dense" }, "How equal rows are ranked."),
+    option("--capacity", "N", flags.positive_integer, "The most rows to hold."),
+    option("--id", "COLUMN", tostring, 'The column that names the player, or "false".'),
+    option("--columns", "LIST", split_list, 'Every column, such as "name,score,car:string".'),
+    option("--groups", "LIST", split_list, "The columns to rank within.")
   )
   command:group(
     "Reading a file",
-    option("--format", "FORMAT", format_help or 'tsv, csv or a template such as "{name}: {score}".'):convert(
-      unescape
-    ),
-    option("--header", nil, "Whether the first line holds labels."):choices { "true", "false" },
-    option("--decimal", "MARK", 'The decimal mark, "." or ",".'):choices { ".", "," },
-    option("--encoding", "NAME", "utf-8, utf-16le, utf-16be or windows-1252."),
-    option("--on-error", nil, "What a bad line does."):choices { "fail", "skip" }
+    option("--format", "FORMAT", unescape, format_help),
+    choice("--header", { "true", "false" }, "Whether the first line holds labels."),
+    option("--decimal", "MARK", tostring, 'The decimal mark, "." or ",".'),
+    option("--encoding", "NAME", tostring, "utf-8, utf-16le, utf-16be or windows-1252."),
+    choice("--on-error", { "fail", "skip" }, "What a bad line does.")
   )
 end
 

@@ -123,6 +123,9 @@ function Place:create(options, fill, is_own_count)
       self.board = failure.check(hiscore.open(self.location.path, options))
     end
     fill(stores.close_later(self.board))
+    if #self.board == 0 and not self.store then -- only a write makes the file
+      failure.check(self.board:save(self.location.path))
+    end
   end, function()
     local count = self.board and #self.board or 0
     if count > 0 and not (self.store and is_own_count and is_own_count(count)) then
