@@ -1,6 +1,7 @@
 # make             build build/5.4/hiscore.so, and the same for `lua` if that is another version
 # make setup       install what the build, the specs and the rocks need (Debian and Ubuntu)
 # make demo        run the three programs
+# make serve       run a leaderboard server on 127.0.0.1:8080; SERVE gives its arguments
 # make install     install the rocks and the `hiscore` command, for the system or else the user
 # make rock        pack the source rocks into build/; GIT_URL is the source of those in build/git/
 # make amalgam     generate build/hiscore.c, the module as one file for static linking
@@ -14,6 +15,7 @@
 # make test-rock   install the rocks in three ways, and run the examples on them
 # make test-hosts  run the specs on every Lua, and the module in LÖVE, Luanti, Wine and others
 # make test-redis  run the specs that need real Redis and Valkey servers and clusters
+# make test-server run the specs of the server and its client, also under the sanitizers
 # make bench       run the benchmarks; BENCH="rows=10000000 parts=peers" chooses others
 # make lint        check format, style and types; `make format` mends the format
 # make redis-scripts  join the Redis scripts into the module that ships them
@@ -52,6 +54,8 @@ OBJECTS := $(SOURCES:csrc/%.c=$(BUILD)/objects/%.o)
 MODULE := $(BUILD)/hiscore.so
 SQLITE_OBJECTS := $(patsubst csrc/%.c,$(BUILD)/objects/%.o,$(wildcard csrc/sqlite/*.c))
 SQLITE_MODULE := $(BUILD)/hiscore/sqlite_driver.so
+HTTP_OBJECTS := $(patsubst csrc/%.c,$(BUILD)/objects/%.o,$(wildcard csrc/http/*.c))
+HTTP_MODULE := $(BUILD)/hiscore/http.so
 HOST := $(BUILD)/host/lua
 FAULTS := $(BUILD)/faults.so
 
@@ -68,8 +72,8 @@ endif
 
 export HISCORE_BUILD = $(abspath $(BUILD))
 
-.PHONY: all other-lua sqlite host setup demo install rock amalgam clean test sanitize coverage fuzz \
-	test-stress test-rock test-hosts test-redis bench lint format redis-scripts unicode
+.PHONY: all other-lua sqlite server serve host setup demo install rock amalgam clean test sanitize coverage fuzz \
+	test-stress test-rock test-hosts test-redis test-server bench lint format redis-scripts unicode
 .DELETE_ON_ERROR:
 
 # The SQLite library is built where SQLite is found. That is asked only after `setup`.
@@ -89,11 +93,21 @@ $(SQLITE_MODULE): $(SQLITE_OBJECTS)
 	@mkdir -p $(@D)
 	@$(CC) $(SHARED) $(CFLAGS) $(LDFLAGS) -o $@ $(SQLITE_OBJECTS) -lsqlite3
 
+server: $(MODULE) $(SQLITE_MODULE) $(HTTP_MODULE)
+
+$(HTTP_MODULE): $(HTTP_OBJECTS)
+	@mkdir -p $(@D)
+	@$(CC) $(SHARED) $(CFLAGS) $(LDFLAGS) -o $@ $(HTTP_OBJECTS) -lmicrohttpd
+
+serve: server
+	@exec $(LUA) tools/hiscore serve $(SERVE)
+
 $(MODULE): $(OBJECTS)
 	@$(CC) $(SHARED) $(CFLAGS) $(LDFLAGS) -o $@ $(OBJECTS)
 
 # Only the binding gets Lua's headers, so the compiler keeps Lua out of the other layers.
-$(BUILD)/objects/binding/%.o $(BUILD)/objects/sqlite/%.o: LAYER_CFLAGS = $(LUA_CFLAGS)
+$(BUILD)/objects/binding/%.o $(BUILD)/objects/sqlite/%.o $(BUILD)/objects/http/%.o: \
+	LAYER_CFLAGS = $(LUA_CFLAGS)
 
 # Announces a build, or says what to do about a missing compiler or Lua header.
 $(BUILD)/objects/toolchain-found: $(wildcard csrc/*/*.[ch] csrc/*/*/*.[ch]) Makefile | $(AFTER_SETUP)
@@ -107,7 +121,7 @@ $(BUILD)/objects/%.o: csrc/%.c Makefile | $(AFTER_SETUP) $(BUILD)/objects/toolch
 	@mkdir -p $(@D)
 	@$(CC) $(BASE_CFLAGS) $(LAYER_CFLAGS) $(CPPFLAGS) $(CFLAGS) -fPIC -MMD -MP -c -o $@ $<
 
--include $(OBJECTS:.o=.d) $(SQLITE_OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(SQLITE_OBJECTS:.o=.d) $(HTTP_OBJECTS:.o=.d)
 
 # The interpreter that some specs run their scripts in, and the library that fails their file calls.
 host: $(HOST) $(FAULTS)
@@ -128,7 +142,8 @@ amalgam: | $(AFTER_SETUP)
 
 setup:
 	@CC='$(CC)' sh tools/setup $(LUA) $(LUA_PACKAGE) luarocks=luarocks zip=zip \
-		argparse@lua-argparse dkjson@lua-dkjson socket@lua-socket
+		argparse@lua-argparse dkjson@lua-dkjson socket@lua-socket \
+		cjson@lua-cjson openssl.rand@lua-luaossl libmicrohttpd-dev
 	@other=$$($(FIND_OTHER_LUA)) || exit 0; CC='$(CC)' sh tools/setup lua $$other || \
 		echo 'Going on for $(LUA) alone, without "lua".'
 
@@ -199,6 +214,9 @@ test-hosts: | $(AFTER_SETUP)
 test-redis: | $(AFTER_SETUP)
 	@bash .ci/redis
 
+test-server: | $(AFTER_SETUP)
+	@bash .ci/server
+
 test-rock: | $(AFTER_SETUP)
 	@sh .ci/test-rock $(LUA)
 
@@ -221,4 +239,5 @@ unicode: | $(AFTER_SETUP)
 clean:
 	rm -rf build
 	rm -f hiscore.so hiscore/sqlite_driver.so $(SOURCES:.c=.o) csrc/sqlite/*.o
+	rm -f hiscore/http.so csrc/http/*.o
 	@[ ! -d hiscore ] || rmdir hiscore

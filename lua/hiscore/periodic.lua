@@ -483,6 +483,17 @@ function Periodic:get(key)
   return self:find(number)
 end
 
+---The period of any time. It asks nothing of the store.
+---@param time number
+---@return hiscore.Period
+function Periodic:period(time)
+  check_self(self)
+  if not calendar.is_time(time) then
+    error(complaint("time", "a Unix time in seconds", time), 2)
+  end
+  return self.calendar:period(self.calendar:number_at(time))
+end
+
 ---@return hiscore.Period[] # the stored ones, newest first
 function Periodic:periods()
   check_self(self)

@@ -25,6 +25,19 @@ local COMMANDS = {
   "copy",
   "check",
 }
+local SERVER_COMMANDS = { "serve", "players", "ban", "unban", "rename" }
+
+---@type hiscore.cli.Command
+local WITHOUT_SERVER = {
+  summary = "(Needs the rock hiscore-server.)",
+  example = "--help",
+  declare = function(command)
+    command:handle_options(false):argument("ARGUMENT"):args("*")
+  end,
+  run = function(args)
+    failure.stop('"%s" needs the rock hiscore-server, which "make install" installs', args.command)
+  end,
+}
 
 ---@return table parser, table<string, hiscore.cli.Command>
 local function make_parser()
@@ -35,11 +48,17 @@ local function make_parser()
     :usage_max_width(80)
   parser:flag("--version", "Show the release and exit.")
   local commands = {}
-  for _, name in ipairs(COMMANDS) do
-    local command = require("hiscore.cli.commands." .. name)
+  local function add(name, command)
     local example = ("Example:\n   hiscore %s %s"):format(name, command.example)
     command.declare(parser:command(name, command.summary):epilog(example))
     commands[name] = command
+  end
+  for _, name in ipairs(COMMANDS) do
+    add(name, require("hiscore.cli.commands." .. name))
+  end
+  for _, name in ipairs(SERVER_COMMANDS) do
+    local is_installed, command = pcall(require, "hiscore.server.commands." .. name)
+    add(name, is_installed and command or WITHOUT_SERVER)
   end
   parser:add_complete_command { summary = "Print the completions for bash, zsh or fish." }
   return parser, commands

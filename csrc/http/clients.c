@@ -1,0 +1,104 @@
+#define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier) */
+
+#include "http/clients.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+double hs_seconds_now(void) {
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+void hs_start_clients(hs_clients *clients, size_t most) {
+    *clients =
+        (hs_clients){.ring = {.older = &clients->ring, .newer = &clients->ring}, .most = most};
+}
+
+static void join_ring(hs_clients *clients, hs_client *client) {
+    client->since = hs_seconds_now();
+    client->older = clients->ring.older;
+    client->newer = &clients->ring;
+    client->older->newer = client;
+    client->newer->older = client;
+    clients->count++;
+}
+
+static void leave_ring(hs_clients *clients, hs_client *client) {
+    client->older->newer = client->newer;
+    client->newer->older = client->older;
+    client->older = client->newer = NULL;
+    clients->count--;
+}
+
+/* libmicrohttpd then sees the connection end, and closes it. */
+static void cut_off_oldest(hs_clients *clients) {
+    shutdown(clients->ring.newer->socket, SHUT_RDWR);
+    leave_ring(clients, clients->ring.newer);
+}
+
+hs_client *hs_add_client(hs_clients *clients, int socket, hs_address address) {
+    hs_client *client = calloc(1, sizeof *client);
+    if (client) {
+        if (clients->count >= clients->most) {
+            cut_off_oldest(clients);
+        }
+        client->socket = socket;
+        client->address = address;
+        join_ring(clients, client);
+    }
+    return client;
+}
+
+void hs_remove_client(hs_clients *clients, hs_client *client) {
+    if (client->newer) {
+        leave_ring(clients, client);
+    }
+    free(client->body);
+    free(client);
+}
+
+void hs_restart_client(hs_clients *clients, hs_client *client, bool is_asking) {
+    free(client->body);
+    client->body = NULL;
+    client->body_length = client->body_room = 0;
+    client->has_headers = client->is_too_large = false;
+    client->is_asking = is_asking;
+    if (client->newer) {
+        leave_ring(clients, client);
+        join_ring(clients, client);
+    }
+}
+
+void hs_add_to_body(hs_client *client, const char *bytes, size_t length, size_t most) {
+    size_t needed = client->body_length + length;
+    client->is_too_large = client->is_too_large || needed > most;
+    if (!client->is_too_large && needed > client->body_room) {
+        size_t room = needed > most / 2 ? most : 2 * needed;
+        char *body = realloc(client->body, room);
+        client->is_too_large = !body;
+        client->body = body ? body : client->body;
+        client->body_room = room;
+    }
+    if (!client->is_too_large) {
+        memcpy(client->body + client->body_length, bytes, length);
+        client->body_length = needed;
+    }
+}
+
+void hs_cut_off_slow_clients(hs_clients *clients, double seconds) {
+    double now = hs_seconds_now();
+    while (clients->count > 0 && now - clients->ring.newer->since > seconds) {
+        cut_off_oldest(clients);
+    }
+}
+
+bool hs_is_any_client_asking(const hs_clients *clients) {
+    const hs_client *client = clients->ring.newer;
+    while (client != &clients->ring && !client->is_asking) {
+        client = client->newer;
+    }
+    return client != &clients->ring;
+}

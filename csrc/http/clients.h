@@ -1,0 +1,39 @@
+/* The open connections, and when each is cut off. libmicrohttpd's own timeout counts only silence,
+ * so a client that sends a byte now and then could otherwise hold its place for ever. */
+#ifndef HS_HTTP_CLIENTS_H
+#define HS_HTTP_CLIENTS_H
+
+#include "http/address.h"
+
+typedef struct hs_client {
+    struct hs_client *older, *newer; /* NULL once it has been cut off */
+    double since;                    /* when its request began, or its wait for one */
+    int socket;
+    hs_address address;
+    bool is_asking;   /* from a request's first line until the reply is sent */
+    bool has_headers; /* of that request */
+    bool is_too_large;
+    char *body;
+    size_t body_length, body_room;
+} hs_client;
+
+typedef struct hs_clients {
+    hs_client ring; /* no client: its `newer` is the oldest, and its `older` the newest */
+    size_t count, most;
+} hs_clients;
+
+HS_INTERNAL void hs_start_clients(hs_clients *clients, size_t most);
+/* Makes room, if there is none, by cutting off the oldest. NULL when memory runs out. */
+HS_INTERNAL hs_client *hs_add_client(hs_clients *clients, int socket, hs_address address);
+HS_INTERNAL void hs_remove_client(hs_clients *clients, hs_client *client);
+
+/* Forgets the last request, and starts the client's time anew. */
+HS_INTERNAL void hs_restart_client(hs_clients *clients, hs_client *client, bool is_asking);
+/* Past `most` bytes, or without memory, it sets `is_too_large` instead. */
+HS_INTERNAL void hs_add_to_body(hs_client *client, const char *bytes, size_t length, size_t most);
+
+HS_INTERNAL void hs_cut_off_slow_clients(hs_clients *clients, double seconds);
+HS_INTERNAL bool hs_is_any_client_asking(const hs_clients *clients);
+HS_INTERNAL double hs_seconds_now(void);
+
+#endif

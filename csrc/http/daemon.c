@@ -1,0 +1,249 @@
+/* The opener of `hiscore.http`: libmicrohttpd on the calling thread, with one Lua handler.
+ * lua/meta/http.lua describes its functions. It links none of hiscore's other code. */
+#define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier) */
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "http/exchange.h"
+
+enum { SETTINGS = 1, HANDLER, ON_LISTENING, RUN_EXCHANGE };
+enum {
+    TICK_MILLISECONDS = 100,
+    SPARE_CONNECTIONS = 16, /* for those that have been cut off, and are not yet closed */
+    SPARE_DESCRIPTORS = 64,
+    /* A client that is still sending may miss an early reply, so a smaller body is read first. */
+    MOST_BYTES_DISCARDED = 1 << 20,
+};
+#define LARGEST_LIMIT 1e9
+#define MOST_SECONDS_TO_STOP 10.0
+
+typedef struct server {
+    lua_State *L;
+    struct MHD_Daemon *daemon;
+    hs_clients clients;
+    size_t most_body_bytes;
+    double timeout;
+} server;
+
+static hs_client *client_of(struct MHD_Connection *connection) {
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
+static void on_connection(void *context, struct MHD_Connection *connection, void **client,
+                          enum MHD_ConnectionNotificationCode event) {
+    server *self = context;
+    if (event == MHD_CONNECTION_NOTIFY_STARTED) {
+        int socket =
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+        const struct sockaddr *peer =
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
+        *client = hs_add_client(&self->clients, socket, hs_address_of_peer(peer));
+        if (!*client) {
+            shutdown(socket, SHUT_RDWR);
+        }
+    } else if (*client) {
+        hs_remove_client(&self->clients, *client);
+        *client = NULL;
+    }
+}
+
+static void *on_first_line(void *context, const char *target, struct MHD_Connection *connection) {
+    server *self = context;
+    hs_client *client = client_of(connection);
+    (void)target;
+    if (client) {
+        hs_restart_client(&self->clients, client, true);
+    }
+    return client;
+}
+
+static void on_reply_sent(void *context, struct MHD_Connection *connection, void **client,
+                          enum MHD_RequestTerminationCode reason) {
+    server *self = context;
+    (void)connection, (void)reason;
+    if (*client) {
+        hs_restart_client(&self->clients, *client, false);
+    }
+}
+
+/* A handler that fails gets its connection closed. */
+static enum MHD_Result reply(server *self, hs_exchange exchange) {
+    lua_State *L = self->L;
+    int top = lua_gettop(L);
+    lua_pushvalue(L, RUN_EXCHANGE);
+    lua_pushvalue(L, HANDLER);
+    lua_pushlightuserdata(L, &exchange);
+    enum MHD_Result result =
+        lua_pcall(L, 2, 0, 0) == 0
+            ? MHD_queue_response(exchange.connection, exchange.status, exchange.response)
+            : MHD_NO;
+    if (exchange.response) {
+        MHD_destroy_response(exchange.response);
+    }
+    lua_settop(L, top);
+    return result;
+}
+
+/* Called after the headers, for each part of the body, and after the body. */
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
+                                  const char *path, const char *method, const char *version,
+                                  const char *part, size_t *part_length, void **state) {
+    server *self = context;
+    hs_client *client = *state;
+    (void)version;
+    if (!client) {
+        return MHD_NO;
+    }
+    if (!client->has_headers) {
+        const char *stated =
+            MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Content-Length");
+        unsigned long long length = stated ? strtoull(stated, NULL, 10) : 0;
+        client->has_headers = true;
+        client->is_too_large = length > self->most_body_bytes;
+        if (!client->is_too_large || length <= MOST_BYTES_DISCARDED) {
+            return MHD_YES;
+        }
+    } else if (*part_length > 0) {
+        hs_add_to_body(client, part, *part_length, self->most_body_bytes);
+        *part_length = 0;
+        return MHD_YES;
+    }
+    return reply(self, (hs_exchange){connection, client, method, path, NULL, 0});
+}
+
+static bool is_told_to_stop(void) {
+    sigset_t pending;
+    sigpending(&pending);
+    return sigismember(&pending, SIGTERM) == 1 || sigismember(&pending, SIGINT) == 1;
+}
+
+static void run_once(server *self) {
+    MHD_run_wait(self->daemon, TICK_MILLISECONDS);
+    hs_cut_off_slow_clients(&self->clients, self->timeout);
+}
+
+static void run_until_signal(server *self) {
+    while (!is_told_to_stop()) {
+        run_once(self);
+    }
+    MHD_run_wait(self->daemon, 0); /* takes up those that were already waiting */
+    close(MHD_quiesce_daemon(self->daemon));
+    double start = hs_seconds_now();
+    do {
+        run_once(self);
+    } while (hs_is_any_client_asking(&self->clients) &&
+             hs_seconds_now() - start < MOST_SECONDS_TO_STOP);
+}
+
+static double limit_setting(lua_State *L, const char *name) {
+    lua_getfield(L, SETTINGS, name);
+    double limit = luaL_checknumber(L, -1);
+    lua_pop(L, 1);
+    return limit < LARGEST_LIMIT ? limit : LARGEST_LIMIT;
+}
+
+/* The settings keep the string alive. */
+static const char *text_setting(lua_State *L, const char *name) {
+    lua_getfield(L, SETTINGS, name);
+    const char *text = lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : NULL;
+    lua_pop(L, 1);
+    return text;
+}
+
+/* Raises the process's limit on descriptors as far as it may, and stays within it. */
+static size_t affordable_connections(size_t wanted) {
+    const size_t spare = SPARE_CONNECTIONS + SPARE_DESCRIPTORS;
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    if (limit.rlim_cur < wanted + spare) {
+        limit.rlim_cur = limit.rlim_max < wanted + spare ? limit.rlim_max : wanted + spare;
+        setrlimit(RLIMIT_NOFILE, &limit);
+        getrlimit(RLIMIT_NOFILE, &limit);
+    }
+    size_t most = limit.rlim_cur > spare ? (size_t)limit.rlim_cur - spare : 1;
+    return most < wanted ? most : wanted;
+}
+
+static int return_problem(lua_State *L, const char *problem) {
+    lua_pushnil(L);
+    lua_pushstring(L, problem);
+    return 2;
+}
+
+static int serve_function(lua_State *L) {
+    luaL_checktype(L, SETTINGS, LUA_TTABLE);
+    luaL_checktype(L, HANDLER, LUA_TFUNCTION);
+    luaL_checktype(L, ON_LISTENING, LUA_TFUNCTION);
+    lua_settop(L, ON_LISTENING);
+    lua_pushcfunction(L, hs_run_exchange);
+    server self = {.L = L,
+                   .most_body_bytes = (size_t)limit_setting(L, "body"),
+                   .timeout = limit_setting(L, "timeout")};
+    hs_start_clients(&self.clients,
+                     affordable_connections((size_t)limit_setting(L, "connections")));
+    const char *certificate = text_setting(L, "certificate"), *key = text_setting(L, "key");
+    const char *problem = NULL;
+    int port = (int)limit_setting(L, "port");
+    int listener = hs_listen(text_setting(L, "address"), &port, &problem);
+    if (listener < 0) {
+        return return_problem(L, problem);
+    }
+    struct MHD_OptionItem tls[] = {
+        {certificate ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, (void *)certificate},
+        {MHD_OPTION_HTTPS_MEM_KEY, 0, (void *)key},
+        {MHD_OPTION_END, 0, NULL}};
+    self.daemon = MHD_start_daemon(
+        MHD_USE_AUTO | (certificate ? MHD_USE_TLS : 0), 0, NULL, NULL, on_request, &self,
+        MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_CONNECTION_LIMIT,
+        (unsigned)(self.clients.most + SPARE_CONNECTIONS), MHD_OPTION_NOTIFY_CONNECTION,
+        on_connection, &self, MHD_OPTION_URI_LOG_CALLBACK, on_first_line, &self,
+        MHD_OPTION_NOTIFY_COMPLETED, on_reply_sent, &self, MHD_OPTION_ARRAY, tls, MHD_OPTION_END);
+    if (!self.daemon) { /* It may have closed the listener, so that is left alone. */
+        return return_problem(L, certificate ? "tls needs a certificate and its key, both as PEM"
+                                             : "libmicrohttpd could not start");
+    }
+
+    /* Blocked, these wait until the loop looks for them, and need no handler. They stay so, which
+     * lets the caller close its store in peace. */
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGPIPE);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+
+    lua_pushvalue(L, ON_LISTENING);
+    lua_pushinteger(L, port);
+    bool is_announced = lua_pcall(L, 1, 0, 0) == 0;
+    if (is_announced) {
+        run_until_signal(&self);
+        lua_pushboolean(L, true);
+    }
+    MHD_stop_daemon(self.daemon);
+    return is_announced ? 1 : lua_error(L);
+}
+
+static int address_function(lua_State *L) {
+    hs_address address;
+    if (!hs_parse_address(luaL_checkstring(L, 1), &address)) {
+        return 0;
+    }
+    lua_pushstring(L, address.text);
+    lua_pushstring(L, address.network);
+    return 2;
+}
+
+HS_EXPORT int luaopen_hiscore_http(lua_State *L);
+
+int luaopen_hiscore_http(lua_State *L) {
+    hs_check_lua_version(L, "hiscore-server");
+    lua_newtable(L);
+    lua_pushcfunction(L, serve_function);
+    lua_setfield(L, -2, "serve");
+    lua_pushcfunction(L, address_function);
+    lua_setfield(L, -2, "address");
+    return 1;
+}

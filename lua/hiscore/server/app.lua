@@ -1,0 +1,94 @@
+-- What a running server holds: its store, boards, players and rates.
+local Board = require "hiscore.server.board"
+local Players = require "hiscore.server.players"
+local failure = require "hiscore.cli.failure"
+local new_rate = require "hiscore.server.rates"
+local redefine = require "hiscore.server.redefine"
+local redis_url = require "hiscore.cli.redis_url"
+local refusal = require "hiscore.server.refusal"
+local secrets = require "hiscore.server.secrets"
+local stores = require "hiscore.cli.stores"
+
+-- Every other request waits while one waits for the store, so this is shorter than a board's own.
+local STORE_TIMEOUT = 2
+
+---@class hiscore.server.App
+---@field config hiscore.server.Config
+---@field boards hiscore.server.Board[]
+---@field players hiscore.server.Players
+---@field admin_hash? string
+---@field count_request fun(network: string, now: integer)
+---@field count_write fun(id: string, now: integer)
+---@field count_new_player fun(network: string, now: integer)
+---@field private by_name table<string, hiscore.server.Board>
+---@field private is_remote boolean
+---@field private timed_out_at number
+local App = {}
+App.__index = App
+
+---@param location hiscore.cli.Location
+---@return hiscore.Store
+local function open_store(location)
+  if location.kind == "redis" then
+    local options = redis_url(location.path)
+    options.timeout = STORE_TIMEOUT
+    return (failure.check(require("hiscore.redis").connect(options)))
+  elseif location.kind == "folder" then
+    failure.stop("the setting store must be an SQLite file or a Redis URL, not a folder")
+  end
+  return (failure.check(stores.sqlite().open(location.path, { timeout = STORE_TIMEOUT })))
+end
+
+---@param config hiscore.server.Config
+---@param admin_token? string
+---@return hiscore.server.App
+function App.open(config, admin_token)
+  local location, limits = stores.locate(config.store), config.limits
+  local store = stores.close_later(open_store(location))
+  local self = setmetatable({
+    config = config,
+    boards = {},
+    by_name = {},
+    admin_hash = admin_token and secrets.hash(admin_token),
+    count_request = new_rate("requests a minute", limits.requests, 60),
+    count_write = new_rate("writes a minute", limits.writes, 60),
+    count_new_player = new_rate("new players an hour", limits.players, 3600),
+    is_remote = location.kind == "redis",
+    timed_out_at = -math.huge,
+  }, App)
+  local has_scores = false
+  for i, opened in ipairs(redefine(store, config.boards)) do
+    has_scores = has_scores or #opened > 0
+    self.boards[i] = Board.new(store, config.boards[i], opened)
+    self.by_name[config.boards[i].name] = self.boards[i]
+  end
+  self.players = Players.open(store, not has_scores)
+    or failure.stop(
+      '%s has scores but no board "_players"; restore it from a backup',
+      location.name
+    )
+  return self
+end
+
+---@param name string
+---@return hiscore.server.Board
+function App:board(name)
+  return self.by_name[name]
+    or refusal.raise("not_found", "there is no board %s", refusal.quote(name))
+end
+
+---@param started_at integer when the request began
+function App:note_failure(started_at)
+  if self.is_remote and os.time() - started_at >= STORE_TIMEOUT then
+    self.timed_out_at = os.time()
+  end
+end
+
+---After Redis has kept one request waiting, those behind it are refused at once.
+---@param now integer
+---@return boolean
+function App:is_resting(now)
+  return math.abs(now - self.timed_out_at) <= 1
+end
+
+return App

@@ -1,0 +1,78 @@
+-- Reads a request's JSON and parameters. Whatever a route does not know is refused.
+local cjson = require("cjson").new()
+local refusal = require "hiscore.server.refusal"
+
+local input = {}
+
+cjson.decode_invalid_numbers(false)
+cjson.decode_max_depth(8)
+
+---Checks an object's members, and takes out those that are null.
+---@param object table
+---@param types table<string, string> such as "number" or "number or string"
+---@param noun string what a member is called
+---@return table
+function input.members(object, types, noun)
+  for name, value in pairs(object) do
+    if type(name) ~= "string" then
+      refusal.raise("bad_request", "expected an object of %ss, not a list", noun)
+    elseif not types[name] then
+      refusal.raise("bad_request", "unknown %s %s", noun, refusal.quote(name))
+    elseif value == cjson.null then
+      object[name] = nil
+    elseif not types[name]:find(type(value) == "table" and "object" or type(value), 1, true) then
+      refusal.raise(
+        "bad_request",
+        "the %s %s must be of type %s",
+        noun,
+        refusal.quote(name),
+        types[name]
+      )
+    end
+  end
+  return object
+end
+
+---@param request hiscore.server.Request
+---@param types table<string, string>
+---@return table
+function input.body(request, types)
+  local is_json, body = pcall(cjson.decode, request.body)
+  if not is_json or type(body) ~= "table" or request.body:find("\0", 1, true) then
+    refusal.raise("bad_request", "the body must be a JSON object")
+  end
+  return input.members(body, types, "field")
+end
+
+---@param query string[] names and values by turns
+---@param known table<string, true>
+---@return table<string, string>
+function input.parameters(query, known)
+  local parameters = {}
+  for index = 1, #query, 2 do
+    local name = query[index]
+    if not known[name] and name ~= "" then
+      refusal.raise("bad_request", "unknown parameter %s", refusal.quote(name))
+    elseif parameters[name] then
+      refusal.raise("bad_request", "the parameter %s is there twice", refusal.quote(name))
+    end
+    parameters[name] = query[index + 1]
+  end
+  return parameters
+end
+
+---@param parameters table<string, string>
+---@param name string
+---@param most number
+---@return integer?
+function input.whole(parameters, name, most)
+  local text = parameters[name]
+  local number = text and (#text <= 10 and text:find("^%d+$") and tonumber(text) or 0)
+  most = math.min(most, 2 ^ 31 - 2)
+  if number and (number < 1 or number > most) then
+    refusal.raise("bad_request", "%s must be a whole number from 1 to %d", name, most)
+  end
+  return number --[[@as integer?]]
+end
+
+return input

@@ -1,0 +1,106 @@
+-- Chooses the rows that a query asks for. The API and the pages both show them.
+local Players = require "hiscore.server.players"
+local input = require "hiscore.server.input"
+local refusal = require "hiscore.server.refusal"
+local values = require "hiscore.cli.values"
+
+---@class hiscore.server.Listing
+---@field view hiscore.View all the rows that pass the filters
+---@field total integer
+---@field rows hiscore.Row[]
+---@field period? hiscore.Period
+---@field mine? hiscore.Row
+---@field names table<string, string> by id
+
+---@param id string
+---@param parameter string
+---@return string
+local function checked_id(id, parameter)
+  if not Players.is_id(id) then
+    refusal.raise("bad_request", "%s takes ids of players, not %s", parameter, refusal.quote(id))
+  end
+  return id
+end
+
+---@param board hiscore.Board
+---@param group string COLUMN:VALUE
+---@param most_bytes number
+---@return hiscore.View
+local function group_of(board, group, most_bytes)
+  local options = board:options()
+  local name, text = group:match("^([^:]*):(.*)$")
+  for _, grouped in ipairs(options.groups or {}) do
+    if grouped == name then
+      local value = values.parse(values.column(options.columns, name), text)
+      local is_valid, view = pcall(board.group, board, name, #text <= most_bytes and value or nil)
+      return is_valid and view
+        or refusal.raise("bad_request", "no group can be %s", refusal.quote(text))
+    end
+  end
+  return refusal.raise("bad_request", "group must be COLUMN:VALUE, with one of the board's groups")
+end
+
+---A board of its own, so that ranks and positions are among those players.
+---@param board hiscore.server.Board
+---@param view hiscore.View
+---@param list string
+---@param most number
+---@return hiscore.View
+local function among(board, view, list, most)
+  local ids = {}
+  for id in list:gmatch("[^,]+") do
+    ids[#ids + 1] = checked_id(id, "among")
+  end
+  if #ids > most then
+    refusal.raise("bad_request", "among takes at most %d ids", most)
+  end
+  local friends = board:new_unbounded()
+  refusal.check(friends:submit_all(view:among(ids)))
+  return friends
+end
+
+---@param request hiscore.server.Request
+---@param board hiscore.server.Board
+---@param parameters table<string, string> of first, count, around, among, group and period
+---@param caller_id? string
+---@return hiscore.server.Listing
+return function(request, board, parameters, caller_id)
+  local limits = request.app.config.limits
+  local first = input.whole(parameters, "first", math.huge)
+  local count = input.whole(parameters, "count", limits.rows) or math.min(10, limits.rows)
+  local around = parameters.around
+  if around and first then
+    refusal.raise("bad_request", "first and around do not go together")
+  end
+  around = around and checked_id(around == "me" and caller_id or around, "around")
+
+  local stored, period = board:to_read(parameters.period, request.now)
+  ---@type hiscore.View
+  local view = stored
+  if parameters.group then
+    view = group_of(stored, parameters.group, math.max(limits.string, 20))
+  end
+  if parameters.among then
+    view = among(board, view, parameters.among, limits.rows)
+  end
+  local above = math.floor((count - 1) / 2)
+  local rows = around and view:around(around, above, count - 1 - above) or {}
+  if #rows == 0 then
+    rows = view:range(first or 1, (first or 1) + count - 1)
+  end
+
+  local mine = caller_id and view:get(caller_id)
+  rows[#rows + 1] = mine -- for its name
+  local names = request.app.players:names_of(rows)
+  if mine then
+    rows[#rows] = nil
+  end
+  return {
+    view = view,
+    total = view:count(),
+    rows = rows,
+    period = period,
+    mine = mine,
+    names = names,
+  }
+end

@@ -1,0 +1,35 @@
+-- What a player may be called.
+local hiscore = require "hiscore"
+local refusal = require "hiscore.server.refusal"
+
+-- Those that set the direction of text, and the line and paragraph separators.
+local CONTROLS = { "\216\156", "\226\128[\142\143\168-\174]", "\226\129[\166-\169]" }
+local BLANK_BRAILLE = "\226\160\128"
+
+---@param name string
+---@param length? number in visible characters
+---@return string? # the name as a board would hold it: trimmed, and cut to that length
+local function as_id(name, length)
+  local board = hiscore.new { name_length = length }
+  return board:submit(name, 0) and board:at(1).name or nil
+end
+
+---@param name string
+---@param most_characters number
+---@return string # without white space around it
+return function(name, most_characters)
+  local trimmed = as_id(name)
+  if not trimmed then
+    refusal.raise("invalid", "a name is 1 to 255 bytes of UTF-8, without control characters")
+  elseif most_characters < 255 and as_id(name, most_characters) ~= trimmed then
+    refusal.raise("invalid", "a name has at most %d characters", most_characters)
+  elseif not as_id((hiscore.fold(name) or ""):gsub(BLANK_BRAILLE, ""), nil) then
+    refusal.raise("invalid", "a name must have something visible in it")
+  end
+  for _, control in ipairs(CONTROLS) do
+    if name:find(control) then
+      refusal.raise("invalid", "a name may not hold direction controls")
+    end
+  end
+  return trimmed --[[@as string]]
+end

@@ -1,0 +1,34 @@
+-- Counts what each address or player does within a window of time, in bounded memory.
+local refusal = require "hiscore.server.refusal"
+
+-- Keys live in two generations. A flood of new ones makes old ones forgotten early, no more.
+local MOST_KEYS = 50000
+
+---@param what string such as "requests a minute"
+---@param limit number
+---@param seconds integer
+---@return fun(key: string, now: integer) # raises once the key is over the limit
+return function(what, limit, seconds)
+  local young, old, count, born = {}, {}, 0, 0
+  return function(key, now)
+    if limit == math.huge then
+      return
+    elseif count >= MOST_KEYS or math.abs(now - born) >= seconds then
+      young, old, count, born = {}, young, 0, now
+    end
+    local window = young[key]
+    if not window then
+      window = old[key] or { ends = now, used = 0 }
+      young[key], count = window, count + 1
+    end
+    if now >= window.ends or now < window.ends - seconds then -- or the clock was put back
+      window.ends, window.used = now + seconds, 0
+    end
+    if window.used >= limit then
+      local refused = refusal.new("rate_limited", ("the limit is %d %s"):format(limit, what))
+      refused.headers = { ["Retry-After"] = ("%d"):format(window.ends - now) }
+      error(refused)
+    end
+    window.used = window.used + 1
+  end
+end

@@ -1,0 +1,80 @@
+-- The API's replies, as the status, headers and body that a route returns.
+local cjson = require "cjson"
+local json = require "hiscore.cli.json"
+
+local reply = { quote = cjson.encode }
+
+-- Any site may call the API, since it takes no cookies.
+local HEADERS = {
+  ["Access-Control-Allow-Origin"] = "*",
+  ["Cache-Control"] = "no-store",
+  ["Content-Type"] = "application/json",
+  ["X-Content-Type-Options"] = "nosniff",
+}
+
+---@param more table<string, string>
+---@return table<string, string>
+local function headers_with(more)
+  for name, value in pairs(HEADERS) do
+    more[name] = value
+  end
+  return more
+end
+
+---Encodes the members that are not nil, in their order.
+---@param ... any names and values by turns; a table holds one value that is JSON already
+---@return string
+function reply.object(...)
+  local members, words = {}, { ... }
+  for index = 1, select("#", ...), 2 do
+    local value = words[index + 1]
+    if value ~= nil then
+      local kind = type(value)
+      members[#members + 1] = reply.quote(words[index])
+        .. ":"
+        .. (
+          kind == "table" and value[1]
+          or kind == "number" and json.numeral(value)
+          or reply.quote(value)
+        )
+    end
+  end
+  return "{" .. table.concat(members, ",") .. "}"
+end
+
+---@param items string[] each JSON already
+---@return string[] # a value for `object`
+function reply.list(items)
+  return { "[" .. table.concat(items, ",") .. "]" }
+end
+
+---@param body string
+---@param status? integer
+---@return integer, table<string, string>, string
+function reply.json(body, status)
+  return status or 200, HEADERS, body .. "\n"
+end
+
+---@param refused hiscore.server.Refusal
+---@return integer, table<string, string>, string
+function reply.refusal(refused)
+  local headers = headers_with(refused.headers or {})
+  headers["Access-Control-Expose-Headers"] = "Retry-After"
+  headers["WWW-Authenticate"] = refused.status == 401 and "Bearer" or nil
+  local body = reply.object("error", refused.message, "code", refused.code, "now", refused.now)
+  return refused.status, headers, body .. "\n"
+end
+
+---@param methods string
+---@return integer, table<string, string>, string
+function reply.preflight(methods)
+  local headers = headers_with {
+    ["Access-Control-Allow-Headers"] = "Authorization, Content-Type, Idempotency-Key",
+    ["Access-Control-Allow-Methods"] = methods,
+    ["Access-Control-Max-Age"] = "86400",
+    ["Allow"] = methods,
+  }
+  return 204, headers, ""
+end
+
+return reply

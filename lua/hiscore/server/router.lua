@@ -1,0 +1,118 @@
+-- Takes a request to its route, and turns whatever that raises into a reply and a line of log.
+local access = require "hiscore.server.access"
+local input = require "hiscore.server.input"
+local output = require "hiscore.cli.output"
+local pages = require "hiscore.server.pages"
+local refusal = require "hiscore.server.refusal"
+local reply = require "hiscore.server.reply"
+local routes = require "hiscore.server.routes"
+local secrets = require "hiscore.server.secrets"
+
+local NONE = {}
+local UNAVAILABLE = "the server cannot answer now; try again later"
+
+---@class hiscore.server.Request: hiscore.http.Request
+---@field app hiscore.server.App
+---@field now integer
+---@field token? string
+---@field is_admin boolean
+---@field is_page? boolean
+---@field parameters table<string, string>
+
+local patterns = {}
+for i, route in ipairs(routes) do
+  patterns[i] = "^" .. route.path:gsub("{%a+}", "([^/]+)") .. "$"
+end
+
+---@param path string
+---@return hiscore.server.Route?, string?, string?
+local function find_route(path)
+  for i, pattern in ipairs(patterns) do
+    local found, _, first, second = path:find(pattern)
+    if found then
+      return routes[i], first, second
+    end
+  end
+end
+
+---@param route hiscore.server.Route
+---@return string
+local function allowed_methods(route)
+  local methods = { "OPTIONS", route.methods.GET and "HEAD" }
+  for method in pairs(route.methods) do
+    methods[#methods + 1] = method
+  end
+  table.sort(methods)
+  return table.concat(methods, ", ")
+end
+
+---@param request hiscore.server.Request
+---@return integer, table<string, string>, string
+local function dispatch(request)
+  local app, route, first, second = request.app, find_route(request.path)
+  local method = request.method == "HEAD" and "GET" or request.method
+  request.is_page = route and route.is_page
+  access.follow_proxies(request, app.config.proxies)
+  request.token = access.token(request)
+  request.is_admin = app.admin_hash ~= nil
+    and request.token ~= nil
+    and secrets.hash(request.token) == app.admin_hash
+  if not request.is_admin then
+    app.count_request(request.network, request.now)
+  end
+
+  if not route then
+    return refusal.raise("not_found", "there is no such route")
+  elseif method == "OPTIONS" then
+    return reply.preflight(allowed_methods(route))
+  elseif not route.methods[method] then
+    local refused = refusal.new("method_not_allowed", "this route takes " .. allowed_methods(route))
+    refused.headers = { Allow = allowed_methods(route) }
+    error(refused)
+  elseif not request.body then
+    refusal.raise("too_large", "a body has at most %.0f bytes", app.config.limits.body)
+  elseif app:is_resting(request.now) then
+    refusal.raise("unavailable", UNAVAILABLE)
+  end
+  request.parameters = input.parameters(request.query, method == "GET" and route.parameters or NONE)
+  return route.methods[method](request, first, second)
+end
+
+local stamp, stamped_at
+
+---The query is left out, and anything in the path that is as long as a secret.
+---@param request hiscore.server.Request
+---@param status integer
+---@param note? string
+local function log(request, status, note)
+  if request.now ~= stamped_at then
+    stamp, stamped_at = os.date("!%Y-%m-%dT%H:%M:%SZ ", request.now), request.now
+  end
+  local target = request.method:sub(1, 10) .. " " .. request.path:sub(1, 120)
+  target = target:gsub("[^ -~]", "?"):gsub("%.%x+", ".")
+  note = note and " " .. output.printable(note) or ""
+  io.stderr:write(("%s%s %s %d%s\n"):format(stamp, request.address, target, status, note))
+end
+
+---@param app hiscore.server.App
+---@return fun(request: hiscore.http.Request): integer, table<string, string>, string
+return function(app)
+  return function(request)
+    ---@cast request hiscore.server.Request
+    request.app, request.now = app, os.time()
+    local has_run, status, headers, body = pcall(dispatch, request)
+    local note
+    if not has_run then
+      local refused = status --[[@as any]]
+      if type(refused) == "table" and refused.code then
+        note = refused.code
+      else
+        app:note_failure(request.now)
+        refused, note = refusal.new("unavailable", UNAVAILABLE), tostring(refused)
+      end
+      status, headers, body = (request.is_page and pages.refusal or reply.refusal)(refused)
+    end
+    log(request, status, note)
+    return status, headers, body
+  end
+end

@@ -1,0 +1,37 @@
+---@meta hiscore.http
+-- The private binding to libmicrohttpd, in csrc/http/.
+
+local http = {}
+
+---@class hiscore.http.Request
+---@field method string
+---@field path string decoded
+---@field query string[] names and values by turns, decoded
+---@field headers table<string, string> by lower-case name; repeats are joined with ", "
+---@field body? string nil if it is over the limit
+---@field address string the peer's
+---@field network string its address, or for IPv6 its /64
+
+---@class hiscore.http.Settings
+---@field address string
+---@field port integer 0 takes a free one
+---@field body number the most bytes
+---@field connections number
+---@field timeout number seconds for a request with its reply, and for the wait before one
+---@field certificate? string PEM
+---@field key? string PEM
+
+---Serves until SIGTERM or SIGINT, and then finishes the requests in hand.
+---@param settings hiscore.http.Settings
+---@param handle fun(request: hiscore.http.Request): integer, table<string, string>, string
+---@param on_listening fun(port: integer)
+---@return true? stopped
+---@return string? message why it could not start
+function http.serve(settings, handle, on_listening) end
+
+---@param text string
+---@return string? address in its one spelling; nil if the text is no numeric address
+---@return string? network
+function http.address(text) end
+
+return http

@@ -1,0 +1,151 @@
+-- Real servers, each a process of `hiscore serve` in the spec's own folder. They end with the spec.
+local busted = require "busted"
+local dkjson = require "dkjson"
+local files = require "spec.support.files"
+local http = require "socket.http"
+local ltn12 = require "ltn12"
+local process = require "spec.support.process"
+local shell = require "spec.support.shell"
+local socket = require "socket"
+
+local PATIENCE = 30
+
+local function wait_for(what, condition)
+  local deadline = socket.gettime() + PATIENCE
+  repeat
+    local result = condition()
+    if result then
+      return result
+    end
+    socket.sleep(0.01)
+  until socket.gettime() > deadline
+  error("gave up waiting for " .. what, 2)
+end
+
+local function read_if_there(path)
+  local file = io.open(path, "rb")
+  local text = file and file:read("*a") or ""
+  return (not file or file:close()) and text
+end
+
+-- Returns the status, the body (decoded, if it is JSON), the headers, and the body's text.
+local function request(server, method, path, options)
+  options = options or {}
+  local body, parts, headers = options.body, {}, {}
+  body = type(body) == "table" and dkjson.encode(body) or body
+  for name, value in pairs(options.headers or {}) do
+    headers[name] = value
+  end
+  headers.authorization = options.token and "Bearer " .. options.token or headers.authorization
+  headers["content-length"] = body and #body
+  local _, status, received = http.request {
+    url = server.url .. path,
+    method = method,
+    headers = headers,
+    source = body and ltn12.source.string(body),
+    sink = ltn12.sink.table(parts),
+    redirect = false,
+    create = socket.tcp,
+  }
+  local text = table.concat(parts)
+  local is_json = received and received["content-type"] == "application/json"
+  return status, is_json and dkjson.decode(text) or text, received, text
+end
+
+return function()
+  local running, count, folder = {}, 0, nil
+  local servers = { ADMIN = "the-admin-token", wait_for = wait_for }
+
+  function servers.folder()
+    folder = folder or files.scratch()
+    return folder
+  end
+
+  -- Options: `config` (Lua source; default none), `port`, `arguments` (more words), and `admin`
+  -- (false for none). Returns { url, port, pid, request, register, log, kill, stop, restart }.
+  function servers.start(options)
+    options, count = options or {}, count + 1
+    local base = ("%s/server%d"):format(servers.folder(), count)
+    local server = { port = options.port or 0 }
+    if options.config then
+      files.write(base .. ".lua", options.config)
+    end
+
+    local function signal(name)
+      if running[server] then
+        running[server] = nil
+        shell.capture(("kill -%s %s 2>&1"):format(name, server.pid))
+        return tonumber(wait_for("the server to end", function()
+          return read_if_there(base .. ".status"):match("^(%d+)\n")
+        end))
+      end
+    end
+    -- Both return the exit status.
+    function server.kill()
+      return signal("KILL")
+    end
+    function server.stop()
+      return signal("TERM")
+    end
+
+    function server.log()
+      return read_if_there(base .. ".log")
+    end
+
+    function server.restart()
+      server.kill()
+      os.remove(base .. ".status")
+      os.remove(base .. ".out")
+      os.remove(base .. ".pid")
+      local line = "cd %s; HISCORE_ADMIN_TOKEN=%s; export HISCORE_ADMIN_TOKEN; B=%s; "
+        .. '(%s %s serve %s --port %d %s >"$B.out" 2>>"$B.log" & echo $! >"$B.pid"; '
+        .. 'wait $!; echo $? >"$B.status") >/dev/null 2>&1 &'
+      shell.check(
+        line:format(
+          shell.quote(folder),
+          options.admin == false and "" or servers.ADMIN,
+          shell.quote(base),
+          shell.quote(process.lua),
+          shell.quote(process.root .. "/tools/hiscore"),
+          options.config and '"$B.lua"' or "",
+          server.port,
+          options.arguments or ""
+        )
+      )
+      server.pid = wait_for("the server's pid", function()
+        return read_if_there(base .. ".pid"):match("^(%d+)\n")
+      end)
+      running[server] = true
+      server.url = wait_for("the server to start", function()
+        assert(read_if_there(base .. ".status") == "", "the server ended: " .. server.log())
+        return read_if_there(base .. ".out"):match("^Serving on (%S+)/\n")
+      end)
+      server.port = tonumber(server.url:match("%d+$"))
+    end
+
+    function server.request(...)
+      return request(server, ...)
+    end
+
+    -- Returns { id, name, token }.
+    function server.register(name)
+      local status, player = server.request("POST", "/v1/players", { body = { name = name } })
+      busted.assert.equal(201, status, dkjson.encode(player))
+      return player
+    end
+
+    server.restart()
+    return server
+  end
+
+  busted.after_each(function()
+    for server in pairs(running) do
+      server.kill()
+    end
+    if folder then
+      files.remove(folder)
+      folder = nil
+    end
+  end)
+  return servers
+end
