@@ -15,7 +15,7 @@
 # make test-rock   install the rocks in three ways, and run the examples on them
 # make test-hosts  run the specs on every Lua, and the module in LÖVE, Luanti, Wine and others
 # make test-redis  run the specs that need real Redis and Valkey servers and clusters
-# make test-server run the specs of the server and its client, also under the sanitizers
+# make test-server run the specs of the server, its pages and its client
 # make bench       run the benchmarks; BENCH="rows=10000000 parts=peers" chooses others
 # make lint        check format, style and types; `make format` mends the format
 # make redis-scripts  join the Redis scripts into the module that ships them
@@ -143,7 +143,7 @@ amalgam: | $(AFTER_SETUP)
 setup:
 	@CC='$(CC)' sh tools/setup $(LUA) $(LUA_PACKAGE) luarocks=luarocks zip=zip \
 		argparse@lua-argparse dkjson@lua-dkjson socket@lua-socket \
-		cjson@lua-cjson openssl.rand@lua-luaossl libmicrohttpd-dev
+		cjson@lua-cjson openssl.rand@lua-luaossl
 	@other=$$($(FIND_OTHER_LUA)) || exit 0; CC='$(CC)' sh tools/setup lua $$other || \
 		echo 'Going on for $(LUA) alone, without "lua".'
 
@@ -156,7 +156,7 @@ rock: | $(AFTER_SETUP)
 demo: $(MODULE) other-lua
 	@sh tools/demo $(LUA) $(BUILD)/demo
 
-test: $(MODULE) $(SQLITE_MODULE) $(HOST) $(FAULTS)
+test: server $(HOST) $(FAULTS)
 	@[ -f '$(BUSTED)' ] || { echo 'The specs need busted: run "make setup".' >&2; exit 1; }
 	@$(LUA) $(BUSTED) $(SPECS)
 
@@ -168,11 +168,11 @@ SANITIZERS := -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all \
 
 sanitize: | $(AFTER_SETUP)
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)-sanitize CFLAGS='$(SANITIZERS)' \
-		$(BUILD)-sanitize/hiscore.so sqlite $(BUILD)-sanitize/host/lua $(BUILD)-sanitize/faults.so
+		server host
 	@sh .ci/sanitize $(abspath $(BUILD))-sanitize $(BUSTED) --run=thorough $(SPECS)
 
 coverage: | $(AFTER_SETUP)
-	@$(MAKE) --no-print-directory --silent BUILD=$(BUILD)-coverage CFLAGS='-O0 --coverage' all host
+	@$(MAKE) --no-print-directory --silent BUILD=$(BUILD)-coverage CFLAGS='-O0 --coverage' server host
 	@sh .ci/coverage $(abspath $(BUILD))-coverage $(LUA) $(BUSTED) --run=thorough $(SPECS) \
 		--filter-out='exports only its opener' --filter-out='no memory from the C library'
 

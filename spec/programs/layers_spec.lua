@@ -2,7 +2,7 @@ local launch = require "spec.c.launch"
 local shell = require "spec.support.shell"
 
 -- A folder of csrc/ may use only those before it.
-local LAYERS = { "base", "core", "os", "text", "store", "binding", "sqlite" }
+local LAYERS = { "base", "core", "os", "text", "store", "binding", "sqlite", "http" }
 
 local function lines_of(command)
   return shell.check(command):gmatch("[^\n]+")

@@ -34,7 +34,7 @@ local ROCKS = {
   {
     path = "hiscore-scm-1.rockspec",
     module = "hiscore",
-    files = "! -path '*/sqlite[/.]*' ! -path '*/cli/*'",
+    files = "! -path '*/sqlite[/.]*' ! -path '*/cli/*' ! -path '*/server/*' ! -path '*/http/*'",
     dependencies = { "lua >= 5.1, < 5.6" },
   },
   {
@@ -48,6 +48,13 @@ local ROCKS = {
     path = "lua/hiscore/cli/hiscore-cli-scm-1.rockspec",
     files = "-path '*/cli/*'",
     dependencies = { "lua >= 5.1, < 5.6", "hiscore", "argparse >= 0.7", "dkjson >= 2.5" },
+  },
+  {
+    path = "csrc/http/hiscore-server-scm-1.rockspec",
+    module = "hiscore.http",
+    files = "'(' -path '*/server/*' -o -path '*/http/*' ')'",
+    dependencies = { "lua >= 5.1, < 5.6", "hiscore-cli", "hiscore-sqlite", "lua-cjson", "luaossl" },
+    external_dependencies = { MICROHTTPD = { header = "microhttpd.h", library = "microhttpd" } },
   },
 }
 

@@ -62,7 +62,7 @@ return function()
   end
 
   -- Options: `config` (Lua source; default none), `port`, `arguments` (more words), and `admin`
-  -- (false for none). Returns { url, port, pid, request, register, log, kill, stop, restart }.
+  -- (false for none). Returns { url, port, pid } with the functions below.
   function servers.start(options)
     options, count = options or {}, count + 1
     local base = ("%s/server%d"):format(servers.folder(), count)
@@ -132,6 +132,39 @@ return function()
       local status, player = server.request("POST", "/v1/players", { body = { name = name } })
       busted.assert.equal(201, status, dkjson.encode(player))
       return player
+    end
+
+    -- Returns the reply's body, which must come with 200.
+    function server.ok(method, path, token, body, headers)
+      local status, reply, _, text =
+        server.request(method, path, { token = token, body = body, headers = headers })
+      busted.assert.equal(200, status, text)
+      return reply
+    end
+
+    -- `expected` is such as "404 not_found". Returns the reply's body and headers.
+    function server.refuses(expected, method, path, token, body, headers)
+      local status, reply, received, text =
+        server.request(method, path, { token = token, body = body, headers = headers })
+      busted.assert.equal(expected, ("%s %s"):format(status, tostring(reply.code)), text)
+      busted.assert.is_string(reply.error)
+      return reply, received
+    end
+
+    function server.submit(player, board, values, played_at, key)
+      local body, headers =
+        { values = values, played_at = played_at }, { ["idempotency-key"] = key }
+      return server.ok("POST", "/v1/boards/" .. board .. "/scores", player.token, body, headers)
+    end
+
+    -- The rows as text, such as "1 Ann 20, 2 Bob 10", and the whole reply.
+    function server.rows(board, query, token)
+      local reply = server.ok("GET", "/v1/boards/" .. board .. "/scores?" .. (query or ""), token)
+      local rows = {}
+      for i, row in ipairs(reply.rows) do
+        rows[i] = ("%d %s %s"):format(row.rank, row.name, row.values.score or row.values.time)
+      end
+      return table.concat(rows, ", "), reply
     end
 
     server.restart()

@@ -1,0 +1,63 @@
+rockspec_format = "3.0"
+package = "hiscore-server"
+version = "scm-1"
+
+-- Install from the root of a checkout, with `make install`.
+source = { url = "git+file://." }
+
+description = {
+  summary = "Online leaderboards for hiscore",
+  detailed = [[
+    Adds "serve" to the hiscore command: boards and players over HTTP, with a public page. For Redis
+    it also needs luasocket.
+  ]],
+  license = "MIT",
+}
+
+dependencies = { "lua >= 5.1, < 5.6", "hiscore-cli", "hiscore-sqlite", "lua-cjson", "luaossl" }
+
+external_dependencies = { MICROHTTPD = { header = "microhttpd.h", library = "microhttpd" } }
+
+build = {
+  type = "builtin",
+  modules = {
+    ["hiscore.http"] = {
+      incdirs = { "csrc", "$(MICROHTTPD_INCDIR)" },
+      libdirs = { "$(MICROHTTPD_LIBDIR)" },
+      libraries = { "microhttpd" },
+      sources = {
+        "csrc/http/address.c",
+        "csrc/http/clients.c",
+        "csrc/http/daemon.c",
+        "csrc/http/exchange.c",
+      },
+    },
+    ["hiscore.server.access"] = "lua/hiscore/server/access.lua",
+    ["hiscore.server.app"] = "lua/hiscore/server/app.lua",
+    ["hiscore.server.board"] = "lua/hiscore/server/board.lua",
+    ["hiscore.server.board_routes"] = "lua/hiscore/server/board_routes.lua",
+    ["hiscore.server.commands.ban"] = "lua/hiscore/server/commands/ban.lua",
+    ["hiscore.server.commands.players"] = "lua/hiscore/server/commands/players.lua",
+    ["hiscore.server.commands.rename"] = "lua/hiscore/server/commands/rename.lua",
+    ["hiscore.server.commands.serve"] = "lua/hiscore/server/commands/serve.lua",
+    ["hiscore.server.commands.unban"] = "lua/hiscore/server/commands/unban.lua",
+    ["hiscore.server.config"] = "lua/hiscore/server/config.lua",
+    ["hiscore.server.handle"] = "lua/hiscore/server/handle.lua",
+    ["hiscore.server.input"] = "lua/hiscore/server/input.lua",
+    ["hiscore.server.listing"] = "lua/hiscore/server/listing.lua",
+    ["hiscore.server.moderation"] = "lua/hiscore/server/moderation.lua",
+    ["hiscore.server.names"] = "lua/hiscore/server/names.lua",
+    ["hiscore.server.pages"] = "lua/hiscore/server/pages.lua",
+    ["hiscore.server.player_routes"] = "lua/hiscore/server/player_routes.lua",
+    ["hiscore.server.players"] = "lua/hiscore/server/players.lua",
+    ["hiscore.server.rates"] = "lua/hiscore/server/rates.lua",
+    ["hiscore.server.redefine"] = "lua/hiscore/server/redefine.lua",
+    ["hiscore.server.refusal"] = "lua/hiscore/server/refusal.lua",
+    ["hiscore.server.reply"] = "lua/hiscore/server/reply.lua",
+    ["hiscore.server.router"] = "lua/hiscore/server/router.lua",
+    ["hiscore.server.routes"] = "lua/hiscore/server/routes.lua",
+    ["hiscore.server.secrets"] = "lua/hiscore/server/secrets.lua",
+    ["hiscore.server.submit_route"] = "lua/hiscore/server/submit_route.lua",
+  },
+  copy_directories = {},
+}

@@ -1,0 +1,205 @@
+-- Starting, changing the configuration, outages, and the commands for a server's players.
+local dkjson = require "dkjson"
+local files = require "spec.support.files"
+local on_each_store = require "spec.support.server_stores"
+local redis_server = require "spec.support.redis_server"
+local shell = require "spec.support.shell"
+local socket = require "socket"
+local sqlite = require "hiscore.sqlite"
+
+local ARCADE = "/v1/boards/arcade/scores"
+
+describe("a wrong configuration", function()
+  local command = require "spec.support.command"()
+
+  -- stylua: ignore
+  for settings, named in pairs {
+    ["stor = 'x.db'"] = "the setting stor is unknown",
+    ["store = 'boards/'"] = "the setting store must be an SQLite file",
+    ["boards = {}"] = "the setting boards needs a board",
+    ["boards = { 'arcade' }"] = "the setting boards.1 needs a name",
+    ["boards = { Arcade = {} }"] = "the setting boards.Arcade needs a name",
+    ["boards = { _players = {} }"] = "the setting boards._players needs a name",
+    ["boards = { a = { evry = {} } }"] = "the setting boards.a.evry is unknown",
+    ["boards = { a = { every = 'day' } }"] = "the setting boards.a.every must be a table",
+    ["boards = { a = { every = { 'year' } } }"] = "the setting boards.a is wrong",
+    ["boards = { a = { every = { 'day', 'day' } } }"] = "boards.a.every may hold each kind",
+    ["boards = { a = { keep = 'all' } }"] = "the setting boards.a.capacity is needed",
+    ["boards = { a = { keep = 'most' } }"] = "keep",
+    ["boards = { a = { writers = 'all' } }"] = "the setting boards.a.writers must be",
+    ["boards = { a = { grace = -1 } }"] = "the setting boards.a.grace must be",
+    ["limits = { body = 0 }"] = "the setting limits.body must be a whole number",
+    ["limits = { size = 1 }"] = "the setting limits.size is unknown",
+    ["proxies = { 'nginx' }"] = "the setting proxies must list addresses",
+    ["tls = { certificate = 'absent.pem', key = 'absent.pem' }"] = "tls.certificate must be",
+    ["check_name = true"] = "the setting check_name must be a function",
+  } do
+    it("stops the server before it makes anything: " .. settings, function()
+      command.write("server.conf", "return { " .. settings .. " }")
+      command.refuses(1, named, "serve server.conf --port 0")
+    end)
+  end
+
+  it("is one that is missing, is not Lua or returns nothing", function()
+    command.refuses(1, "absent.conf", "serve absent.conf")
+    command.write("server.conf", "return {\n  store = game.db,\n}")
+    command.refuses(1, "server.conf:2:", "serve server.conf")
+    command.write("server.conf", "boards = {}")
+    command.refuses(1, "must end in", "serve server.conf")
+    command.refuses(2, "not a port", "serve --port 70000")
+  end)
+
+  it("is a port that is taken", function()
+    local taken = assert(socket.bind("127.0.0.1", 0))
+    local result = command.shell("hiscore serve --port " .. select(2, taken:getsockname()))
+    taken:close()
+    assert.equal(1, result.status)
+    assert.matches("^hiscore: cannot serve on 127.0.0.1:%d+: [^\n]*in use[^\n]*\n$", result.stderr)
+  end)
+end)
+
+on_each_store("an operator", function(start, servers)
+  local command = require "spec.support.command"()
+  local function run(line)
+    return (command.succeeds(line:gsub("STORE", shell.quote(servers.store())), nil))
+  end
+
+  it("changes bounds at a restart, also in a period, and is stopped by any other clash", function()
+    local boards = "boards = { arcade = { every = { 'day' }, columns = { { 'score', %s } } } }"
+    local server = start(boards:format("max = 100"))
+    local ann = server.register("Ann")
+    server.submit(ann, "arcade", { score = 100 })
+    server.refuses("422 invalid", "POST", ARCADE, ann.token, { values = { score = 150 } })
+    server.stop()
+    server = start(boards:format("min = 1"))
+    assert.equal("updated", server.submit(ann, "arcade", { score = 150 }).periods.day.outcome)
+    server.refuses("422 invalid", "POST", ARCADE, ann.token, { values = { score = 0 } })
+
+    local clash = "return { store = %q, boards = { arcade = { keep = 'last' } } }"
+    command.write("server.conf", clash:format(servers.store()))
+    command.refuses(1, "the setting boards.arcade clashes", "serve server.conf --port 0")
+    assert.equal("1 Ann 150", (server.rows("arcade")))
+  end)
+
+  it("finds that reading has made no board", function()
+    local server = start()
+    local before = run("boards STORE")
+    for _, query in ipairs { "period=day", "period=week", "period=2020-01-01" } do
+      server.request("GET", ARCADE .. "?" .. query)
+      server.request("GET", "/boards/arcade?" .. query)
+    end
+    assert.equal(before, run("boards STORE"))
+  end)
+
+  it("finds, shows, renames, bans and unbans players while the server runs", function()
+    local server = start()
+    local zoe, bob = server.register("Zoë"), server.register("Bob")
+    server.submit(zoe, "arcade", { score = 20 })
+    server.submit(bob, "arcade", { score = 10 })
+    server.submit(zoe, "kills", { score = 1 })
+
+    local found = run("players STORE ZOE")
+    assert.matches("\n" .. zoe.id .. "  Zoë [^\n]*  arcade #1, kills #1\n$", found)
+    assert.not_matches(bob.id, found)
+    local table =
+      "^rank  player +name  score\n%%-+\n   1  %s  Zoë      20\n   2  %s  Bob      10\n$"
+    assert.matches(table:format(zoe.id, bob.id), run("show STORE --board arcade"))
+    assert.same(
+      { { rank = 1, position = 1, player = zoe.id, name = "Zoë", score = 1 } },
+      dkjson.decode(run("show STORE --board kills --json"))
+    )
+
+    run("rename STORE " .. bob.id .. " Robert")
+    assert.equal('Banned "Zoë", and removed 5 rows.\n', run("ban STORE " .. zoe.id))
+    assert.equal("1 Robert 10", (server.rows("arcade", "period=week")))
+    assert.matches("banned\n$", run("players STORE " .. zoe.id))
+    server.refuses("403 banned", "POST", ARCADE, zoe.token, { values = { score = 1 } })
+    run("unban STORE " .. zoe.id)
+    assert.equal("added", server.submit(zoe, "arcade", { score = 1 }).outcome)
+
+    local store = shell.quote(servers.store())
+    command.refuses(1, 'there is no player "Bob"', "ban " .. store .. " Bob")
+    command.refuses(1, "something visible", ("rename %s %s \226\128\139"):format(store, bob.id))
+    assert.equal('Erased 4 rows of "' .. bob.id .. '".\n', run("erase STORE " .. bob.id))
+    server.refuses("401 unauthorized", "GET", "/v1/players/me", bob.token)
+  end)
+
+  it("seals a period or a board while the server runs", function()
+    local server = start()
+    local ann = server.register("Ann")
+    local day = server.submit(ann, "kills", { score = 1 }, os.time()).periods.day
+    run("seal STORE --board kills@day@" .. day.key)
+    local result = server.submit(ann, "kills", { score = 1 })
+    assert.same({ "updated", "sealed" }, { result.outcome, result.periods.day.outcome })
+    server.submit(ann, "arcade", { score = 1 })
+    run("seal STORE --board arcade")
+    server.refuses("422 sealed", "POST", ARCADE, ann.token, { values = { score = 2 } })
+  end)
+
+  it("who loses the players sees 503, never 401, also after a restart", function()
+    local server = start()
+    local ann = server.register("Ann")
+    server.submit(ann, "arcade", { score = 1 })
+    local store = servers.redis and require("hiscore.redis").connect { port = servers.redis.port }
+      or sqlite.open(servers.store())
+    assert(store:drop("_players"))
+    store:close()
+    server.refuses("503 unavailable", "POST", ARCADE, ann.token, { values = { score = 2 } })
+    server.refuses("503 unavailable", "GET", "/v1/players/me", ann.token)
+    server.refuses("503 unavailable", "POST", "/v1/players", nil, { name = "Bob" })
+    server.refuses("503 unavailable", "GET", "/healthz")
+    command.write("server.conf", ("return { store = %q }"):format(servers.store()))
+    command.refuses(1, 'no board "_players"', "serve server.conf --port 0")
+  end)
+end)
+
+describe("a server recovers by itself", function()
+  local servers = require "spec.support.server"()
+  local redis = require "spec.support.redis_fixture"()
+
+  local function wait_until_healthy(server)
+    servers.wait_for("the server to recover", function()
+      return server.request("GET", "/healthz") == 200
+    end)
+  end
+
+  it("after Redis has hung, and after it was down", function()
+    local port = redis_server.free_port()
+    local options =
+      { port = port, arguments = { "--dir", servers.folder(), "--appendonly", "yes" } }
+    local store = redis.start(options)
+    local config = "return { store = 'redis://127.0.0.1:%d', limits = { requests = math.huge } }"
+    local server = servers.start { config = config:format(port) }
+    local ann = server.register("Ann")
+    server.submit(ann, "arcade", { score = 1 })
+
+    shell.check("kill -STOP " .. store.pid)
+    server.refuses("503 unavailable", "GET", ARCADE)
+    shell.check("kill -CONT " .. store.pid)
+    wait_until_healthy(server)
+    store.stop()
+    local reply =
+      server.refuses("503 unavailable", "POST", ARCADE, ann.token, { values = { score = 2 } })
+    assert.not_matches("127", reply.error)
+    server.refuses("503 unavailable", "GET", "/healthz")
+    redis.start(options)
+    wait_until_healthy(server)
+    assert.equal("updated", server.submit(ann, "arcade", { score = 3 }).outcome)
+  end)
+
+  it("after its database was restored from a backup", function()
+    local server =
+      servers.start { config = "return { boards = { arcade = { every = { 'day' } } } }" }
+    local ann = server.register("Ann")
+    local function run_sqlite(line)
+      shell.check(("cd %s && sqlite3 hiscore.db '%s'"):format(shell.quote(servers.folder()), line))
+    end
+    run_sqlite(".backup early.db")
+    server.submit(ann, "arcade", { score = 9 })
+    run_sqlite(".restore early.db")
+    wait_until_healthy(server)
+    assert.equal("", (server.rows("arcade", "period=day")))
+    assert.equal("added", server.submit(ann, "arcade", { score = 1 }).periods.day.outcome)
+    assert.equal("1 Ann 1", (server.rows("arcade", "period=day")))
+  end)
+end)
