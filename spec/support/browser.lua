@@ -73,7 +73,8 @@ return function()
     local point = browser.evaluate(([[{
       const link = [...document.links].find(a => a.textContent == %s);
       link.scrollIntoView({block: "center", inline: "center"});
-      const box = link.getBoundingClientRect(), x = box.x + box.width / 2, y = box.y + box.height / 2;
+      const box = link.getBoundingClientRect();
+      const x = box.x + box.width / 2, y = box.y + box.height / 2;
       if (!link.contains(document.elementFromPoint(x, y))) throw Error("the link is covered");
       ({x, y, button: "left", clickCount: 1})
     }]]):format(dkjson.encode(text)))

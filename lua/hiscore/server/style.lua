@@ -39,7 +39,7 @@ nav a {
 }
 nav a:hover { border-color: var(--accent); }
 nav a[aria-current] { border-color: var(--accent); background: var(--accent); color: var(--card); }
-.tabs, .steps div { display: flex; flex-wrap: wrap; gap: .375rem; }
+.tabs, .steps div { display: flex; flex-wrap: wrap; gap: .3rem; }
 .tabs { margin-bottom: 1rem; }
 .steps {
   display: grid; grid-template-columns: 1fr auto 1fr; align-items: center; gap: .5rem;
@@ -47,10 +47,6 @@ nav a[aria-current] { border-color: var(--accent); background: var(--accent); co
 }
 .steps div:last-child { justify-content: end; }
 .steps small { display: block; color: var(--quiet); }
-@media (max-width: 36rem) {
-  [aria-label=Pages] { grid-template-columns: auto auto; }
-  [aria-label=Pages] p { grid-area: 1 / 1 / 2 / 3; }
-}
 .note {
   display: flex; flex-wrap: wrap; justify-content: space-between; gap: .25rem 1rem;
   margin-bottom: .75rem; padding: .7rem 1rem; border-radius: .75rem; background: var(--marked);
@@ -61,7 +57,7 @@ nav a[aria-current] { border-color: var(--accent); background: var(--accent); co
 .scores { overflow-x: auto; }
 .empty { padding: 3rem 1rem; color: var(--quiet); text-align: center; }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { padding: .55rem clamp(.5rem, 2vw, 1rem); text-align: right; white-space: nowrap; }
+th, td { padding: .55rem clamp(.375rem, 1.75vw, 1rem); text-align: right; white-space: nowrap; }
 thead th { color: var(--quiet); font-size: .8125rem; font-weight: 600; }
 tbody tr { border-top: 1px solid var(--line); scroll-margin-top: 40vh; }
 tr > :first-child { padding-right: 0; text-align: center; }
@@ -69,7 +65,7 @@ td:nth-child(3) { font-weight: 700; }
 td:nth-child(n+4) { color: var(--quiet); }
 /* Hidden overflow keeps a tower of accents out of the rows around it. */
 .name, .string { overflow: hidden; text-align: left; }
-.name { width: 100%; min-width: 7.5rem; white-space: normal; }
+.name { width: 100%; min-width: min(30vw, 12rem); white-space: normal; }
 tbody .name { font-weight: 500; }
 .name a { display: block; margin: -.55rem 0; padding: .55rem 0; color: inherit; }
 .name a:not(:hover) { text-decoration: none; }
@@ -85,4 +81,13 @@ tr[aria-current] .name { font-weight: 700; }
 .medal1 { background: #f7cb45; }
 .medal2 { background: #cdd3df; }
 .medal3 { background: #e8a972; }
+
+@media (max-width: 36rem) {
+  body { font-size: .9375rem; }
+  nav a { padding: .65rem .55rem; font-size: .8125rem; }
+  .tabs a { flex: auto; text-align: center; }
+  thead th { font-size: .75rem; }
+  [aria-label=Pages] { grid-template-columns: auto auto; }
+  [aria-label=Pages] p { grid-area: 1 / 1 / 2 / 3; }
+}
 ]]
