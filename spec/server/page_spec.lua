@@ -94,9 +94,12 @@ describe("in Chromium", function()
 
       -- No page scrolls sideways, and none has an element that the server's markup does not.
       local function expect_sound_page()
-        assert.is_true(browser.evaluate("document.documentElement.scrollWidth") <= screen.width)
-        assert.same({}, each("script, img, i, u, [onclick], bdi *", "e.outerHTML"))
-        assert.same({}, browser.evaluate("performance.getEntriesByType('resource')"))
+        local page = browser.evaluate(([[({
+          is_wide: document.documentElement.scrollWidth > %d,
+          strays: document.querySelectorAll("script, img, i, u, [onclick], bdi *").length,
+          assets: performance.getEntriesByType("resource").length,
+        })]]):format(screen.width))
+        assert.same({ is_wide = false, strays = 0, assets = 0 }, page)
       end
       local function open(path)
         browser.open(server.url .. path)
@@ -155,9 +158,10 @@ describe("in Chromium", function()
         for i = #name + 1, #sentence do
           assert.is_true(sentence[i] > math.max(sentence[1], sentence[i - 1]))
         end
+        local headings = boxes("thead th")
         for row = 1, #names do
           local cells = boxes(("tbody tr:nth-child(%d) > *"):format(row))
-          for column, heading in ipairs(boxes("thead th")) do
+          for column, heading in ipairs(headings) do
             assert.equal(heading.left, cells[column].left)
             assert.is_true(column == 1 or cells[column].left > cells[column - 1].left)
           end
@@ -169,13 +173,14 @@ describe("in Chromium", function()
         local player = server.register(name)
         submit(server, player, "laps", { time = 66.03, team = ("M"):rep(64), set = 0 })
         submit(server, player, LONG_NAME, { score = 1234567890 })
-        for _, path in ipairs { "/", "/boards/" .. LONG_NAME, "/boards/laps?player=" .. player.id } do
+        local linked = "/boards/laps?player=" .. player.id
+        for _, path in ipairs { "/", "/boards/" .. LONG_NAME, linked } do
           open(path)
           local frame, text, key =
             boxes(".scores")[1], boxes("tbody th bdi")[1], boxes("tbody td")[2]
           assert.equal(name, texts("tbody th")[1])
-          assert.is_true(text.right <= key.left and key.right <= frame.right)
-          assert.is_true(text.height < 100)
+          assert.is_true(text.right <= key.left and key.right <= frame.right, path)
+          assert.is_true(text.width > 70, "the name is squeezed on " .. path)
         end
         each(".scores", "e.scrollLeft = 1e4")
         assert.is_true(boxes("td:last-child")[1].right <= boxes(".scores")[1].right)

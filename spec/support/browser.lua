@@ -10,6 +10,9 @@ local FLAGS = table.concat({
   -- No host but the loopback address can be reached, by name or by number.
   "--no-proxy-server '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'",
   "--disable-background-networking --disable-component-update --disable-extensions",
+  -- Each of these would add a process or a frame to every load.
+  "--no-startup-window --no-zygote --in-process-gpu --disable-site-isolation-trials",
+  "--disable-features=BackForwardCache,RenderDocument,PaintHolding,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
 }, " ")
 -- Ends a browser that hangs, and with it the read that waits for it.
 local LIFETIME = 300
