@@ -87,6 +87,7 @@ tr[aria-current] .name { font-weight: 700; }
   nav a { padding: .65rem .55rem; font-size: .8125rem; }
   .tabs a { flex: auto; text-align: center; }
   thead th { font-size: .75rem; }
+  .name { padding-left: .625rem; }
   [aria-label=Pages] { grid-template-columns: auto auto; }
   [aria-label=Pages] p { grid-area: 1 / 1 / 2 / 3; }
 }
