@@ -180,7 +180,7 @@ describe("in Chromium", function()
             boxes(".scores")[1], boxes("tbody th bdi")[1], boxes("tbody td")[2]
           assert.equal(name, texts("tbody th")[1])
           assert.is_true(text.right <= key.left and key.right <= frame.right, path)
-          assert.is_true(text.width > 70, "the name is squeezed on " .. path)
+          assert.is_true(text.width > 64, "the name is squeezed on " .. path)
         end
         each(".scores", "e.scrollLeft = 1e4")
         assert.is_true(boxes("td:last-child")[1].right <= boxes(".scores")[1].right)

@@ -12,7 +12,8 @@ local FLAGS = table.concat({
   "--disable-background-networking --disable-component-update --disable-extensions",
   -- Each of these would add a process or a frame to every load.
   "--no-startup-window --no-zygote --in-process-gpu --disable-site-isolation-trials",
-  "--disable-features=BackForwardCache,RenderDocument,PaintHolding,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+  "--disable-features=BackForwardCache,RenderDocument,PaintHolding,"
+    .. "WebUIOmniboxPopup,WebUIOmniboxAimPopup",
 }, " ")
 -- Ends a browser that hangs, and with it the read that waits for it.
 local LIFETIME = 300

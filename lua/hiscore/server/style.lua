@@ -65,7 +65,7 @@ td:nth-child(3) { font-weight: 700; }
 td:nth-child(n+4) { color: var(--quiet); }
 /* Hidden overflow keeps a tower of accents out of the rows around it. */
 .name, .string { overflow: hidden; text-align: left; }
-.name { width: 100%; min-width: min(30vw, 12rem); white-space: normal; }
+.name { width: 100%; min-width: min(31vw, 12rem); white-space: normal; }
 tbody .name { font-weight: 500; }
 .name a { display: block; margin: -.55rem 0; padding: .55rem 0; color: inherit; }
 .name a:not(:hover) { text-decoration: none; }
