@@ -14,7 +14,7 @@ local CASES = {
     "import in.tsv new.db --board top --create",
     'stored("new.db"):submit_all(hiscore.load("in.tsv"):range())',
   },
-  { "import in.tsv new.tsv --create", 'hiscore.load("in.tsv"):save("new.tsv")' },
+  { "import in.tsv new.tsv --create", 'hiscore.open("new.tsv"):merge(hiscore.load("in.tsv"))' },
   {
     "import in.json new.db --board top --create",
     'stored("new.db"):submit_all((require("dkjson").decode(io.open("in.json"):read("*a"))))',
