@@ -1,8 +1,6 @@
 -- Reads a score file whose columns nobody has named. It is private to examples/convert.lua and the
--- `hiscore` command.
+-- `hiscore` command. What it finds decides that script's results, which must not change.
 local hiscore = require "hiscore"
-
-local RESERVED = { rank = true, position = true, group_rank = true }
 
 ---@alias hiscore.Loader fun(options: table): hiscore.Board?, any, string?
 
@@ -12,6 +10,7 @@ local RESERVED = { rank = true, position = true, group_rank = true }
 ---@field message? string why there is no board
 ---@field rows integer
 ---@field columns? hiscore.Column[] of a list in the file's order; nil for bare names and scores
+---@field texts? table[] the rows, with the columns whose type was to be found as text
 ---@field header? boolean the option that `columns` go with
 
 ---@alias hiscore.SurveyReader fun(columns: table[]?, header: boolean?): hiscore.Survey
@@ -82,19 +81,6 @@ local function any_starts_with_digit(fields)
   return false
 end
 
----Whether a long numeral is a double's own, as a board writes it.
----@param text string
----@return boolean
-local function is_written_double(text)
-  local number = text:find("^%-?[%d.]+e?[-+]?%d*$") and tonumber(text)
-  return number ~= nil
-    and (
-      text:find("e[-+]") ~= nil
-      or ("%.16g"):format(number) == text
-      or ("%.17g"):format(number) == text
-    )
-end
-
 ---The type that keeps every value of a column. As a string, -5 would gain an apostrophe in CSV; as
 ---a number, 007 would lose its zeros.
 ---@param rows table[]
@@ -102,23 +88,18 @@ end
 ---@param decimal? string
 ---@return string
 local function narrowest_type(rows, name, decimal)
-  local fraction = decimal == "," and "^,%d+$" or "^%.%d+$"
-  local has_fraction, has_long_integer = false, false
+  local found = "integer"
   for _, row in ipairs(rows) do
     local whole, rest = (row[name] or "0"):match("^%-?(%d+)(.*)$")
     if not whole or whole:find("^0.") then
       return "string"
-    elseif rest == "" then
-      has_long_integer = has_long_integer or #whole > 15
-    elseif #whole + #rest <= 16 and rest:find(fraction) then
-      has_fraction = true
-    elseif decimal ~= "," and is_written_double(row[name]) then
-      has_fraction = true
-    else
+    elseif #whole + #rest <= 16 and rest:find(decimal == "," and "^,%d+$" or "^%.%d+$") then
+      found = "number"
+    elseif rest ~= "" then
       return "string"
     end
   end
-  return has_long_integer and not has_fraction and "integer" or "number"
+  return found
 end
 
 ---Reads `columns`, giving each that has no type the narrowest that loses no row.
@@ -141,7 +122,9 @@ local function read_columns(read, columns, header, decimal)
     column.type = column.type or narrowest_type(rows, column[1], decimal)
   end
   local typed = read(columns, header)
-  return typed.rows >= as_text.rows and typed or as_text
+  local fuller = typed.rows >= as_text.rows and typed or as_text
+  fuller.texts = rows
+  return fuller
 end
 
 ---@param template string
@@ -156,29 +139,16 @@ local function template_columns(template)
   return columns
 end
 
----@param label string
----@return string? # a column's name that is as like the label as can be
-local function name_for(label)
-  local name = label:match("^%s*(.-)%s*$"):gsub("[%s%c]+", "_")
-  if name:lower() == "name" or name:lower() == "score" then
-    return name:lower()
-  end
-  return #name > 0 and #name <= 64 and not RESERVED[name] and name or nil
-end
-
 ---@param fields string[]
 ---@param header boolean whether the fields are labels
 ---@return table[]
 local function file_columns(fields, header)
-  local columns, is_taken = {}, {}
+  local columns = {}
   for i, field in ipairs(fields) do
-    if not header then
-      columns[i] = { "field" .. i }
-    elseif field ~= "" then -- the reader ignores what stands under no heading
-      local name = name_for(field)
-      name = not is_taken[name] and name or "field" .. i
-      is_taken[name] = true
-      columns[#columns + 1] = { name, label = field, type = name == "score" and "number" or nil }
+    local is_score = header and has_label({ field }, "score")
+    if not header or field ~= "" then -- the reader ignores what stands under no heading
+      local label = header and field or nil
+      columns[#columns + 1] = { "field" .. i, label = label, type = is_score and "number" or nil }
     end
   end
   return columns

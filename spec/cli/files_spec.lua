@@ -29,6 +29,18 @@ describe("the command, on a file", function()
     command.refuses(2, "Driver, Lap_time", "show laps.csv --order speed")
   end)
 
+  it("reads as numbers only what a board would write back", function()
+    local text =
+      "name,score,code,a,b\nAnn,2,12e-3456,-0.30000000000000004,-1e-7\nBob,1,5,1,-1e+300\n"
+    command.write("f.csv", text)
+    assert.matches(
+      '"code":"12e-3456","a":-0.30000000000000004,"b":-1e-07}',
+      command.succeeds("show f.csv --json"),
+      1,
+      true
+    )
+  end)
+
   it("makes a file even for no rows", function()
     command.succeeds("import - new.csv --create", "name,score\n")
     assert.equal("name,score\n", command.read("new.csv"))

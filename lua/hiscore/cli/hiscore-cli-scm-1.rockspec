@@ -35,6 +35,7 @@ build = {
     ["hiscore.cli.failure"] = "lua/hiscore/cli/failure.lua",
     ["hiscore.cli.flags"] = "lua/hiscore/cli/flags.lua",
     ["hiscore.cli.formulas"] = "lua/hiscore/cli/formulas.lua",
+    ["hiscore.cli.found_columns"] = "lua/hiscore/cli/found_columns.lua",
     ["hiscore.cli.json"] = "lua/hiscore/cli/json.lua",
     ["hiscore.cli.json_file"] = "lua/hiscore/cli/json_file.lua",
     ["hiscore.cli.json_list"] = "lua/hiscore/cli/json_list.lua",

@@ -1,6 +1,7 @@
 -- Opens a score file, which remembers no options: they come from the flags and from its header.
 local failure = require "hiscore.cli.failure"
 local flags = require "hiscore.cli.flags"
+local found_columns = require "hiscore.cli.found_columns"
 local output = require "hiscore.cli.output"
 local survey = require "hiscore.survey"
 
@@ -54,7 +55,7 @@ function score_file.read(name, load, args)
   if not args.columns then
     output.progress("Finding the columns")
     local surveyed = survey(name, text_options, load)
-    found = surveyed.columns
+    found = found_columns(surveyed, args.decimal)
     if text_options.header == nil then
       text_options.header = surveyed.header
     end
