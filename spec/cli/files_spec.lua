@@ -145,6 +145,8 @@ describe("importing JSON", function()
     ['[["A",1],{"name":"B","score":2}]'] = "item 2",
     ['[["A",1e999]]'] = "item 1",
     ["\255\254[\0]\0"] = "UTF-16",
+    ['{"A":1,200,"B":3}'] = "a value has no name",
+    ['["A":1]'] = 'a list holds a ":"',
     ["12"] = "should hold a list",
   } do
     it("names the cause: " .. cause, function()
@@ -153,9 +155,15 @@ describe("importing JSON", function()
     end)
   end
 
+  it("refuses the flags that only text takes", function()
+    command.refuses(2, "do not apply", "import - f.tsv --create --decimal ,", '{"A": "1.200"}')
+  end)
+
   it("says which fields the board does not have", function()
     command.succeeds("submit top.tsv --create A 1")
-    local _, told = command.succeeds("import - top.tsv", '[{"name":"B","score":2,"age":3}]')
+    local _, told =
+      command.succeeds("import - top.tsv", '[{"name":"B","score":2,"age":3,"position":"GK"}]')
+    assert.matches('left out the column "position"', told)
     assert.matches('left out the column "age"', told)
   end)
 end)

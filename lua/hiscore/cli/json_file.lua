@@ -12,9 +12,22 @@ local SHAPES = "a list of objects, a list of [name, score] pairs, or an object o
 local STANDING = { rank = true, position = true, group_rank = true }
 local NULL = dkjson.null
 
+-- dkjson lets through a value with no name in an object, as in {"Ann": 1,200}, and a name in a
+-- list. These metatables refuse both.
+local LIST = {
+  __newindex = function(list, index, value)
+    if index ~= #list + 1 then
+      failure.stop('not valid JSON: a list holds a ":"; names and values go between { and }')
+    end
+    rawset(list, index, value)
+  end,
+}
 -- An object becomes a list of its names and values by turns, which keeps their order and repeats.
 local OBJECT = {
   __newindex = function(object, name, value)
+    if type(name) ~= "string" then
+      failure.stop("not valid JSON: a value has no name; write numbers without commas or blanks")
+    end
     local count = #object
     rawset(object, count + 1, name)
     rawset(object, count + 2, value)
@@ -33,8 +46,7 @@ function json_file.decode(name, text)
   if text:find("^\255\254") or text:find("^\254\255") then
     failure.stop("%s is in UTF-16, but JSON must be UTF-8; save it as that", name)
   end
-  -- With the second metatable nil, lists have none.
-  local decoded, finish, problem = dkjson.decode(text, 1, NULL, OBJECT, nil)
+  local decoded, finish, problem = dkjson.decode(text, 1, NULL, OBJECT, LIST)
   if problem then
     failure.stop("%s is not valid JSON: %s", name, problem)
   elseif text:find("%S", finish) then
@@ -101,7 +113,6 @@ function json_file.columns(file, pair_names)
   local columns, kinds = {}, {}
   local function note(name, value)
     if not kinds[name] then
-      name = tostring(name)
       local is_plain = name:lower() == "name" or name:lower() == "score"
       local column = values.find_column(columns, name) or { is_plain and name:lower() or name }
       kinds[name] = kinds[column] or {}
@@ -164,9 +175,9 @@ function json_file.fill(file, board)
   end
   local column_of = setmetatable({}, {
     __index = function(known, name)
-      known[name] = values.find_column(options.columns, tostring(name)) or false
-      if not known[name] and not STANDING[name] then
-        table.insert(report.ignored, tostring(name))
+      known[name] = values.find_column(options.columns, name) or false
+      if not known[name] then
+        table.insert(report.ignored, name)
       end
       return known[name]
     end,
@@ -195,7 +206,7 @@ function json_file.fill(file, board)
     end
     local rank, message = board:submit(row)
     if rank == nil then
-      refuse(file, index, message)
+      refuse(file, index, failure.with_flags(message))
     elseif index % BATCH == 0 then
       output.progress("Checking", index, #file.items)
     end

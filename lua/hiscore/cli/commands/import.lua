@@ -52,6 +52,9 @@ end
 ---@param options? hiscore.Options of the board, if it exists
 ---@return hiscore.cli.Reading
 local function read_json(name, text, args, options)
+  if args.header or args.decimal or args.encoding or args.on_error then
+    failure.misuse("--header, --decimal, --encoding and --on-error do not apply to JSON")
+  end
   local json_file = require "hiscore.cli.json_file"
   local file = json_file.decode(name, text)
   if not options then
