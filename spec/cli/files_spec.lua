@@ -106,6 +106,13 @@ describe("the command, on a file", function()
     assert.equal(#starts, guarded)
   end)
 
+  it("refuses two values for one column", function()
+    command.write("f.csv", "name,score\nAnn,1\n")
+    command.refuses(2, "name is given twice", "submit f.csv Bob 2 name=Cy")
+    command.refuses(2, "score is given twice", "submit f.csv Bob score=3 2")
+    command.refuses(2, "score is given twice", "update f.csv Ann score=3 Score=2")
+  end)
+
   it("never exports over its source or a store", function()
     command.succeeds("submit f.csv --create Ann 1")
     command.succeeds("submit g.db --board top --create Ann 1")

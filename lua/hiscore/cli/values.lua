@@ -91,4 +91,15 @@ function values.assignment(columns, word)
   return column[1], (failure.check(values.parse(column, text)))
 end
 
+---Sets a value of a row, and fails if the command line has already given one.
+---@param row table
+---@param name string
+---@param value any
+function values.set_once(row, name, value)
+  if row[name] ~= nil then
+    failure.misuse("%s is given twice", name)
+  end
+  row[name] = value
+end
+
 return values

@@ -47,15 +47,14 @@ local function row_from(options, args)
   local row, keys, given = { [options.id] = args.player }, columns_for_bare_values(options), 0
   for _, word in ipairs(args.values) do
     if word:find("=") then
-      local name, value = values.assignment(options.columns, word)
-      row[name] = value
+      values.set_once(row, values.assignment(options.columns, word))
     else
       given = given + 1
       if not keys[given] then
         local names = table.concat(values.names(keys), ", ")
         failure.misuse('"%s" is one key too many (%s); write others as COLUMN=VALUE', word, names)
       end
-      row[keys[given][1]] = failure.check(values.parse(keys[given], word))
+      values.set_once(row, keys[given][1], failure.check(values.parse(keys[given], word)))
     end
   end
   return row

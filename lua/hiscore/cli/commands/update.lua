@@ -24,8 +24,7 @@ end
 function update.run(args)
   local found, fields = place.open(args, "write"), {}
   for _, word in ipairs(args.values) do
-    local name, value = values.assignment(found.board:options().columns, word)
-    fields[name] = value
+    values.set_once(fields, values.assignment(found.board:options().columns, word))
   end
   found:row_of(args.player)
   local rank = failure.check(found.board:update(args.player, fields))
