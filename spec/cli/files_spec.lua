@@ -113,6 +113,21 @@ describe("the command, on a file", function()
     command.refuses(2, "score is given twice", "update f.csv Ann score=3 Score=2")
   end)
 
+  it("knows the file of a folder's board as that board", function()
+    local long = ("x"):rep(64)
+    for board, file in pairs { Top = "%54op.tsv", [long .. "y"] = long .. ".d/y.tsv" } do
+      command.succeeds("submit s/ --create Ann 1 --board " .. board)
+      command.refuses(2, "same file", ("import s/%s s --board %s"):format(file, board))
+      command.refuses(2, "would overwrite", ("export s --board %s ./s/%s"):format(board, file))
+    end
+    command.succeeds("import s/%54op.tsv s --board other --create")
+  end)
+
+  it("never exports one format under the extension of another", function()
+    command.write("f.csv", "name,score\nAnn,1\n")
+    command.refuses(2, "leave out --format csv", "export f.csv out.json --format csv")
+  end)
+
   it("never exports over its source or a store", function()
     command.succeeds("submit f.csv --create Ann 1")
     command.succeeds("submit g.db --board top --create Ann 1")

@@ -171,6 +171,25 @@ function place.open(args, access)
   return self
 end
 
+---Whether FILE is where the rows of PLACE are, also if that is a board of a folder.
+---@param args hiscore.cli.Arguments
+---@return boolean
+function place.is_same_as_file(args)
+  -- A folder names a board's file in pieces, with escapes: see csrc/store/board_name.h.
+  local tail = ("/" .. args.file):match(".*/([^/]*)%.tsv$")
+  local folder = args.file:match("^(.*/)") or "./"
+  while tail and not hiscore.same_file(folder, args.place) and folder:find("%.d/$") do
+    local parent, piece = folder:match("^(.-)([^/]*)%.d/$")
+    folder, tail = parent == "" and "./" or parent, piece .. tail
+  end
+  local board_name = tail
+    and tail:gsub("%%(%x%x)", function(digits)
+      return string.char(tonumber(digits, 16))
+    end)
+  return hiscore.same_file(args.file, args.place)
+    or (args.board ~= nil and board_name == args.board and hiscore.same_file(folder, args.place))
+end
+
 ---@param id string
 ---@return hiscore.Row # the player's best
 function Place:row_of(id)

@@ -1,7 +1,6 @@
 local failure = require "hiscore.cli.failure"
 local flags = require "hiscore.cli.flags"
 local formulas = require "hiscore.cli.formulas"
-local hiscore = require "hiscore"
 local output = require "hiscore.cli.output"
 local place = require "hiscore.cli.place"
 local stores = require "hiscore.cli.stores"
@@ -83,7 +82,9 @@ local function choose_format(args)
   local format = FORMATS[args.format] and args.format or args.file == "-" and "tsv" or extension
   if not FORMATS[format] or (format == "json" and args.file ~= "-" and extension ~= "json") then
     failure.misuse('FILE must end in .tsv, .csv or .json, or be "-"')
-  elseif hiscore.same_file(args.file, args.place) then
+  elseif FORMATS[extension] and extension ~= format then
+    failure.misuse("FILE ends in .%s, so leave out --format %s", extension, format)
+  elseif place.is_same_as_file(args) then
     failure.misuse("that would overwrite %s; choose another FILE", args.place)
   elseif args.file ~= "-" and stores.locate(args.file).kind ~= "file" then
     failure.misuse('%s is a store, not a file; "hiscore copy" fills a store', args.file)

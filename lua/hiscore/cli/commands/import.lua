@@ -100,7 +100,7 @@ end
 
 ---@param args hiscore.cli.Arguments
 function import.run(args)
-  if hiscore.same_file(args.file, args.place) then
+  if place.is_same_as_file(args) then
     failure.misuse("FILE and PLACE are the same file, so every row would be there twice")
   end
   local found = place.open(flags_of_place(args), "add")
