@@ -128,6 +128,27 @@ describe("the command, on a file", function()
     command.refuses(2, "leave out --format csv", "export f.csv out.json --format csv")
   end)
 
+  it("refuses a pipe, which it would take for an empty board", function()
+    local result = command.shell("echo Ann,1 | hiscore show /dev/stdin")
+    assert.same({ 2, "" }, { result.status, result.stdout })
+    assert.matches("is a pipe", result.stderr)
+  end)
+
+  it("hides the password of a mistyped URL, and makes no file of it", function()
+    for _, start in ipairs { ":", "default:", "redis//:", "redis:", " redis://:", "redis:/:" } do
+      local result = command.shell(("hiscore boards '%ss3cret@127.0.0.1'"):format(start))
+      assert.matches("127.0.0.1", result.stderr, 1, true)
+      assert.not_matches("s3cret", result.stderr)
+    end
+    command.refuses(2, "not a path", "submit ' redis://:s3cret@127.0.0.1' --create Ann 1")
+  end)
+
+  it("removes the folders that it made for a copy that failed", function()
+    command.shell("mkdir s empty; echo Ann,x > s/bad.tsv")
+    command.refuses(1, "not a number", "copy s empty/a/b/new.db")
+    command.refuses(1, "not a number", "copy s a/b/")
+  end)
+
   it("never exports over its source or a store", function()
     command.succeeds("submit f.csv --create Ann 1")
     command.succeeds("submit g.db --board top --create Ann 1")

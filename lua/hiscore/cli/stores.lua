@@ -6,13 +6,14 @@ local redis_url = require "hiscore.cli.redis_url"
 local stores = {}
 
 local SQLITE_SIGNATURE = "SQLite format 3\0"
-local NO_SUCH_FILE, IS_A_FOLDER = 2, 21
+local NO_SUCH_FILE, IS_A_FOLDER, CANNOT_SEEK = 2, 21, 29
 
 ---@class hiscore.cli.Location
 ---@field kind "file"|"folder"|"sqlite"|"redis"
 ---@field exists boolean
 ---@field path string or the URL
 ---@field name string for messages, without a password
+---@field new_paths? string[] what creating the store made, innermost first
 
 local opened = {}
 
@@ -41,7 +42,7 @@ end
 ---@param word string
 ---@return string
 function stores.hide_password(text, word)
-  for _, pattern in ipairs { "%a%a:/+(.*@)", "[?&]pass%a*=.*" } do
+  for _, pattern in ipairs { "^[^:]*://(.+@)", "^[^:]*:/?(.+@)", "[?&]pass%a*=.*" } do
     local secret = word:match(pattern)
     text = secret and text:gsub(secret:gsub("%p", "%%%0"), "") or text
   end
@@ -57,12 +58,15 @@ function stores.locate(path)
   if scheme == "redis" or scheme == "rediss" then
     location.kind = "redis"
     return location
-  elseif scheme or path == "" then
+  elseif path == "" or path:find("://") or path:find("^%s*rediss?:.*@") then
     failure.misuse('"%s" is not a path, nor a redis:// or rediss:// URL', location.name)
   end
   local file, message, number = io.open(path, "rb")
   local start
-  if file then
+  if file and select(3, file:seek("cur")) == CANNOT_SEEK then -- a look would use up its text
+    file:close()
+    failure.misuse('%s is a pipe or a terminal; only import and export take one, as "-"', path)
+  elseif file then
     start, message, number = file:read(#SQLITE_SIGNATURE)
     file:close()
   end
@@ -100,6 +104,20 @@ function stores.sqlite()
   return sqlite
 end
 
+---@param path string
+---@return string[] # the path, and each folder above it that is missing
+local function missing_paths(path)
+  local paths = { path }
+  for _ in path:gmatch("/") do
+    path = path:match("^(.*[^/])/+[^/]+/*$")
+    if not path or stores.locate(path).exists then
+      break
+    end
+    paths[#paths + 1] = path
+  end
+  return paths
+end
+
 ---@param location hiscore.cli.Location
 ---@param access "read"|"write"|"create"
 ---@return hiscore.Store
@@ -108,6 +126,7 @@ function stores.open(location, access)
   if not location.exists and access ~= "create" then
     failure.stop("there is no store %s; check the path", location.name)
   end
+  location.new_paths = not location.exists and missing_paths(location.path) or nil
   local store, message, code
   if location.kind == "redis" then
     store, message, code = require("hiscore.redis").connect(redis_url(location.path))
@@ -123,9 +142,11 @@ end
 ---@param location hiscore.cli.Location as it was before
 ---@param store hiscore.Store
 function stores.remove_if_new(location, store)
-  if not location.exists and #store:names() == 0 then
+  if location.new_paths and #store:names() == 0 then
     stores.close_all()
-    os.remove(location.path)
+    for _, path in ipairs(location.new_paths) do
+      os.remove(path)
+    end
   end
 end
 
