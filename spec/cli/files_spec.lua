@@ -149,6 +149,17 @@ describe("the command, on a file", function()
     command.refuses(1, "not a number", "copy s a/b/")
   end)
 
+  it("gives a new board the first column of text as its players", function()
+    command.succeeds("import - g.db --board top --create", "player,points\nAnn,5\nBob,9\n")
+    assert.equal('Erased 1 row of "Ann".\n', (command.succeeds("erase g.db Ann")))
+  end)
+
+  it("imports a player's last score though the file has better ones", function()
+    command.succeeds("submit g.db --board top --create --keep last --capacity 2 Ann 100")
+    command.succeeds("import - g.db --board top", "Bob,5\nCy,6\nAnn,1\n")
+    assert.not_matches("Ann 100", command.rows("g.db --board top"))
+  end)
+
   it("never exports over its source or a store", function()
     command.succeeds("submit f.csv --create Ann 1")
     command.succeeds("submit g.db --board top --create Ann 1")

@@ -134,7 +134,8 @@ local function id_column(args, columns, is_key)
     return args.id ~= "false" and values.column(columns, args.id) or nil
   end
   local named = values.find_column(columns, "name")
-  if named or not (args.player or args.around or args.order or args.keep or args.columns) then
+  local is_needed = args.player or args.around or args.order or args.keep or args.columns
+  if named or not (is_needed or args.create) then
     return named
   end
   for _, column in ipairs(columns) do

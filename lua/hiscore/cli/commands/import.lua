@@ -106,6 +106,9 @@ function import.run(args)
   local found = place.open(flags_of_place(args), "add")
   local name, text = args.file == "-" and "standard input" or args.file, read_text(args.file)
   local options = found.board and batches.holding_options(found.board:options())
+  if options and options.keep == "last" then
+    options.capacity = nil -- a poor score still replaces the player's stored one
+  end
   local reading = (is_json(args, text) and read_json or read_rows)(name, text, args, options)
   local source, stored, changed = score_file.board(name, reading), 0, 0
 
