@@ -144,7 +144,7 @@ describe("the command, on a file", function()
   end)
 
   it("removes the folders that it made for a copy that failed", function()
-    command.shell("mkdir s empty; echo Ann,x > s/bad.tsv")
+    command.shell("mkdir s empty; (echo name,score; echo Ann,x) > s/bad.tsv")
     command.refuses(1, "not a number", "copy s empty/a/b/new.db")
     command.refuses(1, "not a number", "copy s a/b/")
   end)
@@ -200,6 +200,7 @@ describe("importing JSON", function()
     ['[["A",1e999]]'] = "item 1",
     ["\255\254[\0]\0"] = "UTF-16",
     ['{"A":1,200,"B":3}'] = "a value has no name",
+    ['[{"name":"A","score":1,200}]'] = "item 1: a value has no name",
     ['["A":1]'] = 'a list holds a ":"',
     ["12"] = "should hold a list",
   } do

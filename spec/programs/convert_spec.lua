@@ -31,7 +31,11 @@ describe("examples/convert.lua", function()
       "code\tname\tscore\tdelta\n007\tbob\t1\t-5\n008\tann\t2\t3\n",
       "code,name,score,delta\n007,bob,1,-5\n008,ann,2,3\n",
     },
-    { "codes that look like numbers", "a,b\n12e-3456,1.5e+3\n", "a,b\n12e-3456,1.5e+3\n" },
+    {
+      "codes that look like numbers",
+      "a,b\n12e-3456,1.5e+3\n1,2\n",
+      "a,b\n12e-3456,1.5e+3\n1,2\n",
+    },
     { "unknown labels", "Team;Gold\nx;1\ny;2\n", "Team,Gold\nx,1\ny,2\n" },
     { "more bare fields", "bob\t1\t5\nann\t2\t9\n", "field1,field2,field3\nbob,1,5\nann,2,9\n" },
     { "semicolons", "lv;name;score\n3;x;1\n4;y;2\n", "lv,name,score\n3,x,1\n4,y,2\n" },

@@ -12,8 +12,7 @@ local SHAPES = "a list of objects, a list of [name, score] pairs, or an object o
 local STANDING = { rank = true, position = true, group_rank = true }
 local NULL = dkjson.null
 
--- dkjson lets through a value with no name in an object, as in {"Ann": 1,200}, and a name in a
--- list. These metatables refuse both.
+-- dkjson lets a name through in a list.
 local LIST = {
   __newindex = function(list, index, value)
     if index ~= #list + 1 then
@@ -23,16 +22,18 @@ local LIST = {
   end,
 }
 -- An object becomes a list of its names and values by turns, which keeps their order and repeats.
+-- dkjson stores a value with no name, as in {"Ann": 1,200}, at 1. So 0 has a copy of the first name.
 local OBJECT = {
   __newindex = function(object, name, value)
-    if type(name) ~= "string" then
-      failure.stop("not valid JSON: a value has no name; write numbers without commas or blanks")
-    end
     local count = #object
-    rawset(object, count + 1, name)
+    if count == 0 then
+      rawset(object, 0, type(name) == "string" and name)
+    end
+    rawset(object, count + 1, tostring(name))
     rawset(object, count + 2, value)
   end,
 }
+local NAMELESS = "a value has no name; write numbers without commas or blanks"
 
 ---@class hiscore.cli.JsonFile
 ---@field name string for messages
@@ -56,6 +57,8 @@ function json_file.decode(name, text)
     failure.stop("%s should hold %s", name, SHAPES)
   elseif getmetatable(decoded) ~= OBJECT then
     return { name = name, items = decoded, are_objects = getmetatable(decoded[1]) == OBJECT }
+  elseif decoded[0] ~= decoded[1] then
+    failure.stop("%s is not valid JSON: %s", name, NAMELESS)
   end
   local items = {}
   for index = 1, #decoded, 2 do
@@ -86,6 +89,8 @@ local function item_at(file, index)
     or (getmetatable(item) == OBJECT) ~= file.are_objects
   then
     refuse(file, index, "the file should hold " .. SHAPES)
+  elseif file.are_objects and item[0] ~= item[1] then
+    refuse(file, index, NAMELESS)
   end
   return item
 end
