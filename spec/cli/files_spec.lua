@@ -160,6 +160,13 @@ describe("the command, on a file", function()
     assert.not_matches("Ann 100", command.rows("g.db --board top"))
   end)
 
+  it("lists a folder with the flag that its message asks for", function()
+    command.shell("mkdir s")
+    command.write("s/top.tsv", "name,score\nAnn,x\nBob,1\n")
+    command.refuses(1, '--on-error "skip"', "boards s")
+    assert.matches("top +1 ", (command.succeeds("boards s --on-error skip")))
+  end)
+
   it("never exports over its source or a store", function()
     command.succeeds("submit f.csv --create Ann 1")
     command.succeeds("submit g.db --board top --create Ann 1")

@@ -22,7 +22,7 @@ local LIST = {
   end,
 }
 -- An object becomes a list of its names and values by turns, which keeps their order and repeats.
--- dkjson stores a value with no name, as in {"Ann": 1,200}, at 1. So 0 has a copy of the first name.
+-- dkjson stores a value with no name, as in {"Ann": 1,200}, at 1, so 0 keeps the first name.
 local OBJECT = {
   __newindex = function(object, name, value)
     local count = #object

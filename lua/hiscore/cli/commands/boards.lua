@@ -9,6 +9,7 @@ local boards = { summary = "List the boards of a store.", example = "game.db" }
 ---@param command table
 function boards.declare(command)
   stores.declare(command)
+  flags.declare(command)
 end
 
 ---@param args hiscore.cli.Arguments
@@ -17,7 +18,7 @@ function boards.run(args)
   local store, rows = stores.open(location, "read"), {}
   for _, name in ipairs(store:names()) do
     local found = place.new(location, store, name)
-    local board = found:find({}, false)
+    local board = found:find(found.is_file and args or {}, false)
     if board then
       local options = board:options()
       local rules = not found.is_file and flags.describe(options) or nil
