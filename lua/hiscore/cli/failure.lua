@@ -16,12 +16,14 @@ local FLAGS_IN_ADVICE = { "decimal", "encoding", "format", "header", "id", "on_e
 
 ---Fails with status 1.
 ---@param message string a format, if there are more arguments
+---@return any # never
 function failure.stop(message, ...)
   error({ message = select("#", ...) > 0 and message:format(...) or message, status = 1 })
 end
 
 ---Fails with status 2, for wrong usage.
 ---@param message string a format
+---@return any # never
 function failure.misuse(message, ...)
   error({ message = message:format(...), status = 2 })
 end
@@ -71,7 +73,7 @@ function failure.guard(work, tidy)
   if not succeeded then
     local has_tidied, outcome = pcall(tidy)
     local message = failure.describe(raised) or "the output was closed"
-    outcome = has_tidied and outcome or not has_tidied and "what was written could not be removed"
+    outcome = not has_tidied and "what was written could not be removed" or outcome
     failure.stop(outcome and ("%s (%s)"):format(message, outcome) or message)
   end
 end

@@ -122,7 +122,7 @@ function Place:create(options, fill, is_own_count)
     else
       self.board = failure.check(hiscore.open(self.location.path, options))
     end
-    fill(stores.close_later(self.board))
+    fill(stores.close_later(self.board --[[@as hiscore.Board]]))
     if #self.board == 0 and not self.store then -- only a write makes the file
       failure.check(self.board:save(self.location.path))
     end

@@ -63,8 +63,8 @@ end
 ---@param path string
 local function write_text(board, format, path)
   local plain = { format = format, header = true, decimal = ".", encoding = "utf-8" }
-  local text = (format == "csv" or path == "-") and failure.check(board:serialize(plain))
-  if text and format == "csv" and formulas.may_be_in(text) then
+  local text = (format == "csv" or path == "-") and failure.check(board:serialize(plain)) or ""
+  if format == "csv" and formulas.may_be_in(text) then
     board = formulas.guard(board)
     text = failure.check(board:serialize(plain))
   end

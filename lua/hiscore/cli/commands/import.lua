@@ -75,7 +75,9 @@ end
 local function read_rows(name, text, args, options)
   local function load(reading_options)
     local board, report, code = hiscore.parse(text, reading_options)
-    return board, board and report or report:gsub("^text", (name:gsub("%%", "%%%%"))), code
+    return board,
+      board and report or tostring(report):gsub("^text", (name:gsub("%%", "%%%%"))),
+      code
   end
   local reading = options and score_file.read_as(load, options, flags.text_options(args))
     or score_file.read(name, load, args)

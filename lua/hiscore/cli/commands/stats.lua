@@ -76,7 +76,7 @@ local function print_histogram(board, key)
   local lowest_bin = math.floor(low / width)
   for bin = math.floor(high / width), lowest_bin, -1 do
     -- From its numeral, so that an edge is 0.3 and not 3 * 0.1.
-    local edge = math.max(tonumber(("%.0fe%d"):format(bin * multiple, exponent)), -1.79e308)
+    local edge = math.max(assert(tonumber(("%.0fe%d"):format(bin * multiple, exponent))), -1.79e308)
     local count = board:count(bin == lowest_bin and -math.huge or edge, math.huge) - counted
     table.insert(bins, best < worst and 1 or #bins + 1, { from = edge, rows = count })
     tallest, counted = math.max(tallest, count), counted + count
