@@ -12,14 +12,28 @@ local SHAPES = "a list of objects, a list of [name, score] pairs, or an object o
 local STANDING = { rank = true, position = true, group_rank = true }
 local NULL = dkjson.null
 
+-- dkjson lets a name through in a list.
+local LIST = {
+  __newindex = function(list, index, value)
+    if index ~= #list + 1 then
+      failure.stop('not valid JSON: a list holds a ":"; names and values go between { and }')
+    end
+    rawset(list, index, value)
+  end,
+}
 -- An object becomes a list of its names and values by turns, which keeps their order and repeats.
+-- dkjson stores a value with no name, as in {"Ann": 1,200}, at 1, so 0 keeps the first name.
 local OBJECT = {
   __newindex = function(object, name, value)
     local count = #object
-    rawset(object, count + 1, name)
+    if count == 0 then
+      rawset(object, 0, type(name) == "string" and name)
+    end
+    rawset(object, count + 1, tostring(name))
     rawset(object, count + 2, value)
   end,
 }
+local NAMELESS = "a value has no name; write numbers without commas or blanks"
 
 ---@class hiscore.cli.JsonFile
 ---@field name string for messages
@@ -33,8 +47,7 @@ function json_file.decode(name, text)
   if text:find("^\255\254") or text:find("^\254\255") then
     failure.stop("%s is in UTF-16, but JSON must be UTF-8; save it as that", name)
   end
-  -- With the second metatable nil, lists have none.
-  local decoded, finish, problem = dkjson.decode(text, 1, NULL, OBJECT, nil)
+  local decoded, finish, problem = dkjson.decode(text, 1, NULL, OBJECT, LIST)
   if problem then
     failure.stop("%s is not valid JSON: %s", name, problem)
   elseif text:find("%S", finish) then
@@ -44,6 +57,8 @@ function json_file.decode(name, text)
     failure.stop("%s should hold %s", name, SHAPES)
   elseif getmetatable(decoded) ~= OBJECT then
     return { name = name, items = decoded, are_objects = getmetatable(decoded[1]) == OBJECT }
+  elseif decoded[0] ~= decoded[1] then
+    failure.stop("%s is not valid JSON: %s", name, NAMELESS)
   end
   local items = {}
   for index = 1, #decoded, 2 do
@@ -74,6 +89,8 @@ local function item_at(file, index)
     or (getmetatable(item) == OBJECT) ~= file.are_objects
   then
     refuse(file, index, "the file should hold " .. SHAPES)
+  elseif file.are_objects and item[0] ~= item[1] then
+    refuse(file, index, NAMELESS)
   end
   return item
 end
@@ -101,7 +118,6 @@ function json_file.columns(file, pair_names)
   local columns, kinds = {}, {}
   local function note(name, value)
     if not kinds[name] then
-      name = tostring(name)
       local is_plain = name:lower() == "name" or name:lower() == "score"
       local column = values.find_column(columns, name) or { is_plain and name:lower() or name }
       kinds[name] = kinds[column] or {}
@@ -164,9 +180,9 @@ function json_file.fill(file, board)
   end
   local column_of = setmetatable({}, {
     __index = function(known, name)
-      known[name] = values.find_column(options.columns, tostring(name)) or false
-      if not known[name] and not STANDING[name] then
-        table.insert(report.ignored, tostring(name))
+      known[name] = values.find_column(options.columns, name) or false
+      if not known[name] then
+        table.insert(report.ignored, name)
       end
       return known[name]
     end,
@@ -195,7 +211,7 @@ function json_file.fill(file, board)
     end
     local rank, message = board:submit(row)
     if rank == nil then
-      refuse(file, index, message)
+      refuse(file, index, failure.with_flags(message))
     elseif index % BATCH == 0 then
       output.progress("Checking", index, #file.items)
     end

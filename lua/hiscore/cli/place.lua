@@ -122,7 +122,7 @@ function Place:create(options, fill, is_own_count)
     else
       self.board = failure.check(hiscore.open(self.location.path, options))
     end
-    fill(stores.close_later(self.board))
+    fill(stores.close_later(self.board --[[@as hiscore.Board]]))
     if #self.board == 0 and not self.store then -- only a write makes the file
       failure.check(self.board:save(self.location.path))
     end
@@ -169,6 +169,25 @@ function place.open(args, access)
     failure.stop("there is no %s; %s", location.exists and self.name or location.name, way_out)
   end
   return self
+end
+
+---Whether FILE is where the rows of PLACE are, also if that is a board of a folder.
+---@param args hiscore.cli.Arguments
+---@return boolean
+function place.is_same_as_file(args)
+  -- A folder names a board's file in pieces, with escapes: see csrc/store/board_name.h.
+  local tail = ("/" .. args.file):match(".*/([^/]*)%.tsv$")
+  local folder = args.file:match("^(.*/)") or "./"
+  while tail and not hiscore.same_file(folder, args.place) and folder:find("%.d/$") do
+    local parent, piece = folder:match("^(.-)([^/]*)%.d/$")
+    folder, tail = parent == "" and "./" or parent, piece .. tail
+  end
+  local board_name = tail
+    and tail:gsub("%%(%x%x)", function(digits)
+      return string.char(tonumber(digits, 16))
+    end)
+  return hiscore.same_file(args.file, args.place)
+    or (args.board ~= nil and board_name == args.board and hiscore.same_file(folder, args.place))
 end
 
 ---@param id string

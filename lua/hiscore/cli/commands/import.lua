@@ -52,6 +52,9 @@ end
 ---@param options? hiscore.Options of the board, if it exists
 ---@return hiscore.cli.Reading
 local function read_json(name, text, args, options)
+  if args.header or args.decimal or args.encoding or args.on_error then
+    failure.misuse("--header, --decimal, --encoding and --on-error do not apply to JSON")
+  end
   local json_file = require "hiscore.cli.json_file"
   local file = json_file.decode(name, text)
   if not options then
@@ -72,7 +75,9 @@ end
 local function read_rows(name, text, args, options)
   local function load(reading_options)
     local board, report, code = hiscore.parse(text, reading_options)
-    return board, board and report or report:gsub("^text", (name:gsub("%%", "%%%%"))), code
+    return board,
+      board and report or tostring(report):gsub("^text", (name:gsub("%%", "%%%%"))),
+      code
   end
   local reading = options and score_file.read_as(load, options, flags.text_options(args))
     or score_file.read(name, load, args)
@@ -97,12 +102,15 @@ end
 
 ---@param args hiscore.cli.Arguments
 function import.run(args)
-  if hiscore.same_file(args.file, args.place) then
+  if place.is_same_as_file(args) then
     failure.misuse("FILE and PLACE are the same file, so every row would be there twice")
   end
   local found = place.open(flags_of_place(args), "add")
   local name, text = args.file == "-" and "standard input" or args.file, read_text(args.file)
   local options = found.board and batches.holding_options(found.board:options())
+  if options and options.keep == "last" then
+    options.capacity = nil -- a poor score still replaces the player's stored one
+  end
   local reading = (is_json(args, text) and read_json or read_rows)(name, text, args, options)
   local source, stored, changed = score_file.board(name, reading), 0, 0
 
