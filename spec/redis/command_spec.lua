@@ -17,6 +17,17 @@ describe("the command on Redis", function()
       end,
     })
 
+    it("removes the board that it was making at Ctrl-C, also in the middle of a batch", function()
+      local script = [[
+        seq 60000 | sed 's/.*/p&,&/' >f.csv
+        eval "$HISCORE import f.csv redis://127.0.0.1:%d --board top --create &"
+        until [ "$(redis-cli -p %d zcard hiscore:board:top)" -gt 3000 ]; do sleep 0.01; done
+        kill -INT $!; wait $!]]
+      local result = command.shell(script:format(server.port, server.port))
+      assert.same({ 1, "hiscore: interrupted!\n" }, { result.status, result.stderr })
+      assert.equal(0, server.command("EXISTS", "hiscore:board:top"))
+    end)
+
     it("takes a prefix, and reports a board whose key was damaged", function()
       local url = ("'redis://127.0.0.1:%d?prefix=my%%3A'"):format(server.port)
       command.succeeds("import - --create --board top " .. url, "Ann,2\nBob,1\n")

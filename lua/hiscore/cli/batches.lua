@@ -6,7 +6,7 @@ local output = require "hiscore.cli.output"
 -- Small enough that a live game's writers get their turn in between.
 local BATCH = 10000
 
-local batches = { SIZE = BATCH }
+local batches = {}
 
 ---The options under which a file's rows can wait in memory. Bounds hold only for whole totals.
 ---@param options hiscore.Options of the board that the rows are for
@@ -60,6 +60,22 @@ function batches.submit(source, target, is_file, on_batch)
     changed = changed + failure.check(target:submit_all(rows))
   end
   return changed
+end
+
+---Whether a `submit` that was cut short can have left the target so. Rows go best first, so anyone
+---else's row has moved the last one from its position.
+---@param source hiscore.Board
+---@param target hiscore.Board
+---@return boolean
+function batches.is_start_of(source, target)
+  local last = target:at(#target) or {}
+  local expected = source:at(#target)
+  for column, value in pairs(expected or {}) do
+    if last[column] ~= value then
+      return false
+    end
+  end
+  return expected ~= nil
 end
 
 return batches

@@ -84,7 +84,10 @@ end
 function flags.new_board(options)
   local is_valid, board = pcall(hiscore.new, options)
   if not is_valid then
-    failure.misuse("%s", (failure.describe(board):gsub("option '(%a+)'", "--%1")))
+    failure.misuse(
+      "%s",
+      (failure.describe(board):gsub("option '(%a+)'", "--%1"):gsub("^%-%-(%a+ of)", "the %1"))
+    )
   end
   return board
 end

@@ -101,6 +101,10 @@ function Place:find(args, is_for_writing)
   else
     local board, message, code = self.store:board(self.board_name, { create = false })
     if code ~= "not_found" then
+      message = not board
+          and not message:find(self.board_name, 1, true)
+          and self.name .. ": " .. message
+        or message
       self.board = stores.close_later((failure.check(board, message, code)))
       flags.check_against(args, self.board:options())
     end
@@ -112,8 +116,8 @@ end
 ---again, unless another process has written to them too.
 ---@param options hiscore.Options
 ---@param fill fun(board: hiscore.Board)
----@param is_own_count? fun(rows: integer): boolean whether `fill` alone can have left that many
-function Place:create(options, fill, is_own_count)
+---@param is_own? fun(board: hiscore.Board): boolean whether `fill` alone can have left those rows
+function Place:create(options, fill, is_own)
   failure.guard(function()
     if self.board_name then
       failure.check(hiscore.new():submit(self.board_name, 0)) -- before the store is made
@@ -128,7 +132,7 @@ function Place:create(options, fill, is_own_count)
     end
   end, function()
     local count = self.board and #self.board or 0
-    if count > 0 and not (self.store and is_own_count and is_own_count(count)) then
+    if count > 0 and not (self.store and is_own and is_own(self.board)) then
       return "the new board has " .. output.count(count, "row")
     elseif self.store then
       failure.check(not self.board or self.store:drop(self.board_name))
@@ -190,11 +194,18 @@ function place.is_same_as_file(args)
     or (args.board ~= nil and board_name == args.board and hiscore.same_file(folder, args.place))
 end
 
+---@param what string
+---@param flag string that gives it
+function Place:refuse_for_want_of(what, flag)
+  local way_out = self.is_file and "name one with" or "import its rows into a new board with"
+  failure.misuse("%s has no %s; %s %s", self.name, what, way_out, flag)
+end
+
 ---@param id string
 ---@return hiscore.Row # the player's best
 function Place:row_of(id)
   if not self.board:options().id then
-    failure.misuse("%s has no column of players; in a file, name one with --id", self.name)
+    self:refuse_for_want_of("column of players", "--id")
   end
   return self.board:get(id)
     or failure.stop('there is no player "%s" on %s; ids match exactly, case too', id, self.name)

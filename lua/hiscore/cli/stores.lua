@@ -86,10 +86,11 @@ end
 ---@param location hiscore.cli.Location
 function stores.expect_store(location)
   if location.kind == "file" and not location.exists then
-    failure.stop('there is no store %s; a new one ends in ".db" or "/"', location.name)
+    local advice = 'there is no store %s; a new one ends in ".db" or "/", and a URL starts redis://'
+    failure.stop(advice, location.name)
   elseif location.kind == "file" then
     local way_out = location.path:find("%.db$") and "if it was one, restore it from a backup"
-      or "a score file takes no --board"
+      or 'a score file is one board, for commands such as "show" and "import" without --board'
     failure.stop("%s is not a folder or an SQLite database; %s", location.name, way_out)
   end
 end

@@ -22,6 +22,9 @@ function erase.run(args)
   end
   output.progress("Erasing")
   local removed = failure.check(store:erase(args.player))
+  if removed == 0 then -- No failure: the traces of rows that were removed earlier are gone now.
+    output.tell('no board has a player "%s"; ids match exactly, case too', args.player)
+  end
   output.say('Erased %s of "%s".', output.count(removed, "row"), args.player)
 end
 

@@ -80,14 +80,17 @@ end
 local function choose_format(args)
   local extension = args.file:lower():match("%.(%a+)$")
   local format = FORMATS[args.format] and args.format or args.file == "-" and "tsv" or extension
-  if not FORMATS[format] or (format == "json" and args.file ~= "-" and extension ~= "json") then
-    failure.misuse('FILE must end in .tsv, .csv or .json, or be "-"')
-  elseif FORMATS[extension] and extension ~= format then
+  local folder = args.file:match("^(.*/)")
+  if FORMATS[extension] and extension ~= format then
     failure.misuse("FILE ends in .%s, so leave out --format %s", extension, format)
+  elseif not FORMATS[format] or (format == "json" and args.file ~= "-" and extension ~= "json") then
+    failure.misuse('FILE must end in .tsv, .csv or .json, or be "-"')
   elseif place.is_same_as_file(args) then
     failure.misuse("that would overwrite %s; choose another FILE", args.place)
   elseif args.file ~= "-" and stores.locate(args.file).kind ~= "file" then
     failure.misuse('%s is a store, not a file; "hiscore copy" fills a store', args.file)
+  elseif folder and not stores.locate(folder).exists then
+    failure.stop("there is no folder %s; check the path", folder)
   end
   return format
 end

@@ -81,6 +81,10 @@ local function read_rows(name, text, args, options)
   end
   local reading = options and score_file.read_as(load, options, flags.text_options(args))
     or score_file.read(name, load, args)
+  if options and not reading.board then -- where --columns cannot help
+    local advice = "label the file's columns " .. table.concat(values.names(options.columns), ", ")
+    reading.report = reading.report:gsub(failure.LABEL_ADVICE, (advice:gsub("%%", "%%%%")))
+  end
   local is_csv = args.format == "csv" or not (args.format or text:find("^[^\n\t]*\t"))
   if reading.board and is_csv and formulas.may_be_in(text) then
     formulas.unguard(reading.board)
@@ -131,8 +135,8 @@ function import.run(args)
   else
     options = batches.holding_options(source:options())
     options.groups = reading.options.groups
-    found:create(options, write, function(count)
-      return count == stored or count == math.min(stored + batches.SIZE, #source)
+    found:create(options, write, function(board)
+      return batches.is_start_of(source, board)
     end)
   end
   local rows = output.count(reading.report.rows, "row")

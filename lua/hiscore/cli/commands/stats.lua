@@ -1,4 +1,3 @@
-local failure = require "hiscore.cli.failure"
 local flags = require "hiscore.cli.flags"
 local output = require "hiscore.cli.output"
 local place = require "hiscore.cli.place"
@@ -97,7 +96,7 @@ function stats.run(args)
   local board = found.board --[[@as hiscore.Board]]
   local key = values.keys(board:options())[1]
   if not key then
-    failure.misuse("%s has no key; in a file, name one with --order", found.name)
+    found:refuse_for_want_of("key", "--order")
   end
   output.say("%s", output.count(#board, "row"))
   if #board > 0 then
