@@ -29,6 +29,18 @@ describe("the command, on a file", function()
     command.refuses(2, "Driver, Lap_time", "show laps.csv --order speed")
   end)
 
+  it("reads as numbers only what a board would write back", function()
+    local text =
+      "name,score,code,a,b\nAnn,2,12e-3456,-0.30000000000000004,-1e-7\nBob,1,5,1,-1e+300\n"
+    command.write("f.csv", text)
+    assert.matches(
+      '"code":"12e-3456","a":-0.30000000000000004,"b":-1e-07}',
+      command.succeeds("show f.csv --json"),
+      1,
+      true
+    )
+  end)
+
   it("makes a file even for no rows", function()
     command.succeeds("import - new.csv --create", "name,score\n")
     assert.equal("name,score\n", command.read("new.csv"))
@@ -94,6 +106,67 @@ describe("the command, on a file", function()
     assert.equal(#starts, guarded)
   end)
 
+  it("refuses two values for one column", function()
+    command.write("f.csv", "name,score\nAnn,1\n")
+    command.refuses(2, "name is given twice", "submit f.csv Bob 2 name=Cy")
+    command.refuses(2, "score is given twice", "submit f.csv Bob score=3 2")
+    command.refuses(2, "score is given twice", "update f.csv Ann score=3 Score=2")
+  end)
+
+  it("knows the file of a folder's board as that board", function()
+    local long = ("x"):rep(64)
+    for board, file in pairs { Top = "%54op.tsv", [long .. "y"] = long .. ".d/y.tsv" } do
+      command.succeeds("submit s/ --create Ann 1 --board " .. board)
+      command.refuses(2, "same file", ("import s/%s s --board %s"):format(file, board))
+      command.refuses(2, "would overwrite", ("export s --board %s ./s/%s"):format(board, file))
+    end
+    command.succeeds("import s/%54op.tsv s --board other --create")
+  end)
+
+  it("never exports one format under the extension of another", function()
+    command.write("f.csv", "name,score\nAnn,1\n")
+    command.refuses(2, "leave out --format csv", "export f.csv out.json --format csv")
+  end)
+
+  it("refuses a pipe, which it would take for an empty board", function()
+    local result = command.shell("echo Ann,1 | hiscore show /dev/stdin")
+    assert.same({ 2, "" }, { result.status, result.stdout })
+    assert.matches("is a pipe", result.stderr)
+  end)
+
+  it("hides the password of a mistyped URL, and makes no file of it", function()
+    for _, start in ipairs { ":", "default:", "redis//:", "redis:", " redis://:", "redis:/:" } do
+      local result = command.shell(("hiscore boards '%ss3cret@127.0.0.1'"):format(start))
+      assert.matches("127.0.0.1", result.stderr, 1, true)
+      assert.not_matches("s3cret", result.stderr)
+    end
+    command.refuses(2, "not a path", "submit ' redis://:s3cret@127.0.0.1' --create Ann 1")
+  end)
+
+  it("removes the folders that it made for a copy that failed", function()
+    command.shell("mkdir s empty; (echo name,score; echo Ann,x) > s/bad.tsv")
+    command.refuses(1, "not a number", "copy s empty/a/b/new.db")
+    command.refuses(1, "not a number", "copy s a/b/")
+  end)
+
+  it("gives a new board the first column of text as its players", function()
+    command.succeeds("import - g.db --board top --create", "player,points\nAnn,5\nBob,9\n")
+    assert.equal('Erased 1 row of "Ann".\n', (command.succeeds("erase g.db Ann")))
+  end)
+
+  it("imports a player's last score though the file has better ones", function()
+    command.succeeds("submit g.db --board top --create --keep last --capacity 2 Ann 100")
+    command.succeeds("import - g.db --board top", "Bob,5\nCy,6\nAnn,1\n")
+    assert.not_matches("Ann 100", command.rows("g.db --board top"))
+  end)
+
+  it("lists a folder with the flag that its message asks for", function()
+    command.shell("mkdir s")
+    command.write("s/top.tsv", "name,score\nAnn,x\nBob,1\n")
+    command.refuses(1, '--on-error "skip"', "boards s")
+    assert.matches("top +1 ", (command.succeeds("boards s --on-error skip")))
+  end)
+
   it("never exports over its source or a store", function()
     command.succeeds("submit f.csv --create Ann 1")
     command.succeeds("submit g.db --board top --create Ann 1")
@@ -133,6 +206,9 @@ describe("importing JSON", function()
     ['[["A",1],{"name":"B","score":2}]'] = "item 2",
     ['[["A",1e999]]'] = "item 1",
     ["\255\254[\0]\0"] = "UTF-16",
+    ['{"A":1,200,"B":3}'] = "a value has no name",
+    ['[{"name":"A","score":1,200}]'] = "item 1: a value has no name",
+    ['["A":1]'] = 'a list holds a ":"',
     ["12"] = "should hold a list",
   } do
     it("names the cause: " .. cause, function()
@@ -141,9 +217,15 @@ describe("importing JSON", function()
     end)
   end
 
+  it("refuses the flags that only text takes", function()
+    command.refuses(2, "do not apply", "import - f.tsv --create --decimal ,", '{"A": "1.200"}')
+  end)
+
   it("says which fields the board does not have", function()
     command.succeeds("submit top.tsv --create A 1")
-    local _, told = command.succeeds("import - top.tsv", '[{"name":"B","score":2,"age":3}]')
+    local _, told =
+      command.succeeds("import - top.tsv", '[{"name":"B","score":2,"age":3,"position":"GK"}]')
+    assert.matches('left out the column "position"', told)
     assert.matches('left out the column "age"', told)
   end)
 end)

@@ -5,10 +5,13 @@ local failure = {}
 ---@field message? string nil if there is nothing to say
 ---@field status integer
 
+-- A pattern for what the reader advises when it does not know a header.
+failure.LABEL_ADVICE = "give %a+ column the file's label"
+
 local WAYS_OUT = {
   busy = "try again",
   corrupt = "restore the store from a backup",
-  network = "check the URL, the password and that the server is running",
+  network = "check the URL, the password or HISCORE_REDIS_PASSWORD, and that the server is running",
   sealed = '"hiscore seal --undo" opens it again',
   uncertain = "look at the board before you repeat this",
 }
@@ -16,12 +19,14 @@ local FLAGS_IN_ADVICE = { "decimal", "encoding", "format", "header", "id", "on_e
 
 ---Fails with status 1.
 ---@param message string a format, if there are more arguments
+---@return any # never
 function failure.stop(message, ...)
   error({ message = select("#", ...) > 0 and message:format(...) or message, status = 1 })
 end
 
 ---Fails with status 2, for wrong usage.
 ---@param message string a format
+---@return any # never
 function failure.misuse(message, ...)
   error({ message = message:format(...), status = 2 })
 end
@@ -34,7 +39,7 @@ function failure.with_flags(message)
     message = message:gsub("%f[%w]" .. option .. " = ", "--" .. option:gsub("_", "-") .. " ")
   end
   message = message:gsub('give the column type = "(%a+)"', "write COLUMN:%1 in --columns")
-  message = message:gsub("give %a+ column the file's label", "name the columns in --columns")
+  message = message:gsub(failure.LABEL_ADVICE, "name the columns in --columns")
   message = message:gsub("a template as the format", "a template as --format")
   return (message:gsub("decode it with a library[^)]*", '"hiscore import" reads JSON'))
 end
@@ -71,7 +76,7 @@ function failure.guard(work, tidy)
   if not succeeded then
     local has_tidied, outcome = pcall(tidy)
     local message = failure.describe(raised) or "the output was closed"
-    outcome = has_tidied and outcome or not has_tidied and "what was written could not be removed"
+    outcome = not has_tidied and "what was written could not be removed" or outcome
     failure.stop(outcome and ("%s (%s)"):format(message, outcome) or message)
   end
 end

@@ -1,7 +1,6 @@
 local failure = require "hiscore.cli.failure"
 local flags = require "hiscore.cli.flags"
 local formulas = require "hiscore.cli.formulas"
-local hiscore = require "hiscore"
 local output = require "hiscore.cli.output"
 local place = require "hiscore.cli.place"
 local stores = require "hiscore.cli.stores"
@@ -64,8 +63,8 @@ end
 ---@param path string
 local function write_text(board, format, path)
   local plain = { format = format, header = true, decimal = ".", encoding = "utf-8" }
-  local text = (format == "csv" or path == "-") and failure.check(board:serialize(plain))
-  if text and format == "csv" and formulas.may_be_in(text) then
+  local text = (format == "csv" or path == "-") and failure.check(board:serialize(plain)) or ""
+  if format == "csv" and formulas.may_be_in(text) then
     board = formulas.guard(board)
     text = failure.check(board:serialize(plain))
   end
@@ -81,12 +80,17 @@ end
 local function choose_format(args)
   local extension = args.file:lower():match("%.(%a+)$")
   local format = FORMATS[args.format] and args.format or args.file == "-" and "tsv" or extension
-  if not FORMATS[format] or (format == "json" and args.file ~= "-" and extension ~= "json") then
+  local folder = args.file:match("^(.*/)")
+  if FORMATS[extension] and extension ~= format then
+    failure.misuse("FILE ends in .%s, so leave out --format %s", extension, format)
+  elseif not FORMATS[format] or (format == "json" and args.file ~= "-" and extension ~= "json") then
     failure.misuse('FILE must end in .tsv, .csv or .json, or be "-"')
-  elseif hiscore.same_file(args.file, args.place) then
+  elseif place.is_same_as_file(args) then
     failure.misuse("that would overwrite %s; choose another FILE", args.place)
   elseif args.file ~= "-" and stores.locate(args.file).kind ~= "file" then
     failure.misuse('%s is a store, not a file; "hiscore copy" fills a store', args.file)
+  elseif folder and not stores.locate(folder).exists then
+    failure.stop("there is no folder %s; check the path", folder)
   end
   return format
 end

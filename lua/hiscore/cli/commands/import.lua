@@ -52,6 +52,9 @@ end
 ---@param options? hiscore.Options of the board, if it exists
 ---@return hiscore.cli.Reading
 local function read_json(name, text, args, options)
+  if args.header or args.decimal or args.encoding or args.on_error then
+    failure.misuse("--header, --decimal, --encoding and --on-error do not apply to JSON")
+  end
   local json_file = require "hiscore.cli.json_file"
   local file = json_file.decode(name, text)
   if not options then
@@ -72,10 +75,16 @@ end
 local function read_rows(name, text, args, options)
   local function load(reading_options)
     local board, report, code = hiscore.parse(text, reading_options)
-    return board, board and report or report:gsub("^text", (name:gsub("%%", "%%%%"))), code
+    return board,
+      board and report or tostring(report):gsub("^text", (name:gsub("%%", "%%%%"))),
+      code
   end
   local reading = options and score_file.read_as(load, options, flags.text_options(args))
     or score_file.read(name, load, args)
+  if options and not reading.board then -- where --columns cannot help
+    local advice = "label the file's columns " .. table.concat(values.names(options.columns), ", ")
+    reading.report = reading.report:gsub(failure.LABEL_ADVICE, (advice:gsub("%%", "%%%%")))
+  end
   local is_csv = args.format == "csv" or not (args.format or text:find("^[^\n\t]*\t"))
   if reading.board and is_csv and formulas.may_be_in(text) then
     formulas.unguard(reading.board)
@@ -97,12 +106,15 @@ end
 
 ---@param args hiscore.cli.Arguments
 function import.run(args)
-  if hiscore.same_file(args.file, args.place) then
+  if place.is_same_as_file(args) then
     failure.misuse("FILE and PLACE are the same file, so every row would be there twice")
   end
   local found = place.open(flags_of_place(args), "add")
   local name, text = args.file == "-" and "standard input" or args.file, read_text(args.file)
   local options = found.board and batches.holding_options(found.board:options())
+  if options and options.keep == "last" then
+    options.capacity = nil -- a poor score still replaces the player's stored one
+  end
   local reading = (is_json(args, text) and read_json or read_rows)(name, text, args, options)
   local source, stored, changed = score_file.board(name, reading), 0, 0
 
@@ -123,8 +135,8 @@ function import.run(args)
   else
     options = batches.holding_options(source:options())
     options.groups = reading.options.groups
-    found:create(options, write, function(count)
-      return count == stored or count == math.min(stored + batches.SIZE, #source)
+    found:create(options, write, function(board)
+      return batches.is_start_of(source, board)
     end)
   end
   local rows = output.count(reading.report.rows, "row")

@@ -1,4 +1,3 @@
-local failure = require "hiscore.cli.failure"
 local flags = require "hiscore.cli.flags"
 local output = require "hiscore.cli.output"
 local place = require "hiscore.cli.place"
@@ -76,7 +75,7 @@ local function print_histogram(board, key)
   local lowest_bin = math.floor(low / width)
   for bin = math.floor(high / width), lowest_bin, -1 do
     -- From its numeral, so that an edge is 0.3 and not 3 * 0.1.
-    local edge = math.max(tonumber(("%.0fe%d"):format(bin * multiple, exponent)), -1.79e308)
+    local edge = math.max(assert(tonumber(("%.0fe%d"):format(bin * multiple, exponent))), -1.79e308)
     local count = board:count(bin == lowest_bin and -math.huge or edge, math.huge) - counted
     table.insert(bins, best < worst and 1 or #bins + 1, { from = edge, rows = count })
     tallest, counted = math.max(tallest, count), counted + count
@@ -97,7 +96,7 @@ function stats.run(args)
   local board = found.board --[[@as hiscore.Board]]
   local key = values.keys(board:options())[1]
   if not key then
-    failure.misuse("%s has no key; in a file, name one with --order", found.name)
+    found:refuse_for_want_of("key", "--order")
   end
   output.say("%s", output.count(#board, "row"))
   if #board > 0 then
