@@ -12,6 +12,7 @@ enum { LOOP_AT = 1, LOOP_STOP, LOOP_LEFT, LOOP_STAMP, LOOP_PAGE, LOOP_LAST, LOOP
 /* Compiled once for each number of values in a row. It uses no global, so any sandbox will do. The
  * stamp is checked after the cells are read, since a finalizer may run wherever a trace exits. */
 static const char iterator_source[] =
+    "-- hiscore.each\n"
     "local fetch = ...\n"
     "return function(at, stop, left, stamp, page, last, source)\n"
     "  local loop = { at, stop, left, stamp, page, last, source }\n"
@@ -161,7 +162,8 @@ static void push_iterator_maker(lua_State *L, int width) {
         cells = lua_pushfstring(L, "%s, page[at + %d]", cells, value);
     }
     const char *source = lua_pushfstring(L, iterator_source, names, cells, width, names);
-    if (luaL_loadbuffer(L, source, strlen(source), "=hiscore.each") != 0) {
+    /* Later Luas lack luaL_loadbuffer, and must be able to load this library to refuse it. */
+    if (luaL_loadstring(L, source) != 0) {
         lua_error(L);
     }
     lua_pushcfunction(L, fetch_rows);
