@@ -57,6 +57,7 @@ build = {
     ["hiscore.server.router"] = "lua/hiscore/server/router.lua",
     ["hiscore.server.routes"] = "lua/hiscore/server/routes.lua",
     ["hiscore.server.secrets"] = "lua/hiscore/server/secrets.lua",
+    ["hiscore.server.style"] = "lua/hiscore/server/style.lua",
     ["hiscore.server.submit_route"] = "lua/hiscore/server/submit_route.lua",
   },
   copy_directories = {},

@@ -97,16 +97,15 @@ for _, wanted in ipairs(ROCKS) do
         command[i + 1] = shell.quote(launch.build .. source:gsub("^csrc(.*)c$", "/objects%1o"))
       end
       local listing = shell.check(table.concat(command, " "))
-      local objects, writable = 0, {}
+      local writable = {}
       for name, section in listing:gmatch("\n([%a_][^%s|]*) *|[^\n]*OBJECT|[^\n]*|(%S+)") do
-        objects = objects + 1
         local constant = section:find("^%.rodata") or section:find("^%.data%.rel%.ro")
         -- Names that start with two underscores are the sanitizers' own.
         if not constant and not name:find("^__") then
           writable[#writable + 1] = name
         end
       end
-      assert.is_true(objects > 0)
+      assert.matches("\nluaopen_[^\n]*FUNC|[^\n]*|%.text", listing) -- so this is nm's layout
       assert.same({}, writable)
     end)
   end)

@@ -152,7 +152,9 @@ describe("docs/openapi.json", function()
     call("DELETE /v1/players/{id}", 200, admin)
 
     for name, operation in pairs(operations) do
-      call(name, 400, nil, "?unknown=1")
+      if name:find(" /v1/") or name:find("healthz") then
+        call(name, 400, nil, "?unknown=1")
+      end
       for status, response in pairs(operation.responses) do
         assert(seen[response], name .. " never gave " .. status)
       end

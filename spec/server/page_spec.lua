@@ -358,7 +358,7 @@ describe("over HTTP, a page", function()
       ["/"] = 200,
       ["/boards/arcade?period=week&page=85899345&player=" .. id_of(1)] = 200,
       ["/boards/laps?group=team:%00%0A"] = 200,
-      ["/?page=1"] = 400,
+      ["/?utm_source=chat"] = 200,
       ["/boards/arcade?page=0"] = 400,
       ["/boards/arcade?page=1.5"] = 400,
       ["/boards/arcade?page=85899346"] = 400,

@@ -110,8 +110,9 @@ end
 ---@param token? string
 ---@param played_at number
 ---@param now number
+---@param is_retry? boolean
 ---@return hiscore.server.Result
-function Board:submit_to_period(series, row, token, played_at, now)
+function Board:submit_to_period(series, row, token, played_at, now, is_retry)
   local period = series.periods:period(played_at)
   if now - period.ends > self.config.grace then
     return { key = period.key, outcome = "closed", rank = false }
@@ -132,7 +133,10 @@ function Board:submit_to_period(series, row, token, played_at, now)
     series.held, series.held_in = { [period.key] = board }, period.key
   end
   local rank, outcome, failed = write(board, row, token)
-  if rank == nil and (failed == "sealed" or failed == "invalid") then
+  if rank == nil and (failed == "not_found" or failed == "schema") and not is_retry then
+    board:close() -- The store was restored, so the series must open the period again.
+    return self:submit_to_period(series, row, token, played_at, now, true)
+  elseif rank == nil and (failed == "sealed" or failed == "invalid") then
     return { key = period.key, outcome = failed, rank = false } -- the others have counted it
   end
   return { key = period.key, outcome = outcome, rank = refusal.check(rank, outcome) }

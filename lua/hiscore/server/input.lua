@@ -46,17 +46,18 @@ end
 
 ---@param query string[] names and values by turns
 ---@param known table<string, true>
+---@param is_page? boolean whose links other sites add their own parameters to
 ---@return table<string, string>
-function input.parameters(query, known)
+function input.parameters(query, known, is_page)
   local parameters = {}
   for index = 1, #query, 2 do
     local name = query[index]
-    if not known[name] and name ~= "" then
+    if not (known[name] or is_page or name == "") then
       refusal.raise("bad_request", "unknown parameter %s", refusal.quote(name))
     elseif parameters[name] then
       refusal.raise("bad_request", "the parameter %s is there twice", refusal.quote(name))
     end
-    parameters[name] = query[index + 1]
+    parameters[name] = known[name] and query[index + 1]
   end
   return parameters
 end

@@ -1,5 +1,6 @@
 -- Chooses the rows that a query asks for. The API and the pages both show them.
 local Players = require "hiscore.server.players"
+local hiscore = require "hiscore"
 local input = require "hiscore.server.input"
 local refusal = require "hiscore.server.refusal"
 local values = require "hiscore.cli.values"
@@ -32,7 +33,8 @@ local function group_of(board, group, most_bytes)
   for _, grouped in ipairs(options.groups or {}) do
     if grouped == name then
       local value = values.parse(values.column(options.columns, name), text)
-      local is_valid, view = pcall(board.group, board, name, #text <= most_bytes and value or nil)
+      local could_be_stored = #text <= most_bytes and hiscore.fold(text) ~= nil
+      local is_valid, view = pcall(board.group, board, name, could_be_stored and value or nil)
       return is_valid and view
         or refusal.raise("bad_request", "no group can be %s", refusal.quote(text))
     end

@@ -335,8 +335,6 @@ function pages.board(request, name)
   local query = { period = given.period, group = given.group, player = given.player }
   if query.player and not Players.is_id(query.player) then
     refusal.raise("bad_request", "player takes a player's id, not %s", refusal.quote(query.player))
-  elseif query.group and not hiscore.fold(query.group) then
-    refusal.raise("bad_request", "group must be UTF-8")
   end
   local listing = list_page(request, board, query, asked or 1, size)
   local last = math.max(math.ceil(listing.total / size), 1)

@@ -74,7 +74,8 @@ local function dispatch(request)
   elseif app:is_resting(request.now) then
     refusal.raise("unavailable", UNAVAILABLE)
   end
-  request.parameters = input.parameters(request.query, method == "GET" and route.parameters or NONE)
+  local known = method == "GET" and route.parameters or NONE
+  request.parameters = input.parameters(request.query, known, route.is_page)
   return route.methods[method](request, first, second)
 end
 
