@@ -101,10 +101,9 @@ function Place:find(args, is_for_writing)
   else
     local board, message, code = self.store:board(self.board_name, { create = false })
     if code ~= "not_found" then
-      message = not board
-          and not message:find(self.board_name, 1, true)
-          and self.name .. ": " .. message
-        or message
+      if not (board or tostring(message):find(self.board_name, 1, true)) then
+        message = ("%s: %s"):format(self.name, message)
+      end
       self.board = stores.close_later((failure.check(board, message, code)))
       flags.check_against(args, self.board:options())
     end
