@@ -203,8 +203,9 @@ $(BUILD)/plain_sqlite.so: tools/bench/peers/plain_sqlite.c Makefile | $(AFTER_SE
 	@$(CC) $(BASE_CFLAGS) $(LUA_CFLAGS) $(CPPFLAGS) $(SHARED) $(CFLAGS) $(LDFLAGS) -fPIC -o $@ $< -lsqlite3
 
 # The peers that `require` finds on LUA_PATH and LUA_CPATH take part. See docs/performance.md.
-bench: $(MODULE) $(SQLITE_MODULE) $(BUILD)/plain_sqlite.so
-	@CC='$(CC)' sh tools/setup $(LUA) $(LUA_PACKAGE) redis-server=redis-server socket@lua-socket
+bench: server $(BUILD)/plain_sqlite.so
+	@CC='$(CC)' sh tools/setup $(LUA) $(LUA_PACKAGE) redis-server=redis-server wrk=wrk ps=procps \
+		socket@lua-socket argparse@lua-argparse dkjson@lua-dkjson cjson@lua-cjson openssl.rand@lua-luaossl
 	@LUA_PATH="./?.lua;lua/?.lua;tools/?.lua;$${LUA_PATH:-;}" LUA_CPATH="$(BUILD)/?.so;$${LUA_CPATH:-;}" \
 		$(LUA) tools/bench/run.lua $(BENCH) 2>&1 >/dev/null
 

@@ -1,6 +1,5 @@
 -- Starting, changing the configuration, outages, and the commands for a server's players.
 local dkjson = require "dkjson"
-local files = require "spec.support.files"
 local on_each_store = require "spec.support.server_stores"
 local redis_server = require "spec.support.redis_server"
 local shell = require "spec.support.shell"
@@ -134,6 +133,12 @@ on_each_store("an operator", function(start, servers)
     server.submit(ann, "arcade", { score = 1 })
     run("seal STORE --board arcade")
     server.refuses("422 sealed", "POST", ARCADE, ann.token, { values = { score = 2 } })
+
+    local _, told = command.succeeds(("ban %s %s"):format(shell.quote(servers.store()), ann.id))
+    assert.matches('the sealed board "arcade" keeps their rows', told)
+    assert.equal("", (server.rows("kills")))
+    server.ok("DELETE", "/v1/players/" .. ann.id, servers.ADMIN)
+    assert.equal("1 nil 1", (server.rows("arcade")))
   end)
 
   it("who loses the players sees 503, never 401, also after a restart", function()

@@ -121,12 +121,12 @@ on_each_store("submitting", function(start, servers)
   it("asks check_score, and answers 503 if that fails, without its trace", function()
     local server = start [[check_score = function(player, board, values)
       assert(values.score ~= 13, "unlucky")
-      return values.score < 100, ("%s cannot have %d on %s"):format(player.name, values.score, board)
+      return values.score < 100, ("%s: not %d on %s"):format(player.name, values.score, board)
     end]]
     local ann = server.register("Ann")
     local reply =
       server.refuses("422 refused", "POST", ARCADE, ann.token, { values = { score = 100 } })
-    assert.equal("Ann cannot have 100 on arcade", reply.error)
+    assert.equal("Ann: not 100 on arcade", reply.error)
     reply =
       server.refuses("503 unavailable", "POST", ARCADE, ann.token, { values = { score = 13 } })
     assert.not_matches("unlucky", reply.error)

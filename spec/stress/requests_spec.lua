@@ -25,9 +25,9 @@ local ODD_JSON = {
 -- stylua: ignore
 local ODD_WORDS = {
   "", "0", "1", "3", "-1", "1e3", "2147483646", "99999999999999999999", "nan", "me", "day", "week",
-  "60s", "2026-02-30", "2026-W53", "-5", "%00", "%FF", "%", "%25s", "..", "%2F", "%3Cb%3E", "_players",
+  "60s", "2026-02-30", "2026-W53", "-5", "%00", "%FF", "%", "%25s", "..", "%2F", "%3Cb%3E",
   "car:a", "car:", "car:%FF", "seed:7", "seed:x", "seed:1e999", ":", ",", "0123456789abcdef",
-  ("x"):rep(300),
+  "_players", ("x"):rep(300),
 }
 local PARAMETERS = { "first", "count", "around", "among", "group", "period", "page", "player" }
 
@@ -130,7 +130,7 @@ describe("a server", function()
     for _ = 1, COUNT do
       local request, is_http = make_request()
       local connection = assert(socket.connect("127.0.0.1", server.port))
-      connection:settimeout(is_http and 20 or 0.02) -- The server may rightly wait for the rest.
+      connection:settimeout(is_http and 20 or 0.02) -- It may wait for the rest.
       connection:send(request)
       local whole, problem, part = connection:receive("*a")
       connection:close()
@@ -147,7 +147,9 @@ describe("a server", function()
         not status or status < 500 or status == 505 and not is_http,
         context .. server.log():sub(-300)
       )
-      local json = whole and not request:find("^HEAD") and reply:match("application/json.-\r\n\r\n(.+)")
+      local json = whole
+        and not request:find("^HEAD")
+        and reply:match("application/json.-\r\n\r\n(.+)")
       assert(not json or dkjson.decode(json), context)
       seen[status or 0] = (seen[status or 0] or 0) + 1
     end

@@ -7,6 +7,7 @@ local footprint = require "bench.footprint"
 local listing = require "bench.listing"
 local live = require "bench.live"
 local rounds = require "bench.rounds"
+local server = require "bench.server"
 local sqlite_shared = require "bench.sqlite_shared"
 
 local PEERS = "0.1.0,lua-zset,lzset,array,Redis"
@@ -79,6 +80,8 @@ local parts = {
   sqlite_crowd = sqlite_shared.crowd,
   sqlite_batch = sqlite_shared.batch,
   command = require "bench.command",
+  server = server.speed,
+  server_memory = server.memory,
   groups = live.groups,
   tokens = live.tokens,
 }

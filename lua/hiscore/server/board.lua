@@ -20,7 +20,7 @@ local refusal = require "hiscore.server.refusal"
 ---@field config hiscore.server.BoardConfig
 ---@field series hiscore.server.Series[]
 ---@field private all_time hiscore.server.Handle
----@field private now number what the series' clocks show
+---@field package now number what the series' clocks show
 local Board = {}
 Board.__index = Board
 
@@ -128,7 +128,8 @@ function Board:submit_to_period(series, row, token, played_at, now, is_retry)
   if code == "invalid" then -- `history` keeps none so old
     return { key = period.key, outcome = "closed", rank = false }
   end
-  series.held[period.key] = refusal.check(board, message)
+  board = refusal.check(board, message) --[[@as hiscore.Board]]
+  series.held[period.key] = board
   if series.held_in ~= period.key and self.now < period.ends then
     series.held, series.held_in = { [period.key] = board }, period.key
   end
@@ -150,7 +151,8 @@ end
 ---@return hiscore.server.Result all_time
 ---@return hiscore.server.Result[] periods one for each of `series`
 function Board:submit(row, token, played_at, now)
-  local rank, outcome, previous_rank = refusal.check(write(self.all_time:get(true), row, token))
+  local all_time = self.all_time:get(true) --[[@as hiscore.Board]]
+  local rank, outcome, previous_rank = refusal.check(write(all_time, row, token))
   local periods = {}
   for i, series in ipairs(self.series) do
     periods[i] = self:submit_to_period(series, row, token, played_at, now)
@@ -158,7 +160,7 @@ function Board:submit(row, token, played_at, now)
   return { rank = rank, outcome = outcome, previous_rank = previous_rank }, periods
 end
 
----Removes a player's rows, of all time and in every period.
+---Removes a player's rows, of all time and in every period. A sealed board keeps them.
 ---@param id string
 ---@param now number
 ---@return integer removed
@@ -170,7 +172,10 @@ function Board:remove(id, now)
     end
   end
   for _, board in ipairs(boards) do
-    removed = removed + (board:rank(id) and refusal.check(board:remove(id)) or 0)
+    if board:rank(id) then
+      local count, message, code = board:remove(id)
+      removed = removed + (code == "sealed" and 0 or refusal.check(count, message, code))
+    end
   end
   return removed
 end

@@ -82,10 +82,12 @@ function routes.scores(request, name)
   for i, row in ipairs(listing.rows) do
     rows[i] = encode(row)
   end
+  local span = period
+    and { reply.object("key", period.key, "starts", period.starts, "ends", period.ends) }
   -- stylua: ignore
   return reply.json(reply.object(
     "total", listing.total,
-    "period", period and { reply.object("key", period.key, "starts", period.starts, "ends", period.ends) },
+    "period", span,
     "rows", reply.list(rows),
     "me", listing.mine and { encode(listing.mine) }
   ))

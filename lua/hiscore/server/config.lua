@@ -71,8 +71,9 @@ local BOARD_TYPES = {
 
 ---@param setting string
 ---@param format string
+---@return any # never
 local function refuse(setting, format, ...)
-  failure.stop("the setting %s %s", setting, format:format(...))
+  return failure.stop("the setting %s %s", setting, format:format(...))
 end
 
 ---@param prefix string
@@ -177,7 +178,7 @@ local function board_config(name, given)
   elseif grace < 0 or grace ~= grace then
     refuse(setting .. ".grace", "must be 0 or more")
   end
-  local remember = options.remember or 7 * 86400
+  local remember = options.remember or (7 * 86400)
   -- A token must outlast its score's `played_at` by that long, even if it was spent before it.
   options.remember = remember + config.MOST_SECONDS_AHEAD
   return {
@@ -226,10 +227,7 @@ end
 ---@return table
 local function run_file(path)
   local chunk, problem = loadfile(path)
-  if not chunk then
-    failure.stop("%s", problem)
-  end
-  local has_run, given = pcall(chunk)
+  local has_run, given = pcall(chunk or failure.stop("%s", problem))
   if not has_run then
     failure.stop("%s", tostring(given))
   elseif type(given) ~= "table" then

@@ -1,6 +1,6 @@
 -- A server's players. This is a stored format, in its first version: the board `_players` has the
 -- columns below. `player` is 16 random hex digits, and `secret` the SHA-256 in hex of what follows
--- the dot in the token PLAYER.SECRET. `banned` is 0, 1 for a ban, or 2 while a deletion is under way.
+-- the dot in the token PLAYER.SECRET. `banned` is 0, 1 for a ban, or 2 during a deletion.
 local Handle = require "hiscore.server.handle"
 local refusal = require "hiscore.server.refusal"
 

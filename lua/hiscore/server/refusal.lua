@@ -35,6 +35,7 @@ end
 
 ---@param code string
 ---@param format string
+---@return any ... never
 function refusal.raise(code, format, ...)
   error(refusal.new(code, format:format(...)))
 end
