@@ -31,7 +31,12 @@ describe("a server", function()
     local server = servers.start()
     assert.matches("^http://127%.0%.0%.1:", server.url)
     server.submit(server.register("Ann"), "arcade", { score = 5 })
+    server.rows("arcade")
     assert.equal(0, server.stop())
+    assert.equal(
+      "hiscore.db",
+      shell.check("cd " .. shell.quote(servers.folder()) .. " && echo *.db*")
+    )
     local stored = assert(require("hiscore.sqlite").open(servers.folder() .. "/hiscore.db"))
     assert.equal(5, stored:board("arcade"):at(1).score)
     stored:close()

@@ -152,11 +152,11 @@ describe("docs/openapi.json", function()
     call("DELETE /v1/players/{id}", 200, admin)
 
     for name, operation in pairs(operations) do
-      if name:find(" /v1/") or name:find("healthz") then
-        call(name, 400, nil, "?unknown=1")
+      if name ~= "GET /" then -- which passes over any parameter
+        call(name, 400, nil, "?page=0")
       end
       for status, response in pairs(operation.responses) do
-        assert(seen[response], name .. " never gave " .. status)
+        assert(seen[response] or name == "GET /", name .. " never gave " .. status)
       end
       local security = (operation.security or api.security)[1]
       local method, path = name:match("(%S+) (.*)")

@@ -120,10 +120,10 @@ function bench.speed()
         if name == "loop" then
           return call_in_a_loop()
         end
-        local share, each = ({ around = 0, submit = 1 })[name], nil
+        local share = ({ around = 0, submit = 1 })[name]
+        local each, percentile = load(folder, share and url or constant_url, share, SECONDS)
         slow[name] = slow[name] or {}
-        each, slow[name][round] =
-          load(folder, name == "constant" and constant_url or url, share, SECONDS)
+        slow[name][round] = percentile
         return each
       end, ROUNDS)
     end)

@@ -35,6 +35,7 @@ function stores.close_all()
   while #opened > 0 do
     table.remove(opened):close()
   end
+  collectgarbage() -- Any board that is still open would keep its database open.
 end
 
 ---Takes out of a text the parts of `word` that may be the password of a URL, even a mistyped one.

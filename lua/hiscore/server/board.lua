@@ -160,7 +160,7 @@ function Board:submit(row, token, played_at, now)
   return { rank = rank, outcome = outcome, previous_rank = previous_rank }, periods
 end
 
----Removes a player's rows, of all time and in every period. A sealed board keeps them.
+---Removes a player's rows, of all time and in every period.
 ---@param id string
 ---@param now number
 ---@return integer removed
@@ -172,10 +172,7 @@ function Board:remove(id, now)
     end
   end
   for _, board in ipairs(boards) do
-    if board:rank(id) then
-      local count, message, code = board:remove(id)
-      removed = removed + (code == "sealed" and 0 or refusal.check(count, message, code))
-    end
+    removed = removed + (board:rank(id) and refusal.check(board:remove(id)) or 0)
   end
   return removed
 end

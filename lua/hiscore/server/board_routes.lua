@@ -11,6 +11,7 @@ local quote = reply.quote
 
 ---@type table<hiscore.server.Board, fun(row: table): string>
 local value_encoders = setmetatable({}, {
+  __mode = "k",
   __index = function(known, board)
     local columns = {}
     for index = 2, #board.config.options.columns do

@@ -19,6 +19,7 @@ local JSON_TYPES = { string = "string", integer = "number or string", time = "nu
 
 ---@type table<hiscore.server.Board, hiscore.server.Form>
 local forms = setmetatable({}, {
+  __mode = "k",
   __index = function(known, board)
     local options = board.config.options
     local is_sum = options.keep == "sum" -- whose bounds are for totals

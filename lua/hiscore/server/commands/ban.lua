@@ -14,13 +14,8 @@ function ban.run(args)
   local player, store = moderation.change(args, { banned = Players.BANNED })
   local removed = 0
   failure.guard(function()
-    moderation.each_board(store, true, function(board, name)
-      local count, message, code = board:remove(args.player)
-      if code ~= "sealed" then
-        removed = removed + failure.check(count, message, code)
-      elseif board:rank(args.player) then
-        output.tell('the sealed board "%s" keeps their rows', name)
-      end
+    moderation.each_board(store, true, function(board)
+      removed = removed + failure.check(board:remove(args.player))
     end)
   end, function()
     return "the ban holds; repeat it to remove the scores"
