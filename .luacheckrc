@@ -25,5 +25,6 @@ files["lua/hiscore/stores/redis/scripts/"] = {
 }
 files["examples/luanti"] = { read_globals = { "core" } }
 files["examples/love"] = { globals = { "love" } }
+files["lua/hiscore/online/love.lua"] = { read_globals = { "love" } }
 files["examples/openresty"] = { globals = { "ngx" } }
 files["spec/hosts/love_player.lua"] = { globals = { "love" } }
