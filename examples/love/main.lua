@@ -1,9 +1,11 @@
 -- Starfall: the arcade flow of table -> play -> game over -> name entry -> table.
 -- From the project's root: make LUA=luajit && LUA_CPATH='build/jit/?.so' love examples/love
+-- For a world table too, add LUA_PATH='lua/?.lua;;' and a server's URL as the last argument.
 local Round = require "round"
 local scores = require "scores"
 local utf8 = require "utf8"
 local view = require "view"
+local world = require "world"
 
 ---@class starfall.Screen
 ---@field draw fun()
@@ -26,8 +28,8 @@ local play
 local function show_table(headline, highlight, problem)
   screen = {
     draw = function()
-      view.table(board, headline, highlight)
-      view.problem(problem or storage_problem)
+      view.table(board, headline, highlight, world.table())
+      view.problem(problem or storage_problem or world.problem)
     end,
     keypressed = function(key)
       if key == "return" then
@@ -40,7 +42,7 @@ local function show_table(headline, highlight, problem)
 end
 
 ---@param score integer
----@param rank integer
+---@param rank integer|false|nil In the local table.
 local function ask_name(score, rank)
   local problem
   screen = {
@@ -58,9 +60,12 @@ local function ask_name(score, rank)
         -- A whole character: LÖVE raises if asked to draw part of one.
         name = name:sub(1, utf8.offset(name, -1) - 1)
       elseif key == "return" and name:find("%S") then
-        local finished, position
-        finished, problem, position = scores.record(board, name, score)
+        local finished, position = true, nil
+        if rank then
+          finished, problem, position = scores.record(board, name, score)
+        end
         if finished then
+          world.record(name, score)
           show_table(("You scored %d"):format(score), position, problem)
         end
       elseif key == "escape" then
@@ -73,7 +78,7 @@ end
 ---@param score integer
 local function game_over(score)
   local rank = score > 0 and board:qualifies(score)
-  if rank then
+  if rank or score > 0 and world.is_joined() then
     ask_name(score, rank)
   else
     show_table(("Game over: %d is not a high score"):format(score))
@@ -104,10 +109,14 @@ function play()
   }
 end
 
-function love.load()
+---@param arguments string[]
+function love.load(arguments)
   love.keyboard.setKeyRepeat(true)
   view.load()
   board, storage_problem = scores.open()
+  if arguments[1] then
+    name = world.join(arguments[1]) or name
+  end
   show_table("Catch the stars. Drop three and it is over.")
 end
 
@@ -115,6 +124,7 @@ end
 function love.update(dt)
   dt = math.min(dt, 0.05) -- a stall must not cost a life
   view.update(dt)
+  world.update()
   if screen.update then
     screen.update(dt)
   end

@@ -29,6 +29,25 @@ local function centered(font, color, text, y)
   graphics.printf(text, font, 0, y, WIDTH, "center")
 end
 
+---A path or a reply can hold any bytes, but LÖVE draws only UTF-8.
+---@param text string
+---@return string
+local function drawable(text)
+  return utf8.len(text) and text or (text:gsub("[\128-\255]", "?"))
+end
+
+---@param name string
+---@param width number
+---@return string
+local function fit(name, width)
+  local shown = name
+  while name ~= "" and fonts.body:getWidth(shown) > width do
+    name = name:sub(1, utf8.offset(name, -1) - 1)
+    shown = name .. "…"
+  end
+  return shown
+end
+
 ---@param x number
 ---@param y number
 ---@param radius number
@@ -122,11 +141,12 @@ function view.round(round, best)
 end
 
 ---@param score integer
----@param rank integer
+---@param rank integer|false|nil
 ---@param name string
 function view.name_entry(score, rank, name)
   centered(fonts.big, RED, "GAME OVER", 130)
-  centered(fonts.body, GOLD, ("%d points: you are number %d!"):format(score, rank), 205)
+  local place = rank and (": you are number %d!"):format(rank) or " for the world table"
+  centered(fonts.body, GOLD, ("%d points%s"):format(score, place), 205)
   centered(fonts.small, DIM, "Type your name", 275)
   panel(230, 305, 340, 56)
   centered(fonts.body, WHITE, name, 321)
@@ -135,31 +155,61 @@ function view.name_entry(score, rank, name)
   centered(fonts.small, DIM, "Enter: save      Esc: skip", 385)
 end
 
+---@param left number
+---@param width number
+---@param position integer
+---@param cells { rank: integer, name: string, score: number }
+---@param is_highlighted boolean
+local function row(left, width, position, cells, is_highlighted)
+  local y, score = 113 + 34 * position, tostring(cells.score)
+  if is_highlighted then
+    use(GOLD, 0.93 + 0.07 * math.sin(5 * clock))
+    graphics.rectangle("fill", left + 12, y - 4, width - 24, 32, 8)
+  end
+  local rank = tostring(cells.rank)
+  local indent = math.max(56, 20 + fonts.body:getWidth(rank))
+  use(is_highlighted and NIGHT or DIM)
+  graphics.printf(rank, fonts.body, left, y, indent, "right")
+  use(is_highlighted and NIGHT or WHITE)
+  local name = fit(drawable(cells.name), width - indent - 64 - fonts.body:getWidth(score))
+  graphics.printf(name, fonts.body, left + indent + 24, y, width, "left")
+  graphics.printf(score, fonts.body, left, y, width - 28, "right")
+end
+
+---@param left number
+---@param width number
+---@param text string
+local function caption(left, width, text)
+  use(CYAN)
+  graphics.printf(text, fonts.small, left, 502, width, "center")
+end
+
 ---@param board hiscore.Board
 ---@param headline string
 ---@param highlight? integer
-function view.table(board, headline, highlight)
+---@param world? starfall.WorldTable
+function view.table(board, headline, highlight, world)
   centered(fonts.big, WHITE, "STARFALL", 24)
   glowing_star(236, 53, 18, 0.25 * math.sin(clock))
   glowing_star(564, 53, 18, -0.25 * math.sin(clock))
   centered(fonts.body, CYAN, headline, 88)
-  panel(170, 130, 460, 364)
 
-  local position = 0
-  for rank, name, score in board:each() do
-    position = position + 1
-    local y = 113 + 34 * position
-    if position == highlight then
-      use(GOLD, 0.93 + 0.07 * math.sin(5 * clock))
-      graphics.rectangle("fill", 182, y - 4, 436, 32, 8)
-    end
-    use(position == highlight and NIGHT or DIM)
-    graphics.printf(tostring(rank), fonts.body, 186, y, 40, "right")
-    use(position == highlight and NIGHT or WHITE)
-    graphics.printf(name, fonts.body, 250, y, 280, "left")
-    graphics.printf(tostring(score), fonts.body, 482, y, 120, "right")
+  local left, width = world and 16 or 170, world and 376 or 460
+  panel(left, 130, width, 364)
+  for position, cells in ipairs(board:top(10)) do
+    row(left, width, position, cells, position == highlight)
   end
-  centered(fonts.small, DIM, "Enter: play      Arrows or mouse: move      Esc: quit", 510)
+  if world then
+    caption(left, width, "This computer")
+    left = WIDTH - left - width
+    panel(left, 130, width, 364)
+    for position, cells in ipairs(world.rows) do
+      row(left, width, position, cells, cells.is_mine)
+    end
+    caption(left, width, world.caption)
+  end
+  local keys = "Enter: play      Arrows or mouse: move      Esc: quit"
+  centered(fonts.small, DIM, keys, world and 536 or 510)
 end
 
 ---Shows a message along the bottom, if there is one.
@@ -168,9 +218,7 @@ function view.problem(message)
   if not message then
     return
   end
-  if not utf8.len(message) then -- a path can hold any bytes, but LÖVE draws only UTF-8
-    message = message:gsub("[\128-\255]", "?")
-  end
+  message = drawable(message)
   local _, lines = fonts.small:getWrap(message, WIDTH - 40)
   local top = HEIGHT - 20 - #lines * fonts.small:getHeight()
   use(RED)

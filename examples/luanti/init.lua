@@ -1,5 +1,6 @@
 -- A Luanti mod: /top and /rank over what each player has dug and placed, and their deaths.
 -- Totals change in memory, and reach the disk on a timer and at shutdown.
+-- With the setting leaderboard.url, report.lua also sends them to a server.
 local core = core ---@diagnostic disable-line: undefined-global
 
 local MOD = core.get_current_modname()
@@ -31,15 +32,22 @@ local hiscore = open_library() ---@type hiscore
 ---Stops the server rather than start from totals that would overwrite what the file holds.
 ---@return hiscore.Board
 local function load_totals()
-  local board, report, code = hiscore.load(PATH, OPTIONS)
+  local board, detail, code = hiscore.load(PATH, OPTIONS)
   if code == "not_found" then
     return hiscore.new(OPTIONS)
   elseif not board then
-    error(MOD .. " cannot read its totals: " .. report, 0)
-  elseif report.ignored[1] then
-    error(("%s does not know the column %q of %s"):format(MOD, report.ignored[1], PATH), 0)
+    error(MOD .. " cannot read its totals: " .. detail, 0)
+  elseif detail.ignored[1] then
+    error(("%s does not know the column %q of %s"):format(MOD, detail.ignored[1], PATH), 0)
   end
   return board
+end
+
+local report = function(_, _) end
+local url = core.settings:get("leaderboard.url") or ""
+if url ~= "" then
+  local http = core.request_http_api() -- which only init.lua may ask for
+  report = dofile(core.get_modpath(MOD) .. "/report.lua")(url, http, SAVE_INTERVAL)
 end
 
 local totals = load_totals()
@@ -75,6 +83,7 @@ local function count(actor, statistic)
   local rank, message = totals:submit({ name = actor:get_player_name(), [statistic] = 1 })
   if rank then
     unsaved = true
+    report(actor:get_player_name(), statistic)
   else
     core.log("warning", MOD .. " did not count an action: " .. message)
   end

@@ -71,6 +71,15 @@ function player.play(points)
   end
 end
 
+-- Lets frames pass until the screen shows `text`.
+function player.wait_for(text)
+  local deadline = love.timer.getTime() + 30
+  while not table.concat(lines, "\n"):find(text, 1, true) do
+    assert(love.timer.getTime() < deadline, "no " .. text .. " in\n" .. table.concat(lines, "\n"))
+    coroutine.yield()
+  end
+end
+
 -- Prints the screen's text under a label.
 function player.look(label)
   io.write("<", label, ">\n", table.concat(lines, "\n"), "\n</", label, ">\n")

@@ -1,7 +1,9 @@
 -- Plays examples/love under Xvfb, packed as it would be shipped: a .love with the library next
--- to it. Needs `make LUA=luajit`, love, xvfb, xauth, libgl1-mesa-dri and zip.
+-- to it. Needs `make server`, `make LUA=luajit`, love, xvfb, xauth, libgl1-mesa-dri and zip.
 local files = require "spec.support.files"
+local manual = require "spec.support.manual"
 local process = require "spec.support.process"
+local socket = require "socket"
 
 local STARTERS = {
   "Vega 5000",
@@ -32,6 +34,10 @@ local function rows_of(screen)
   return screen:match("\n(%*?1 .*)\nEnter: play")
 end
 
+local function world_of(screen)
+  return screen:match("\nThis computer%s(.*)\nEnter: play")
+end
+
 local function assert_shows(text, screen)
   assert.matches(text, screen, 1, true)
 end
@@ -51,6 +57,15 @@ describe("the LÖVE game", function()
     succeed { "cp", "-R", "examples/love", source }
     assert(os.rename(source .. "/main.lua", source .. "/game_main.lua"))
     succeed { "cp", "spec/hosts/love_player.lua", source .. "/main.lua" }
+    succeed {
+      "cp",
+      "--parents",
+      "hiscore/online.lua",
+      "hiscore/online/love.lua",
+      source,
+      cwd = "lua",
+    }
+    succeed { "cp", assert(package.searchpath("dkjson", package.path)), source }
     succeed { "zip", "-qr", "../starfall.love", ".", cwd = source }
     succeed { "cp", "build/jit/hiscore.so", scratch.path }
     save_directory = scratch.path .. "/données/love/starfall"
@@ -59,7 +74,7 @@ describe("the LÖVE game", function()
 
   -- Runs the game once. `script` must end on the table, from where Escape quits.
   -- Returns the screens that it looked at, by label.
-  local function run(script)
+  local function run(script, url)
     local game = scratch.path .. "/starfall.love"
     local output = succeed {
       "xvfb-run",
@@ -68,11 +83,13 @@ describe("the LÖVE game", function()
       "120",
       "love",
       game,
+      url,
       env = {
         XDG_DATA_HOME = scratch.path .. "/données",
         XDG_CACHE_HOME = scratch.path .. "/cache",
         SDL_VIDEODRIVER = "x11",
         LUA_CPATH = false,
+        LUA_PATH = "/nonexistent/?.lua",
         PLAYER_SCRIPT = "local player = ...\n" .. script .. "\nplayer.press('escape')",
       },
     }
@@ -158,5 +175,156 @@ describe("the LÖVE game", function()
     assert.matches("Scores will not be saved: .*scores%.tsv", screens.start)
     assert.equal(top_ten(), rows_of(screens.start))
     assert.is_false(files.exists(score_file))
+  end)
+
+  describe("with a server's URL", function()
+    local servers = require "spec.support.server"()
+    local CONFIG = [[return { boards = { arcade = { keep = "sum", writers = "players" } },
+      check_name = function(name) return name ~= "Rude", "be nice" end }]]
+
+    local function rival(server, name, score)
+      local options = { token = server.register(name).token, body = { values = { score = score } } }
+      assert.equal(200, (server.request("POST", "/v1/boards/arcade/scores", options)))
+    end
+
+    local function online_saves()
+      local paths = {}
+      for _, name in ipairs(files.list(save_directory)) do
+        paths[#paths + 1] = name:find("^hiscore%-online%-") and save_directory .. "/" .. name or nil
+      end
+      return paths
+    end
+
+    it("scores while the server is down, restarts, and is on the board when it is back", function()
+      local server = servers.start { config = CONFIG }
+      rival(server, "Bo", 900)
+      server.kill()
+      local first = run(
+        [[
+        player.play(150)
+        player.type("Zoë")
+        player.press("return")
+        player.play(30)
+        player.look("entry")
+        player.press("return")
+        player.wait_for("offline")
+        player.look("down")
+      ]],
+        server.url
+      )
+      assert_shows("30 points for the world table", first.entry)
+      assert_shows("\n10 Zoë 150\nThis computer", first.down)
+      assert.equal("The world (offline, 2 to send)", world_of(first.down))
+
+      server.restart()
+      local script = 'player.wait_for("Zoë 180\\nThe world\\n") player.look("back")'
+      for _ = 1, 2 do
+        assert.equal("1 Bo 900\n*2 Zoë 180\nThe world", world_of(run(script, server.url).back))
+      end
+      local _, board = server.request("GET", "/v1/boards/arcade/scores")
+      assert.same(
+        { 2, "Zoë", 180 },
+        { board.total, board.rows[2].name, board.rows[2].values.score }
+      )
+    end)
+
+    it("shows a player's row below the top, long names, and a refused name", function()
+      local server = servers.start { config = CONFIG }
+      for place = 1, 12 do
+        rival(server, place == 1 and ("W"):rep(24) or "Rival " .. place, 5000 - place)
+      end
+      local screens = run(
+        [[
+        player.play(30)
+        player.type("Rude")
+        player.press("return")
+        player.wait_for("*13 Player 30")
+        player.look("table")
+      ]],
+        server.url
+      )
+      assert.matches("^1 W+… 4999\n.*\n9 Rival 9 4991\n%*13 Player 30\n", world_of(screens.table))
+      assert_shows("The world table refused that: be nice", screens.table)
+    end)
+
+    it("never waits for a server that accepts and does not answer", function()
+      local silent = assert(socket.bind("127.0.0.1", 0))
+      finally(function()
+        silent:close()
+      end)
+      local screens = run(
+        [[
+        local world, longest = require "world", 0
+        for _, name in ipairs { "update", "record", "table" } do
+          local call = world[name]
+          world[name] = function(...)
+            local started = love.timer.getTime()
+            local result = call(...)
+            longest = math.max(longest, love.timer.getTime() - started)
+            return result
+          end
+        end
+        player.play(30)
+        player.type("Ann")
+        player.press("return")
+        player.look("table")
+        io.write("<longest>\n", longest, "\n</longest>\n")
+        io.write("<quit>\n", require("socket").gettime(), "\n</quit>\n")
+      ]],
+        "http://127.0.0.1:" .. select(2, silent:getsockname())
+      )
+      -- A call that waited, or a quit that did, would take the 10 seconds of a request's timeout.
+      print(screens.longest, socket.gettime() - tonumber(screens.quit))
+      assert.is_true(socket.gettime() - tonumber(screens.quit) < 5)
+      assert.is_true(tonumber(screens.longest) < 0.5, screens.longest)
+      assert.matches("^The world %(.*, 1 to send%)$", world_of(screens.table))
+      silent:settimeout(0)
+      assert.matches("^GET /v1/boards/arcade/scores", silent:accept():receive())
+    end)
+
+    it("keeps the earlier save if a crash halves one, and leaves two damaged ones alone", function()
+      local server = servers.start { config = CONFIG }
+      server.kill()
+      local function queued(script)
+        return run(script .. ' player.wait_for("offline") player.look("table")', server.url).table
+      end
+      assert_shows("3 to send", queued [[for _ = 1, 3 do require("world").record("Ann", 1) end]])
+      local saves = online_saves()
+      table.sort(saves, function(a, b)
+        return #files.read(a) > #files.read(b)
+      end)
+      files.write(saves[1], files.read(saves[1]):sub(1, 200))
+      assert_shows("2 to send", queued "")
+
+      files.write(saves[2], "")
+      local screen = run([[player.look("table")]], server.url).table
+      assert.matches("No world table: .*hiscore%-online.*both files are damaged", screen)
+      assert.equal(top_ten(), rows_of(screen))
+      assert.same({ 200, 0 }, { #files.read(saves[1]), #files.read(saves[2]) })
+    end)
+
+    it("says at once that LÖVE cannot use https", function()
+      assert.error_matches(function()
+        run("", "https://127.0.0.1:1")
+      end, "world.lua:%d+: LÖVE 11 has no TLS")
+    end)
+
+    it("can be the manual's ten lines instead", function()
+      local server, lines = servers.start {}, nil
+      for _, example in ipairs(manual.examples()) do
+        lines = lines or example.page == "docs/online.md" and example.code
+      end
+      local source = scratch.path .. "/source"
+      files.write(source .. "/game_main.lua", (lines:gsub("http://127.0.0.1:8080", server.url)))
+      succeed { "zip", "-q", "../starfall.love", "game_main.lua", cwd = source }
+      run [[
+        function love.graphics.print(text, x, y)
+          love.graphics.printf(text, love.graphics.getFont(), x, y, 800)
+        end
+        player.press("space")
+        player.wait_for("1. Ann 1200")
+        love.event.quit()
+      ]]
+    end)
   end)
 end)

@@ -70,6 +70,20 @@ end
 
 play.wait = coroutine.yield
 
+-- Waits for the mod's timer, and then until no player's save has a score for the server.
+function play.wait_until_reported()
+  local folder = world .. "/leaderboard-online/"
+  repeat
+    play.wait(0.5)
+    local is_queued = false
+    for _, name in ipairs(core.get_dir_list(folder, false)) do
+      local file = assert(io.open(folder .. name))
+      is_queued = file:read("*a"):find('"score"') or is_queued
+      file:close()
+    end
+  until not is_queued
+end
+
 local steps = coroutine.create(assert(loadfile(world .. "/steps.lua")))
 
 local function advance()

@@ -17,6 +17,7 @@ chatcommand_msg_time_threshold = 1000
 port = %d
 secure.trusted_mods = %s
 leaderboard.save_interval = %s
+leaderboard.url = %s
 ]]
 
 local HEADER = "name\tdug\tplaced\tdeaths\n"
@@ -38,7 +39,9 @@ describe("the Luanti mod", function()
     mod, totals = world .. "/worldmods/leaderboard", world .. "/leaderboard.tsv"
     local driver = world .. "/game/mods/driver"
     shell.check(("mkdir -p %s %s"):format(shell.quote(driver), shell.quote(mod)))
-    shell.check("cp examples/luanti/* build/jit/hiscore.so " .. shell.quote(mod))
+    shell.check(
+      "cp examples/luanti/* build/jit/hiscore.so lua/hiscore/online.lua " .. shell.quote(mod)
+    )
     files.write(world .. "/world.mt", "gameid = tiny\nbackend = sqlite3\n")
     files.write(world .. "/game/game.conf", "title = Tiny\n")
     files.write(driver .. "/mod.conf", "name = driver\n")
@@ -50,7 +53,7 @@ describe("the Luanti mod", function()
     settings = settings or {}
     local path = scratch.path .. "/minetest.conf"
     local trusted, interval = settings.trusted or "leaderboard", settings.interval or 1000
-    files.write(path, CONFIGURATION:format(free_udp_port(), trusted, interval))
+    files.write(path, CONFIGURATION:format(free_udp_port(), trusted, interval, settings.url or ""))
     files.write(world .. "/steps.lua", "local play = ...\n" .. steps)
     local command = { "timeout", "--signal=KILL", "60", SERVER, "--config", path, "--world", world }
     command.env = { HOME = scratch.path, MINETEST_USER_PATH = scratch.path, LC_ALL = "C.UTF-8" }
@@ -171,5 +174,71 @@ describe("the Luanti mod", function()
     assert_stops("add it to secure.trusted_mods", { trusted = "" })
     files.remove(mod .. "/hiscore.so")
     assert_stops("needs hiscore, built for LuaJIT")
+  end)
+
+  describe("with a server's URL", function()
+    local servers = require("spec.support.server")()
+    local server
+
+    before_each(function()
+      server = servers.start({ config = files.read("examples/luanti/server.lua") })
+    end)
+
+    local function on_server(query)
+      local lines = {}
+      for i, row in
+        ipairs(select(2, server.request("GET", "/v1/boards/luanti/scores" .. query)).rows)
+      do
+        local values = row.values
+        lines[i] = ("%s %d %d %d"):format(row.name, values.dug, values.placed, values.deaths)
+      end
+      return table.concat(lines, ", ")
+    end
+
+    it("reports each player's play once, across an outage and restarts", function()
+      local settings = { url = server.url, interval = 0.1 }
+      play(
+        [[
+        play.dig(play.player("Ann"), 3)
+        play.dig(play.player("Bob"), 5)
+        play.wait_until_reported()
+        play.place(play.player("Ann"), 2)
+        play.wait_until_reported()
+      ]],
+        settings
+      )
+      assert.equal("Bob 5 0 0, Ann 3 2 0", on_server(""))
+
+      server.kill()
+      local told = play(
+        [[
+        play.dig(play.player("Ann"), 4)
+        play.wait(0.5)
+        play.say("Ann", "/rank")
+        play.die(play.player("Cy"))
+      ]],
+        settings
+      )
+      assert.equal("1. Ann: dug 7, placed 2, deaths 0\n", told)
+
+      server.restart()
+      play("play.wait_until_reported()", settings)
+      assert.equal("Ann 7 2 0, Bob 5 0 0, Cy 0 0 1", on_server(""))
+    end)
+
+    it("logs what the server refuses", function()
+      server = servers.start({ config = 'return { store = "other.db" }' })
+      local steps = 'play.dig(play.player("Ann")) play.wait_until_reported()'
+      local _, log = play(steps, { url = server.url, interval = 0.1 })
+      assert.matches("leaderboard did not report Ann: [^\n]*luanti", log)
+    end)
+
+    it("stops at a wrong URL, and leaves alone a save that it cannot read", function()
+      assert_stops("url must be like", { url = "127.0.0.1:1" })
+      local path = world .. "/leaderboard-online/player-Ann.json"
+      files.write(path, "{")
+      assert_stops("player-Ann.json: the online save is damaged", { url = server.url })
+      assert.equal("{", files.read(path))
+    end)
   end)
 end)

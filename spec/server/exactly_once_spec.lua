@@ -103,8 +103,9 @@ describe("with seed " .. SEED .. ", every score counts once on each board", func
       return queued
     end
 
+    -- It takes luck to kill a server between its two boards, so that may take more kills.
     local kills = 0
-    while kills < KILLS or os.time() <= midnight + 2 do
+    while kills < (seen.half_written > 0 and KILLS or 10 * KILLS) or os.time() <= midnight + 2 do
       for _ = 1, random:integer(3, 8) do
         frame()
       end

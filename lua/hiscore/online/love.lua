@@ -1,8 +1,8 @@
 -- hiscore.online for LÖVE 11: requests run on threads, and the save is in the save directory.
 --
 -- love.filesystem cannot rename, so saves take turns between two files, and one is always whole.
--- They are hiscore-online-HASH.1 and .2, where HASH is the MD5 of the URL in hex. Each holds
--- "GENERATION CHECKSUM\nSAVE". The checksum is the MD5 of the save, and the generation counts up.
+-- Each holds "GENERATION LENGTH\nSAVE", and the generation counts up. There is no checksum, since
+-- love.data.hash gives wrong results in Debian's LÖVE 11.4.
 local online = require "hiscore.online"
 
 -- A thread for each request, so that none is left waiting for work when the game quits.
@@ -32,12 +32,6 @@ local fetched, answer = pcall(fetch)
 channel:push(fetched and answer or { body = tostring(answer):gsub("^.-:%d+: ", "") })
 ]]
 
----@param text string
----@return string
-local function md5(text)
-  return love.data.encode("string", "hex", love.data.hash("md5", text))
-end
-
 ---@param stem string the files' name, up to the digit
 ---@return fun(): string?, string? load
 ---@return fun(text: string): boolean?, string? save
@@ -53,8 +47,8 @@ local function save_files(stem)
           return nil, problem
         end
         found = slot
-        local number, checksum, text = content:match("^(%d+) (%x+)\n(.*)$")
-        if text and md5(text) == checksum and tonumber(number) > generation then
+        local number, length, text = content:match("^(%d+) (%d+)\n(.*)$")
+        if text and #text == tonumber(length) and tonumber(number) > generation then
           newest, generation = text, tonumber(number)
         end
       end
@@ -67,7 +61,7 @@ local function save_files(stem)
   end
 
   local function save(text)
-    local content = ("%d %s\n%s"):format(generation + 1, md5(text), text)
+    local content = ("%d %d\n"):format(generation + 1, #text) .. text
     local written, problem = love.filesystem.write(stem .. (generation % 2 + 1), content)
     generation = written and generation + 1 or generation
     return written, problem
@@ -87,7 +81,7 @@ return function(options)
     error("LÖVE 11 has no TLS, so the url must start with http://", 2)
   end
 
-  local stem = "hiscore-online-" .. md5((options.url:gsub("/+$", ""))) .. "."
+  local stem = "hiscore-online-" .. options.url:gsub("/+$", ""):gsub("%W+", "_"):sub(1, 100) .. "."
   local worker = love.filesystem.newFileData(WORKER, "hiscore.online.love worker")
   local waiting = {} ---@type table<table, hiscore.online.Done> by channel
   local settings = {}
