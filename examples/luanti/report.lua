@@ -39,7 +39,11 @@ local function connect(url, http, name)
       local fetch =
         { url = request.url, method = request.method, extra_headers = headers, data = request.body }
       http.fetch(fetch, function(reply)
-        done(reply.succeeded and reply.code or nil, reply.data)
+        if reply.succeeded then
+          done(reply.code, reply.data)
+        else
+          done(nil, reply.timeout and "timeout" or "no connection")
+        end
       end)
     end,
   })
@@ -54,6 +58,7 @@ return function(url, http, interval)
   assert(http, "leaderboard.url needs a Luanti that was built with cURL")
   local clients = {} ---@type table<string, hiscore.Online> of players with something to send
   local counts = {} ---@type table<string, table<string, integer>> not queued yet
+  local problems = {} ---@type table<string, string> logged already
 
   core.mkdir(FOLDER)
   assert(connect(url, http, "")) -- A wrong URL stops the server now, not in the middle of play.
@@ -94,7 +99,12 @@ return function(url, http, interval)
   core.register_globalstep(function()
     for name, client in pairs(clients) do
       client:update()
-      clients[name] = client:pending() > 0 and client or nil
+      local pending, problem = client:pending()
+      clients[name] = pending > 0 and client or nil
+      if problem and problem ~= problems[name] then
+        core.log("warning", ("%s will report %s later: %s"):format(MOD, name, problem))
+      end
+      problems[name] = problem
     end
   end)
 

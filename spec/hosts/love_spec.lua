@@ -274,7 +274,6 @@ describe("the LÖVE game", function()
         "http://127.0.0.1:" .. select(2, silent:getsockname())
       )
       -- A call that waited, or a quit that did, would take the 10 seconds of a request's timeout.
-      print(screens.longest, socket.gettime() - tonumber(screens.quit))
       assert.is_true(socket.gettime() - tonumber(screens.quit) < 5)
       assert.is_true(tonumber(screens.longest) < 0.5, screens.longest)
       assert.matches("^The world %(.*, 1 to send%)$", world_of(screens.table))

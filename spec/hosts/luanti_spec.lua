@@ -210,16 +210,17 @@ describe("the Luanti mod", function()
       assert.equal("Bob 5 0 0, Ann 3 2 0", on_server(""))
 
       server.kill()
-      local told = play(
+      local told, log = play(
         [[
         play.dig(play.player("Ann"), 4)
-        play.wait(0.5)
+        play.wait(1)
         play.say("Ann", "/rank")
         play.die(play.player("Cy"))
       ]],
         settings
       )
       assert.equal("1. Ann: dug 7, placed 2, deaths 0\n", told)
+      assert.matches("leaderboard will report Ann later: cannot reach the server", log, 1, true)
 
       server.restart()
       play("play.wait_until_reported()", settings)
