@@ -302,6 +302,43 @@ describe("the LÖVE game", function()
       assert.same({ 200, 0 }, { #files.read(saves[1]), #files.read(saves[2]) })
     end)
 
+    it("can collect garbage and quit at any moment of a request", function()
+      local server, source = servers.start {}, scratch.path .. "/source"
+      files.write(
+        source .. "/conf.lua",
+        [[
+        function love.conf(config)
+          config.identity, config.window = "starfall", false
+          config.modules.audio, config.modules.graphics = false, false
+        end
+      ]]
+      )
+      files.write(
+        source .. "/main.lua",
+        [[
+        love.errorhandler = function(message) io.stderr:write(message) os.exit(1) end
+        local world = assert(require "hiscore.online.love" { url = arg[2] })
+        world:rows("arcade")
+        world:submit("arcade", { score = 1 })
+        world:update()
+        collectgarbage()
+        love.timer.sleep(arg[3] / 10000)
+        love.event.quit()
+      ]]
+      )
+      for delay = 0, 99 do
+        succeed {
+          "timeout",
+          "60",
+          "love",
+          source,
+          server.url,
+          tostring(delay),
+          env = { XDG_DATA_HOME = scratch.path },
+        }
+      end
+    end)
+
     it("says at once that LÖVE cannot use https", function()
       assert.error_matches(function()
         run("", "https://127.0.0.1:1")

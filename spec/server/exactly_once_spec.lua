@@ -127,7 +127,6 @@ describe("with seed " .. SEED .. ", every score counts once on each board", func
         assert.same(expected, totals_on(server, board == "all time" and "" or "&period=" .. board))
       end
     end
-    print(kills, dkjson.encode(seen))
     for what, count in pairs(seen) do
       assert.is_true(count > 0, "the run had nothing " .. what)
     end

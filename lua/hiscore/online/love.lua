@@ -87,8 +87,9 @@ return function(options)
   local settings = {}
   settings.load, settings.save = save_files(stem)
   function settings.request(request, done)
-    local channel = love.thread.newChannel()
-    love.thread.newThread(worker):start(channel, request)
+    local channel, thread = love.thread.newChannel(), love.thread.newThread(worker)
+    -- As its own argument it stays alive. LÖVE 11.4 crashes if it is collected before it runs.
+    thread:start(channel, request, thread)
     waiting[channel] = done
   end
   for name, value in pairs(options) do
