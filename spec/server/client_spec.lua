@@ -147,6 +147,21 @@ describe("hiscore.online", function()
     assert.equal('POST\thttp://127.0.0.1:1/v1/players\t{"name":"Player"}\n', result.stdout)
   end)
 
+  it("writes a decimal point in a locale that has a comma", function()
+    local folder, locale = servers.folder(), "de_DE.ISO-8859-1"
+    process.run { "localedef", "-i", "de_DE", "-f", "ISO-8859-1", folder .. "/" .. locale }
+    local script = [[
+      assert(os.setlocale("", "numeric"):find("^de_DE"))
+      dofile("lua/hiscore/online.lua").new {
+        url = "http://127.0.0.1:1", load = function() end, save = io.write, request = print,
+      }:submit("laps", { time = 3 / 2 })
+    ]]
+    local result =
+      process.run { process.lua, "-e", script, env = { LOCPATH = folder, LC_ALL = locale } }
+    assert.equal("", result.stderr)
+    assert.matches('{\\"time\\":1.5}', result.stdout, 1, true)
+  end)
+
   describe("the player", function()
     before_each(function()
       start()
@@ -367,6 +382,10 @@ describe("hiscore.online", function()
         invalid = ask("submit", "laps", { time = 0, car = "A" }),
         refused = ask("submit", "arcade", { score = 666 }),
       }
+      local store = servers.folder() .. "/game.db"
+      local sealing = process.run { process.lua, "tools/hiscore", "seal", store, "--board", "last" }
+      assert.equal(0, sealing.status, sealing.stderr)
+      told.sealed = ask("submit", "last", { score = 1 })
       now = now - 8 * 86400
       told.expired = ask("submit", "kills", { score = 1 })
       answer("submit", "arcade", { score = 1 })
@@ -596,8 +615,10 @@ describe("hiscore.online", function()
       for first = 1, 500 do
         game.client:rows("arcade", { first = first })
         games.frame(0)
+        if first == 100 then
+          games.settle()
+        end
       end
-      games.settle()
       assert.equal(2, #game.requests)
       wait(1)
       assert.matches("first=500", game.requests[3].url)
