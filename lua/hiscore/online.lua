@@ -563,14 +563,17 @@ function Client:pending()
 end
 
 ---@param account any
----@return string? complaint
-local function damage_in(account)
-  local complaint = misfit("an account", account, ACCOUNT)
-  for _, job in pairs(not complaint and account.queue or {}) do
-    local types = type(job) == "table" and JOBS[job.kind]
-    complaint = complaint or not types and "an unknown job" or misfit("a job", job, types)
+---@return boolean
+local function is_account(account)
+  if misfit("", account, ACCOUNT) then
+    return false
   end
-  return complaint
+  for _, job in pairs(account.queue or {}) do
+    if type(job) ~= "table" or not JOBS[job.kind] or misfit("", job, JOBS[job.kind]) then
+      return false
+    end
+  end
+  return true
 end
 
 ---Reads the save, and sends nothing yet. A save that cannot be used is left alone.
@@ -592,11 +595,11 @@ function online.new(options)
     return nil, "the online save is from a later release of hiscore", "version"
   end
   local account = type(saved.servers) == "table" and (saved.servers[url] or { serial = 0 })
-  if saved.version ~= SAVE_VERSION or not account or damage_in(account) then
+  if saved.version ~= SAVE_VERSION or not (account and is_account(account)) then
     return nil, "the online save is damaged", "parse"
   end
   saved.servers[url], account.queue = account, account.queue or {}
-  return setmetatable({
+  local client = {
     options = options,
     url = url,
     json = json,
@@ -611,7 +614,8 @@ function online.new(options)
     listings = {},
     edition = 0,
     turn = 0,
-  }, Client)
+  }
+  return (setmetatable(client, Client))
 end
 
 return online

@@ -1,5 +1,6 @@
 -- Plays examples/love under Xvfb, packed as it would be shipped: a .love with the library next
 -- to it. Needs `make server`, `make LUA=luajit`, love, xvfb, xauth, libgl1-mesa-dri and zip.
+local dkjson = require "dkjson"
 local files = require "spec.support.files"
 local manual = require "spec.support.manual"
 local process = require "spec.support.process"
@@ -65,7 +66,7 @@ describe("the LÖVE game", function()
       source,
       cwd = "lua",
     }
-    succeed { "cp", assert(package.searchpath("dkjson", package.path)), source }
+    succeed { "cp", debug.getinfo(dkjson.encode, "S").source:sub(2), source }
     succeed { "zip", "-qr", "../starfall.love", ".", cwd = source }
     succeed { "cp", "build/jit/hiscore.so", scratch.path }
     save_directory = scratch.path .. "/données/love/starfall"

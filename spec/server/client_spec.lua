@@ -95,6 +95,13 @@ describe("hiscore.online", function()
     assert.equal(200, (server.request(method, path, { token = servers.ADMIN, body = body })))
   end
 
+  local function on_store(command, board, ...)
+    local store = servers.folder() .. "/game.db"
+    local result =
+      process.run { process.lua, "tools/hiscore", command, store, "--board", board, ... }
+    assert.equal(0, result.status, result.stderr)
+  end
+
   local function rival(name, board, values)
     local player, path = server.register(name), "/v1/boards/" .. board .. "/scores"
     local options = { token = player.token, body = { values = values } }
@@ -243,6 +250,20 @@ describe("hiscore.online", function()
       assert.same({ serial = 1, queue = {} }, dkjson.decode(game.save).servers[server.url])
     end)
 
+    it("is erased in full if the server died halfway, whatever a read is told", function()
+      answer("submit", "arcade", { score = 1 })
+      server.kill()
+      local told = answer("erase")
+      local leaving = require("hiscore.server.players").LEAVING
+      on_store("update", "_players", game.client:player().id, "banned=" .. leaving)
+      server.restart()
+      game.client:rows("arcade")
+      games.settle()
+      assert.equal("the token is not known", (select(4, game.client:rows("arcade"))))
+      wait(1)
+      assert.same({ true, "" }, { told.result, on_server("arcade") })
+    end)
+
     it("is erased while the first score is on its way", function()
       ask("submit", "arcade", { score = 1 })
       game.client:update()
@@ -382,9 +403,7 @@ describe("hiscore.online", function()
         invalid = ask("submit", "laps", { time = 0, car = "A" }),
         refused = ask("submit", "arcade", { score = 666 }),
       }
-      local store = servers.folder() .. "/game.db"
-      local sealing = process.run { process.lua, "tools/hiscore", "seal", store, "--board", "last" }
-      assert.equal(0, sealing.status, sealing.stderr)
+      on_store("seal", "last")
       told.sealed = ask("submit", "last", { score = 1 })
       now = now - 8 * 86400
       told.expired = ask("submit", "kills", { score = 1 })

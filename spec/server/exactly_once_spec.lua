@@ -13,7 +13,8 @@ return {
   boards = {
     kills = {
       keep = "sum", writers = "players", every = { "day" }, utc_offset = %d,
-      order = { "points" }, columns = { { "points", type = "integer" }, { "rounds", type = "integer" } },
+      order = { "points" },
+      columns = { { "points", type = "integer" }, { "rounds", type = "integer" } },
     },
   },
   limits = { requests = math.huge, writes = math.huge, players = math.huge },

@@ -49,7 +49,7 @@ local function save_files(stem)
         found = slot
         local number, length, text = content:match("^(%d+) (%d+)\n(.*)$")
         if text and #text == tonumber(length) and tonumber(number) > generation then
-          newest, generation = text, tonumber(number)
+          newest, generation = text, tonumber(number) --[[@as integer]]
         end
       end
     end
