@@ -2,12 +2,15 @@
 local json = {}
 
 local EXACT_LIMIT = 2 ^ 53
+local number_type = rawget(math, "type")
 
 ---The shortest numeral that reads back as the same double.
 ---@param number number
 ---@return string
 function json.numeral(number)
-  if number % 1 == 0 and number > -EXACT_LIMIT and number < EXACT_LIMIT then
+  if number_type and number_type(number) == "integer" then
+    return number .. "" -- several times as fast as a float's format
+  elseif number % 1 == 0 and number > -EXACT_LIMIT and number < EXACT_LIMIT then
     return ("%.0f"):format(number)
   end
   for _, format in ipairs { "%.15g", "%.16g" } do
@@ -25,31 +28,27 @@ end
 ---@param quote fun(text: string): string a JSON library's
 ---@return fun(row: table): string
 function json.row_encoder(columns, quote)
-  local prefixes, members = {}, {}
+  local prefixes = {}
   for i, column in ipairs(columns) do
     prefixes[i] = quote(column[1]) .. ":"
   end
   return function(row)
-    local count = 0
-    for i, column in ipairs(columns) do
+    local members
+    for i = 1, #columns do
+      local column = columns[i]
       local value = row[column[1]]
-      if type(value) == "string" then
-        value = quote(value)
-      elseif
-        value
-        and column.type == "integer"
-        and (value >= EXACT_LIMIT or value <= -EXACT_LIMIT)
-      then
-        value = ('"%d"'):format(value)
-      elseif value then
-        value = json.numeral(value)
-      end
       if value then
-        count = count + 1
-        members[count] = prefixes[i] .. value
+        if type(value) == "string" then
+          value = quote(value)
+        elseif column.type == "integer" and (value >= EXACT_LIMIT or value <= -EXACT_LIMIT) then
+          value = ('"%d"'):format(value)
+        else
+          value = json.numeral(value)
+        end
+        members = members and members .. "," .. prefixes[i] .. value or "{" .. prefixes[i] .. value
       end
     end
-    return "{" .. table.concat(members, ",", 1, count) .. "}"
+    return (members or "{") .. "}"
   end
 end
 
