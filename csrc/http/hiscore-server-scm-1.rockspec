@@ -43,6 +43,7 @@ build = {
     ["hiscore.server.commands.unban"] = "lua/hiscore/server/commands/unban.lua",
     ["hiscore.server.config"] = "lua/hiscore/server/config.lua",
     ["hiscore.server.handle"] = "lua/hiscore/server/handle.lua",
+    ["hiscore.server.held"] = "lua/hiscore/server/held.lua",
     ["hiscore.server.input"] = "lua/hiscore/server/input.lua",
     ["hiscore.server.listing"] = "lua/hiscore/server/listing.lua",
     ["hiscore.server.moderation"] = "lua/hiscore/server/moderation.lua",

@@ -80,6 +80,39 @@ on_each_store("an operator", function(start, servers)
     assert.equal("1 Ann 150", (server.rows("arcade")))
   end)
 
+  it("changes bounds while an older process serves, whichever opens a period", function()
+    local boards = "boards = { a = %s, b = %s }"
+    local function start_with(max)
+      local board = ("{ every = { 'day' }, columns = { { 'score', max = %d } } }"):format(max)
+      return start(boards:format(board, board))
+    end
+    local old = start_with(100)
+    local new, ann = start_with(200), old.register("Ann")
+    old.submit(ann, "a", { score = 1 })
+    assert.equal(1, new.submit(ann, "a", { score = 150 }).periods.day.rank)
+    new.submit(ann, "b", { score = 150 })
+    assert.equal(1, old.submit(ann, "b", { score = 1 }).periods.day.rank)
+  end)
+
+  it("finds no row of a banned or deleted player where the server no longer looks", function()
+    local before = start()
+    local ann, bob, cy = before.register("Ann"), before.register("Bob"), before.register("Cy")
+    for _, player in ipairs { ann, bob, cy } do
+      before.submit(player, "arcade", { score = 1 })
+      before.submit(player, "kills", { score = 1 })
+    end
+    run("submit STORE --board other --create " .. ann.id .. " 5")
+    local server = start "boards = { arcade = { every = { 'week' }, week_start = 'sunday' } }"
+    server.ok("DELETE", "/v1/players/me", ann.token)
+    server.ok("PATCH", "/v1/players/" .. bob.id, servers.ADMIN, { banned = true })
+    assert.equal(3, server.ok("DELETE", ARCADE .. "/" .. cy.id, servers.ADMIN).removed)
+    for _, query in ipairs { "", "period=day", "period=week" } do
+      assert.equal("", (before.rows("arcade", query)))
+    end
+    assert.equal("1 Cy 1", (before.rows("kills")))
+    assert.matches(ann.id, run("show STORE --board other"))
+  end)
+
   it("finds that reading has made no board", function()
     local server = start()
     local before = run("boards STORE")

@@ -55,6 +55,17 @@ on_each_store("submitting", function(start, servers)
     server.refuses("404 not_found", "GET", "/v1/boards/strict/scores?period=" .. late.key)
   end)
 
+  it("drops no period early for a clock that is ahead", function()
+    local now = os.time()
+    local settings = "boards = { a = { every = { 3600 }, epoch = %d, history = 0 } }"
+    local server = start(settings:format(now + 50))
+    local ann = server.register("Ann")
+    server.submit(ann, "a", { score = 1 })
+    assert.equal("0", server.submit(ann, "a", { score = 2 }, now + 55).periods["3600s"].key)
+    assert.equal("1 Ann 1", (server.rows("a", "period=3600s")))
+    assert.equal("1 Ann 2", (server.rows("a", "period=0")))
+  end)
+
   it("refuses a time that is ahead, or too old to know that it counts once", function()
     local server, now = start(), os.time()
     local ann, old = server.register("Ann"), now - 8 * 86400

@@ -1,5 +1,6 @@
 -- What a running server holds: its store, boards, players and rates.
 local Board = require "hiscore.server.board"
+local Held = require "hiscore.server.held"
 local Players = require "hiscore.server.players"
 local failure = require "hiscore.cli.failure"
 local new_rate = require "hiscore.server.rates"
@@ -21,6 +22,7 @@ local STORE_TIMEOUT = 2
 ---@field count_write fun(id: string, now: integer)
 ---@field count_new_player fun(network: string, now: integer)
 ---@field private by_name table<string, hiscore.server.Board>
+---@field private held hiscore.server.Held
 ---@field private is_remote boolean
 ---@field private timed_out_at number
 local App = {}
@@ -49,6 +51,7 @@ function App.open(config, admin_token)
     config = config,
     boards = {},
     by_name = {},
+    held = Held.new(store),
     admin_hash = admin_token and secrets.hash(admin_token),
     count_request = new_rate("requests a minute", limits.requests, 60),
     count_write = new_rate("writes a minute", limits.writes, 60),
@@ -59,7 +62,7 @@ function App.open(config, admin_token)
   local has_scores = false
   for i, opened in ipairs(redefine(store, config.boards)) do
     has_scores = has_scores or #opened > 0
-    self.boards[i] = Board.new(store, config.boards[i], opened)
+    self.boards[i] = Board.new(store, config.boards[i], opened, self.held)
     self.by_name[config.boards[i].name] = self.boards[i]
   end
   self.players = Players.open(store, not has_scores)
@@ -75,6 +78,17 @@ end
 function App:board(name)
   return self.by_name[name]
     or refusal.raise("not_found", "there is no board %s", refusal.quote(name))
+end
+
+---Removes a player's rows from the whole store, so that none comes back with an old configuration.
+---@param id string
+function App:remove_rows(id)
+  for _, board in ipairs(self.boards) do
+    board:remove_all_time(id)
+  end
+  self.held:remove(id, function(name)
+    return name ~= "_players" and not self.by_name[name]
+  end)
 end
 
 ---@param started_at integer when the request began

@@ -1,5 +1,6 @@
 -- A configured board: its all-time rows and those of its periods.
 local Handle = require "hiscore.server.handle"
+local calendar = require "hiscore.periodic.calendar"
 local hiscore = require "hiscore"
 local periodic = require "hiscore.periodic"
 local refusal = require "hiscore.server.refusal"
@@ -7,8 +8,7 @@ local refusal = require "hiscore.server.refusal"
 ---@class hiscore.server.Series
 ---@field name string such as "week"
 ---@field periods hiscore.Periodic
----@field held table<string, hiscore.Board> by key; reading a large board in again is dear
----@field held_in? string the key of the period in which `held` was begun
+---@field prefix string of its stored boards' names
 
 ---@class hiscore.server.Result
 ---@field key? string of a period
@@ -20,6 +20,8 @@ local refusal = require "hiscore.server.refusal"
 ---@field config hiscore.server.BoardConfig
 ---@field series hiscore.server.Series[]
 ---@field private all_time hiscore.server.Handle
+---@field private held hiscore.server.Held
+---@field private period_options hiscore.Options which all the series share
 ---@field package now number what the series' clocks show
 local Board = {}
 Board.__index = Board
@@ -27,19 +29,27 @@ Board.__index = Board
 ---@param store hiscore.Store
 ---@param config hiscore.server.BoardConfig
 ---@param opened hiscore.Board the all-time board
+---@param held hiscore.server.Held
 ---@return hiscore.server.Board
-function Board.new(store, config, opened)
-  local all_time = Handle.new(store, config.name, config.options, opened)
-  local self = setmetatable({ config = config, all_time = all_time, series = {}, now = 0 }, Board)
+function Board.new(store, config, opened, held)
+  local self = setmetatable({
+    config = config,
+    all_time = Handle.new(store, config.name, config.options, opened),
+    held = held,
+    period_options = hiscore.new(config.options):options(),
+    series = {},
+    now = 0,
+  }, Board)
   for i, schedule in ipairs(config.schedules) do
-    local options = { store = store, name = config.name, board = config.options }
+    local options = { store = store, name = config.name, board = self.period_options }
     for name, value in pairs(schedule.options) do
       options[name] = value
     end
     function options.clock()
       return self.now
     end
-    self.series[i] = { name = schedule.name, periods = periodic.new(options), held = {} }
+    local prefix = ("%s@%s@"):format(config.name, assert(calendar.new(options)).label)
+    self.series[i] = { name = schedule.name, periods = periodic.new(options), prefix = prefix }
   end
   return self
 end
@@ -55,19 +65,17 @@ function Board:new_unbounded()
   return hiscore.new(options)
 end
 
+---@private
 ---@param series hiscore.server.Series
 ---@param key string
----@param now number
 ---@return hiscore.Board? board nil if that period is not stored
 ---@return hiscore.Period? period
-local function find(series, key, now)
-  local current = series.periods:period(now).key
-  if series.held_in ~= current then -- by now `history` may have dropped some
-    series.held, series.held_in = {}, current
-  end
+function Board:find(series, key)
   local board, period, code = series.periods:get(key)
   refusal.check(board or not code or nil, period)
-  series.held[key] = board
+  if board then
+    self.held:keep(series.prefix .. key, board)
+  end
   return board, period --[[@as hiscore.Period?]]
 end
 
@@ -83,9 +91,9 @@ function Board:to_read(wanted, now)
   for _, series in ipairs(self.series) do
     local current = series.periods:period(now)
     if wanted == series.name or wanted == current.key then
-      return find(series, current.key, now) or self:new_unbounded(), current
+      return self:find(series, current.key) or self:new_unbounded(), current
     end
-    local board, period = find(series, wanted, now)
+    local board, period = self:find(series, wanted)
     if board then
       return board, period
     end
@@ -118,9 +126,10 @@ function Board:submit_to_period(series, row, token, played_at, now, is_retry)
     return { key = period.key, outcome = "closed", rank = false }
   end
   -- A score from a clock that is a little ahead opens its period, so that its retry finds it there.
+  -- But `current` drops what is past `history`, so only the server's own period may go through it.
   self.now = math.max(now, played_at)
   local board, message, code
-  if self.now < period.ends then
+  if period.starts <= now and now < period.ends then
     board, message, code = series.periods:current()
   else
     board, message, code = series.periods:at(played_at)
@@ -129,10 +138,7 @@ function Board:submit_to_period(series, row, token, played_at, now, is_retry)
     return { key = period.key, outcome = "closed", rank = false }
   end
   board = refusal.check(board, message) --[[@as hiscore.Board]]
-  series.held[period.key] = board
-  if series.held_in ~= period.key and self.now < period.ends then
-    series.held, series.held_in = { [period.key] = board }, period.key
-  end
+  self.held:keep(series.prefix .. period.key, board)
   local rank, outcome, failed = write(board, row, token)
   if rank == nil and (failed == "not_found" or failed == "schema") and not is_retry then
     board:close() -- The store was restored, so the series must open the period again.
@@ -153,6 +159,10 @@ end
 function Board:submit(row, token, played_at, now)
   local all_time = self.all_time:get(true) --[[@as hiscore.Board]]
   local rank, outcome, previous_rank = refusal.check(write(all_time, row, token))
+  -- A process that started later may have altered the bounds, and a period must open with those.
+  for name, value in pairs(#self.series > 0 and all_time:options() or {}) do
+    self.period_options[name] = value
+  end
   local periods = {}
   for i, series in ipairs(self.series) do
     periods[i] = self:submit_to_period(series, row, token, played_at, now)
@@ -160,21 +170,23 @@ function Board:submit(row, token, played_at, now)
   return { rank = rank, outcome = outcome, previous_rank = previous_rank }, periods
 end
 
----Removes a player's rows, of all time and in every period.
 ---@param id string
----@param now number
 ---@return integer removed
-function Board:remove(id, now)
-  local boards, removed = { (self.all_time:get()) }, 0
-  for _, series in ipairs(self.series) do
-    for _, period in ipairs(series.periods:periods()) do
-      boards[#boards + 1] = find(series, period.key, now)
-    end
-  end
-  for _, board in ipairs(boards) do
-    removed = removed + (board:rank(id) and refusal.check(board:remove(id)) or 0)
-  end
-  return removed
+function Board:remove_all_time(id)
+  local board = self.all_time:get()
+  return board and board:rank(id) and refusal.check(board:remove(id)) or 0
+end
+
+---Removes a player's rows, of all time and in every period, also of a kind that is no longer served.
+---@param id string
+---@param _? number
+---@return integer removed
+function Board:remove(id, _)
+  local prefix = self.config.name .. "@"
+  return self:remove_all_time(id)
+    + self.held:remove(id, function(name)
+      return name:sub(1, #prefix) == prefix
+    end)
 end
 
 return Board

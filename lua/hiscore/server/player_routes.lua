@@ -54,14 +54,6 @@ local function subject(caller, id)
 end
 
 ---@param request hiscore.server.Request
----@param id string
-local function remove_rows(request, id)
-  for _, board in ipairs(request.app.boards) do
-    board:remove(id, request.now)
-  end
-end
-
----@param request hiscore.server.Request
 function routes.register(request)
   local app, name = request.app, input.body(request, { name = "string" }).name
   name = accepted_name(request, name or refusal.raise("bad_request", 'the field "name" is missing'))
@@ -105,7 +97,7 @@ function routes.change(request, id)
   end
   local player = request.app.players:change(id, changes)
   if player and body.banned then
-    remove_rows(request, id)
+    request.app:remove_rows(id)
   end
   return describe(player)
 end
@@ -120,7 +112,7 @@ function routes.delete(request, id)
     request.app.count_write(id, request.now)
   end
   players:change(id, { banned = Players.LEAVING })
-  remove_rows(request, id)
+  request.app:remove_rows(id)
   players:remove(id)
   return reply.json(reply.object("id", id, "deleted", true))
 end

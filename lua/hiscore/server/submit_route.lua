@@ -118,7 +118,7 @@ local function expect_active(request, board, id, player)
   if player and player.banned == Players.ACTIVE then
     return player
   end
-  board:remove(id, request.now)
+  board:remove(id)
   access.refuse_if_banned(player or {})
   return refusal.raise(
     request.is_admin and "not_found" or "unauthorized",
