@@ -27,6 +27,12 @@ describe("a wrong configuration", function()
     ["boards = { a = { keep = 'most' } }"] = "keep",
     ["boards = { a = { writers = 'all' } }"] = "the setting boards.a.writers must be",
     ["boards = { a = { grace = -1 } }"] = "the setting boards.a.grace must be",
+    ["boards = { a = { every = { 60 }, utc_offset = 60 } }"] = "boards.a.utc_offset does not go",
+    ["boards = { a = { every = { 'day' }, epoch = 60 } }"] = "boards.a.epoch does not go",
+    ["boards = { a = { week_start = 'sunday' } }"] = "boards.a.week_start does not go",
+    ["boards = { a = { every = { 'day' }, utc_offset = tostring } }"] = "boards.a is wrong",
+    ["boards = { a = { columns = { 'score', { 'x:y', type = 'string' } }, groups = { 'x:y' } } }"] =
+      "boards.a.groups cannot hold",
     ["limits = { body = 0 }"] = "the setting limits.body must be a whole number",
     ["limits = { size = 1 }"] = "the setting limits.size is unknown",
     ["proxies = { 'nginx' }"] = "the setting proxies must list addresses",
@@ -165,7 +171,9 @@ on_each_store("an operator", function(start, servers)
     assert.same({ "updated", "sealed" }, { result.outcome, result.periods.day.outcome })
     server.submit(ann, "arcade", { score = 1 })
     run("seal STORE --board arcade")
-    server.refuses("422 sealed", "POST", ARCADE, ann.token, { values = { score = 2 } })
+    local reply =
+      server.refuses("422 sealed", "POST", ARCADE, ann.token, { values = { score = 2 } })
+    assert.equal("the board is sealed", reply.error)
     server.ok("PATCH", "/v1/players/" .. ann.id, servers.ADMIN, { banned = true })
     assert.equal("", (server.rows("arcade")))
   end)

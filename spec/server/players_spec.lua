@@ -146,6 +146,7 @@ on_each_store("a server's players", function(start, servers)
       ["\226\128\139\226\129\160"] = "422 invalid", -- zero-width space, word joiner
       ["\227\133\164"] = "422 invalid", -- Hangul filler
       ["\226\160\128"] = "422 invalid", -- blank braille
+      ["\240\157\133\153\239\191\188"] = "422 invalid", -- null notehead, object replacement
       ["Ann\226\128\174"] = "422 invalid", -- right-to-left override
       ["A\226\129\166nn"] = "422 invalid", -- left-to-right isolate
       ["A\nnn"] = "422 invalid",

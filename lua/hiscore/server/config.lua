@@ -110,6 +110,13 @@ local function try(setting, make, options)
   return is_made and made or refuse(setting, "is wrong: %s", failure.describe(made))
 end
 
+---Also calls a `utc_offset` that is a function, which would otherwise fail only in a request.
+---@param options hiscore.PeriodicOptions
+---@return hiscore.Period
+local function present_period(options)
+  return periodic.new(options):period(os.time())
+end
+
 ---@param setting string
 ---@param given table
 ---@return hiscore.Options
@@ -128,6 +135,8 @@ local function board_options(setting, given)
   options = try(setting, hiscore.new, options):options()
   if options.keep == "all" and not options.capacity then
     refuse(setting .. ".capacity", 'is needed with keep = "all"')
+  elseif table.concat(options.groups or {}):find(":", 1, true) then
+    refuse(setting .. ".groups", 'cannot hold a name with ":", which ends it in a query')
   end
   return options
 end
@@ -136,7 +145,7 @@ end
 ---@param given table
 ---@return hiscore.server.Schedule[]
 local function schedules_of(setting, given)
-  local schedules, is_taken = {}, {}
+  local schedules, is_taken, is_used = {}, {}, {}
   check_list(setting .. ".every", given.every or {})
   for i, every in ipairs(given.every or {}) do
     local is_seconds = type(every) == "number"
@@ -147,12 +156,20 @@ local function schedules_of(setting, given)
       utc_offset = not is_seconds and given.utc_offset or nil,
       week_start = every == "week" and given.week_start or nil,
     }
-    try(setting, periodic.new, options)
+    try(setting, present_period, options)
+    for name in pairs(options) do
+      is_used[name] = true
+    end
     if is_taken[is_seconds or every] then -- their keys would be alike
       refuse(setting .. ".every", "may hold each kind of period once")
     end
     is_taken[is_seconds or every] = true
     schedules[i] = { name = is_seconds and ("%ds"):format(every) or every, options = options }
+  end
+  for _, name in ipairs { "epoch", "utc_offset", "week_start" } do
+    if given[name] and not is_used[name] then
+      refuse(setting .. "." .. name, "does not go with any period in every")
+    end
   end
   return schedules
 end

@@ -4,7 +4,8 @@ local refusal = require "hiscore.server.refusal"
 
 -- Those that set the direction of text, and the line and paragraph separators.
 local CONTROLS = { "\216\156", "\226\128[\142\143\168-\174]", "\226\129[\166-\169]" }
-local BLANK_BRAILLE = "\226\160\128"
+-- Symbols that are drawn as nothing: blank Braille, the null notehead and the object replacement.
+local BLANKS = { "\226\160\128", "\240\157\133\153", "\239\191\188" }
 
 ---@param name string
 ---@param length? number in visible characters
@@ -18,12 +19,15 @@ end
 ---@param most_characters number
 ---@return string # without white space around it
 return function(name, most_characters)
-  local trimmed = as_id(name)
+  local trimmed, visible = as_id(name), hiscore.fold(name) or ""
+  for _, blank in ipairs(BLANKS) do
+    visible = visible:gsub(blank, "")
+  end
   if not trimmed then
     refusal.raise("invalid", "a name is 1 to 255 bytes of UTF-8, without control characters")
   elseif most_characters < 255 and as_id(name, most_characters) ~= trimmed then
     refusal.raise("invalid", "a name has at most %d characters", most_characters)
-  elseif not as_id((hiscore.fold(name) or ""):gsub(BLANK_BRAILLE, ""), nil) then
+  elseif not as_id(visible) then
     refusal.raise("invalid", "a name must have something visible in it")
   end
   for _, control in ipairs(CONTROLS) do

@@ -54,7 +54,10 @@ end
 function refusal.check(result, ...)
   if result == nil then
     local message, code = ...
-    error((code == "invalid" or code == "sealed") and refusal.new(code, message) or message, 0)
+    if code == "sealed" then -- The store's own message says where it keeps the board.
+      refusal.raise(code, "the board is sealed")
+    end
+    error(code == "invalid" and refusal.new(code, message) or message, 0)
   end
   return result, ...
 end
