@@ -177,7 +177,7 @@ function Board:remove_all_time(id)
   return board and board:rank(id) and refusal.check(board:remove(id)) or 0
 end
 
----Removes a player's rows, of all time and in every period, also of a kind that is no longer served.
+---Removes a player's rows, of all time and in every period, even of a kind no longer served.
 ---@param id string
 ---@param _? number
 ---@return integer removed
