@@ -27,6 +27,12 @@ describe("a wrong configuration", function()
     ["boards = { a = { keep = 'most' } }"] = "keep",
     ["boards = { a = { writers = 'all' } }"] = "the setting boards.a.writers must be",
     ["boards = { a = { grace = -1 } }"] = "the setting boards.a.grace must be",
+    ["boards = { a = { every = { 60 }, utc_offset = 60 } }"] = "boards.a.utc_offset does not go",
+    ["boards = { a = { every = { 'day' }, epoch = 60 } }"] = "boards.a.epoch does not go",
+    ["boards = { a = { week_start = 'sunday' } }"] = "boards.a.week_start does not go",
+    ["boards = { a = { every = { 'day' }, utc_offset = tostring } }"] = "boards.a is wrong",
+    ["boards = { a = { columns = { 'score', { 'x:y', type = 'string' } }, groups = { 'x:y' } } }"] =
+      "boards.a.groups cannot hold",
     ["limits = { body = 0 }"] = "the setting limits.body must be a whole number",
     ["limits = { size = 1 }"] = "the setting limits.size is unknown",
     ["proxies = { 'nginx' }"] = "the setting proxies must list addresses",
@@ -78,6 +84,39 @@ on_each_store("an operator", function(start, servers)
     command.write("server.conf", clash:format(servers.store()))
     command.refuses(1, "the setting boards.arcade clashes", "serve server.conf --port 0")
     assert.equal("1 Ann 150", (server.rows("arcade")))
+  end)
+
+  it("changes bounds while an older process serves, whichever opens a period", function()
+    local boards = "boards = { a = %s, b = %s }"
+    local function start_with(max)
+      local board = ("{ every = { 'day' }, columns = { { 'score', max = %d } } }"):format(max)
+      return start(boards:format(board, board))
+    end
+    local old = start_with(100)
+    local new, ann = start_with(200), old.register("Ann")
+    old.submit(ann, "a", { score = 1 })
+    assert.equal(1, new.submit(ann, "a", { score = 150 }).periods.day.rank)
+    new.submit(ann, "b", { score = 150 })
+    assert.equal(1, old.submit(ann, "b", { score = 1 }).periods.day.rank)
+  end)
+
+  it("finds no row of a banned or deleted player where the server no longer looks", function()
+    local before = start()
+    local ann, bob, cy = before.register("Ann"), before.register("Bob"), before.register("Cy")
+    for _, player in ipairs { ann, bob, cy } do
+      before.submit(player, "arcade", { score = 1 })
+      before.submit(player, "kills", { score = 1 })
+    end
+    run("submit STORE --board other --create " .. ann.id .. " 5")
+    local server = start "boards = { arcade = { every = { 'week' }, week_start = 'sunday' } }"
+    server.ok("DELETE", "/v1/players/me", ann.token)
+    server.ok("PATCH", "/v1/players/" .. bob.id, servers.ADMIN, { banned = true })
+    assert.equal(3, server.ok("DELETE", ARCADE .. "/" .. cy.id, servers.ADMIN).removed)
+    for _, query in ipairs { "", "period=day", "period=week" } do
+      assert.equal("", (before.rows("arcade", query)))
+    end
+    assert.equal("1 Cy 1", (before.rows("kills")))
+    assert.matches(ann.id, run("show STORE --board other"))
   end)
 
   it("finds that reading has made no board", function()
@@ -132,7 +171,9 @@ on_each_store("an operator", function(start, servers)
     assert.same({ "updated", "sealed" }, { result.outcome, result.periods.day.outcome })
     server.submit(ann, "arcade", { score = 1 })
     run("seal STORE --board arcade")
-    server.refuses("422 sealed", "POST", ARCADE, ann.token, { values = { score = 2 } })
+    local reply =
+      server.refuses("422 sealed", "POST", ARCADE, ann.token, { values = { score = 2 } })
+    assert.equal("the board is sealed", reply.error)
     server.ok("PATCH", "/v1/players/" .. ann.id, servers.ADMIN, { banned = true })
     assert.equal("", (server.rows("arcade")))
   end)
