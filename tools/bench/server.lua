@@ -8,7 +8,7 @@ local socket = require "socket"
 local sqlite = require "hiscore.sqlite"
 local workload = require "bench.workload"
 
-local PLAYERS, ROUNDS, SECONDS, CONNECTIONS, SECRET = 100000, 5, 3, 16, ("ab"):rep(32)
+local PLAYERS, ROUNDS, SECONDS, CONNECTIONS, SECRET = 100000, 11, 2, 16, ("ab"):rep(32)
 -- A day's tokens would keep the database growing for the whole run, and the rates would end it.
 local CONFIG = [[return { store = "game.db", boards = { arcade = { keep = "last", remember = 60 } },
   limits = { requests = math.huge, writes = 1e9, players = math.huge } }]]
@@ -113,7 +113,7 @@ function bench.speed()
     return (socket.gettime() - start) / count
   end
 
-  local names, slow, times = { "constant", "around", "loop", "submit" }, {}, nil
+  local names, slow, times = { "constant", "around", "loop", "submit" }, {}, {}
   with_server(folder, "-e " .. shell.quote(CONSTANT), function(constant_url)
     with_server(folder, serve_arguments(), function(url)
       times = rounds.run(names, function(name, round)

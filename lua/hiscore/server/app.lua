@@ -93,16 +93,18 @@ end
 
 ---@param started_at integer when the request began
 function App:note_failure(started_at)
-  if self.is_remote and os.time() - started_at >= STORE_TIMEOUT then
+  if os.time() - started_at >= STORE_TIMEOUT then
     self.timed_out_at = os.time()
   end
 end
 
----After Redis has kept one request waiting, those behind it are refused at once.
+---After the store has kept one request waiting, those behind it are refused at once. Only SQLite's
+---readers wait for nobody.
 ---@param now integer
+---@param method string
 ---@return boolean
-function App:is_resting(now)
-  return math.abs(now - self.timed_out_at) <= 1
+function App:is_resting(now, method)
+  return math.abs(now - self.timed_out_at) <= 1 and (self.is_remote or method ~= "GET")
 end
 
 return App

@@ -179,9 +179,8 @@ end
 
 ---Removes a player's rows, of all time and in every period, even of a kind no longer served.
 ---@param id string
----@param _? number
 ---@return integer removed
-function Board:remove(id, _)
+function Board:remove(id)
   local prefix = self.config.name .. "@"
   return self:remove_all_time(id)
     + self.held:remove(id, function(name)

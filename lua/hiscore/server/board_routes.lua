@@ -85,13 +85,9 @@ function routes.scores(request, name)
   end
   local span = period
     and { reply.object("key", period.key, "starts", period.starts, "ends", period.ends) }
-  -- stylua: ignore
-  return reply.json(reply.object(
-    "total", listing.total,
-    "period", span,
-    "rows", reply.list(rows),
-    "me", listing.mine and { encode(listing.mine) }
-  ))
+  local me = listing.mine and { encode(listing.mine) }
+  local head = reply.object("total", listing.total, "period", span, "me", me)
+  return reply.json_with_list(head, "rows", rows)
 end
 
 ---@param request hiscore.server.Request
@@ -102,7 +98,7 @@ function routes.remove(request, name, id)
   if access.caller(request) then
     refusal.raise("forbidden", "only the admin may remove scores")
   end
-  return reply.json(reply.object("removed", board:remove(id, request.now)))
+  return reply.json(reply.object("removed", board:remove(id)))
 end
 
 ---@param request hiscore.server.Request

@@ -71,7 +71,7 @@ local function dispatch(request)
     error(refused)
   elseif not request.body then
     refusal.raise("too_large", "a body has at most %.0f bytes", app.config.limits.body)
-  elseif app:is_resting(request.now) then
+  elseif app:is_resting(request.now, method) then
     refusal.raise("unavailable", UNAVAILABLE)
   end
   local known = method == "GET" and route.parameters or NONE

@@ -42,6 +42,10 @@ function serve.run(args)
   end
   local app = require("hiscore.server.app").open(config, admin_token ~= "" and admin_token or nil)
 
+  -- A request's garbage is then freed while it is still in the processor's cache. Only Lua 5.4 and
+  -- later have this mode.
+  pcall(collectgarbage, "generational", 5)
+
   local tls, limits = config.tls or {}, config.limits
   local host = args.bind:find(":") and "[" .. args.bind .. "]" or args.bind
   local has_stopped, problem = require("hiscore.http").serve(
