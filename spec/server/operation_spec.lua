@@ -233,10 +233,11 @@ describe("a server recovers by itself", function()
     local server = servers.start()
     local holder =
       assert(io.popen("sqlite3 " .. shell.quote(servers.folder() .. "/hiscore.db"), "w"))
-    holder:write("BEGIN IMMEDIATE;\n.shell touch ", shell.quote(servers.folder()), "/held\n")
+    local marker = servers.folder() .. "/held"
+    holder:write("BEGIN IMMEDIATE;\n.system touch ", shell.quote(marker), "\n")
     holder:flush()
     servers.wait_for("the lock", function()
-      return require("spec.support.files").exists(servers.folder() .. "/held")
+      return require("spec.support.files").exists(marker)
     end)
     local began = socket.gettime()
     for _ = 1, 10 do
