@@ -7,20 +7,7 @@ local ltn12 = require "ltn12"
 local process = require "spec.support.process"
 local shell = require "spec.support.shell"
 local socket = require "socket"
-
-local PATIENCE = 30
-
-local function wait_for(what, condition)
-  local deadline = socket.gettime() + PATIENCE
-  repeat
-    local result = condition()
-    if result then
-      return result
-    end
-    socket.sleep(0.01)
-  until socket.gettime() > deadline
-  error("gave up waiting for " .. what, 2)
-end
+local wait_for = require("spec.support.redis_server").wait_for
 
 local function read_if_there(path)
   local file = io.open(path, "rb")
