@@ -4,6 +4,7 @@
 # make serve       run a leaderboard server on 127.0.0.1:8080; SERVE gives its arguments
 # make install     install the rocks and the `hiscore` command, for the system or else the user
 # make rock        pack the source rocks into build/; GIT_URL is the source of those in build/git/
+# make dist        build the library for every desktop, and the folder for a LÖVE game; needs Zig
 # make amalgam     generate build/hiscore.c, the module as one file for static linking
 # make clean       remove what make and `luarocks make` built
 #
@@ -27,6 +28,7 @@
 LUA ?= lua5.4
 CFLAGS ?= -O2
 GIT_URL ?= git+file://$(CURDIR)
+ZIG ?= zig
 UNICODE_DATA ?= /usr/share/unicode
 
 # Taken from the interpreter's name where possible, since `make setup` may have yet to install it.
@@ -72,7 +74,7 @@ endif
 
 export HISCORE_BUILD = $(abspath $(BUILD))
 
-.PHONY: all other-lua sqlite server serve host setup demo install rock amalgam clean test sanitize coverage fuzz \
+.PHONY: all other-lua sqlite server serve host setup demo install rock dist amalgam clean test sanitize coverage fuzz \
 	test-stress test-rock test-hosts test-redis test-server bench lint format redis-scripts unicode
 .DELETE_ON_ERROR:
 
@@ -138,12 +140,12 @@ $(FAULTS): spec/c/faults.c Makefile | $(AFTER_SETUP)
 amalgam: | $(AFTER_SETUP)
 	@mkdir -p build
 	@$(LUA) tools/amalgam.lua $(sort $(filter-out csrc/sqlite/%,$(SOURCES))) > build/hiscore.c.tmp
-	mv build/hiscore.c.tmp build/hiscore.c
+	@mv build/hiscore.c.tmp build/hiscore.c
 
 setup:
 	@CC='$(CC)' sh tools/setup $(LUA) $(LUA_PACKAGE) luarocks=luarocks zip=zip \
 		argparse@lua-argparse dkjson@lua-dkjson socket@lua-socket \
-		cjson@lua-cjson openssl.rand@lua-luaossl
+		cjson@lua-cjson openssl.rand@lua-luaossl $(if $(filter dist,$(MAKECMDGOALS)),libluajit-5.1-dev)
 	@other=$$($(FIND_OTHER_LUA)) || exit 0; CC='$(CC)' sh tools/setup lua $$other || \
 		echo 'Going on for $(LUA) alone, without "lua".'
 
@@ -152,6 +154,9 @@ install: | $(AFTER_SETUP)
 
 rock: | $(AFTER_SETUP)
 	@sh tools/rock build '$(GIT_URL)'
+
+dist: amalgam
+	@sh tools/dist '$(ZIG)'
 
 demo: $(MODULE) other-lua
 	@sh tools/demo $(LUA) $(BUILD)/demo
