@@ -128,7 +128,7 @@ describe("in Chromium", function()
         follow("Show everyone")
         assert.same(names, texts("tbody th"))
         open("/boards/laps?period=%3Cimg%20src=x%3E")
-        assert.same({ 'The board has no period "<img src=x>".' }, texts("main p"))
+        assert.same({ 'The board has no period "<img src=x>"; it has none.' }, texts("main p"))
       end)
 
       it("runs a right-to-left name its own way, and moves nothing around it", function()

@@ -98,6 +98,45 @@ on_each_store("submitting", function(start, servers)
     assert.same({ score = 1e302, at = 1700000003 }, server.ok("GET", path).rows[1].values)
   end)
 
+  it("says what a wrong name or header could have been", function()
+    local server = start "boards = { arcade = { every = { 'week', 'day' } }, laps = {} }"
+    local token, score = server.register("Ann").token, { values = { score = 1 } }
+    local function says(ending, ...)
+      assert.equal(ending, server.refuses(...).error:sub(-#ending))
+    end
+    says(
+      '"arcde"; the server has "arcade", "laps"',
+      "404 not_found",
+      "GET",
+      "/v1/boards/arcde/scores"
+    )
+    says('"daily"; it has "day", "week"', "404 not_found", "GET", ARCADE .. "?period=daily")
+    says('"day"; it has none', "404 not_found", "GET", "/v1/boards/laps/scores?period=day")
+    says('"group", "period"', "400 bad_request", "GET", ARCADE .. "?limit=3")
+    says(
+      'takes "played_at", "player", "values"',
+      "400 bad_request",
+      "POST",
+      ARCADE,
+      token,
+      { score = 1 }
+    )
+    says('takes "score"', "400 bad_request", "POST", ARCADE, token, { values = { points = 1 } })
+    for _, header in ipairs { token, "Bearer" } do
+      says(
+        'Bearer TOKEN"',
+        "401 unauthorized",
+        "POST",
+        ARCADE,
+        nil,
+        score,
+        { authorization = header }
+      )
+    end
+    local lost = server.refuses("404 not_found", "GET", "/v1/v1/boards")
+    assert.matches('no route "/v1/v1/boards"; check the URL', lost.error, 1, true)
+  end)
+
   it("refuses a wrong body, with its reason, and stores nothing of it", function()
     local server = start()
     local token, laps = server.register("Ann").token, "/v1/boards/laps/scores"

@@ -6,6 +6,8 @@ local secrets = require "hiscore.server.secrets"
 
 local access = {}
 
+local NEEDS_HEADER = 'this needs the header "Authorization: Bearer TOKEN"'
+
 ---Each trusted proxy has added its own peer to the end of X-Forwarded-For. What comes before the
 ---first stranger is that stranger's word.
 ---@param request hiscore.http.Request
@@ -41,6 +43,8 @@ end
 function access.player(request, may_be_leaving)
   if request.is_admin or not request.token then
     return nil
+  elseif request.token == "" then
+    refusal.raise("unauthorized", NEEDS_HEADER)
   end
   local id, secret = request.token:match("^([^.]*)%.(.*)$")
   local player = id and Players.is_id(id) and request.app.players:get(id)
@@ -60,7 +64,7 @@ end
 ---@return hiscore.server.Player?
 function access.caller(request, may_be_leaving)
   if not request.token then
-    refusal.raise("unauthorized", 'this needs the header "Authorization: Bearer TOKEN"')
+    refusal.raise("unauthorized", NEEDS_HEADER)
   end
   return access.player(request, may_be_leaving)
 end

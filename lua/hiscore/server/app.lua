@@ -77,7 +77,12 @@ end
 ---@return hiscore.server.Board
 function App:board(name)
   return self.by_name[name]
-    or refusal.raise("not_found", "there is no board %s", refusal.quote(name))
+    or refusal.raise(
+      "not_found",
+      "there is no board %s; the server has %s",
+      refusal.quote(name),
+      refusal.choices(self.by_name)
+    )
 end
 
 ---Removes a player's rows from the whole store, so that none comes back with an old configuration.

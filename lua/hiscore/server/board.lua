@@ -98,7 +98,16 @@ function Board:to_read(wanted, now)
       return board, period
     end
   end
-  return refusal.raise("not_found", "the board has no period %s", refusal.quote(wanted))
+  local kinds = {}
+  for _, series in ipairs(self.series) do
+    kinds[series.name] = true
+  end
+  return refusal.raise(
+    "not_found",
+    "the board has no period %s; it has %s",
+    refusal.quote(wanted),
+    refusal.choices(kinds)
+  )
 end
 
 ---@param board hiscore.Board

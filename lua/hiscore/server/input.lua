@@ -17,7 +17,13 @@ function input.members(object, types, noun)
     if type(name) ~= "string" then
       refusal.raise("bad_request", "expected an object of %ss, not a list", noun)
     elseif not types[name] then
-      refusal.raise("bad_request", "unknown %s %s", noun, refusal.quote(name))
+      refusal.raise(
+        "bad_request",
+        "unknown %s %s; this route takes %s",
+        noun,
+        refusal.quote(name),
+        refusal.choices(types)
+      )
     elseif value == cjson.null then
       object[name] = nil
     elseif not types[name]:find(type(value) == "table" and "object" or type(value), 1, true) then
@@ -53,7 +59,12 @@ function input.parameters(query, known, is_page)
   for index = 1, #query, 2 do
     local name = query[index]
     if not (known[name] or is_page or name == "") then
-      refusal.raise("bad_request", "unknown parameter %s", refusal.quote(name))
+      refusal.raise(
+        "bad_request",
+        "unknown parameter %s; this route takes %s",
+        refusal.quote(name),
+        refusal.choices(known)
+      )
     elseif parameters[name] then
       refusal.raise("bad_request", "the parameter %s is there twice", refusal.quote(name))
     end

@@ -47,6 +47,18 @@ function refusal.quote(word)
   return '"' .. tostring(word):sub(1, 40):gsub("[^ -~]", "?") .. '"'
 end
 
+---The names that a client could have written, for the end of a message.
+---@param names table<string, any>
+---@return string
+function refusal.choices(names)
+  local quoted = {}
+  for name in pairs(names) do
+    quoted[#quoted + 1] = '"' .. name .. '"'
+  end
+  table.sort(quoted)
+  return #quoted > 0 and table.concat(quoted, ", ") or "none"
+end
+
 ---Takes what a call of the library returned, and raises if it failed.
 ---@generic T
 ---@param result T?

@@ -62,7 +62,11 @@ local function dispatch(request)
   end
 
   if not route then
-    return refusal.raise("not_found", "there is no such route")
+    return refusal.raise(
+      "not_found",
+      'there is no route %s; check the URL, as routes are like "/v1/boards/NAME/scores"',
+      refusal.quote(request.path)
+    )
   elseif method == "OPTIONS" then
     return reply.preflight(allowed_methods(route))
   elseif not route.methods[method] then
