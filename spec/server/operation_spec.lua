@@ -16,7 +16,10 @@ describe("a wrong configuration", function()
     ["stor = 'x.db'"] = "the setting stor is unknown",
     ["store = 'boards/'"] = "the setting store must be an SQLite file",
     ["boards = {}"] = "the setting boards needs a board",
-    ["boards = { 'arcade' }"] = "the setting boards.1 needs a name",
+    ["boards = { 'arcade' }"] = "each board; write it like { arcade = {} }",
+    ["port = 9000"] = "the setting port is unknown; give it as --port N",
+    ["boards = { a = { order = 'time' } }"] = 'not a string; write it like { "time asc" }',
+    ["boards = { a = { columns = { 'player', 'score' } } }"] = 'must leave out "player"',
     ["boards = { Arcade = {} }"] = "the setting boards.Arcade needs a name",
     ["boards = { _players = {} }"] = "the setting boards._players needs a name",
     ["boards = { a = { evry = {} } }"] = "the setting boards.a.evry is unknown",
@@ -82,7 +85,11 @@ on_each_store("an operator", function(start, servers)
 
     local clash = "return { store = %q, boards = { arcade = { keep = 'last' } } }"
     command.write("server.conf", clash:format(servers.store()))
-    command.refuses(1, "the setting boards.arcade clashes", "serve server.conf --port 0")
+    command.refuses(
+      1,
+      "boards.arcade clashes with the store, so undo",
+      "serve server.conf --port 0"
+    )
     assert.equal("1 Ann 150", (server.rows("arcade")))
   end)
 

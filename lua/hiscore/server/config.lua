@@ -47,6 +47,17 @@ local BOARD_TYPES = {
   week_start = "string",
   writers = "string",
 }
+-- The way out of mistakes that are common in a first configuration.
+local HINTS = {
+  bind = "give it as --bind ADDRESS",
+  boards = "write it like { arcade = {} }",
+  columns = 'write it like { "score", "level" }',
+  every = 'write it like { "day" }',
+  groups = 'write it like { "country" }',
+  order = 'write it like { "time asc" }',
+  port = "give it as --port N",
+  proxies = 'write it like { "127.0.0.1" }',
+}
 
 ---@class hiscore.server.Schedule
 ---@field name string "day", "week", "month", or such as "3600s"
@@ -83,9 +94,15 @@ local function check_types(prefix, given, types)
   for name, value in pairs(given) do
     local wanted = type(types[name]) == "number" and "number" or types[name] --[[@as string?]]
     if not wanted then
-      refuse(prefix .. tostring(name), "is unknown; docs/server.md lists them all")
+      local is_flag = name == "port" or name == "bind"
+      refuse(
+        prefix .. tostring(name),
+        "is unknown; %s",
+        is_flag and HINTS[name] or "docs/server.md lists them all"
+      )
     elseif not wanted:find(type(value), 1, true) then
-      refuse(prefix .. name, "must be a %s, not a %s", wanted, type(value))
+      local hint = HINTS[name] and "; " .. HINTS[name] or ""
+      refuse(prefix .. name, "must be a %s, not a %s%s", wanted, type(value), hint)
     end
   end
 end
@@ -129,6 +146,9 @@ local function board_options(setting, given)
     check_list(setting .. ".columns", given.columns)
     options.columns = { "player" }
     for i, column in ipairs(given.columns) do
+      if (type(column) == "table" and column[1] or column) == "player" then
+        refuse(setting .. ".columns", 'must leave out "player", which the server adds')
+      end
       options.columns[i + 1] = column
     end
   end
@@ -179,7 +199,9 @@ end
 ---@return hiscore.server.BoardConfig
 local function board_config(name, given)
   local setting = "boards." .. tostring(name)
-  if type(name) ~= "string" or #name > 64 or not name:find("^[a-z0-9][a-z0-9_-]*$") then
+  if type(name) ~= "string" then
+    refuse("boards", "needs a name for each board; %s", HINTS.boards)
+  elseif #name > 64 or not name:find("^[a-z0-9][a-z0-9_-]*$") then
     refuse(
       setting,
       'needs a name of up to 64 of a-z, 0-9, "_" and "-", not starting with those two'

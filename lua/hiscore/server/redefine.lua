@@ -30,7 +30,11 @@ local function open(store, config)
     board, message, code = store:board(config.name, options)
   end
   if code == "schema" then
-    failure.stop("the setting boards.%s clashes with the store: %s", config.name, message)
+    failure.stop(
+      "the setting boards.%s clashes with the store, so undo the change or use a new name: %s",
+      config.name,
+      message
+    )
   end
   return (failure.check(board, message, code))
 end
