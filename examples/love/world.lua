@@ -48,7 +48,8 @@ function world.record(name, score)
     return
   end
   world.problem = nil
-  if name ~= (client:player() or {}).name then
+  -- Another name may be waiting with the scores.
+  if name ~= (client:player() or {}).name or client:pending() > 0 then
     note_refusal(client:rename(name, note_refusal))
   end
   note_refusal(client:submit(BOARD, { score = score }, note_refusal))

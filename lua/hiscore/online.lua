@@ -6,6 +6,7 @@ local online = {}
 
 local SAVE_VERSION = 1
 local MOST_QUEUED, MOST_BYTES, MOST_LISTINGS, READS_A_SECOND = 1000, 16000, 64, 2
+local LONGEST_BOARD_NAME = 64 -- as on the server
 -- In seconds.
 local PATIENCE, LONGEST_BACK_OFF, LONGEST_RETRY_AFTER = 30, 60, 3600
 local REFRESH_AFTER, STALE_AFTER = 15, 30
@@ -218,9 +219,11 @@ Client.__index = Client
 ---@package
 ---@return string? problem
 function Client:store()
-  local is_saved, problem = self.options.save(self.json.encode(self.saved))
-  if not is_saved then
-    return "cannot write the online save: " .. tostring(problem)
+  local has_run, result, problem = pcall(function()
+    return self.options.save(self.json.encode(self.saved))
+  end)
+  if not (has_run and result) then
+    return "cannot write the online save: " .. tostring(problem or result)
   end
   self.is_unsaved = false
 end
@@ -368,7 +371,9 @@ function Client:enqueue(job, on_result)
   end
   if alike >= MOST_QUEUED then
     return nil, ("%d %ss are waiting for the server already"):format(alike, job.kind), "full"
-  elseif #(job.board or "") + #(job.values or job.name or "") > MOST_BYTES then
+  elseif #(job.board or "") > LONGEST_BOARD_NAME then -- a refusal of a long URL is never final
+    return nil, ("a board's name may take %d bytes"):format(LONGEST_BOARD_NAME), "invalid"
+  elseif #(job.values or job.name or "") > MOST_BYTES then
     return nil, ("a score or a name may take %d bytes"):format(MOST_BYTES), "invalid"
   end
   table.insert(queue, place, job)
@@ -426,6 +431,8 @@ function Client:read()
       listing.rows, listing.me, listing.problem = body.rows, body.me, nil
     elseif reply.is_final then -- of this query alone, so the others go on
       listing.problem = reply.message
+    elseif reply.status == 414 then -- likewise, though it has no code
+      listing.problem = "the query is too long"
     else
       -- A queued job finds out for itself, and an erasure that was cut short needs the token.
       if reply.code == "unauthorized" and token == account.token and not account.queue[1] then
@@ -568,7 +575,10 @@ local function is_account(account)
   if misfit("", account, ACCOUNT) then
     return false
   end
-  for _, job in pairs(account.queue or {}) do
+  local index = 0
+  for _ in pairs(account.queue or {}) do -- A job after a gap would never be sent.
+    index = index + 1
+    local job = account.queue[index]
     if type(job) ~= "table" or not JOBS[job.kind] or misfit("", job, JOBS[job.kind]) then
       return false
     end

@@ -210,6 +210,26 @@ describe("hiscore.online", function()
       assert.equal("Bo", game.restart():player().name)
     end)
 
+    it("ends with the last name that the LÖVE example was given in an outage", function()
+      local function launch()
+        local adapter = package.loaded["hiscore.online.love"]
+        package.loaded["hiscore.online.love"] = function()
+          return game.restart()
+        end
+        local world = dofile("examples/love/world.lua")
+        world.join(server.url)
+        package.loaded["hiscore.online.love"] = adapter
+        return world
+      end
+      answer("rename", "Ann")
+      server.kill()
+      launch().record("Bo", 1)
+      launch().record("Ann", 2)
+      server.restart()
+      games.settle()
+      assert.equal("1 Ann 2", on_server("arcade"))
+    end)
+
     it("keeps scores while a refused name waits for a better one", function()
       game.restart { name = "Rude" }
       ask("submit", "arcade", { score = 7 })
@@ -511,6 +531,8 @@ describe("hiscore.online", function()
       for _, value in ipairs { 0 / 0, math.huge, -math.huge, ("x"):rep(16001) } do
         assert.equal("invalid", (select(3, game.client:submit("arcade", { score = value }))))
       end
+      -- Its URL would be turned away by a reply without a code, and so hold up the queue for ever.
+      assert.equal("invalid", (select(3, game.client:submit(("é"):rep(7000), { score = 1 }))))
       assert.is_nil(game.save)
     end)
 
@@ -606,6 +628,19 @@ describe("hiscore.online", function()
       assert.matches("nothing", problem)
     end)
 
+    it("tell of a query that is too long for a URL, while others go on", function()
+      local friends = {}
+      for index = 1, 2000 do
+        friends[index] = ("%016x"):format(index)
+      end
+      fetched("arcade")
+      game.client:rows("arcade", { among = friends })
+      wait(1)
+      assert.equal("fresh", (select(2, game.client:rows("arcade"))))
+      local _, _, _, problem = game.client:rows("arcade", { among = friends })
+      assert.equal("the query is too long", problem)
+    end)
+
     it("ignore a captive portal", function()
       rival("Bo", "arcade", { score = 9 })
       fetched("arcade")
@@ -679,6 +714,9 @@ describe("hiscore.online", function()
       for _, field in ipairs { "servers", "serial", "queue", "kind", "at", "key", "values" } do
         assert.equal("parse", code_for((whole:gsub('"' .. field .. '"', '"x"'))))
       end
+      for _, queue in ipairs { '"queue":[null,%1]', '"queue":{"1":%1}' } do
+        assert.equal("parse", code_for((whole:gsub('"queue":%[(.*)%]', queue))))
+      end
       assert.equal("version", code_for((whole:gsub('"version":1', '"version":2'))))
       local function load()
         return nil, "no disk"
@@ -687,6 +725,27 @@ describe("hiscore.online", function()
         { nil, "cannot read the online save: no disk", "io" },
         { game.restart { load = load } }
       )
+    end)
+
+    it("that raises has failed, so a score that is submitted again counts once", function()
+      local is_broken = false
+      game.restart {
+        save = function()
+          return not is_broken or error("disk full", 0)
+        end,
+      }
+      ask("submit", "kills", { score = 1 })
+      is_broken = true
+      assert.same(
+        { nil, "cannot write the online save: disk full", "io" },
+        { game.client:submit("kills", { score = 10 }) }
+      )
+      games.settle()
+      assert.same({ 1, "cannot write the online save: disk full" }, { game.client:pending() })
+      is_broken = false
+      ask("submit", "kills", { score = 10 })
+      wait(1)
+      assert.equal("1 Ann 11", on_server("kills"))
     end)
 
     it("that fails refuses the score, and holds back what would be forgotten", function()
@@ -702,6 +761,67 @@ describe("hiscore.online", function()
       game.save_problem = nil
       wait(1)
       assert.equal("1 Ann 1", on_server("kills"))
+    end)
+  end)
+
+  -- spec/hosts/love_spec.lua has the real LÖVE.
+  describe("in a stand-in for LÖVE", function()
+    local disk, last_written, threads
+
+    local function launch()
+      return assert(require "hiscore.online.love" { url = "http://127.0.0.1:1" })
+    end
+
+    before_each(function()
+      disk, threads = {}, {}
+      local filesystem, thread = { newFileData = tostring }, {}
+      function filesystem.getSaveDirectory()
+        return "saves"
+      end
+      function filesystem.read(name)
+        return disk[name]
+      end
+      filesystem.getInfo = filesystem.read
+      function filesystem.write(name, content)
+        disk[name], last_written = content, name
+        return true
+      end
+      function thread.newChannel()
+        return {}
+      end
+      function thread.newThread()
+        local calls = {}
+        table.insert(threads, calls)
+        return setmetatable({}, {
+          __index = function(_, method)
+            return function()
+              table.insert(calls, method)
+            end
+          end,
+        })
+      end
+      rawset(_G, "love", { filesystem = filesystem, thread = thread })
+    end)
+
+    after_each(function()
+      rawset(_G, "love", nil)
+    end)
+
+    it("keeps the earlier save if a power cut leaves zeros in the later", function()
+      local client = launch()
+      for score = 1, 3 do
+        assert.is_true(client:submit("arcade", { score = score }))
+      end
+      assert.equal(3, launch():pending())
+      disk[last_written] = disk[last_written]:sub(1, -101) .. ("\0"):rep(100)
+      assert.equal(2, launch():pending())
+    end)
+
+    it("does not leave a request's thread to the collector", function()
+      local client = launch()
+      client:rows("arcade")
+      client:update()
+      assert.same({ { "start", "release" } }, threads)
     end)
   end)
 

@@ -47,7 +47,8 @@ local function save_files(stem)
           return nil, problem
         end
         found = slot
-        local number, length, text = content:match("^(%d+) (%d+)\n(.*)$")
+        -- A power cut can leave a file of the right length with zeros in it, which JSON never has.
+        local number, length, text = content:match("^(%d+) (%d+)\n([^%z]*)$")
         if text and #text == tonumber(length) and tonumber(number) > generation then
           newest, generation = text, tonumber(number) --[[@as integer]]
         end
@@ -90,6 +91,7 @@ return function(options)
     local channel, thread = love.thread.newChannel(), love.thread.newThread(worker)
     -- As its own argument it stays alive. LÖVE 11.4 crashes if it is collected before it runs.
     thread:start(channel, request, thread)
+    thread:release() -- The collector cannot see its megabytes of stack, and would be in no hurry.
     waiting[channel] = done
   end
   for name, value in pairs(options) do
