@@ -101,7 +101,7 @@ return function(url, http, interval)
       client:update()
       local pending, problem = client:pending()
       clients[name] = pending > 0 and client or nil
-      if problem and problem ~= problems[name] then
+      if pending > 0 and problem and problem ~= problems[name] then
         core.log("warning", ("%s will report %s later: %s"):format(MOD, name, problem))
       end
       problems[name] = problem

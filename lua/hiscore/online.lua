@@ -203,6 +203,7 @@ end
 ---@field package saved table the whole save
 ---@field package account table this URL's part of it
 ---@field package is_unsaved? boolean
+---@field package refusal? string of the last job that was finished
 ---@field package salt string
 ---@field package listeners table<table, hiscore.online.OnResult> by job
 ---@field package due fun()[] calls of listeners
@@ -276,6 +277,7 @@ function Client:finish(job, ...)
   end
   self.is_unsaved, self.edition = true, self.edition + 1
   self.writes:recover()
+  self.refusal = select(2, ...) -- A game without on_result has no other word of it.
   self:report(job, ...)
 end
 
@@ -560,13 +562,13 @@ function Client:player()
 end
 
 ---@return integer count of the scores that the server has yet to take or refuse
----@return string? problem why the last try to send failed
+---@return string? problem why the last try to send failed, or was refused
 function Client:pending()
   local count = 0
   for _, job in ipairs(self.account.queue) do
     count = count + (job.kind == "score" and 1 or 0)
   end
-  return count, self.writes.problem
+  return count, self.writes.problem or self.refusal
 end
 
 ---@param account any

@@ -415,6 +415,13 @@ describe("hiscore.online", function()
       assert.equal("1 Ann 2", on_server("kills"))
     end)
 
+    it("leaves word of a refusal in pending, until the next success", function()
+      local refusal = answer("submit", "arcad", { score = 1 })
+      assert.same({ 0, assert(refusal.message) }, { game.client:pending() })
+      answer("submit", "arcade", { score = 1 })
+      assert.same({ 0 }, { game.client:pending() })
+    end)
+
     it("leaves the queue on a final refusal, and the next one goes", function()
       local told = {
         not_found = ask("submit", "no/such board?", { score = 1 }),
@@ -805,6 +812,13 @@ describe("hiscore.online", function()
 
     after_each(function()
       rawset(_G, "love", nil)
+    end)
+
+    it("blames the game's line for a wrong option", function()
+      local _, message = pcall(function()
+        return (require "hiscore.online.love" { url = "127.0.0.1:1" })
+      end)
+      assert.matches("^spec/server/client_spec.lua:%d+: url must be like", message)
     end)
 
     it("keeps the earlier save if a power cut leaves zeros in the later", function()

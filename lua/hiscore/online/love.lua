@@ -98,8 +98,10 @@ return function(options)
     settings[name] = value
   end
 
-  local client, message, code = online.new(settings)
-  if not client then
+  local is_right, client, message, code = pcall(online.new, settings)
+  if not is_right then
+    error(client, 2) -- at the game's line
+  elseif not client then
     return nil, ("%s/%s*: %s"):format(love.filesystem.getSaveDirectory(), stem, message), code
   end
   local update = client.update
