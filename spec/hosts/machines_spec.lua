@@ -20,15 +20,19 @@ describe("other machines", function()
     local function run(name, ...)
       assert.equal("6146 rows\n", machines.run_script(name, scratch.path, "awkward_board", ...))
     end
-    for _, name in ipairs(machines.names) do
-      run(name, "write", name .. ".tsv", name .. ".csv")
+    local names = { "native", "windows", "i686", "s390x" }
+    for _, system in ipairs({ "linux-x64", "linux-arm64", "windows-x64" }) do
+      names[#names + 1] = "lua5.4/" .. system
     end
-    for index, name in ipairs(machines.names) do
-      local other = machines.names[index % #machines.names + 1]
+    for index, name in ipairs(names) do
+      run(name, "write", index .. ".tsv", index .. ".csv")
+    end
+    for index, name in ipairs(names) do
+      local other = index % #names + 1
       for _, suffix in ipairs({ ".tsv", ".csv" }) do
-        local ours = files.read(scratch.path .. "/" .. name .. suffix)
+        local ours = files.read(scratch.path .. "/" .. index .. suffix)
         local theirs = files.read(scratch.path .. "/" .. other .. suffix)
-        assert.is_true(ours == theirs, name .. suffix .. " differs from " .. other .. suffix)
+        assert.is_true(ours == theirs, name .. suffix .. " differs from " .. names[other])
       end
       run(name, "read", other .. ".tsv", other .. ".csv")
     end

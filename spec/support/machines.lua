@@ -1,9 +1,9 @@
--- Runs Lua 5.4 with the module on this machine and on those that tools/cross builds for.
+-- Runs Lua with the module on this machine and on those that tools/cross and tools/dist build for.
 local files = require("spec.support.files")
 local process = require("spec.support.process")
 local shell = require("spec.support.shell")
 
-local machines = { names = { "native", "windows", "i686", "s390x" } }
+local machines = {}
 
 local build = process.root .. "/build/"
 
@@ -25,26 +25,38 @@ local function quoted(words)
   return table.concat(result, " ")
 end
 
+local UNDER_WINE = quoted(WINE) .. " wine " .. shell.quote(build .. "windows/")
+
+local function under_qemu(emulator, machine)
+  return quoted({ emulator, "-L", "/usr/" .. machine .. "-linux-gnu", build .. machine .. "/" })
+end
+
+local ARM = under_qemu("qemu-aarch64", "aarch64")
+
+-- For each name, the command of its interpreter, and its library under build/.
+local MACHINES = {
+  native = { "lua5.4", "5.4/hiscore.so" },
+  windows = { UNDER_WINE .. "lua.exe", "windows/hiscore.dll" },
+  i686 = { under_qemu("qemu-i386", "i686") .. "lua", "i686/hiscore.so" },
+  s390x = { under_qemu("qemu-s390x", "s390x") .. "lua", "s390x/hiscore.so" },
+  ["lua5.4/linux-x64"] = { "lua5.4", "dist/lua5.4/linux-x64/hiscore.so" },
+  ["luajit/linux-x64"] = { "luajit", "dist/luajit/linux-x64/hiscore.so" },
+  ["lua5.4/linux-arm64"] = { ARM .. "lua", "dist/lua5.4/linux-arm64/hiscore.so" },
+  ["luajit/linux-arm64"] = { ARM .. "luajit", "dist/luajit/linux-arm64/hiscore.so" },
+  ["lua5.4/windows-x64"] = { UNDER_WINE .. "lua.exe", "dist/lua5.4/windows-x64/hiscore.dll" },
+  ["luajit/windows-x64"] = { UNDER_WINE .. "luajit.exe", "dist/luajit/windows-x64/hiscore.dll" },
+}
+
 local function interpreter(name)
-  if name == "native" then
-    -- luacheck: read globals package.searchpath
-    return quoted({ process.lua }), assert(package.searchpath("hiscore", package.cpath))
-  end
-  local folder = build .. name
-  local module = folder .. (name == "windows" and "/hiscore.dll" or "/hiscore.so")
-  assert(files.exists(module), module .. " is missing: run sh tools/cross")
-  if name == "windows" then
-    return quoted(WINE) .. " wine " .. shell.quote(folder .. "/lua.exe"), module
-  end
-  local emulator = name == "i686" and "qemu-i386" or "qemu-s390x"
-  return quoted({ emulator, "-L", "/usr/" .. name .. "-linux-gnu", folder .. "/lua" }), module
+  local lua, module = MACHINES[name][1], build .. MACHINES[name][2]
+  assert(files.exists(module), module .. " is missing: run make test-hosts")
+  return lua, module
 end
 
 -- A shell command that runs that machine's interpreter in `folder`, with the given arguments.
 function machines.command(name, folder, ...)
   local lua, module = interpreter(name)
-  local cpath = (module:sub(1, 1) == "/" and "" or process.root .. "/")
-    .. module:gsub("hiscore(%.%a+)$", "?%1")
+  local cpath = module:gsub("hiscore(%.%a+)$", "?%1")
   local paths = ("package.path, package.cpath = %q, %q"):format(process.root .. "/?.lua", cpath)
   return ("cd %s && timeout 300 %s %s"):format(
     shell.quote(folder),
