@@ -2,7 +2,7 @@ rockspec_format = "3.0"
 package = "hiscore-sqlite"
 version = "scm-1"
 
--- Install from the root of a checkout, after hiscore itself:
+-- The same rock, at the path that the instructions of release 0.1.0 give:
 --   luarocks make csrc/sqlite/hiscore-sqlite-scm-1.rockspec
 source = { url = "git+file://." }
 

@@ -32,25 +32,25 @@ end
 -- `files` is the test by which `find` tells this rock's files from the others'.
 local ROCKS = {
   {
-    path = "hiscore-scm-1.rockspec",
+    path = "hiscore-0.2.0-1.rockspec",
     module = "hiscore",
     files = "! -path '*/sqlite[/.]*' ! -path '*/cli/*' ! -path '*/server/*' ! -path '*/http/*'",
     dependencies = { "lua >= 5.1, < 5.6" },
   },
   {
-    path = "csrc/sqlite/hiscore-sqlite-scm-1.rockspec",
+    path = "csrc/sqlite/hiscore-sqlite-0.2.0-1.rockspec",
     module = "hiscore.sqlite_driver",
     files = "-path '*/sqlite[/.]*'",
     dependencies = { "lua >= 5.1, < 5.6", "hiscore" },
     external_dependencies = { SQLITE = { header = "sqlite3.h", library = "sqlite3" } },
   },
   {
-    path = "lua/hiscore/cli/hiscore-cli-scm-1.rockspec",
+    path = "lua/hiscore/cli/hiscore-cli-0.2.0-1.rockspec",
     files = "-path '*/cli/*'",
     dependencies = { "lua >= 5.1, < 5.6", "hiscore", "argparse >= 0.7", "dkjson >= 2.5" },
   },
   {
-    path = "csrc/http/hiscore-server-scm-1.rockspec",
+    path = "csrc/http/hiscore-server-0.2.0-1.rockspec",
     module = "hiscore.http",
     files = "'(' -path '*/server/*' -o -path '*/http/*' ')'",
     dependencies = { "lua >= 5.1, < 5.6", "hiscore-cli", "hiscore-sqlite", "lua-cjson", "luaossl" },
@@ -70,6 +70,10 @@ for _, wanted in ipairs(ROCKS) do
         expected[path:match("^lua/(.*)%.lua$"):gsub("/init$", ""):gsub("/", ".")] = path
       end
       assert.same(expected, rock.build.modules)
+    end)
+
+    it("has the library's version", function()
+      assert.equal(require("hiscore")._VERSION .. "-1", rock.version)
     end)
 
     it("depends on no more than it needs", function()
@@ -110,6 +114,15 @@ for _, wanted in ipairs(ROCKS) do
     end)
   end)
 end
+
+describe("the rockspec that the instructions of 0.1.0 name", function()
+  it("builds today's hiscore-sqlite", function()
+    local old, new =
+      read_rockspec("csrc/sqlite/hiscore-sqlite-scm-1.rockspec"), read_rockspec(ROCKS[2].path)
+    new.version = "scm-1"
+    assert.same(new, old)
+  end)
+end)
 
 describe("the base library", function()
   it("takes no memory from the C library", function()

@@ -821,6 +821,15 @@ describe("hiscore.online", function()
       assert.matches("^spec/server/client_spec.lua:%d+: url must be like", message)
     end)
 
+    it("opens the frozen save of version 1, with its player and queue", function()
+      for _, name in ipairs(files.list("spec/frozen/online1")) do
+        disk[name] = files.read("spec/frozen/online1/" .. name)
+      end
+      local client = launch()
+      assert.same({ id = "0123456789abcdef", name = "Zoë", banned = false }, client:player())
+      assert.equal(2, client:pending())
+    end)
+
     it("keeps the earlier save if a power cut leaves zeros in the later", function()
       local client = launch()
       for score = 1, 3 do

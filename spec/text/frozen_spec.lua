@@ -62,3 +62,18 @@ for name, options in pairs(SAMPLES) do
     end)
   end)
 end
+
+describe("spec/frozen/times.tsv", function()
+  local options = { columns = { "name", { "score", decimals = 2 }, { "date", type = "time" } } }
+  local board = hiscore.new(options)
+  assert(board:submit_all {
+    { name = "Ann", score = 12.345, date = 1798761599 },
+    { name = "Bo", score = 3, date = 0 },
+    { name = "Cy", score = 0.1 },
+  })
+
+  it("still reads, and is still written byte for byte", function()
+    assert.same(board:range(), assert(hiscore.load("spec/frozen/times.tsv", options)):range())
+    assert.equal(files.read("spec/frozen/times.tsv"), board:serialize())
+  end)
+end)

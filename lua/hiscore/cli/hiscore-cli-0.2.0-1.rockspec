@@ -1,6 +1,6 @@
 rockspec_format = "3.0"
 package = "hiscore-cli"
-version = "scm-1"
+version = "0.2.0-1"
 
 -- Install from the root of a checkout, with `make install`.
 source = { url = "git+file://." }
