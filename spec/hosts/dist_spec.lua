@@ -41,7 +41,8 @@ for lua, dll in pairs { luajit = "lua51.dll", ["lua5.4"] = "lua54.dll" } do
       it("needs only glibc 2.17 on " .. system, function()
         local listing =
           shell.check("readelf -W -d --dyn-syms " .. folder .. system .. "/hiscore.so")
-        assert.same({ "libc.so.6" }, found_in(listing, "Shared library: %[(.-)%]"))
+        local needed = found_in(listing, "Shared library: %[(.-)%]")
+        assert.same({ "libpthread.so.0", "libc.so.6" }, needed) -- both are glibc
         local newest = 0
         for _, minor in ipairs(found_in(listing, "@GLIBC_2%.(%d+)")) do
           newest = math.max(newest, tonumber(minor))
