@@ -27,6 +27,7 @@ static void join_ring(hs_clients *clients, hs_client *client) {
 }
 
 static void leave_ring(hs_clients *clients, hs_client *client) {
+    /* NOLINTNEXTLINE(*NullDereference): the analyzer cannot tell that this moves `ring.newer` */
     client->older->newer = client->newer;
     client->newer->older = client->older;
     client->older = client->newer = NULL;
