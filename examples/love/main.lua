@@ -1,24 +1,32 @@
 -- Starfall: the arcade flow of table -> play -> game over -> name entry -> table.
--- From the project's root: make LUA=luajit && LUA_CPATH='build/jit/?.so' love examples/love
--- For a world table too, add LUA_PATH='lua/?.lua;;' and a server's URL as the last argument.
+-- From the project's root: make LUA=luajit && love examples/love [URL]
+-- A server's URL adds a world table. To ship the game, copy what `make dist` puts in
+-- build/dist/love/ beside this file.
+if not love.filesystem.getInfo("hiscore") then -- a shipped game does not need this block
+  local folder = love.filesystem.getSource() .. "/../"
+  local use_checkout = loadfile(folder .. "checkout.lua")
+  local not_built = use_checkout and use_checkout(folder)
+  assert(not not_built, not_built)
+end
+
 local Round = require "round"
+local input = require "input"
 local scores = require "scores"
-local utf8 = require "utf8"
 local view = require "view"
 local world = require "world"
 
 ---@class starfall.Screen
 ---@field draw fun()
+---@field act fun(action: starfall.Action)
 ---@field update? fun(dt: number)
----@field keypressed fun(key: string)
 ---@field textinput? fun(text: string)
 ---@field mousemoved? fun(x: number)
 
 local board ---@type hiscore.Board
 local storage_problem ---@type string?
 local screen ---@type starfall.Screen
-local held = {} ---@type table<string, boolean>
-local name = "" -- offered again after the next game
+-- One for the whole run, so that the name is offered again after the next game.
+local entry = require("hiscore.entry").new { length = scores.NAME_LENGTH }
 
 local play
 
@@ -31,10 +39,10 @@ local function show_table(headline, highlight, problem)
       view.table(board, headline, highlight, world.table())
       view.problem(problem or storage_problem or world.problem)
     end,
-    keypressed = function(key)
-      if key == "return" then
+    act = function(action)
+      if action == "confirm" then
         play()
-      elseif key == "escape" then
+      elseif action == "cancel" then
         love.event.quit()
       end
     end,
@@ -47,20 +55,19 @@ local function ask_name(score, rank)
   local problem
   screen = {
     draw = function()
-      view.name_entry(score, rank, name)
+      view.name_entry(score, rank, entry, problem ~= nil)
       view.problem(problem or storage_problem)
     end,
     textinput = function(text)
-      if utf8.len(name .. text) <= scores.NAME_LENGTH then
-        name = name .. text
-      end
+      entry:type(text)
     end,
-    keypressed = function(key)
-      if key == "backspace" and name ~= "" then
-        -- A whole character: LÖVE raises if asked to draw part of one.
-        name = name:sub(1, utf8.offset(name, -1) - 1)
-      elseif key == "return" and name:find("%S") then
-        local finished, position = true, nil
+    act = function(action)
+      if action == "cancel" then
+        show_table(("Your %d was not recorded"):format(score))
+      elseif action ~= "confirm" then
+        entry[action](entry) -- up, down, left, right or erase
+      elseif table.concat(entry:letters()):find("[^ ]") then
+        local name, finished, position = entry:name(), true, nil
         if rank then
           finished, problem, position = scores.record(board, name, score)
         end
@@ -68,8 +75,6 @@ local function ask_name(score, rank)
           world.record(name, score)
           show_table(("You scored %d"):format(score), position, problem)
         end
-      elseif key == "escape" then
-        show_table(("Your %d was not recorded"):format(score))
       end
     end,
   }
@@ -93,7 +98,7 @@ function play()
       view.round(round, leader and leader.score or 0)
     end,
     update = function(dt)
-      round:update(dt, (held.right and 1 or 0) - (held.left and 1 or 0))
+      round:update(dt, input.steering())
       if round.lives == 0 then
         game_over(round.score)
       end
@@ -101,8 +106,8 @@ function play()
     mousemoved = function(x)
       round:move_to(x)
     end,
-    keypressed = function(key)
-      if key == "escape" then
+    act = function(action)
+      if action == "cancel" then
         game_over(round.score)
       end
     end,
@@ -111,18 +116,22 @@ end
 
 ---@param arguments string[]
 function love.load(arguments)
-  love.keyboard.setKeyRepeat(true)
   view.load()
-  board, storage_problem = scores.open()
+  input.listen(function(action)
+    screen.act(action)
+  end)
+  local damage
+  board, storage_problem, damage = scores.open()
   if arguments[1] then
-    name = world.join(arguments[1]) or name
+    entry:type(world.join(arguments[1]) or "")
   end
-  show_table("Catch the stars. Drop three and it is over.")
+  show_table("Catch the stars. Drop three and it is over.", nil, damage)
 end
 
 ---@param dt number
 function love.update(dt)
   dt = math.min(dt, 0.05) -- a stall must not cost a life
+  input.update(dt)
   view.update(dt)
   world.update()
   if screen.update then
@@ -133,20 +142,6 @@ end
 function love.draw()
   view.sky()
   screen.draw()
-end
-
----@param key string
----@param repeated boolean
-function love.keypressed(key, _, repeated)
-  held[key] = true
-  if not repeated or key == "backspace" then
-    screen.keypressed(key == "kpenter" and "return" or key)
-  end
-end
-
----@param key string
-function love.keyreleased(key)
-  held[key] = nil
 end
 
 ---@param text string

@@ -1,62 +1,47 @@
 -- The game's top 10: the file to copy into a game of your own.
-
--- A library cannot be loaded from inside a .love file, so look next to it.
-local library = love.system.getOS() == "Windows" and "/?.dll;" or "/?.so;"
-package.cpath = love.filesystem.getSourceBaseDirectory() .. library .. package.cpath
 local hiscore = require "hiscore"
 
 local scores = { NAME_LENGTH = 12 }
 
+local LAUNCH = "2026-01-01T12:00:00Z"
 local OPTIONS = {
   capacity = 10,
   name_length = scores.NAME_LENGTH,
-  columns = { "name", { "score", type = "integer" } },
+  -- A row that was saved before the game had dates has nil there.
+  columns = { "name", { "score", type = "integer" }, { "date", type = "time", default = "now" } },
+  on_error = "recover",
+  starters = {
+    { name = "Vega", score = 5000, date = LAUNCH },
+    { name = "Sirius", score = 4000, date = LAUNCH },
+    { name = "Altaïr", score = 3000, date = LAUNCH },
+    { name = "Rigel", score = 2000, date = LAUNCH },
+    { name = "Capella", score = 1500, date = LAUNCH },
+    { name = "Deneb", score = 1000, date = LAUNCH },
+    { name = "Boötes", score = 750, date = LAUNCH },
+    { name = "Mira", score = 500, date = LAUNCH },
+    { name = "Castor", score = 250, date = LAUNCH },
+    { name = "Pollux", score = 100, date = LAUNCH },
+  },
 }
-
-local STARTERS = {
-  { name = "Vega", score = 5000 },
-  { name = "Sirius", score = 4000 },
-  { name = "Altaïr", score = 3000 },
-  { name = "Rigel", score = 2000 },
-  { name = "Capella", score = 1500 },
-  { name = "Deneb", score = 1000 },
-  { name = "Boötes", score = 750 },
-  { name = "Mira", score = 500 },
-  { name = "Castor", score = 250 },
-  { name = "Pollux", score = 100 },
-}
-
----@return hiscore.Board? board
----@return string? problem
-local function open_file()
-  -- The first write creates the save directory.
-  local path = love.filesystem.getSaveDirectory() .. "/scores.tsv"
-  local board, detail = hiscore.open(path, OPTIONS)
-  if not board then
-    return nil, tostring(detail)
-  end
-  if #board == 0 then
-    local added, problem = board:submit_all(STARTERS)
-    if not added then
-      board:close()
-      return nil, problem
-    end
-  end
-  return board
-end
 
 ---Opens the table in the save directory. There is always a board to play with: a file that
----cannot be used is left alone, and the scores then last until the game is closed.
+---cannot even be recovered is left alone, and the scores then last until the game is closed.
 ---@return hiscore.Board board
 ---@return string? problem Why scores will not be saved.
+---@return string? damage What to tell the player about a recovered file.
 function scores.open()
-  local board, problem = open_file()
-  if board then
-    return board
+  local board, report = hiscore.open(love.filesystem.getSaveDirectory() .. "/scores.tsv", OPTIONS)
+  if not board then
+    return hiscore.new(OPTIONS), "Scores will not be saved: " .. report
   end
-  board = hiscore.new(OPTIONS)
-  assert(board:submit_all(STARTERS))
-  return board, "Scores will not be saved: " .. problem
+  local damage
+  if report.set_aside then
+    damage = "The score file was damaged, so the table starts anew. The old file is now "
+      .. report.set_aside
+  elseif report.skipped[1] then
+    damage = "The score file is damaged, so some scores may be missing. A copy of it will be kept."
+  end
+  return board, nil, damage
 end
 
 ---Records a game. It is on disk when this returns, so there is nothing to do on quitting.

@@ -1,5 +1,6 @@
 -- Everything that is drawn. It needs no image or font files.
 local Round = require "round"
+local input = require "input"
 local utf8 = require "utf8"
 
 local graphics = love.graphics
@@ -9,6 +10,23 @@ local WIDTH, HEIGHT = Round.WIDTH, Round.HEIGHT
 local WHITE, DIM = { 0.93, 0.94, 1 }, { 0.64, 0.65, 0.84 }
 local GOLD, CYAN, RED = { 1, 0.82, 0.3 }, { 0.4, 0.9, 1 }, { 1, 0.42, 0.48 }
 local NIGHT = { 0.04, 0.04, 0.13 }
+
+local HINTS = {
+  keyboard = {
+    table = "Enter: play      Arrows or mouse: move      Esc: quit",
+    round = "Arrows or mouse: move      Esc: end the game",
+    letters = "Type your name",
+    save = "Enter: save      Esc: skip",
+    retry = "Enter: try again      Esc: skip",
+  },
+  gamepad = {
+    table = "A: play      Stick or D-pad: move      B: quit",
+    round = "Stick or D-pad: move      B: end the game",
+    letters = "Enter your name: up and down choose a letter, left and right move",
+    save = "A: save      X: erase      B: skip",
+    retry = "A: try again      X: erase      B: skip",
+  },
+}
 
 local fonts, sky, star
 local specks = {}
@@ -27,6 +45,12 @@ end
 local function centered(font, color, text, y)
   use(color)
   graphics.printf(text, font, 0, y, WIDTH, "center")
+end
+
+---@param name string
+---@param y number
+local function hint(name, y)
+  centered(fonts.small, DIM, HINTS[input.device][name], y)
 end
 
 ---A path or a reply can hold any bytes, but LÖVE draws only UTF-8.
@@ -138,42 +162,57 @@ function view.round(round, best)
   use(WHITE)
   graphics.printf("Score " .. round.score, fonts.body, 20, 18, 300, "left")
   centered(fonts.small, DIM, "Best " .. math.max(best, round.score), 22)
+  hint("round", 572)
 end
 
 ---@param score integer
 ---@param rank integer|false|nil
----@param name string
-function view.name_entry(score, rank, name)
+---@param entry hiscore.Entry
+---@param has_failed boolean
+function view.name_entry(score, rank, entry, has_failed)
   centered(fonts.big, RED, "GAME OVER", 130)
   local place = rank and (": you are number %d!"):format(rank) or " for the world table"
   centered(fonts.body, GOLD, ("%d points%s"):format(score, place), 205)
-  centered(fonts.small, DIM, "Type your name", 275)
-  panel(230, 305, 340, 56)
-  centered(fonts.body, WHITE, name, 321)
-  use(CYAN, 0.6 + 0.4 * math.sin(6 * clock))
-  graphics.rectangle("fill", (WIDTH + fonts.body:getWidth(name)) / 2 + 3, 320, 2, 26)
-  centered(fonts.small, DIM, "Enter: save      Esc: skip", 385)
+  hint("letters", 275)
+  local letters, step = entry:letters(), 32
+  local left = (WIDTH - step * #letters) / 2
+  panel(left - 16, 305, step * #letters + 32, 60)
+  for position, letter in ipairs(letters) do
+    local x, is_cursor = left + step * (position - 1), position == entry:cursor()
+    use(WHITE)
+    graphics.printf(letter, fonts.body, x, 319, step, "center")
+    use(is_cursor and CYAN or DIM, is_cursor and 0.8 + 0.2 * math.sin(6 * clock) or 0.4)
+    graphics.rectangle("fill", x + 3, 347, step - 6, is_cursor and 5 or 2)
+  end
+  hint(has_failed and "retry" or "save", 385)
 end
 
 ---@param left number
 ---@param width number
 ---@param position integer
----@param cells { rank: integer, name: string, score: number }
+---@param cells { rank: integer, name: string, score: number, date: integer? }
 ---@param is_highlighted boolean
-local function row(left, width, position, cells, is_highlighted)
+---@param date_width number The room at the right for a date.
+local function row(left, width, position, cells, is_highlighted, date_width)
   local y, score = 113 + 34 * position, tostring(cells.score)
   if is_highlighted then
     use(GOLD, 0.93 + 0.07 * math.sin(5 * clock))
     graphics.rectangle("fill", left + 12, y - 4, width - 24, 32, 8)
   end
   local rank = tostring(cells.rank)
-  local indent = math.max(56, 20 + fonts.body:getWidth(rank))
+  local indent = math.max(48, 20 + fonts.body:getWidth(rank))
+  local score_end = width - 24 - date_width
   use(is_highlighted and NIGHT or DIM)
   graphics.printf(rank, fonts.body, left, y, indent, "right")
   use(is_highlighted and NIGHT or WHITE)
-  local name = fit(drawable(cells.name), width - indent - 64 - fonts.body:getWidth(score))
-  graphics.printf(name, fonts.body, left + indent + 24, y, width, "left")
-  graphics.printf(score, fonts.body, left, y, width - 28, "right")
+  local name = fit(drawable(cells.name), score_end - indent - 28 - fonts.body:getWidth(score))
+  graphics.printf(name, fonts.body, left + indent + 16, y, width, "left")
+  graphics.printf(score, fonts.body, left, y, score_end, "right")
+  local date = cells.date and os.date("%Y-%m-%d", cells.date) -- in the player's time zone
+  if date then
+    use(is_highlighted and NIGHT or DIM)
+    graphics.printf(date, fonts.small, left, y + 5, width - 24, "right")
+  end
 end
 
 ---@param left number
@@ -194,25 +233,24 @@ function view.table(board, headline, highlight, world)
   glowing_star(564, 53, 18, -0.25 * math.sin(clock))
   centered(fonts.body, CYAN, headline, 88)
 
-  local left, width = world and 16 or 170, world and 376 or 460
+  local left, width = world and 16 or 140, world and 428 or 520
   panel(left, 130, width, 364)
   for position, cells in ipairs(board:top(10)) do
-    row(left, width, position, cells, position == highlight)
+    row(left, width, position, cells, position == highlight, 104)
   end
   if world then
     caption(left, width, "This computer")
-    left = WIDTH - left - width
+    left, width = 460, 324
     panel(left, 130, width, 364)
     for position, cells in ipairs(world.rows) do
-      row(left, width, position, cells, cells.is_mine)
+      row(left, width, position, cells, cells.is_mine, 0)
     end
     caption(left, width, world.caption)
   end
-  local keys = "Enter: play      Arrows or mouse: move      Esc: quit"
-  centered(fonts.small, DIM, keys, world and 536 or 510)
+  hint("table", world and 544 or 516)
 end
 
----Shows a message along the bottom, if there is one.
+---Shows a message along the top, where it hides no hint, if there is one.
 ---@param message? string
 function view.problem(message)
   if not message then
@@ -220,11 +258,13 @@ function view.problem(message)
   end
   message = drawable(message)
   local _, lines = fonts.small:getWrap(message, WIDTH - 40)
-  local top = HEIGHT - 20 - #lines * fonts.small:getHeight()
+  local text_height = #lines * fonts.small:getHeight()
+  local height = math.max(82, text_height + 20) -- the title is hidden whole
   use(RED)
-  graphics.rectangle("fill", 0, top, WIDTH, HEIGHT - top)
+  graphics.rectangle("fill", 0, 0, WIDTH, height)
   use(NIGHT)
-  graphics.printf(message, fonts.small, 20, top + 10, WIDTH - 40, "center")
+  local y = math.floor((height - text_height) / 2)
+  graphics.printf(message, fonts.small, 20, y, WIDTH - 40, "center")
 end
 
 return view

@@ -1,10 +1,14 @@
--- Plays examples/love under Xvfb, packed as it would be shipped: a .love with the library next
--- to it. Needs `make server`, `make LUA=luajit`, love, xvfb, xauth, libgl1-mesa-dri and zip.
-local dkjson = require "dkjson"
+-- Plays examples/love under Xvfb, packed as it would be shipped: one .love that holds
+-- build/dist/love/. Needs `make server`, `make LUA=luajit`, `make dist`, love, xvfb, xauth,
+-- libgl1-mesa-dri and zip.
 local files = require "spec.support.files"
 local manual = require "spec.support.manual"
 local process = require "spec.support.process"
 local socket = require "socket"
+
+-- The game runs in a time zone where it is about noon, so no spec sees the date change.
+local HOURS_WEST = tonumber(os.date("!%H")) - 12
+local TODAY = os.date("!%Y-%m-%d")
 
 local STARTERS = {
   "Vega 5000",
@@ -19,11 +23,14 @@ local STARTERS = {
   "Pollux 100",
 }
 
--- The ten rows on screen: the starters, and `row` at `position` if given.
+-- The ten rows on screen: the starters, and `row` of today at `position` if given.
 local function top_ten(position, row, highlighted)
-  local rows = { table.unpack(STARTERS) }
+  local rows = {}
+  for index, starter in ipairs(STARTERS) do
+    rows[index] = starter .. " 2026-01-01"
+  end
   if row then
-    table.insert(rows, position, row)
+    table.insert(rows, position, row .. " " .. TODAY)
   end
   for rank = 1, 10 do
     rows[rank] = (highlighted and rank == position and "*" or "") .. rank .. " " .. rows[rank]
@@ -32,11 +39,17 @@ local function top_ten(position, row, highlighted)
 end
 
 local function rows_of(screen)
-  return screen:match("\n(%*?1 .*)\nEnter: play")
+  return screen:match("\n(%*?1 .*)\n%a+: play")
 end
 
 local function world_of(screen)
-  return screen:match("\nThis computer%s(.*)\nEnter: play")
+  return screen:match("\nThis computer%s(.*)\n%a+: play")
+end
+
+-- The name that is being entered, whose letters are drawn one by one.
+local function name_of(screen)
+  local spaced = screen:match("your name[^\n]*\n([^\n]*)")
+  return (spaced:gsub("([^\128-\191][\128-\191]*) ", "%1"):gsub(" +$", ""))
 end
 
 local function assert_shows(text, screen)
@@ -53,45 +66,43 @@ describe("the LÖVE game", function()
   local scratch = require "spec.support.scratch"()
   local save_directory, score_file
 
-  before_each(function()
-    local source = scratch.path .. "/source"
+  -- Copies the game to `source`, with the player in charge of it.
+  local function copy_game(source)
     succeed { "cp", "-R", "examples/love", source }
     assert(os.rename(source .. "/main.lua", source .. "/game_main.lua"))
     succeed { "cp", "spec/hosts/love_player.lua", source .. "/main.lua" }
-    succeed {
-      "cp",
-      "--parents",
-      "hiscore/online.lua",
-      "hiscore/online/love.lua",
-      source,
-      cwd = "lua",
-    }
-    succeed { "cp", debug.getinfo(dkjson.encode, "S").source:sub(2), source }
-    succeed { "zip", "-qr", "../starfall.love", ".", cwd = source }
-    succeed { "cp", "build/jit/hiscore.so", scratch.path }
+  end
+
+  before_each(function()
+    local source = scratch.path .. "/source"
+    copy_game(source)
+    succeed { "cp", "-R", "build/dist/love/.", source }
+    succeed { "zip", "-0qr", "../starfall.love", ".", cwd = source }
     save_directory = scratch.path .. "/données/love/starfall"
     score_file = save_directory .. "/scores.tsv"
   end)
 
-  -- Runs the game once. `script` must end on the table, from where Escape quits.
-  -- Returns the screens that it looked at, by label.
-  local function run(script, url)
-    local game = scratch.path .. "/starfall.love"
+  -- Runs LÖVE once, on `launch`: its arguments, and optionally `cwd`, `path` and `cpath`.
+  -- `script` must quit the game. Returns the screens that it looked at, by label.
+  local function run_love(script, launch)
     local output = succeed {
       "xvfb-run",
       "-a",
       "timeout",
       "120",
       "love",
-      game,
-      url,
+      launch[1],
+      launch[2],
+      cwd = launch.cwd,
       env = {
         XDG_DATA_HOME = scratch.path .. "/données",
         XDG_CACHE_HOME = scratch.path .. "/cache",
         SDL_VIDEODRIVER = "x11",
-        LUA_CPATH = false,
-        LUA_PATH = "/nonexistent/?.lua",
-        PLAYER_SCRIPT = "local player = ...\n" .. script .. "\nplayer.press('escape')",
+        TZ = ("NOON%+d"):format(HOURS_WEST),
+        HISCORE_BUILD = false,
+        LUA_CPATH = launch.cpath or false,
+        LUA_PATH = launch.path or false,
+        PLAYER_SCRIPT = "local player = ...\n" .. script,
       },
     }
     local screens = {}
@@ -101,7 +112,26 @@ describe("the LÖVE game", function()
     return screens
   end
 
-  it("records a name, and shows it on the next run", function()
+  local function run_shipped(script, url)
+    local nowhere = "/nonexistent/?"
+    return run_love(
+      script,
+      { scratch.path .. "/starfall.love", url, path = nowhere, cpath = nowhere }
+    )
+  end
+
+  -- `script` must end on the table, from where Escape quits.
+  local function run(script, url)
+    return run_shipped(script .. "\nplayer.press('escape')", url)
+  end
+
+  local function write_scores(text)
+    succeed { "mkdir", "-p", save_directory }
+    files.write(score_file, text)
+  end
+
+  it("records a name and the date, and shows them on the next run", function()
+    local started = os.time()
     local first = run [[
       player.look("start")
       player.play(280)
@@ -119,11 +149,14 @@ describe("the LÖVE game", function()
       player.look("saved")
     ]]
     assert.equal(top_ten(), rows_of(first.start))
-    assert_shows("GAME OVER\n280 points: you are number 9!\nType your name\n \n", first.blank)
-    assert_shows("\nZoé€\n", first.typed)
+    assert_shows("GAME OVER\n280 points: you are number 9!\nType your name\n", first.blank)
+    assert.equal("", name_of(first.blank))
+    assert.equal("Zoé€", name_of(first.typed))
     assert.equal(top_ten(9, "Zoë Ångström 280", true), rows_of(first.saved))
     local saved = files.read(score_file)
-    assert_shows("Mira\t500\nZoë Ångström\t280\nCastor\t250\n", saved)
+    local stamp = saved:match("\nMira\t500\t%S+\nZoë Ångström\t280\t(%S+)\nCastor\t250\t")
+    assert.is_true(stamp >= os.date("!%Y-%m-%dT%H:%M:%SZ", started), stamp)
+    assert.is_true(stamp <= os.date("!%Y-%m-%dT%H:%M:%SZ"), stamp)
 
     local second = run [[
       player.look("start")
@@ -149,33 +182,169 @@ describe("the LÖVE game", function()
       player.press("return")
       player.look("saved")
     ]]
-    assert.matches("\nÅsa\n.*\nNot saved: .*scores%.tsv", screens.failed)
+    assert.equal("Åsa", name_of(screens.failed))
+    assert.matches("\nEnter: try again .*\nNot saved: .*scores%.tsv", screens.failed)
     assert.equal(top_ten(10, "Åsa 150", true), rows_of(screens.saved))
     assert.not_matches("Not saved", screens.saved)
-    assert_shows("Castor\t250\nÅsa\t150\n", files.read(score_file))
+    assert_shows("\nÅsa\t150\t", files.read(score_file))
   end)
 
-  it("plays on with a warning if the file is damaged, and leaves it alone", function()
-    local damaged = "name\tscore\nAnn\t12\nBob\t1x\n"
-    succeed { "mkdir", "-p", save_directory }
-    files.write(score_file, damaged)
+  it("is played from start to quit with a gamepad alone, which is plugged in late", function()
+    local screens = run_shipped [[
+      local obstacle = "scores.tsv.lock.tmp"
+      player.look("unplugged")
+      local pad = player.plug_in()
+      player.look("start")
+
+      pad.play(280, "stick")
+      pad.press("a")
+      player.look("blank")
+      pad.press("up up up right up right down right up x x")
+      for _, y in ipairs { -0.3, -0.7, -0.5, -0.7, 0, -1, 0 } do -- two pushes, and some trembling
+        pad.tilt(0, y)
+      end
+      player.look("entered")
+      assert(love.filesystem.createDirectory(obstacle))
+      pad.press("a")
+      player.look("failed")
+      assert(love.filesystem.remove(obstacle))
+      pad.press("a")
+      player.look("saved")
+
+      pad.play(360, "d-pad")
+      pad.press("left left")
+      pad.hold("up", 20)
+      player.look("again")
+      assert(love.filesystem.createDirectory(obstacle))
+      pad.press("a b")
+      player.look("skipped")
+
+      pad.press("start")
+      player.look("round")
+      pad.press("b")
+      player.look("ended")
+      pad.press("b")
+      error("B did not quit")
+    ]]
+    assert_shows("Enter: play", screens.unplugged)
+    assert.matches("A: play +Stick or D%-pad: move +B: quit", screens.start)
+    assert.matches("^GAME OVER\n280 points.*\nA: save +X: erase +B: skip", screens.blank)
+    assert.equal("CAB", name_of(screens.entered))
+    assert.matches("A: try again .* B: skip\nNot saved: ", screens.failed)
+    assert.equal(top_ten(9, "CAB 280", true), rows_of(screens.saved))
+    assert.matches("^[H-K]AB$", name_of(screens.again)) -- a second of holding
+    assert_shows("Your 360 was not recorded", screens.skipped)
+    assert.equal(top_ten(9, "CAB 280"), rows_of(screens.skipped))
+    assert_shows("B: end the game", screens.round)
+    assert_shows("Game over: 0 is not a high score", screens.ended)
+    assert_shows("\nCAB\t280\t", files.read(score_file))
+  end)
+
+  it("goes back to the keyboard when a gamepad is pulled out in mid-move", function()
     local screens = run [[
+      local pad = player.plug_in()
+      pad.press("a")
+      local middle = player.tray_x()
+      pad.tilt(1, 0)
+      pad.unplug()
+      local stopped = player.tray_x()
+      player.wait(3)
+      assert(stopped > middle and player.tray_x() == stopped, "the tray did not stop")
+      player.look("round")
+      player.press("left")
+      assert(player.tray_x() < stopped, "the left arrow did not move the tray")
+      player.press("escape")
+    ]]
+    assert_shows("Esc: end the game", screens.round)
+  end)
+
+  it("opens the file of 0.1.0 whole, and gives its rows no date", function()
+    local old = "name\tscore\n" .. table.concat(STARTERS, "\n"):gsub(" ", "\t") .. "\n"
+    write_scores((old:gsub("Vega", "Zoë")))
+    local screens = run [[
+      player.look("start")
       player.play(150)
       player.type("Cy")
       player.press("return")
-      player.look("table")
+      player.look("saved")
     ]]
-    assert_shows("Scores will not be saved: " .. score_file .. ":3:", screens.table)
-    assert.equal(top_ten(10, "Cy 150", true), rows_of(screens.table))
-    assert.equal(damaged, files.read(score_file))
+    local function as_old(text)
+      return (text:gsub(" 2026%-01%-01", ""):gsub("Vega", "Zoë"))
+    end
+    assert.equal(as_old(top_ten()), rows_of(screens.start))
+    assert.matches("Esc: quit$", screens.start)
+    assert.equal(as_old(top_ten(10, "Cy 150", true)), rows_of(screens.saved))
+    local saved = files.read(score_file)
+    assert.matches("^name\tscore\tdate\nZoë\t5000\t\n.*\nCastor\t250\t\nCy\t150\t%d", saved)
   end)
 
-  it("warns if the first run cannot create the file", function()
-    succeed { "mkdir", "-p", score_file .. ".lock.tmp" }
-    local screens = run [[player.look("start")]]
-    assert.matches("Scores will not be saved: .*scores%.tsv", screens.start)
-    assert.equal(top_ten(), rows_of(screens.start))
-    assert.is_false(files.exists(score_file))
+  describe("with a file that", function()
+    local SCRIPT = [[
+      player.look("start")
+      player.play(150)
+      player.type("Cy")
+      player.press("return")
+      player.look("saved")
+    ]]
+
+    it("has a damaged line, says so, and keeps the other rows and a copy", function()
+      local damaged = "name\tscore\nAnn\t12\nBob\t1x\n"
+      write_scores(damaged)
+      local screens = run(SCRIPT)
+      assert_shows("The score file is damaged, so some scores may be missing.", screens.start)
+      assert.equal("*1 Cy 150 " .. TODAY .. "\n2 Ann 12", rows_of(screens.saved))
+      assert.not_matches("damaged", screens.saved)
+      assert.equal(damaged, files.read(score_file .. ".bak"))
+    end)
+
+    it("is all zeros, says so, sets it aside and starts anew", function()
+      local zeros = ("\0"):rep(200)
+      write_scores(zeros)
+      local screens = run(SCRIPT)
+      assert_shows("starts anew. The old file is now " .. score_file .. ".bad", screens.start)
+      assert.equal(top_ten(10, "Cy 150", true), rows_of(screens.saved))
+      assert.equal(zeros, files.read(score_file .. ".bad"))
+      assert_shows("\nCy\t150\t", files.read(score_file))
+    end)
+
+    it("is another board's, plays on with a warning and leaves it alone", function()
+      local foreign = "name\tlaps\nAnn\t12\n"
+      write_scores(foreign)
+      local screens = run(SCRIPT)
+      assert_shows("Scores will not be saved: " .. score_file .. ":1:", screens.saved)
+      assert.equal(top_ten(10, "Cy 150", true), rows_of(screens.saved))
+      assert.equal(foreign, files.read(score_file))
+    end)
+  end)
+
+  describe("in a checkout", function()
+    local SCRIPT = [[player.look("start") player.press("escape")]]
+    local checkout
+
+    before_each(function()
+      checkout = scratch.path .. "/checkout"
+      succeed { "mkdir", "-p", checkout .. "/examples", checkout .. "/build" }
+      copy_game(checkout .. "/examples/love")
+      succeed { "cp", "examples/checkout.lua", checkout .. "/examples" }
+      succeed { "ln", "-s", process.root .. "/lua", checkout }
+      succeed { "ln", "-s", process.root .. "/build/jit", checkout .. "/build" }
+    end)
+
+    it("starts with the command of 0.1.0", function()
+      local screens =
+        run_love(SCRIPT, { "examples/love", cwd = checkout, cpath = "build/jit/?.so" })
+      assert.equal(top_ten(), rows_of(screens.start))
+    end)
+
+    it("starts with no variables set, also with a URL", function()
+      local server = assert(socket.bind("127.0.0.1", 0))
+      local url = "http://127.0.0.1:" .. select(2, server:getsockname())
+      finally(function()
+        server:close()
+      end)
+      local screens = run_love(SCRIPT, { "examples/love", url, cwd = checkout })
+      assert_shows(top_ten() .. "\nThis computer The world", screens.start)
+    end)
   end)
 
   describe("with a server's URL", function()
@@ -214,7 +383,7 @@ describe("the LÖVE game", function()
         server.url
       )
       assert_shows("30 points for the world table", first.entry)
-      assert_shows("\n10 Zoë 150\nThis computer", first.down)
+      assert_shows("\n10 Zoë 150 " .. TODAY .. "\nThis computer", first.down)
       assert.equal("The world (offline, 2 to send)", world_of(first.down))
 
       server.restart()
