@@ -1,6 +1,8 @@
 -- Stands in for a game's main.lua and plays it as a person would: it sees only what is drawn, and
 -- acts only through LÖVE's event queue and a virtual gamepad of SDL's. The script in PLAYER_SCRIPT
 -- gets `player` as its argument.
+-- Without a graphics card, smoothing would take most of the time.
+love.window.updateMode(love.graphics.getWidth(), love.graphics.getHeight(), { msaa = 0 })
 require "game_main"
 local ffi = require "ffi"
 
@@ -21,7 +23,7 @@ end
 local last_y
 watch("clear", function()
   lines, lowest_star, bar, last_y = {}, nil, nil, -math.huge
-  -- Without a graphics card, filling pixels would take most of the time.
+  -- Nobody sees the pixels, and filling them is slow.
   graphics.setScissor(0, 0, is_photographed and graphics.getWidth() or 1, graphics.getHeight())
 end)
 watch("rectangle", function(mode, x, y, width, height)

@@ -9,6 +9,7 @@ local socket = require "socket"
 -- The game runs in a time zone where it is about noon, so no spec sees the date change.
 local HOURS_WEST = tonumber(os.date("!%H")) - 12
 local TODAY = os.date("!%Y-%m-%d")
+local LAUNCH = os.date("!%Y-%m-%d", 1767268800 - 3600 * HOURS_WEST) -- the starters' date there
 
 local STARTERS = {
   "Vega 5000",
@@ -27,7 +28,7 @@ local STARTERS = {
 local function top_ten(position, row, highlighted)
   local rows = {}
   for index, starter in ipairs(STARTERS) do
-    rows[index] = starter .. " 2026-01-01"
+    rows[index] = starter .. " " .. LAUNCH
   end
   if row then
     table.insert(rows, position, row .. " " .. TODAY)
@@ -269,7 +270,7 @@ describe("the LÖVE game", function()
       player.look("saved")
     ]]
     local function as_old(text)
-      return (text:gsub(" 2026%-01%-01", ""):gsub("Vega", "Zoë"))
+      return (text:gsub(" " .. LAUNCH:gsub("%-", "%%-"), ""):gsub("Vega", "Zoë"))
     end
     assert.equal(as_old(top_ten()), rows_of(screens.start))
     assert.matches("Esc: quit$", screens.start)
