@@ -190,7 +190,7 @@ end
 ---@param left number
 ---@param width number
 ---@param position integer
----@param cells { rank: integer, name: string, score: number, date: integer? }
+---@param cells { rank: integer, name: string, score: number, date?: integer }
 ---@param is_highlighted boolean
 ---@param date_width number The room at the right for a date.
 local function row(left, width, position, cells, is_highlighted, date_width)
