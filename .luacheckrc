@@ -25,6 +25,7 @@ files["lua/hiscore/stores/redis/scripts/"] = {
 }
 files["examples/luanti"] = { read_globals = { "core" } }
 files["examples/love"] = { globals = { "love" } }
+files["lua/love_loader.lua"] = { read_globals = { "love" } }
 files["lua/hiscore/online/love.lua"] = { read_globals = { "love" } }
 files["examples/openresty"] = { globals = { "ngx" } }
 files["spec/hosts/love_player.lua"] = { globals = { "love" } }
