@@ -35,6 +35,15 @@
 #define HS_PREFETCH(address) ((void)(address))
 #endif
 
+/* MSVC has C11's keywords only behind a switch, which LuaRocks does not pass. */
+#if defined(__GNUC__)
+#define HS_NORETURN __attribute__((noreturn))
+#elif defined(_MSC_VER)
+#define HS_NORETURN __declspec(noreturn)
+#else
+#define HS_NORETURN
+#endif
+
 /* Before a short loop of a constant length. */
 #if defined(__GNUC__) && __GNUC__ >= 8
 #define HS_UNROLLED _Pragma("GCC unroll 32")

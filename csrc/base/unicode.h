@@ -38,7 +38,7 @@ HS_INTERNAL size_t hs_visible_length(hs_slice text, size_t character_length);
 HS_INTERNAL bool hs_has_right_to_left(hs_slice text);
 
 /* Appends a form of `text` without case or accents, whose bytes sort A to Z. Composed and
- * decomposed spellings give the same bytes, and so do o and Ø, or ss and ß. */
+ * decomposed spellings give the same bytes, and so do o and slashed O, or ss and sharp s. */
 HS_INTERNAL void hs_fold(hs_slice text, hs_buffer *folded);
 
 #endif

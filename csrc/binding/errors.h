@@ -20,11 +20,11 @@ typedef enum hs_blame {
 HS_INTERNAL void hs_push_blame(lua_State *L, const char *name, hs_blame blame);
 
 /* Raises "bad argument #N to 'f' (message)". Takes lua_pushfstring's formats. */
-HS_INTERNAL _Noreturn void hs_raise_argument(lua_State *L, int argument, const char *format, ...);
+HS_INTERNAL HS_NORETURN void hs_raise_argument(lua_State *L, int argument, const char *format, ...);
 /* Raises "... (`what` must be `expected`, got ...)" of the value at `index`. */
-HS_INTERNAL _Noreturn void hs_raise_type(lua_State *L, int argument, int index, const char *what,
-                                         const char *expected);
-HS_INTERNAL _Noreturn void hs_raise(lua_State *L, const char *message);
+HS_INTERNAL HS_NORETURN void hs_raise_type(lua_State *L, int argument, int index, const char *what,
+                                           const char *expected);
+HS_INTERNAL HS_NORETURN void hs_raise(lua_State *L, const char *message);
 /* Returns nil, message, code; raises instead if the fault is the programmer's. */
 HS_INTERNAL int hs_return_failure(lua_State *L, hs_status status, const hs_error *error);
 /* Returns true for HS_OK, and otherwise the failure. */

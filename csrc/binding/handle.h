@@ -55,7 +55,7 @@ HS_INTERNAL int hs_close_board(lua_State *L);
 /* The same of a view, which raises. */
 HS_INTERNAL int hs_close_view(lua_State *L);
 /* Raises that a view does not have the method `name`. */
-HS_INTERNAL _Noreturn void hs_refuse_on_view(lua_State *L, const char *name);
+HS_INTERNAL HS_NORETURN void hs_refuse_on_view(lua_State *L, const char *name);
 
 /* Raises unless `settings` suit the schema. */
 HS_INTERNAL void hs_check_settings(lua_State *L, int argument, const hs_schema *schema,

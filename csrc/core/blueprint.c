@@ -53,8 +53,13 @@ static bool has_limits(const hs_column_plan *plan) {
 
 /* A schema is its header, its columns, their limits and then their strings. */
 static size_t limits_offset(const hs_blueprint *blueprint) {
+    typedef struct padded {
+        char byte;
+        hs_limits limits;
+    } padded;
+    size_t alignment = offsetof(padded, limits);
     size_t end = sizeof(hs_schema) + (size_t)blueprint->column_count * sizeof(hs_column);
-    return (end + _Alignof(hs_limits) - 1) / _Alignof(hs_limits) * _Alignof(hs_limits);
+    return (end + alignment - 1) / alignment * alignment;
 }
 
 static size_t strings_offset(const hs_blueprint *blueprint) {

@@ -45,7 +45,7 @@ typedef struct hs_leaf {
 
 /* Children are counted in blocks, so that a change adds to two short runs of a fixed length. */
 enum { HS_BLOCK = 8 };
-_Static_assert(HS_INNER_MAX == HS_BLOCK * HS_BLOCK, "the blocks are as many as they are long");
+typedef char hs_blocks_are_as_many_as_they_are_long[HS_INNER_MAX == HS_BLOCK * HS_BLOCK ? 1 : -1];
 
 typedef struct hs_inner {
     hs_node node;
