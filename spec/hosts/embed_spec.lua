@@ -86,10 +86,8 @@ describe("the amalgam", function()
     it("uses no header, keyword or built-in that it lacks", function()
       local source = files.read(scratch.path .. "/hiscore.c")
       files.write(scratch.path .. "/bare.c", (source:gsub("#include (<.->)", "INCLUDE %1")))
-      local code = quietly(
-        "gcc -E -P -undef -D_WIN32 -D_MSC_VER=1900 -U__SIZEOF_INT128__ -DLUA_VERSION_NUM=504 bare.c",
-        scratch.path
-      )
+      local macros = "-undef -D_WIN32 -D_MSC_VER=1900 -U__SIZEOF_INT128__ -DLUA_VERSION_NUM=504"
+      local code = quietly("gcc -E -P bare.c " .. macros, scratch.path)
       assert.matches("MoveFileExW", code)
       local known = " float.h math.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h"
         .. " time.h wchar.h windows.h lua.h lauxlib.h __declspec "

@@ -4,7 +4,7 @@ local files = require "spec.support.files"
 local shell = require "spec.support.shell"
 
 local FLAGS = table.concat({
-  "--headless --remote-debugging-pipe --user-data-dir=profile --no-first-run --disable-gpu",
+  "--headless --remote-debugging-pipe --no-first-run --disable-gpu",
   -- Its sandbox does not start as root or in most containers.
   "--no-sandbox --disable-dev-shm-usage",
   -- No host but the loopback address can be reached, by name or by number.
@@ -18,13 +18,15 @@ local FLAGS = table.concat({
 -- Ends a browser that hangs, and with it the read that waits for it.
 local LIFETIME = 300
 
-return function()
+-- A browser has a fresh profile, unless it is given the folder of one, which it then leaves behind.
+return function(profile)
   local _, status = shell.capture("command -v chromium")
   assert(status == 0, 'these specs need "chromium"')
   local folder = files.scratch()
   shell.check(("cd %s && mkfifo commands replies"):format(shell.quote(folder)))
   local line = "cd %s && HOME=$PWD exec timeout %d chromium %s 3<commands 4>replies >log 2>&1"
-  local chromium = assert(io.popen(line:format(shell.quote(folder), LIFETIME, FLAGS)))
+  local flags = FLAGS .. " --user-data-dir=" .. shell.quote(profile or "profile")
+  local chromium = assert(io.popen(line:format(shell.quote(folder), LIFETIME, flags)))
   local commands = assert(io.open(folder .. "/commands", "wb"))
   local replies = assert(io.open(folder .. "/replies", "rb"))
   local browser, last_id, target, has_loaded = {}, 0, nil, false
@@ -52,10 +54,13 @@ return function()
     return message.result or error(method .. ": " .. dkjson.encode(message.error))
   end
 
-  -- The value of a JavaScript expression. It runs outside the page's Content-Security-Policy.
+  -- The value of a JavaScript expression, or of the promise that it gives. It runs outside the
+  -- page's Content-Security-Policy.
   function browser.evaluate(expression)
-    local reply =
-      browser.call("Runtime.evaluate", { expression = expression, returnByValue = true })
+    local reply = browser.call(
+      "Runtime.evaluate",
+      { expression = expression, returnByValue = true, awaitPromise = true }
+    )
     assert(not reply.exceptionDetails, reply.result.description)
     return reply.result.value
   end
@@ -111,9 +116,20 @@ return function()
     files.remove(folder)
   end
 
-  local tab = browser.call("Target.createTarget", { url = "about:blank" })
-  target =
-    browser.call("Target.attachToTarget", { targetId = tab.targetId, flatten = true }).sessionId
-  browser.call("Page.enable")
+  -- Opens an empty tab, to which the other calls then go. Returns it, for `switch_to`.
+  function browser.new_tab()
+    target = nil
+    local tab = browser.call("Target.createTarget", { url = "about:blank" })
+    target =
+      browser.call("Target.attachToTarget", { targetId = tab.targetId, flatten = true }).sessionId
+    browser.call("Page.enable")
+    return target
+  end
+
+  function browser.switch_to(tab)
+    target = tab
+  end
+
+  browser.new_tab()
   return browser
 end
