@@ -5,6 +5,7 @@
 # make install     install the rocks and the `hiscore` command, for the system or else the user
 # make rock        pack the source rocks into build/; GIT_URL is the source of those in build/git/
 # make dist        build the library for every desktop, and the folder for a LÖVE game; needs Zig
+# make web         build examples/web into build/web/; needs Emscripten. LUA_SOURCE=folder gives Lua 5.4
 # make amalgam     generate build/hiscore.c, the module as one file for static linking
 # make clean       remove what make and `luarocks make` built
 #
@@ -74,8 +75,9 @@ endif
 
 export HISCORE_BUILD = $(abspath $(BUILD))
 
-.PHONY: all other-lua sqlite server serve host setup demo install rock dist amalgam clean test sanitize coverage fuzz \
-	test-stress test-rock test-hosts test-redis test-server bench lint format redis-scripts unicode
+.PHONY: all other-lua sqlite server serve host setup demo install rock dist web amalgam clean \
+	test sanitize coverage fuzz test-stress test-rock test-hosts test-redis test-server bench lint \
+	format redis-scripts unicode
 .DELETE_ON_ERROR:
 
 # The SQLite library is built where SQLite is found. That is asked only after `setup`.
@@ -157,6 +159,9 @@ rock: | $(AFTER_SETUP)
 
 dist: amalgam
 	@sh tools/dist '$(ZIG)'
+
+web: amalgam
+	@sh tools/web $(if $(LUA_SOURCE),'$(LUA_SOURCE)')
 
 demo: $(MODULE) other-lua
 	@sh tools/demo $(LUA) $(BUILD)/demo
