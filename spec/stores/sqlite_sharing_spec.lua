@@ -166,11 +166,12 @@ describe("a shared SQLite database #system", function()
       local next_ticket = "\2\2"
       write_index(QUEUE, next_ticket .. "\1\1") -- some waiters, who are dead
       write_index(OUTSIDERS_LEAD, string.char(lead))
-      local start = os.clock()
+      -- A turn ends only if the writer has not paused, which on a busy machine takes many tries.
+      local deadline = os.clock() + (takes_ticket and 20 or 0.2)
       repeat
         assert(board:submit("ann", 1))
         write_index(OUTSIDERS_LEAD, string.char(lead))
-      until os.clock() > start + 0.2
+      until os.clock() > deadline or read_index(QUEUE, 2) ~= next_ticket
       assert.equal(takes_ticket, read_index(QUEUE, 2) ~= next_ticket)
       board:close()
     end)

@@ -5,13 +5,13 @@ local hiscore = require("hiscore")
 describe("a file shared by processes", function()
   local scratch = require("spec.support.scratch")()
 
-  local function opener(sync)
-    local code = "hiscore.open(%q, { keep = options.keep, sync = %s })"
-    return code:format(scratch.path .. "/new/scores.tsv", tostring(sync))
+  local function opener(sync, timeout)
+    local code = "hiscore.open(%q, { keep = options.keep, sync = %s, timeout = %s })"
+    return code:format(scratch.path .. "/new/scores.tsv", tostring(sync), tostring(timeout))
   end
 
   it("loses none of 8 x 500 writes", function()
-    concurrency.race(opener(false), 8, 500)
+    concurrency.race(opener(false, 300), 8, 500) -- the lock has no queue, and sanitizers are slow
     assert.same({ "scores.tsv" }, files.list(scratch.path .. "/new"))
   end)
 
