@@ -10,8 +10,8 @@
 # make clean       remove what make and `luarocks make` built
 #
 # make test        run the quick specs; SPECS=spec/text chooses a folder or a file
-# make sanitize    run the quick and slow specs under AddressSanitizer and UndefinedBehaviorSanitizer
-# make coverage    run the quick and slow specs, and print the share of C lines they reach
+# make sanitize    run the quick specs and spec/stress/ under AddressSanitizer and UndefinedBehaviorSanitizer
+# make coverage    run the same specs, and print the share of C lines they reach
 # make fuzz        run libFuzzer for FUZZ_SECONDS on each of FUZZ_TARGETS; FUZZ_SEED=n fixes the seed
 # make test-stress run the slow specs, which are in spec/stress/ and spec/cli/
 # make test-rock   install the rocks in three ways, and run the examples on them
