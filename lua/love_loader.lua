@@ -67,7 +67,12 @@ end
 local function load_new_copy(bytes, name)
   -- The address and the processor time tell apart two games that start in the same second.
   local copy = ("%s/%d-%p-%d-%s"):format(COPIES, os.time(), {}, os.clock() * 1e6, name)
-  filesystem.createDirectory(COPIES)
+  -- This fails whenever another game makes one of the folders on the way at the same moment.
+  for _ in (filesystem.getSaveDirectory() .. "/" .. COPIES):gmatch("[^/]+") do
+    if filesystem.createDirectory(COPIES) then
+      break
+    end
+  end
   local opener
   local is_written, problem = filesystem.write(copy, bytes)
   if is_written and filesystem.read(copy) == bytes then
@@ -94,8 +99,8 @@ if not opener then
   opener, problem = load_new_copy(bytes, name)
 end
 if not opener then
-  local message = "hiscore could not load its library through %s/%s: %s. That folder must be "
-    .. "writable, with room to spare, on a disk that lets programs run."
+  local message = "hiscore could not load its library through %s/%s, which must be writable, "
+    .. "with room to spare, on a disk that lets programs run: %s"
   error(message:format(filesystem.getSaveDirectory(), COPIES, problem), 0)
 end
 return opener("hiscore")

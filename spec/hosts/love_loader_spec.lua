@@ -118,6 +118,17 @@ describe("the folder for a LÖVE game", function()
     end
   end)
 
+  it("starts after losing the race to make each of the save directory's folders", function()
+    pack([[
+      local create, races = love.filesystem.createDirectory, 4
+      function love.filesystem.createDirectory(path)
+        races = races - 1
+        return races < 0 and create(path)
+      end
+    ]] .. PLAY)
+    assert.equal("1", run { "love", packed })
+  end)
+
   it("takes up an update of the library, and later deletes the old copy", function()
     local show = 'io.write(require("hiscore")._VERSION)'
     pack(show)

@@ -6,6 +6,9 @@ return function(save_directory)
     return file:find("^hiscore%-library/") ~= nil
   end
   local filesystem = { createDirectory = tostring }
+  function filesystem.getSaveDirectory()
+    return save_directory
+  end
   function filesystem.getDirectoryItems()
     return {}
   end
