@@ -6,7 +6,7 @@
 --
 -- A store's calls may yield: none is made under plain pcall or from a callback of a C function.
 local calendar = require "hiscore.periodic.calendar"
-local complaint = require "hiscore.periodic.complaint"
+local complaint = require "hiscore.complaint"
 local definitions = require "hiscore.stores.definitions"
 local hiscore = require "hiscore"
 local is_played = require "hiscore.periodic.is_played"
