@@ -163,6 +163,7 @@ build = {
     ["hiscore.stores.redis.writes"] = "lua/hiscore/stores/redis/writes.lua",
     ["hiscore.stores.stored_options"] = "lua/hiscore/stores/stored_options.lua",
     ["hiscore.survey"] = "lua/hiscore/survey.lua",
+    ["hiscore.tables"] = "lua/hiscore/tables.lua",
   },
   copy_directories = {},
 }

@@ -12,6 +12,7 @@ local hiscore = require "hiscore"
 local is_played = require "hiscore.periodic.is_played"
 local new_memory_store = require "hiscore.periodic.memory_store"
 local probe = require "hiscore.stores.probe"
+local tables = require "hiscore.tables"
 
 local periodic = {}
 
@@ -106,12 +107,7 @@ end
 ---@return string? code
 function Periodic:is_stored(name)
   local names, message, code = probe.names(self.store)
-  for _, stored in ipairs(names or {}) do
-    if stored == name then
-      return true
-    end
-  end
-  return names and false, message, code
+  return names and tables.index_of(names, name) ~= nil, message, code
 end
 
 ---@private
@@ -141,11 +137,7 @@ end
 function Periodic:open(name, must_exist, listed)
   local options = self.board_options
   if must_exist then
-    options = {}
-    for option, value in pairs(self.board_options or {}) do
-      options[option] = value
-    end
-    options.create = false
+    options = tables.merged(options or {}, { create = false })
   end
   local board, message, code = probe.open(self.store, name, options, listed)
   if not board then

@@ -2,6 +2,7 @@
 local Catalogue = require "hiscore.stores.redis.catalogue"
 local Server = require "hiscore.stores.redis.server"
 local database_store = require "hiscore.stores.database"
+local tables = require "hiscore.tables"
 
 local redis = {}
 
@@ -106,11 +107,8 @@ function redis.connect(options)
   if problem then
     error(problem, 2)
   end
-  local settings = setmetatable({}, { __index = DEFAULTS })
-  for name, value in pairs(options) do
-    settings[name] = value
-  end
 
+  local settings = tables.merged(DEFAULTS, options)
   local server
   if settings.call then
     server = Server.new(Server.client_over(settings.call))

@@ -1,6 +1,7 @@
 -- Reads a score file whose columns nobody has named. It is private to examples/convert.lua and the
 -- `hiscore` command. What it finds decides that script's results, which must not change.
 local hiscore = require "hiscore"
+local tables = require "hiscore.tables"
 
 ---@alias hiscore.Loader fun(options: table): hiscore.Board?, any, string?
 
@@ -21,12 +22,7 @@ local hiscore = require "hiscore"
 ---@return hiscore.SurveyReader
 local function reader_of(load, given)
   return function(columns, header)
-    local options = { on_error = "skip", header = header }
-    for name, value in pairs(given) do
-      if options[name] == nil then
-        options[name] = value
-      end
-    end
+    local options = tables.merged(given, { on_error = "skip", header = header })
     if columns then
       options.columns, options.id, options.order = columns, false, {}
     end

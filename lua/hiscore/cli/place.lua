@@ -5,6 +5,7 @@ local hiscore = require "hiscore"
 local output = require "hiscore.cli.output"
 local score_file = require "hiscore.cli.score_file"
 local stores = require "hiscore.cli.stores"
+local tables = require "hiscore.tables"
 
 local MOST_NAMES_LISTED = 5
 
@@ -47,10 +48,7 @@ end
 ---@return hiscore.Loader
 function Place:loader(is_for_writing)
   return function(given)
-    local options = { create = false }
-    for name, value in pairs(given) do
-      options[name] = value
-    end
+    local options = tables.merged({ create = false }, given)
     if self.store then
       return self.store:board(self.board_name, options)
     elseif is_for_writing then

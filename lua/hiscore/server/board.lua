@@ -4,6 +4,7 @@ local calendar = require "hiscore.periodic.calendar"
 local hiscore = require "hiscore"
 local periodic = require "hiscore.periodic"
 local refusal = require "hiscore.server.refusal"
+local tables = require "hiscore.tables"
 
 ---@class hiscore.server.Series
 ---@field name string such as "week"
@@ -41,10 +42,8 @@ function Board.new(store, config, opened, held)
     now = 0,
   }, Board)
   for i, schedule in ipairs(config.schedules) do
-    local options = { store = store, name = config.name, board = self.period_options }
-    for name, value in pairs(schedule.options) do
-      options[name] = value
-    end
+    local options = tables.merged(schedule.options)
+    options.store, options.name, options.board = store, config.name, self.period_options
     function options.clock()
       return self.now
     end

@@ -1,5 +1,6 @@
 -- A stored board that stays open, and is opened again after its store was restored or lost it.
 local refusal = require "hiscore.server.refusal"
+local tables = require "hiscore.tables"
 
 ---@class hiscore.server.Handle
 ---@field private store hiscore.Store
@@ -15,10 +16,7 @@ Handle.__index = Handle
 ---@param board? hiscore.Board if it is open already
 ---@return hiscore.server.Handle
 function Handle.new(store, name, options, board)
-  local own = {}
-  for option, value in pairs(options) do
-    own[option] = value
-  end
+  local own = tables.merged(options)
   return setmetatable({ store = store, name = name, options = own, board = board }, Handle)
 end
 

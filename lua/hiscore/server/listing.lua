@@ -3,6 +3,7 @@ local Players = require "hiscore.server.players"
 local hiscore = require "hiscore"
 local input = require "hiscore.server.input"
 local refusal = require "hiscore.server.refusal"
+local tables = require "hiscore.tables"
 local values = require "hiscore.cli.values"
 
 ---@class hiscore.server.Listing
@@ -30,16 +31,14 @@ end
 local function group_of(board, group, most_bytes)
   local options = board:options()
   local name, text = group:match("^([^:]*):(.*)$")
-  for _, grouped in ipairs(options.groups or {}) do
-    if grouped == name then
-      local value = values.parse(values.column(options.columns, name), text)
-      local could_be_stored = #text <= most_bytes and hiscore.fold(text) ~= nil
-      local is_valid, view = pcall(board.group, board, name, could_be_stored and value or nil)
-      return is_valid and view
-        or refusal.raise("bad_request", "no group can be %s", refusal.quote(text))
-    end
+  if not tables.index_of(options.groups or {}, name) then
+    refusal.raise("bad_request", "group must be COLUMN:VALUE, with one of the board's groups")
   end
-  return refusal.raise("bad_request", "group must be COLUMN:VALUE, with one of the board's groups")
+  local value = values.parse(values.column(options.columns, name), text)
+  local could_be_stored = #text <= most_bytes and hiscore.fold(text) ~= nil
+  local is_valid, view = pcall(board.group, board, name, could_be_stored and value or nil)
+  return is_valid and view
+    or refusal.raise("bad_request", "no group can be %s", refusal.quote(text))
 end
 
 ---A board of its own, so that ranks and positions are among those players.

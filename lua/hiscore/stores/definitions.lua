@@ -1,9 +1,10 @@
 -- Settles a board's options between what a database remembers and what a game wants.
 local hiscore = require "hiscore"
 local stored_options = require "hiscore.stores.stored_options"
+local tables = require "hiscore.tables"
 
 local internal = hiscore._internal.stores
-local index_of, spelled = stored_options.index_of, stored_options.spelled
+local index_of, spelled = tables.index_of, stored_options.spelled
 
 local OPTIONS, COLUMN_OPTIONS = internal.options.board, internal.options.column
 local MOST_COLUMNS = 32
@@ -163,22 +164,6 @@ local function decode(name, text)
   return stored
 end
 
----@param base table
----@param given table
----@param left_out? string
----@return table
-local function overlaid(base, given, left_out)
-  local result = {}
-  for _, source in ipairs { base, given } do
-    for key, value in pairs(source) do
-      if key ~= left_out then
-        result[key] = value
-      end
-    end
-  end
-  return result
-end
-
 ---Checks a caller's options, and fills in their defaults. Raises as `hiscore.new` does.
 ---@param given? table
 ---@param may_be_stored? boolean then `groups` alone may name columns that only the store knows
@@ -191,7 +176,11 @@ function definitions.check(given, may_be_stored)
     names_shape = names_shape or (is_shape and set[option.name] ~= nil)
   end
   local groups = may_be_stored and not names_shape and type(set.groups) == "table" and set.groups
-  local checked, mistake = stored_options.try(groups and overlaid({}, set, "groups") or given)
+  if groups then
+    given = tables.merged(set)
+    given.groups = nil
+  end
+  local checked, mistake = stored_options.try(given)
   if not checked then
     error(("bad options (%s)"):format(mistake), 3)
   end
@@ -239,7 +228,7 @@ function definitions.settle(name, text, wanted, names_shape)
         own[option.name] = wanted[option.name]
       end
     end
-    wanted = overlaid(stored.options, own)
+    wanted = tables.merged(stored.options, own)
   end
   local lasting = first_clash(stored, wanted, true)
   local alterable = not lasting and first_clash(stored, wanted)
@@ -297,9 +286,9 @@ function definitions.alter(name, text, changes)
     return nil, message, code
   end
   local old, problem = stored.options, nil
-  local merged = overlaid(old, changes)
+  local merged = tables.merged(old, changes)
   if type(changes.columns) == "table" then
-    merged.columns = overlaid({}, old.columns)
+    merged.columns = tables.merged(old.columns)
     for key, change in pairs(changes.columns) do
       change = type(change) == "table" and change or { change }
       local known = find_column(old, change[1])
@@ -307,7 +296,7 @@ function definitions.alter(name, text, changes)
         return nil, "bad options (option 'columns' must list columns, each with its name first)"
       end
       problem = problem or not known and ("it has no column %q"):format(change[1]) or nil
-      merged.columns[index_of(old.columns, known) or 0] = known and overlaid(known, change)
+      merged.columns[index_of(old.columns, known) or 0] = known and tables.merged(known, change)
     end
   end
   local new, mistake = stored_options.try(merged)

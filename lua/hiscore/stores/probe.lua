@@ -2,7 +2,7 @@
 --
 -- Plain Lua 5.1 cannot yield across pcall, and pcall loses a failure's code. So the library's own
 -- stores and Redis boards have private methods for this; a store of the host's own does not.
-local index_of = require("hiscore.stores.stored_options").index_of
+local index_of = require("hiscore.tables").index_of
 local protect = require "hiscore.stores.protect"
 
 local probe = {}

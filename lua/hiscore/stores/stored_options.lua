@@ -5,6 +5,7 @@
 -- has had is listed, and every value that `alter` has replaced, so that a game from before a change
 -- is told from one that makes its own. Release 0.1.0 takes any setting that it lacks for damage.
 local hiscore = require "hiscore"
+local index_of = require("hiscore.tables").index_of
 
 local internal = hiscore._internal.stores
 
@@ -30,17 +31,6 @@ local SETTINGS = {
 }
 local OPTIONS, COLUMN_OPTIONS = internal.options.board, internal.options.column
 local LIMITS = { min = true, max = true, default = true }
-
----@param list any[]
----@param wanted any
----@return integer?
-function stored_options.index_of(list, wanted)
-  for index, value in ipairs(list) do
-    if value == wanted then
-      return index
-    end
-  end
-end
 
 ---The options with their defaults, or what is wrong with them. Any other error passes through: one
 ---about memory says nothing of the options.
@@ -103,7 +93,7 @@ function stored_options.encode(remembered)
   put(nil, "remember", options.remember)
   put_earlier(nil)
   for _, column in ipairs(options.columns) do
-    put(column, "field", stored_options.index_of(remembered.fields, column[1]))
+    put(column, "field", index_of(remembered.fields, column[1]))
     for _, option in ipairs(COLUMN_OPTIONS) do
       put(column, option.name, column[option.name])
     end
@@ -158,7 +148,7 @@ function stored_options.decode(text)
   local checked, damage = stored_options.try(options)
   damage = damage or #remembered.capacities == 0 and "the capacity is missing" or nil
   for _, column in ipairs(options.columns) do
-    local has_field = stored_options.index_of(remembered.fields, column[1])
+    local has_field = index_of(remembered.fields, column[1])
     damage = damage or not has_field and "a column has no field" or nil
   end
   remembered.options = checked or options

@@ -6,6 +6,7 @@ local hiscore = require "hiscore"
 local output = require "hiscore.cli.output"
 local place = require "hiscore.cli.place"
 local score_file = require "hiscore.cli.score_file"
+local tables = require "hiscore.tables"
 local values = require "hiscore.cli.values"
 
 local import = {
@@ -96,10 +97,7 @@ end
 ---@param args hiscore.cli.Arguments
 ---@return hiscore.cli.Arguments
 local function flags_of_place(args)
-  local kept = {}
-  for name, value in pairs(args) do
-    kept[name] = value
-  end
+  local kept = tables.merged(args)
   kept.format, kept.header, kept.decimal, kept.encoding, kept.on_error = nil, nil, nil, nil, nil
   return kept
 end

@@ -2,6 +2,7 @@ local failure = require "hiscore.cli.failure"
 local flags = require "hiscore.cli.flags"
 local output = require "hiscore.cli.output"
 local place = require "hiscore.cli.place"
+local tables = require "hiscore.tables"
 local values = require "hiscore.cli.values"
 
 local show = {
@@ -35,16 +36,10 @@ local function choose_view(found, args)
   end
   local options = board:options()
   local column, value = values.assignment(options.columns, args.group)
-  for _, name in ipairs(options.groups or {}) do
-    if name == column then
-      return board:group(column, value)
-    end
+  if not tables.index_of(options.groups or {}, column) then
+    failure.misuse('%s has no groups by "%s"; "hiscore boards" lists its rules', found.name, column)
   end
-  return failure.misuse(
-    '%s has no groups by "%s"; "hiscore boards" lists its rules',
-    found.name,
-    column
-  )
+  return board:group(column, value)
 end
 
 ---@param found hiscore.cli.Place

@@ -1,6 +1,7 @@
 -- The default client: finds the node that has a key, and tries again where that is safe.
 local Connection = require "hiscore.stores.redis.connection"
 local socket = require "socket"
+local tables = require "hiscore.tables"
 
 local PAUSE = 0.02
 -- No retry starts in this last share of the timeout, or its last second if that is less. With no
@@ -34,12 +35,9 @@ end
 function Client:note_node(given, via)
   local host, port = given:match("^(.*):(%d+)$")
   local address = ((host == "" or host == "?") and via:match("^(.*):") or host) .. ":" .. port
-  for _, known in ipairs(self.nodes) do
-    if known == address then
-      return address
-    end
+  if not tables.index_of(self.nodes, address) then
+    table.insert(self.nodes, address)
   end
-  table.insert(self.nodes, address)
   return address
 end
 

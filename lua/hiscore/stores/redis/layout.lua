@@ -1,6 +1,6 @@
 -- How a board's definition shows in its key, which scripts/board.lua describes.
 local hiscore = require "hiscore"
-local index_of = require("hiscore.stores.stored_options").index_of
+local index_of = require("hiscore.tables").index_of
 
 local internal = hiscore._internal.redis
 

@@ -2,7 +2,7 @@
 local Link = require "hiscore.stores.redis.link"
 local definitions = require "hiscore.stores.definitions"
 local fields_of = require "hiscore.stores.redis.scripts.fields"
-local index_of = require("hiscore.stores.stored_options").index_of
+local index_of = require("hiscore.tables").index_of
 local layout = require "hiscore.stores.redis.layout"
 local pages = require "hiscore.stores.redis.pages"
 
