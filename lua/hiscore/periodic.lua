@@ -4,22 +4,22 @@
 -- `week` (`week-sunday` and so on for another start), or length and epoch as in `3600s+0`. Neither
 -- it nor a key holds an `@`, so a stored name belongs to one periodic board, whatever NAME holds.
 --
--- A store's calls may yield: none is made under plain pcall or from a callback of a C function.
+-- A store's calls may yield: here and in periodic/, none is made under plain pcall or from a
+-- callback of a C function.
+local Boards = require "hiscore.periodic.boards"
+local History = require "hiscore.periodic.history"
 local calendar = require "hiscore.periodic.calendar"
 local complaint = require "hiscore.complaint"
 local definitions = require "hiscore.stores.definitions"
 local hiscore = require "hiscore"
-local is_played = require "hiscore.periodic.is_played"
 local new_memory_store = require "hiscore.periodic.memory_store"
-local probe = require "hiscore.stores.probe"
-local tables = require "hiscore.tables"
+
+local is_closed = Boards.is_closed
 
 local periodic = {}
 
 local RECHECK_SECONDS = 5 -- how long `current` trusts that nobody has dropped its board
-local JUMP_SECONDS = 90 * 86400 -- a longer gap between stored periods may be a wrong clock
 local MOST_NAME_BYTES = 200 -- leaves room for any schedule and key in a board's name
-local OUTAGES = { network = true, busy = true } -- another command would only wait again
 local OPTIONS = {
   board = true,
   clock = true,
@@ -52,13 +52,10 @@ local OPTIONS = {
 ---@field to number
 
 ---@class hiscore.Periodic
----@field private store hiscore.Store
----@field private prefix string
+---@field private boards hiscore.PeriodBoards
 ---@field private calendar hiscore.Calendar
 ---@field private clock fun(): number
----@field private history number
----@field private board_options? hiscore.Options
----@field private held table<string, hiscore.Board> by stored name; weak
+---@field private history hiscore.PeriodHistory
 ---@field private latest hiscore.CurrentPeriod
 local Periodic = {}
 Periodic.__index = Periodic
@@ -79,226 +76,11 @@ local function checked_time(time)
   return time
 end
 
----Asks nothing of the store, and raises nothing.
----@param board hiscore.Board
----@return boolean
-local function is_closed(board)
-  return tostring(board):find("^hiscore%.board %(closed") ~= nil
-end
-
 ---@param latest hiscore.CurrentPeriod
 ---@param now number
 ---@return boolean
 local function is_fresh(latest, now)
   return now >= latest.from and now < latest.to and not is_closed(latest.board)
-end
-
----@private
----@param number integer
----@return string
-function Periodic:name_of(number)
-  return self.prefix .. self.calendar:key_of(number)
-end
-
----@private
----@param name string
----@return boolean? is_stored nil if the store cannot tell
----@return string? message
----@return string? code
-function Periodic:is_stored(name)
-  local names, message, code = probe.names(self.store)
-  return names and tables.index_of(names, name) ~= nil, message, code
-end
-
----@private
----@param names string[]
----@return integer[] # of the periods among them, newest first
-function Periodic:numbers_in(names)
-  local numbers, prefix = {}, self.prefix
-  for _, name in ipairs(names) do
-    if name:sub(1, #prefix) == prefix then
-      numbers[#numbers + 1] = self.calendar:number_of(name:sub(#prefix + 1))
-    end
-  end
-  table.sort(numbers, function(a, b)
-    return a > b
-  end)
-  return numbers
-end
-
----Opens a board, and creates it if there is none.
----@private
----@param name string
----@param must_exist? boolean gives "not_found" instead
----@param listed? string[] from `list_for_history`
----@return hiscore.Board? board
----@return string? message
----@return string? code
-function Periodic:open(name, must_exist, listed)
-  local options = self.board_options
-  if must_exist then
-    options = tables.merged(options or {}, { create = false })
-  end
-  local board, message, code = probe.open(self.store, name, options, listed)
-  if not board then
-    return nil, tostring(message), code
-  end
-  self.held[name] = board
-  return board
-end
-
----The open handle of a stored board, if it is sure to work. One whose board was dropped and made
----anew reads as empty, and an empty board costs little to open again. Opening also mends one that
----cannot be read, or says why not.
----@private
----@param name string
----@param refreshes? boolean makes it as current as a board opened now
----@return hiscore.Board?
-function Periodic:held_board(name, refreshes)
-  local board = self.held[name]
-  local count = board and not is_closed(board) and probe.count(board, refreshes)
-  return count and count > 0 and board or nil
-end
-
----The handle that is held, or else a new one, from a store whose list of names is dear. There a
----handle whose board was dropped says so itself.
----@private
----@param name string
----@param must_exist? boolean
----@param listed? string[]
----@return hiscore.Board? board
----@return string? message
----@return string? code
-function Periodic:reach_remote(name, must_exist, listed)
-  local board = self.held[name]
-  if board and not is_closed(board) then
-    local count, message, code = probe.count(board)
-    if count then
-      return board
-    elseif OUTAGES[code] then
-      return nil, message, code
-    end
-  end
-  return self:open(name, must_exist, listed)
-end
-
----The handle that is held, or else a new one. Creates the board if there is none.
----@private
----@param name string
----@param listed? string[]
----@return hiscore.Board? board
----@return string? message
----@return string? code
-function Periodic:obtain(name, listed)
-  if probe.is_remote(self.store) then
-    return self:reach_remote(name, false, listed)
-  elseif self.held[name] then
-    local is_stored, message, code = self:is_stored(name)
-    local board = is_stored and self:held_board(name) or nil
-    if board or code then
-      return board, message, code
-    end
-  end
-  return self:open(name)
-end
-
----The stored periods that are due to go once `opened` is open: all but `history` of those before
----it, and none after it. Against a wrong clock, the count starts again beyond each long jump, and
----the latest period with scores outlasts any number of empty or skipped ones.
----@private
----@param opened integer
----@param numbers integer[] newest first
----@return integer[] due newest first
----@return number room how many more periods would be kept, directly after these
----@return hiscore.Doubt doubt
-function Periodic:due_among(opened, numbers)
-  local later, to_keep, kept, due, doubt = opened, self.history, {}, {}, {}
-  for _, number in ipairs(numbers) do
-    if number < opened then
-      if self.calendar:start_of(later) - self.calendar:start_of(number + 1) > JUMP_SECONDS then
-        to_keep = math.max(self.history, 1)
-      end
-      local is_due = to_keep <= 0
-        and (
-          number == opened - 1
-          or self:has_scores(kept, doubt)
-          or not self:has_scores({ number }, doubt)
-        )
-      table.insert(is_due and due or kept, number)
-      later, to_keep = number, to_keep - 1
-    end
-  end
-  return due, to_keep, doubt
-end
-
----A remote store's list, if there is a `history` to keep. It may have too many names but never too
----few, and spares asking after each. Only an outage is a failure.
----@private
----@return string[]? listed
----@return string? message
----@return string? code
-function Periodic:list_for_history()
-  if self.history < math.huge and probe.is_remote(self.store) then
-    local listed, message, code = probe.listed(self.store)
-    if listed or OUTAGES[code] then
-      return listed, message, code
-    end
-  end
-end
-
----Whether a list has fewer than `limit` periods between two.
----@private
----@param listed? string[]
----@param limit number
----@param after number
----@param before integer
----@return boolean
-function Periodic:lists_fewer(listed, limit, after, before)
-  for _, number in ipairs(self:numbers_in(listed or {})) do
-    limit = limit - ((number > after and number < before) and 1 or 0)
-  end
-  return listed and limit > 0 or false
-end
-
----@private
----@param opened integer
----@param listed? string[]
-function Periodic:prune(opened, listed)
-  if self:lists_fewer(listed, self.history + 1, -math.huge, opened) then
-    return
-  end
-  local due = self:due_among(opened, self:numbers_in(probe.names(self.store, self.prefix) or {}))
-  for _, number in ipairs(due) do
-    local name = self:name_of(number)
-    self.held[name] = nil
-    self.store:drop(name) -- a failure must not stop play; the next period tries again
-  end
-end
-
----Why a period could not be read; empty if all could.
----@class hiscore.Doubt
----@field message? string
----@field code? string
-
----A period that cannot be opened or read counts as having some, and is noted in `doubt`.
----@private
----@param numbers integer[]
----@param doubt hiscore.Doubt
----@return boolean
-function Periodic:has_scores(numbers, doubt)
-  for _, number in ipairs(numbers) do
-    local board, problem, code = self:find(number)
-    local played = board and is_played(board, self.board_options)
-    if played == nil and problem then
-      doubt.message = board and ("cannot read board %q"):format(self:name_of(number))
-        or tostring(problem)
-      doubt.code = code or "io"
-      return true
-    elseif played then
-      return true
-    end
-  end
-  return false
 end
 
 ---The board and period of this moment. Creates the board if it is not stored.
@@ -315,10 +97,10 @@ function Periodic:current()
   local period = self.calendar:period(number)
   local listed, board, message, code
   if number ~= latest.number then
-    listed, message, code = self:list_for_history()
+    listed, message, code = self.history:list()
   end
   if not code then
-    board, message, code = self:obtain(self:name_of(number), listed)
+    board, message, code = self.boards:obtain(number, listed)
   end
   if not board then
     return nil, message, code
@@ -330,46 +112,10 @@ function Periodic:current()
     from = math.max(period.starts, now - RECHECK_SECONDS),
     to = math.min(period.ends, now + RECHECK_SECONDS),
   }
-  if number ~= latest.number and self.history < math.huge then
-    self:prune(number, listed)
+  if number ~= latest.number then
+    self.history:prune(number, listed)
   end
   return board, period
-end
-
----@private
----@param number integer
----@param listed? string[]
----@return hiscore.Board? board
----@return hiscore.Period|string|nil period_or_message
----@return string? code
-function Periodic:find(number, listed)
-  local name = self:name_of(number)
-  ---@type hiscore.Board?, string|hiscore.Report|nil, string?
-  local board, message, code
-  local is_remote = probe.is_remote(self.store)
-  if is_remote then
-    board, message, code = self:reach_remote(name, true, listed)
-  else
-    local is_stored, problem, kind = self:is_stored(name)
-    if is_stored == nil then
-      return nil, tostring(problem), kind or "io"
-    elseif not is_stored then
-      return nil
-    end
-    board = self:held_board(name, true)
-    if not board then
-      board, message, code = self:open(name)
-    end
-  end
-  if code == "schema" then -- a past season keeps the rules that it was played under
-    board, message, code = self.store:board(name)
-  elseif code == "not_found" and is_remote then
-    return nil
-  end
-  if not board then
-    return nil, tostring(message), code
-  end
-  return board, self.calendar:period(number)
 end
 
 ---The board and period of a time that is not in the future, for a result that arrives late. Creates
@@ -393,54 +139,24 @@ function Periodic:at(time)
   end
   local listed, board, message, code
   if number < current then
-    listed, message, code = self:list_for_history()
+    listed, message, code = self.history:list()
   end
   if number < current and not code then
     local is_kept
-    is_kept, message, code = self:would_keep(number, current, listed)
+    is_kept, message, code = self.history:would_keep(number, current, listed)
     if is_kept == false then
       return nil, ("period %s is older than history keeps"):format(period.key), "invalid"
     elseif is_kept then
-      board, message, code = self:find(number, listed)
+      board, message, code = self.boards:find(number, listed)
     end
   end
   if not (board or message) then
-    board, message, code = self:obtain(self:name_of(number))
+    board, message, code = self.boards:obtain(number)
   end
   if not board then
     return nil, message, code
   end
   return board, period
-end
-
----Whether a past period would outlast the opening of `current`. One that is not stored gains
----nothing from a long gap before it, since dropping is what leaves such gaps.
----@private
----@param number integer
----@param current integer
----@param listed? string[]
----@return boolean? is_kept nil if the store cannot tell
----@return string? message
----@return string? code
-function Periodic:would_keep(number, current, listed)
-  if self.history == math.huge or self:lists_fewer(listed, self.history, number, current) then
-    return true
-  end
-  local names, message, code = probe.names(self.store, self.prefix)
-  if not names then
-    return nil, tostring(message), code or "io"
-  end
-  local numbers = self:numbers_in(names)
-  while #numbers > 0 and numbers[#numbers] < number do
-    numbers[#numbers] = nil
-  end
-  local due, room, doubt = self:due_among(current, numbers)
-  if numbers[#numbers] ~= number then
-    return room > 0
-  elseif due[#due] == number and doubt.code then
-    return nil, doubt.message, doubt.code
-  end
-  return due[#due] ~= number
 end
 
 ---The period `count` before this moment's, or nil if it is not stored.
@@ -455,7 +171,7 @@ function Periodic:previous(count)
   elseif not (calendar.is_whole(count) and count >= 0 and count < 2 ^ 31) then
     error(complaint("count", "a whole number from 0 to 2^31 - 1", count), 2)
   end
-  return self:find(self.calendar:number_at(checked_time(self.clock())) - math.floor(count))
+  return self.boards:find(self.calendar:number_at(checked_time(self.clock())) - math.floor(count))
 end
 
 ---The period with that key, or nil if it is not stored.
@@ -472,7 +188,7 @@ function Periodic:get(key)
   if not number then
     return nil
   end
-  return self:find(number)
+  return self.boards:find(number)
 end
 
 ---The period of any time. It asks nothing of the store.
@@ -490,7 +206,7 @@ end
 function Periodic:periods()
   check_self(self)
   local periods = {}
-  for index, number in ipairs(self:numbers_in(self.store:names())) do
+  for index, number in ipairs(self.boards:numbers_in(self.boards.store:names())) do
     periods[index] = self.calendar:period(number)
   end
   return periods
@@ -550,14 +266,13 @@ function periodic.new(options)
       error(mistake, 2)
     end
   end
+  local prefix = name .. "@" .. schedule.label .. "@"
+  local boards = Boards.new(options.store or new_memory_store(), prefix, schedule, options.board)
   return setmetatable({
-    store = options.store or new_memory_store(),
-    prefix = name .. "@" .. schedule.label .. "@",
+    boards = boards,
     calendar = schedule,
     clock = options.clock or os.time,
-    history = options.history or math.huge,
-    board_options = options.board,
-    held = setmetatable({}, { __mode = "v" }),
+    history = History.new(boards, options.history or math.huge),
     latest = { from = 0, to = 0 },
   }, Periodic)
 end

@@ -5,7 +5,8 @@
 local index_of = require("hiscore.tables").index_of
 local protect = require "hiscore.stores.protect"
 
-local probe = {}
+-- OUTAGES has the codes after which another command would only wait again.
+local probe = { OUTAGES = { network = true, busy = true } }
 
 ---Whether a store must ask a server after each name that it lists.
 ---@param store any

@@ -1,0 +1,176 @@
+-- Decides which past periods the option `history` keeps, and drops the others.
+local hiscore = require "hiscore"
+local probe = require "hiscore.stores.probe"
+local protect = require "hiscore.stores.protect"
+
+local JUMP_SECONDS = 90 * 86400 -- a longer gap between stored periods may be a wrong clock
+
+---@class hiscore.PeriodHistory
+---@field private boards hiscore.PeriodBoards
+---@field private length number how many earlier periods to keep
+local History = {}
+History.__index = History
+
+---@param boards hiscore.PeriodBoards
+---@param length number
+---@return hiscore.PeriodHistory
+function History.new(boards, length)
+  return setmetatable({ boards = boards, length = length }, History)
+end
+
+---Whether a board has rows other than the starters that it began with.
+---@param board hiscore.Board
+---@param options? hiscore.Options that made it
+---@return boolean? # nil if the board cannot be read
+local function is_played(board, options)
+  local count = probe.count(board)
+  if not (count and count > 0 and options and options.starters) then
+    return count and count > 0
+  end
+  local new = hiscore.new(options)
+  if count ~= new:count() then
+    return true
+  end
+  local returned, rows = protect(board.range, board)
+  if not returned then
+    return nil
+  end
+  local columns = new:options().columns or {}
+  for position, starter in ipairs(new:range()) do
+    for _, column in ipairs(columns) do
+      local is_stamp = column.type == "time" and column.default == "now"
+      if not is_stamp and (rows[position] or {})[column[1]] ~= starter[column[1]] then
+        return true
+      end
+    end
+  end
+  return false
+end
+
+---The stored periods that are due to go once `opened` is open: all but `history` of those before
+---it, and none after it. Against a wrong clock, the count starts again beyond each long jump, and
+---the latest period with scores outlasts any number of empty or skipped ones.
+---@private
+---@param opened integer
+---@param numbers integer[] newest first
+---@return integer[] due newest first
+---@return number room how many more periods would be kept, directly after these
+---@return hiscore.Doubt doubt
+function History:due_among(opened, numbers)
+  local calendar = self.boards.calendar
+  local later, to_keep, kept, due, doubt = opened, self.length, {}, {}, {}
+  for _, number in ipairs(numbers) do
+    if number < opened then
+      if calendar:start_of(later) - calendar:start_of(number + 1) > JUMP_SECONDS then
+        to_keep = math.max(self.length, 1)
+      end
+      local is_due = to_keep <= 0
+        and (
+          number == opened - 1
+          or self:has_scores(kept, doubt)
+          or not self:has_scores({ number }, doubt)
+        )
+      table.insert(is_due and due or kept, number)
+      later, to_keep = number, to_keep - 1
+    end
+  end
+  return due, to_keep, doubt
+end
+
+---A remote store's list, if there is a `history` to keep. It may have too many names but never too
+---few, and spares asking after each. Only an outage is a failure.
+---@return string[]? listed
+---@return string? message
+---@return string? code
+function History:list()
+  if self.length < math.huge and probe.is_remote(self.boards.store) then
+    local listed, message, code = probe.listed(self.boards.store)
+    if listed or probe.OUTAGES[code] then
+      return listed, message, code
+    end
+  end
+end
+
+---Whether a list has fewer than `limit` periods between two.
+---@private
+---@param listed? string[]
+---@param limit number
+---@param after number
+---@param before integer
+---@return boolean
+function History:lists_fewer(listed, limit, after, before)
+  for _, number in ipairs(self.boards:numbers_in(listed or {})) do
+    limit = limit - ((number > after and number < before) and 1 or 0)
+  end
+  return listed and limit > 0 or false
+end
+
+---@param opened integer
+---@param listed? string[]
+function History:prune(opened, listed)
+  if self.length == math.huge or self:lists_fewer(listed, self.length + 1, -math.huge, opened) then
+    return
+  end
+  local names = probe.names(self.boards.store, self.boards.prefix)
+  local due = self:due_among(opened, self.boards:numbers_in(names or {}))
+  for _, number in ipairs(due) do
+    self.boards:drop(number) -- a failure must not stop play; the next period tries again
+  end
+end
+
+---Why a period could not be read; empty if all could.
+---@class hiscore.Doubt
+---@field message? string
+---@field code? string
+
+---A period that cannot be opened or read counts as having some, and is noted in `doubt`.
+---@private
+---@param numbers integer[]
+---@param doubt hiscore.Doubt
+---@return boolean
+function History:has_scores(numbers, doubt)
+  for _, number in ipairs(numbers) do
+    local board, problem, code = self.boards:find(number)
+    local played = board and is_played(board, self.boards.options)
+    if played == nil and problem then
+      doubt.message = board and ("cannot read board %q"):format(self.boards:name_of(number))
+        or tostring(problem)
+      doubt.code = code or "io"
+      return true
+    elseif played then
+      return true
+    end
+  end
+  return false
+end
+
+---Whether a past period would outlast the opening of `current`. One that is not stored gains
+---nothing from a long gap before it, since dropping is what leaves such gaps.
+---@param number integer
+---@param current integer
+---@param listed? string[]
+---@return boolean? is_kept nil if the store cannot tell
+---@return string? message
+---@return string? code
+function History:would_keep(number, current, listed)
+  if self.length == math.huge or self:lists_fewer(listed, self.length, number, current) then
+    return true
+  end
+  local names, message, code = probe.names(self.boards.store, self.boards.prefix)
+  if not names then
+    return nil, tostring(message), code or "io"
+  end
+  local numbers = self.boards:numbers_in(names)
+  while #numbers > 0 and numbers[#numbers] < number do
+    numbers[#numbers] = nil
+  end
+  local due, room, doubt = self:due_among(current, numbers)
+  if numbers[#numbers] ~= number then
+    return room > 0
+  elseif due[#due] == number and doubt.code then
+    return nil, doubt.message, doubt.code
+  end
+  return due[#due] ~= number
+end
+
+return History
