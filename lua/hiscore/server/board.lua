@@ -1,6 +1,5 @@
 -- A configured board: its all-time rows and those of its periods.
 local Handle = require "hiscore.server.handle"
-local calendar = require "hiscore.periodic.calendar"
 local hiscore = require "hiscore"
 local periodic = require "hiscore.periodic"
 local refusal = require "hiscore.server.refusal"
@@ -47,8 +46,9 @@ function Board.new(store, config, opened, held)
     function options.clock()
       return self.now
     end
-    local prefix = ("%s@%s@"):format(config.name, assert(calendar.new(options)).label)
-    self.series[i] = { name = schedule.name, periods = periodic.new(options), prefix = prefix }
+    local periods = periodic.new(options)
+    local prefix = periods.boards.prefix ---@diagnostic disable-line: invisible
+    self.series[i] = { name = schedule.name, periods = periods, prefix = prefix }
   end
   return self
 end
