@@ -6,13 +6,9 @@ local output = {}
 
 local BROKEN_PIPE = 32
 local BAR_WIDTH = 30
--- C1 controls, and the characters that set the direction of text or break its line.
-local STEERING = {
-  "\194[\128-\159]",
-  "\216\156",
-  "\226\128[\142\143\168-\174]",
-  "\226\129[\166-\169]",
-}
+local C1_CONTROLS = "\194[\128-\159]"
+-- Patterns for the characters that set the direction of text or break its line.
+output.STEERING = { "\216\156", "\226\128[\142\143\168-\174]", "\226\129[\166-\169]" }
 
 local is_terminal, drawn_bar = {}, nil
 
@@ -42,7 +38,8 @@ end
 ---@return string
 function output.printable(text, is_table)
   text = text:gsub(is_table and "[%z\1-\8\11-\31\127]" or "[%z\1-\31\127]", escape)
-  for _, pattern in ipairs(STEERING) do
+  text = text:gsub(C1_CONTROLS, escape)
+  for _, pattern in ipairs(output.STEERING) do
     text = text:gsub(pattern, escape)
   end
   return text

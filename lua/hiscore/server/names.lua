@@ -1,9 +1,8 @@
 -- What a player may be called.
 local hiscore = require "hiscore"
+local output = require "hiscore.cli.output"
 local refusal = require "hiscore.server.refusal"
 
--- Those that set the direction of text, and the line and paragraph separators.
-local CONTROLS = { "\216\156", "\226\128[\142\143\168-\174]", "\226\129[\166-\169]" }
 -- Symbols that are drawn as nothing: blank Braille, the null notehead and the object replacement.
 local BLANKS = { "\226\160\128", "\240\157\133\153", "\239\191\188" }
 
@@ -30,7 +29,7 @@ return function(name, most_characters)
   elseif not as_id(visible) then
     refusal.raise("invalid", "a name must have something visible in it")
   end
-  for _, control in ipairs(CONTROLS) do
+  for _, control in ipairs(output.STEERING) do
     if name:find(control) then
       refusal.raise("invalid", "a name may not hold direction controls")
     end
