@@ -45,11 +45,17 @@ function output.printable(text, is_table)
   return text
 end
 
+---@param digits string
+---@return string # with commas between the thousands
+function output.grouped(digits)
+  return digits:reverse():gsub("%d%d%d", "%0,"):gsub(",$", ""):reverse()
+end
+
 ---@param count number
 ---@param noun? string in the singular
 ---@return string # such as "1,200 rows"
 function output.count(count, noun)
-  local digits = ("%.0f"):format(count):reverse():gsub("%d%d%d", "%0,"):gsub(",$", ""):reverse()
+  local digits = output.grouped(("%.0f"):format(count))
   return noun and ("%s %s%s"):format(digits, noun, count == 1 and "" or "s") or digits
 end
 

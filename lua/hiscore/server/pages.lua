@@ -129,9 +129,7 @@ local function cell(column, value, query)
   if query and text ~= "" then
     content = link(address(query, { group = column[1] .. ":" .. text }), content)
   elseif column.type == "number" or column.type == "integer" then
-    content = text:gsub("%d+", function(digits)
-      return digits:reverse():gsub("%d%d%d", "%0,"):gsub(",$", ""):reverse()
-    end, 1)
+    content = text:gsub("%d+", output.grouped, 1)
   end
   return ('<td class="%s">%s</td>'):format(column.type, content)
 end
