@@ -77,10 +77,7 @@ function Place:find_file(args, is_for_writing)
     self.keeps_order = not args.order
       and (#reading.options.order == 0 or not score_file.is_in_order(self:loader(), reading))
     if self.keeps_order and (args.keep or args.capacity) then
-      failure.misuse(
-        '%s is not sorted by highest score; give --order, such as "score asc"',
-        self.name
-      )
+      failure.misuse(score_file.NEEDS_ORDER, self.name)
     elseif self.keeps_order then
       reading = score_file.read_as(load, reading.options, { order = {} })
     end

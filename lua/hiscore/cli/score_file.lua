@@ -7,6 +7,7 @@ local survey = require "hiscore.survey"
 
 local score_file = {}
 
+score_file.NEEDS_ORDER = '%s is not sorted by highest score; give --order, such as "score asc"'
 local MOST_LINES_TOLD = 10
 
 ---@class hiscore.cli.Reading

@@ -38,15 +38,10 @@ local function open_source(source, args, is_for_folder)
   local board = score_file.board(source.name, reading)
   if not args.order and not score_file.is_in_order(source:loader(), reading) then
     if not is_for_folder then
-      failure.misuse(
-        '%s is not sorted by highest score; give --order, such as "score asc"',
-        source.name
-      )
+      failure.misuse(score_file.NEEDS_ORDER, source.name)
     end
-    board = score_file.board(
-      source.name,
-      score_file.read_as(source:loader(), reading.options, { order = {} })
-    )
+    local as_list = score_file.read_as(source:loader(), reading.options, { order = {} })
+    board = score_file.board(source.name, as_list)
   end
   local options = batches.holding_options(board:options())
   options.groups = reading.options.groups
