@@ -1,5 +1,6 @@
 -- The actions of a Redis board that submit many rows. Each is atomic only row by row.
 local hiscore = require "hiscore"
+local layout = require "hiscore.stores.redis.layout"
 local pages = require "hiscore.stores.redis.pages"
 local swap = require "hiscore.stores.redis.swap"
 
@@ -196,7 +197,7 @@ local function rows_that_matter(link, request)
   end
   local members = {}
   for _, keys in ipairs(distinct(link, request, "keys")) do
-    local next_page = pages(link, { "keys", keys, keys, "1", "2147483646" })
+    local next_page = pages(link, { "keys", keys, keys, "1", layout.LAST_POSITION })
     repeat
       local page, message, code = next_page()
       if code then

@@ -93,7 +93,7 @@ end
 ---As `count()`, but returns a failure: plain Lua 5.1 cannot catch an error across a yield.
 ---@private
 function methods.try_count(board)
-  return links[board]:run("read", "count", "positions", "1", "2147483646")
+  return links[board]:run("read", "count", "positions", "1", layout.LAST_POSITION)
 end
 
 return new_board

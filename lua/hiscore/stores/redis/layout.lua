@@ -4,7 +4,8 @@ local index_of = require("hiscore.tables").index_of
 
 local internal = hiscore._internal.redis
 
-local layout = { KEY_DIGITS = 16, ARRIVAL_DIGITS = 16 }
+-- LAST_POSITION is what the C module puts into a request for a range without an end.
+local layout = { KEY_DIGITS = 16, ARRIVAL_DIGITS = 16, LAST_POSITION = "2147483646" }
 
 ---The stored columns in the order of a line, where the id comes first.
 ---@param definition hiscore.Definition

@@ -7,7 +7,7 @@ local try_pages = require "hiscore.stores.redis.pages"
 local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 
 local IDS_A_CALL, ARRIVAL_DIGITS = 500, layout.ARRIVAL_DIGITS
-local EVERY_ROW = { "positions", "1", "2147483646", "" }
+local EVERY_ROW = { "positions", "1", layout.LAST_POSITION, "" }
 
 ---@type table<string, hiscore.redis.Action>
 local reads = {}

@@ -60,7 +60,7 @@ function Reader:board(name)
   end
   definition.text, definition.options.timeout = text, nil
   local link = Link.new(self.catalogue.server, self.catalogue:key_of(name), meta, definition)
-  local every_row = { "positions", "1", "2147483646" }
+  local every_row = { "positions", "1", layout.LAST_POSITION }
   self.boards[name] = { link = link, meta = meta, next_page = pages(link, every_row), token = "W" }
   count, message, code = link:run("read", "count", unpack(every_row))
   return count and { text = text, is_sealed = link:was_sealed(), count = count }, message, code
