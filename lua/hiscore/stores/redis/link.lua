@@ -11,7 +11,8 @@ local internal = hiscore._internal.redis
 ---@field definition hiscore.Definition
 ---@field options table
 ---@field codec hiscore.Codec a new one whenever the options change
----@field width integer of a row's keys, in digits
+---@field arrival_at integer where the arrival number starts in an R member
+---@field line_at integer where the line starts in one
 ---@field meta string the A member, as last seen
 ---@field preamble string[] what every call to a script starts with
 ---@field rule string by which the server decides a submit
@@ -50,10 +51,12 @@ end
 ---@return hiscore.redis.Link
 function Link.new(server, key, meta, definition)
   local options = definition.options
+  local arrival_at = 2 + #options.order * layout.KEY_DIGITS
   local link = setmetatable({
     server = server,
     key = key,
-    width = #options.order * layout.KEY_DIGITS,
+    arrival_at = arrival_at,
+    line_at = arrival_at + layout.ARRIVAL_DIGITS,
     meta = meta,
     source = "",
     uniqueness = options.keep == "all" and "" or options.keep,

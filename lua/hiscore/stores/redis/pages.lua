@@ -1,6 +1,4 @@
 -- The rows of a selection, which come from the server page by page.
-local ARRIVAL_DIGITS = require("hiscore.stores.redis.layout").ARRIVAL_DIGITS
-
 local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 
 ---Returns a function that gives each page of a selection, as the script's `window` does, and then
@@ -27,7 +25,7 @@ return function(link, selection)
     local members, first, _, last = unpack(page or { {}, 1, 0, 0 })
     left, wanted = left - #members, false
     if #members > 0 and first + #members <= last then
-      local place = members[#members]:sub(2, 1 + link.width + ARRIVAL_DIGITS)
+      local place = members[#members]:sub(2, link.line_at - 1)
       wanted = { "after", place, ("%.0f"):format(left), worst }
     end
     return page, message, code

@@ -6,7 +6,7 @@ local try_pages = require "hiscore.stores.redis.pages"
 
 local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 
-local IDS_A_CALL, ARRIVAL_DIGITS = 500, layout.ARRIVAL_DIGITS
+local IDS_A_CALL = 500
 local EVERY_ROW = { "positions", "1", layout.LAST_POSITION, "" }
 
 ---@type table<string, hiscore.redis.Action>
@@ -60,7 +60,7 @@ local function new_copy(link)
     function(members)
       local fresh = {}
       for _, member in ipairs(members) do
-        local arrival = member:sub(2 + link.width, 1 + link.width + ARRIVAL_DIGITS)
+        local arrival = member:sub(link.arrival_at, link.line_at - 1)
         fresh[#fresh + 1], held[arrival] = not held[arrival] and member or nil, true
       end
       link:needed(link.codec:fill(fresh, copy))

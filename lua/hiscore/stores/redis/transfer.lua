@@ -75,10 +75,9 @@ function Reader:rows(name)
   if code then
     return nil, message, code
   end
-  local line_at = 2 + link.width + layout.ARRIVAL_DIGITS
   for _, member in ipairs(page and page[1] or {}) do
-    batch[#batch + 1] = tonumber(member:sub(2 + link.width, line_at - 1))
-    batch[#batch + 1] = with_id_moved(link, member:sub(line_at), false)
+    batch[#batch + 1] = tonumber(member:sub(link.arrival_at, link.line_at - 1))
+    batch[#batch + 1] = with_id_moved(link, member:sub(link.line_at), false)
   end
   return batch
 end

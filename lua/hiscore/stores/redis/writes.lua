@@ -1,6 +1,5 @@
 -- The actions of a Redis board that write, but for those of batches.lua.
 local hiscore = require "hiscore"
-local layout = require "hiscore.stores.redis.layout"
 local swap = require "hiscore.stores.redis.swap"
 
 local read_verdict = hiscore._internal.redis.read_verdict
@@ -58,7 +57,7 @@ local function look_up(link, id)
   end
   local member, position, rank = unpack(found[1])
   local rows, problem, kind = link:checked(link.codec:rows({ member }, position, rank))
-  local line = member:sub(2 + link.width + layout.ARRIVAL_DIGITS)
+  local line = member:sub(link.line_at)
   return rows and { row = rows[1], line = line, rank = rank, position = position }, problem, kind
 end
 
