@@ -25,19 +25,13 @@ local function describe(player)
   if not player or player.banned == Players.LEAVING then
     return refusal.raise("not_found", "there is no such player")
   end
-  local is_banned = player.banned == Players.BANNED
-  return reply.json(
-    reply.object(
-      "id",
-      player.player,
-      "name",
-      player.name,
-      "created",
-      player.created,
-      "banned",
-      is_banned
-    )
-  )
+  -- stylua: ignore
+  return reply.json(reply.object(
+    "id", player.player,
+    "name", player.name,
+    "created", player.created,
+    "banned", player.banned == Players.BANNED
+  ))
 end
 
 ---The id in the path, which must be the caller's own unless that is the admin.

@@ -148,17 +148,12 @@ local function encode(board, result, periods)
     local object = reply.object("key", period.key, "outcome", period.outcome, "rank", period.rank)
     members[i] = reply.quote(board.series[i].name) .. ":" .. object
   end
-  local by_name = { "{" .. table.concat(members, ",") .. "}" }
-  local rank, previous = result.rank, result.previous_rank
+  -- stylua: ignore
   return reply.object(
-    "rank",
-    rank,
-    "outcome",
-    result.outcome,
-    "previous_rank",
-    previous,
-    "periods",
-    by_name
+    "rank", result.rank,
+    "outcome", result.outcome,
+    "previous_rank", result.previous_rank,
+    "periods", { "{" .. table.concat(members, ",") .. "}" }
   )
 end
 
