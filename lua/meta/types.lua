@@ -86,6 +86,3 @@
 ---@field skipped hiscore.SkippedLine[]
 ---@field ignored string[] the labels of columns that the board does not have
 ---@field set_aside? string where "recover" moved a file that was not text
-
----@class hiscore.NumberedReport: hiscore.Report
----@field lines integer[] the line of each row read
