@@ -58,6 +58,7 @@ local function reader_of(twin)
     return count and { text = text, is_sealed = is_sealed, count = count }, message, code
   end
 
+  -- Both come as "NUMBER LENGTH TEXT". In a batch a row's number is first, and a token's second.
   for kind, number_place in pairs { rows = 1, tokens = 2 } do
     reader[kind] = function(_, name)
       local board, batch, position = boards[name], {}, 1

@@ -1,4 +1,4 @@
--- /v1/boards, but for submitting
+-- /healthz, and every route of /v1/boards except the one in submit_route.lua.
 local access = require "hiscore.server.access"
 local json = require "hiscore.cli.json"
 local list_rows = require "hiscore.server.listing"

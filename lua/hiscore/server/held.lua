@@ -1,4 +1,4 @@
--- Keeps periods and boards that are no longer served open, since reading one in again is dear.
+-- The open handles of periods, and of boards that are no longer served: opening one again is slow.
 local refusal = require "hiscore.server.refusal"
 
 ---@class hiscore.server.Held

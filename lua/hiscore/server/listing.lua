@@ -91,7 +91,7 @@ return function(request, board, parameters, caller_id)
   end
 
   local mine = caller_id and view:get(caller_id)
-  rows[#rows + 1] = mine -- for its name
+  rows[#rows + 1] = mine -- only while the names are looked up
   local names = request.app.players:names_of(rows)
   if mine then
     rows[#rows] = nil

@@ -101,8 +101,8 @@ end
 function routes.delete(request, id)
   local caller, players = access.caller(request, true), request.app.players
   id = subject(caller, id)
-  if caller then -- who could otherwise shed a ban
-    access.refuse_if_banned(caller)
+  if caller then
+    access.refuse_if_banned(caller) -- or deleting the player would end the ban
     request.app.count_write(id, request.now)
   end
   players:change(id, { banned = Players.LEAVING })

@@ -182,6 +182,6 @@ return function(request, name)
   check_values(request, board, body.values, player, played_at)
 
   local result, periods = board:submit(body.values, token, played_at, request.now)
-  expect_active(request, board, id, app.players:get(id)) -- a ban may have passed these boards
+  expect_active(request, board, id, app.players:get(id)) -- a ban meanwhile may miss these rows
   return reply.json(encode(board, result, periods))
 end

@@ -10,6 +10,7 @@ local check = {
   example = "backup.db",
 }
 
+local BATCH = 10000
 local DAMAGE = { parse = true, corrupt = true, schema = true }
 
 ---@param command table
@@ -45,9 +46,9 @@ local function check_stored(found)
   local is_read, result = pcall(function()
     if found.location.kind == "redis" then
       failure.check(board:serialize())
-      for first = 1, #board, 10000 do
+      for first = 1, #board, BATCH do
         output.progress("Checking", first, #board)
-        board:range(first, first + 9999)
+        board:range(first, first + BATCH - 1)
       end
     end
     return #board

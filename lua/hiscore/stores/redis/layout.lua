@@ -81,7 +81,8 @@ function layout.rule(definition, codec)
   return "^" .. table.concat(shapes, "\t") .. "$"
 end
 
----What the arguments of a write start with.
+---What the arguments of a write start with: 1 the generation, 2 the width of the keys, 3 `ties`,
+---4 whether rows have ids, 5 the options as a B member, and 6 the groups.
 ---@param definition hiscore.Definition
 ---@param generation string
 ---@return string[]

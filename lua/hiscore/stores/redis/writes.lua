@@ -1,4 +1,4 @@
--- The actions of a Redis board that write, but for those of batches.lua.
+-- The actions of a Redis board that write. Those that submit many rows are in batches.lua.
 local hiscore = require "hiscore"
 local swap = require "hiscore.stores.redis.swap"
 
