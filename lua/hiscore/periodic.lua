@@ -68,10 +68,11 @@ local function check_self(self)
 end
 
 ---@param time any
+---@param what? string by default the clock gave it
 ---@return number
-local function checked_time(time)
+local function checked_time(time, what)
   if not calendar.is_time(time) then
-    error(complaint("the result of clock", "a Unix time in seconds", time), 3)
+    error(complaint(what or "the result of clock", "a Unix time in seconds", time), 3)
   end
   return time
 end
@@ -126,9 +127,7 @@ end
 ---@return string? code
 function Periodic:at(time)
   check_self(self)
-  if not calendar.is_time(time) then
-    error(complaint("time", "a Unix time in seconds", time), 2)
-  end
+  checked_time(time, "time")
   local now, latest = checked_time(self.clock()), self.latest
   local number, current = self.calendar:number_at(time), self.calendar:number_at(now)
   local period = self.calendar:period(number)
@@ -196,9 +195,7 @@ end
 ---@return hiscore.Period
 function Periodic:period(time)
   check_self(self)
-  if not calendar.is_time(time) then
-    error(complaint("time", "a Unix time in seconds", time), 2)
-  end
+  checked_time(time, "time")
   return self.calendar:period(self.calendar:number_at(time))
 end
 
