@@ -83,8 +83,9 @@ end
 ---@return string? message
 ---@return string? code
 function History:list()
-  if self.length < math.huge and probe.is_remote(self.boards.store) then
-    local listed, message, code = probe.listed(self.boards.store)
+  local store = self.boards.store --[[@as any]]
+  if self.length < math.huge and probe.is_remote(store) then
+    local listed, message, code = store:try_listed()
     if listed or probe.OUTAGES[code] then
       return listed, message, code
     end

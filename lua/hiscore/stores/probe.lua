@@ -15,14 +15,7 @@ function probe.is_remote(store)
   return store.has_remote_names ~= nil and store:has_remote_names()
 end
 
----A remote store's names, among which some may have no board.
----@param store any
----@return string[]?, string?, string?
-function probe.listed(store)
-  return store:try_listed()
-end
-
----As `store:board`. A name that `listed` has just given is spared the repair of that list.
+---As `store:board`. A name that `try_listed` has just given is spared the repair of that list.
 ---@param store any
 ---@param name string
 ---@param options? hiscore.Options
