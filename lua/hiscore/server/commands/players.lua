@@ -31,14 +31,10 @@ local function search(board, text, most)
     for _, player in ipairs(board:range(first, first + BATCH - 1)) do
       if player.player == text or (hiscore.fold(player.name) or ""):find(wanted, 1, true) then
         matches = matches + 1
-        found[#found + 1] = matches <= most
-            and {
-              id = player.player,
-              name = player.name,
-              created = player.created,
-              ranks = STATES[player.banned],
-            }
-          or nil
+        if matches <= most then
+          local id, state = player.player, STATES[player.banned]
+          found[matches] = { id = id, name = player.name, created = player.created, ranks = state }
+        end
       end
     end
   end
