@@ -5,6 +5,7 @@ local hiscore = require "hiscore"
 local output = require "hiscore.cli.output"
 local score_file = require "hiscore.cli.score_file"
 local stores = require "hiscore.cli.stores"
+local tables = require "hiscore.tables"
 
 local MOST_NAMES_LISTED = 5
 
@@ -47,10 +48,7 @@ end
 ---@return hiscore.Loader
 function Place:loader(is_for_writing)
   return function(given)
-    local options = { create = false }
-    for name, value in pairs(given) do
-      options[name] = value
-    end
+    local options = tables.merged({ create = false }, given)
     if self.store then
       return self.store:board(self.board_name, options)
     elseif is_for_writing then
@@ -79,10 +77,7 @@ function Place:find_file(args, is_for_writing)
     self.keeps_order = not args.order
       and (#reading.options.order == 0 or not score_file.is_in_order(self:loader(), reading))
     if self.keeps_order and (args.keep or args.capacity) then
-      failure.misuse(
-        '%s is not sorted by highest score; give --order, such as "score asc"',
-        self.name
-      )
+      failure.misuse(score_file.NEEDS_ORDER, self.name)
     elseif self.keeps_order then
       reading = score_file.read_as(load, reading.options, { order = {} })
     end

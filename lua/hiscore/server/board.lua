@@ -1,9 +1,9 @@
 -- A configured board: its all-time rows and those of its periods.
 local Handle = require "hiscore.server.handle"
-local calendar = require "hiscore.periodic.calendar"
 local hiscore = require "hiscore"
 local periodic = require "hiscore.periodic"
 local refusal = require "hiscore.server.refusal"
+local tables = require "hiscore.tables"
 
 ---@class hiscore.server.Series
 ---@field name string such as "week"
@@ -41,15 +41,14 @@ function Board.new(store, config, opened, held)
     now = 0,
   }, Board)
   for i, schedule in ipairs(config.schedules) do
-    local options = { store = store, name = config.name, board = self.period_options }
-    for name, value in pairs(schedule.options) do
-      options[name] = value
-    end
+    local options = tables.merged(schedule.options)
+    options.store, options.name, options.board = store, config.name, self.period_options
     function options.clock()
       return self.now
     end
-    local prefix = ("%s@%s@"):format(config.name, assert(calendar.new(options)).label)
-    self.series[i] = { name = schedule.name, periods = periodic.new(options), prefix = prefix }
+    local periods = periodic.new(options)
+    local prefix = periods.boards.prefix ---@diagnostic disable-line: invisible
+    self.series[i] = { name = schedule.name, periods = periods, prefix = prefix }
   end
   return self
 end

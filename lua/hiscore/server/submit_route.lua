@@ -148,17 +148,12 @@ local function encode(board, result, periods)
     local object = reply.object("key", period.key, "outcome", period.outcome, "rank", period.rank)
     members[i] = reply.quote(board.series[i].name) .. ":" .. object
   end
-  local by_name = { "{" .. table.concat(members, ",") .. "}" }
-  local rank, previous = result.rank, result.previous_rank
+  -- stylua: ignore
   return reply.object(
-    "rank",
-    rank,
-    "outcome",
-    result.outcome,
-    "previous_rank",
-    previous,
-    "periods",
-    by_name
+    "rank", result.rank,
+    "outcome", result.outcome,
+    "previous_rank", result.previous_rank,
+    "periods", { "{" .. table.concat(members, ",") .. "}" }
   )
 end
 
@@ -187,6 +182,6 @@ return function(request, name)
   check_values(request, board, body.values, player, played_at)
 
   local result, periods = board:submit(body.values, token, played_at, request.now)
-  expect_active(request, board, id, app.players:get(id)) -- a ban may have passed these boards
+  expect_active(request, board, id, app.players:get(id)) -- a ban meanwhile may miss these rows
   return reply.json(encode(board, result, periods))
 end

@@ -2,10 +2,11 @@
 --
 -- Plain Lua 5.1 cannot yield across pcall, and pcall loses a failure's code. So the library's own
 -- stores and Redis boards have private methods for this; a store of the host's own does not.
-local index_of = require("hiscore.stores.stored_options").index_of
+local index_of = require("hiscore.tables").index_of
 local protect = require "hiscore.stores.protect"
 
-local probe = {}
+-- OUTAGES has the codes after which another command would only wait again.
+local probe = { OUTAGES = { network = true, busy = true } }
 
 ---Whether a store must ask a server after each name that it lists.
 ---@param store any
@@ -14,14 +15,7 @@ function probe.is_remote(store)
   return store.has_remote_names ~= nil and store:has_remote_names()
 end
 
----A remote store's names, among which some may have no board.
----@param store any
----@return string[]?, string?, string?
-function probe.listed(store)
-  return store:try_listed()
-end
-
----As `store:board`. A name that `listed` has just given is spared the repair of that list.
+---As `store:board`. A name that `try_listed` has just given is spared the repair of that list.
 ---@param store any
 ---@param name string
 ---@param options? hiscore.Options

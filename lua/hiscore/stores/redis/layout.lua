@@ -1,10 +1,11 @@
 -- How a board's definition shows in its key, which scripts/board.lua describes.
 local hiscore = require "hiscore"
-local index_of = require("hiscore.stores.stored_options").index_of
+local index_of = require("hiscore.tables").index_of
 
 local internal = hiscore._internal.redis
 
-local layout = { KEY_DIGITS = 16, ARRIVAL_DIGITS = 16 }
+-- LAST_POSITION is what the C module puts into a request for a range without an end.
+local layout = { KEY_DIGITS = 16, ARRIVAL_DIGITS = 16, LAST_POSITION = "2147483646" }
 
 ---The stored columns in the order of a line, where the id comes first.
 ---@param definition hiscore.Definition
@@ -80,7 +81,8 @@ function layout.rule(definition, codec)
   return "^" .. table.concat(shapes, "\t") .. "$"
 end
 
----What the arguments of a write start with.
+---What the arguments of a write start with: 1 the generation, 2 the width of the keys, 3 `ties`,
+---4 whether rows have ids, 5 the options as a B member, and 6 the groups.
 ---@param definition hiscore.Definition
 ---@param generation string
 ---@return string[]

@@ -2,7 +2,7 @@
 local Link = require "hiscore.stores.redis.link"
 local definitions = require "hiscore.stores.definitions"
 local fields_of = require "hiscore.stores.redis.scripts.fields"
-local index_of = require("hiscore.stores.stored_options").index_of
+local index_of = require("hiscore.tables").index_of
 local layout = require "hiscore.stores.redis.layout"
 local pages = require "hiscore.stores.redis.pages"
 
@@ -60,7 +60,7 @@ function Reader:board(name)
   end
   definition.text, definition.options.timeout = text, nil
   local link = Link.new(self.catalogue.server, self.catalogue:key_of(name), meta, definition)
-  local every_row = { "positions", "1", "2147483646" }
+  local every_row = { "positions", "1", layout.LAST_POSITION }
   self.boards[name] = { link = link, meta = meta, next_page = pages(link, every_row), token = "W" }
   count, message, code = link:run("read", "count", unpack(every_row))
   return count and { text = text, is_sealed = link:was_sealed(), count = count }, message, code
@@ -75,10 +75,9 @@ function Reader:rows(name)
   if code then
     return nil, message, code
   end
-  local line_at = 2 + link.width + layout.ARRIVAL_DIGITS
   for _, member in ipairs(page and page[1] or {}) do
-    batch[#batch + 1] = tonumber(member:sub(2 + link.width, line_at - 1))
-    batch[#batch + 1] = with_id_moved(link, member:sub(line_at), false)
+    batch[#batch + 1] = tonumber(member:sub(link.arrival_at, link.line_at - 1))
+    batch[#batch + 1] = with_id_moved(link, member:sub(link.line_at), false)
   end
   return batch
 end
