@@ -76,7 +76,7 @@ static bool number_take(hs_slice *rest, char byte) {
     if (rest->length == 0 || rest->bytes[0] != byte) {
         return false;
     }
-    *rest = (hs_slice){rest->bytes + 1, rest->length - 1};
+    *rest = hs_slice_after(*rest, 1);
     return true;
 }
 
@@ -91,7 +91,7 @@ static hs_slice number_take_digits(hs_slice *rest) {
         digits.length++;
     }
     if (digits.length > 0) {
-        *rest = (hs_slice){rest->bytes + digits.length, rest->length - digits.length};
+        *rest = hs_slice_after(*rest, digits.length);
     }
     return digits;
 }

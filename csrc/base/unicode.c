@@ -58,14 +58,10 @@ size_t hs_utf8_encode(uint32_t code_point, char bytes[4]) {
     return length;
 }
 
-static hs_slice utf8_from(hs_slice text, size_t at) {
-    return (hs_slice){text.bytes + at, text.length - at};
-}
-
 /* The code point at `*at`, which moves past it, even over a stray byte. */
 static uint32_t utf8_next(hs_slice text, size_t *at) {
     uint32_t code_point = 0xFFFD;
-    size_t length = hs_utf8_decode(utf8_from(text, *at), &code_point);
+    size_t length = hs_utf8_decode(hs_slice_after(text, *at), &code_point);
     *at += length ? length : 1;
     return code_point;
 }
@@ -87,7 +83,7 @@ static size_t utf8_skip_ascii(hs_slice text, size_t at) {
 bool hs_utf8_valid(hs_slice text) {
     for (size_t at = utf8_skip_ascii(text, 0); at < text.length;) {
         uint32_t code_point = 0;
-        size_t length = hs_utf8_decode(utf8_from(text, at), &code_point);
+        size_t length = hs_utf8_decode(hs_slice_after(text, at), &code_point);
         if (length == 0) {
             return false;
         }
@@ -165,14 +161,14 @@ hs_slice hs_trim(hs_slice text) {
         if (length == 0) {
             break;
         }
-        text = utf8_from(text, length);
+        text = hs_slice_after(text, length);
     }
     while (text.length > 0) {
         size_t last = text.length - 1;
         while (last > 0 && ((unsigned char)text.bytes[last] & 0xC0) == 0x80) {
             last--;
         }
-        if (white_space_length(utf8_from(text, last)) != text.length - last) {
+        if (white_space_length(hs_slice_after(text, last)) != text.length - last) {
             break;
         }
         text.length = last;
@@ -246,7 +242,7 @@ hs_slice hs_first_characters(hs_slice text, size_t count) {
     }
     size_t length = 0;
     for (; count > 0 && length < text.length; count--) {
-        length += hs_character_length(utf8_from(text, length));
+        length += hs_character_length(hs_slice_after(text, length));
     }
     return (hs_slice){text.bytes, length};
 }

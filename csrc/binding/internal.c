@@ -36,7 +36,7 @@ static int character_classes_function(lua_State *L) {
         uint32_t code_point = 0;
         size_t length = hs_utf8_decode(text, &code_point);
         hs_buffer_repeat(&scratch->bytes, letters[hs_classify(code_point)], 1);
-        text = (hs_slice){text.bytes + length, text.length - length};
+        text = hs_slice_after(text, length);
     }
     return hs_return_bytes(L, scratch);
 }

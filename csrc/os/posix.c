@@ -186,7 +186,7 @@ static bool write_all(int file, hs_slice bytes) {
         ssize_t written = write(file, bytes.bytes,
                                 bytes.length < LONGEST_TRANSFER ? bytes.length : LONGEST_TRANSFER);
         if (written > 0) {
-            bytes = (hs_slice){bytes.bytes + written, bytes.length - (size_t)written};
+            bytes = hs_slice_after(bytes, (size_t)written);
         } else if (written == 0 || errno != EINTR) {
             errno = written == 0 ? ENOSPC : errno;
             return false;

@@ -22,7 +22,7 @@ typedef struct line_match {
 /* Whether the literal of `part` stands at `at`, and ends the line if it is the last. */
 static bool literal_fits(const line_match *match, size_t part, size_t at) {
     hs_slice literal = match->parts[part].literal;
-    hs_slice rest = {match->line.bytes + at, match->line.length - at};
+    hs_slice rest = hs_slice_after(match->line, at);
     if (part + 1 < match->count && rest.length > literal.length) {
         rest.length = literal.length;
     }

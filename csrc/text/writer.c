@@ -45,7 +45,7 @@ void hs_write_field(hs_buffer *out, hs_slice text, bool quoted, bool guarded) {
         size_t length = (size_t)(quote - text.bytes) + 1;
         hs_buffer_append(out, text.bytes, length);
         hs_buffer_repeat(out, '"', 1);
-        text = (hs_slice){quote + 1, text.length - length};
+        text = hs_slice_after(text, length);
     }
     hs_buffer_append(out, text.bytes, text.length);
     hs_buffer_repeat(out, '"', quoted);
@@ -156,7 +156,7 @@ static hs_status write_delimited(const hs_board *board, const hs_layout *layout,
         out->length = first_record;
         hs_status status = write_records(&writer, board, error);
         if (status == HS_OK && writer.is_in_doubt) {
-            hs_slice text = {out->bytes + start, out->length - start};
+            hs_slice text = hs_slice_after(hs_buffer_slice(out), start);
             status = hs_check_reads_back(board, text, layout, error);
         }
         if (status != HS_PARSE) {
