@@ -47,15 +47,16 @@ size_t hs_utf8_decode(hs_slice text, uint32_t *code_point) {
     return length;
 }
 
-size_t hs_utf8_encode(uint32_t code_point, char bytes[4]) {
+void hs_utf8_append(hs_buffer *out, uint32_t code_point) {
     static const unsigned char leads[] = {0, 0, 0xC0, 0xE0, 0xF0};
     size_t length = 1U + (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
+    char bytes[4];
     for (size_t i = length - 1; i > 0; i--) {
         bytes[i] = (char)(0x80 | (code_point & 0x3F));
         code_point >>= 6;
     }
     bytes[0] = (char)(leads[length] | code_point);
-    return length;
+    hs_buffer_append(out, bytes, length);
 }
 
 /* The code point at `*at`, which moves past it, even over a stray byte. */
@@ -335,18 +336,13 @@ size_t hs_visible_length(hs_slice text, size_t character_length) {
     return length;
 }
 
-static void fold_put(hs_buffer *folded, uint32_t code_point) {
-    char bytes[4];
-    hs_buffer_append(folded, bytes, hs_utf8_encode(code_point, bytes));
-}
-
 static void fold_code_point(uint32_t code_point, hs_buffer *folded) {
     if (is_hangul_syllable(code_point)) {
         uint32_t index = code_point - HANGUL_FIRST;
-        fold_put(folded, JAMO_LEAD + index / HANGUL_TAILS / HANGUL_VOWELS);
-        fold_put(folded, JAMO_VOWEL + index / HANGUL_TAILS % HANGUL_VOWELS);
+        hs_utf8_append(folded, JAMO_LEAD + index / HANGUL_TAILS / HANGUL_VOWELS);
+        hs_utf8_append(folded, JAMO_VOWEL + index / HANGUL_TAILS % HANGUL_VOWELS);
         if (index % HANGUL_TAILS != 0) {
-            fold_put(folded, JAMO_TAIL + index % HANGUL_TAILS);
+            hs_utf8_append(folded, JAMO_TAIL + index % HANGUL_TAILS);
         }
         return;
     }
@@ -355,11 +351,11 @@ static void fold_code_point(uint32_t code_point, hs_buffer *folded) {
     uint32_t offset = code_point - (run >> UCD_START_SHIFT);
     uint32_t target = ucd_fold_targets[index];
     if (offset > UCD_FOLD_LAST(run)) {
-        fold_put(folded, code_point);
+        hs_utf8_append(folded, code_point);
     } else if (UCD_FOLD_KIND(run) == UCD_FOLD_TEXT) {
         hs_buffer_append(folded, &ucd_fold_texts[target + 1], ucd_fold_texts[target]);
     } else {
-        fold_put(folded, UCD_FOLD_KIND(run) == UCD_FOLD_SHIFT ? target + offset : target);
+        hs_utf8_append(folded, UCD_FOLD_KIND(run) == UCD_FOLD_SHIFT ? target + offset : target);
     }
 }
 

@@ -6,7 +6,7 @@
 
 /* The length of the well-formed sequence that starts any non-empty `text`, or 0 if none does. */
 HS_INTERNAL size_t hs_utf8_decode(hs_slice text, uint32_t *code_point);
-HS_INTERNAL size_t hs_utf8_encode(uint32_t code_point, char bytes[4]);
+HS_INTERNAL void hs_utf8_append(hs_buffer *out, uint32_t code_point);
 /* Takes any bytes. */
 HS_INTERNAL bool hs_utf8_valid(hs_slice text);
 

@@ -2,11 +2,6 @@
 
 #include "base/unicode.h"
 
-static void append_code_point(hs_buffer *out, uint32_t code_point) {
-    char bytes[4];
-    hs_buffer_append(out, bytes, hs_utf8_encode(code_point, bytes));
-}
-
 static void decode_windows_1252(hs_slice bytes, hs_buffer *out) {
     /* 0x80 to 0x9F; the other bytes are their own code points, as are the five left unassigned. */
     static const uint16_t specials[32] = {
@@ -15,7 +10,7 @@ static void decode_windows_1252(hs_slice bytes, hs_buffer *out) {
         0x2013, 0x2014, 0x02DC, 0x2122, 0x0161, 0x203A, 0x0153, 0x009D, 0x017E, 0x0178};
     for (size_t i = 0; i < bytes.length; i++) {
         unsigned char byte = (unsigned char)bytes.bytes[i];
-        append_code_point(out, byte >= 0x80 && byte < 0xA0 ? specials[byte - 0x80] : byte);
+        hs_utf8_append(out, byte >= 0x80 && byte < 0xA0 ? specials[byte - 0x80] : byte);
     }
 }
 
@@ -29,12 +24,12 @@ static void decode_utf16(hs_slice bytes, bool big_endian, hs_buffer *out) {
         uint32_t unit = utf16_unit(bytes, at, big_endian);
         uint32_t next = at + 3 < bytes.length ? utf16_unit(bytes, at + 2, big_endian) : 0;
         if ((unit & 0xFC00) == 0xD800 && (next & 0xFC00) == 0xDC00) {
-            append_code_point(out, 0x10000 + ((unit & 0x3FF) << 10 | (next & 0x3FF)));
+            hs_utf8_append(out, 0x10000 + ((unit & 0x3FF) << 10 | (next & 0x3FF)));
             at += 2;
         } else if ((unit & 0xF800) == 0xD800) {
             hs_buffer_append(out, "\xFF", 1);
         } else {
-            append_code_point(out, unit);
+            hs_utf8_append(out, unit);
         }
     }
     hs_buffer_append(out, "\xFF", bytes.length % 2);
