@@ -4,6 +4,7 @@
 #include "binding/rows.h"
 #include "core/check.h"
 #include "core/merge.h"
+#include "core/sort.h"
 #include "core/writes.h"
 
 #define CODEC_CLASS "hiscore.codec"
@@ -443,7 +444,7 @@ static int codec_plan_merge(lua_State *L) {
     }
     lua_newtable(L);
     for (size_t i = 0; i < plan->bytes.length / sizeof(uint32_t); i++) {
-        hs_push_count(L, (size_t)((const uint32_t *)(const void *)plan->bytes.bytes)[i] + 1);
+        hs_push_count(L, (size_t)hs_number_at(&plan->bytes, i) + 1);
         lua_rawseti(L, -2, (int)i + 1);
     }
     hs_free_scratch(plan);

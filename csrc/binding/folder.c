@@ -63,10 +63,9 @@ static int folder_try_names_method(lua_State *L) {
     size_t count = scratch->strings.length / sizeof *names;
     hs_sort(count, compare_board_names, names, &scratch->bytes);
     hs_check_scratch(L, scratch);
-    const uint32_t *order = (const void *)scratch->bytes.bytes;
     lua_createtable(L, (int)count, 0);
     for (size_t i = 0; i < count; i++) {
-        lua_pushstring(L, names[order[i]].text);
+        lua_pushstring(L, names[hs_number_at(&scratch->bytes, i)].text);
         lua_rawseti(L, -2, (int)i + 1);
     }
     hs_free_scratch(scratch);

@@ -51,7 +51,7 @@ int hs_do_groups(lua_State *L, hs_call *call) {
 
     lua_createtable(L, (int)count, 0);
     for (size_t i = 0; i < count; i++) {
-        size_t at = ((const uint32_t *)(const void *)order->bytes.bytes)[i];
+        size_t at = hs_number_at(&order->bytes, i);
         lua_createtable(L, 0, GROUP_FIELDS);
         hs_set_value(L, "value", listed[at * GROUP_FIELDS + GROUP_VALUE]);
         hs_set_value(L, "count", listed[at * GROUP_FIELDS + GROUP_COUNT]);

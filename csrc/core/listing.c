@@ -61,10 +61,6 @@ static void free_sort_table(sort_table *table) {
     hs_buffer_free(&table->order);
 }
 
-static uint32_t number_in(const hs_buffer *numbers, size_t index) {
-    return ((const uint32_t *)(const void *)numbers->bytes)[index];
-}
-
 static const sort_cell *cells_of(const sort_table *table, size_t index) {
     return (const sort_cell *)(const void *)table->cells.bytes + index * table->term_count;
 }
@@ -136,7 +132,7 @@ static bool sorts_after(sort_table *table, size_t index, const hs_walk *walk) {
         order = compare_cells(table, i, &cell, cells_of(table, index) + i);
         table->folded.length = folded_length;
     }
-    return order ? order > 0 : walk->position > number_in(&table->positions, index);
+    return order ? order > 0 : walk->position > hs_number_at(&table->positions, index);
 }
 
 /* Fills `sample` with at least `wanted` rows, one from each stretch of the board, or with none if
@@ -166,7 +162,7 @@ static hs_range positions_up_to(const sort_table *sample, size_t bar) {
     if (!column || column->key != 0) {
         return (hs_range){1, HS_MAX_ROWS};
     }
-    hs_word key = hs_row_order_key(hs_board_at(board, number_in(&sample->positions, bar)))[0];
+    hs_word key = hs_row_order_key(hs_board_at(board, hs_number_at(&sample->positions, bar)))[0];
     bool is_reversed = sample->terms[0].descending != column->descending;
     return hs_select(board, &(hs_selection){.by = HS_BY_KEY,
                                             .positions = {1, HS_MAX_ROWS},
@@ -185,7 +181,7 @@ void hs_list_sorted(const hs_board *board, const hs_term *terms, size_t term_cou
     sort_table table = sample;
     take_sample(&sample, range.last);
     bool has_bar = sort_rows(&sample) && sample.order.length > 0;
-    size_t bar = has_bar ? number_in(&sample.order, range.last - 1) : 0;
+    size_t bar = has_bar ? hs_number_at(&sample.order, range.last - 1) : 0;
     hs_range seen = has_bar ? positions_up_to(&sample, bar) : (hs_range){1, HS_MAX_ROWS};
     hs_walk walk;
     bool more = hs_walk_start(&walk, board, seen.first);
@@ -196,7 +192,7 @@ void hs_list_sorted(const hs_board *board, const hs_term *terms, size_t term_cou
     }
     listing->failed |= sample.order.failed || sample.folded.failed || !sort_rows(&table);
     for (size_t at = range.first; !listing->failed && at <= range.last; at++) {
-        size_t position = number_in(&table.positions, number_in(&table.order, at - 1));
+        size_t position = hs_number_at(&table.positions, hs_number_at(&table.order, at - 1));
         hs_list_range(board, (hs_range){position, position}, listing);
     }
     free_sort_table(&sample);
@@ -228,7 +224,7 @@ void hs_list_among(const hs_board *board, const hs_value *ids, size_t id_count,
     size_t listed = 0;
     size_t group_rank = 0;
     for (size_t i = 0; positions && i < order.length / sizeof(uint32_t); i++) {
-        size_t position = positions[((const uint32_t *)(const void *)order.bytes)[i]];
+        size_t position = positions[hs_number_at(&order, i)];
         const hs_row *row = hs_board_at(board, position);
         if (row != previous) {
             bool tied = previous && hs_same_keys(schema, previous, row);

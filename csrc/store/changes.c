@@ -27,10 +27,6 @@ static int compare_cells_at(const void *context, uint32_t a, uint32_t b) {
     return compare_row_cells(board->schema, hs_board_at(board, a + 1), hs_board_at(board, b + 1));
 }
 
-static uint32_t sorted_index(const hs_buffer *order, size_t at) {
-    return ((const uint32_t *)(const void *)order->bytes)[at];
-}
-
 /* Whether submits could have taken `row` off a board that is now `after`. Under "last" and "sum" a
  * submit may also make a score worse, so the scores prove nothing. */
 static bool is_superseded(const hs_board *after, const hs_row *row) {
@@ -77,10 +73,10 @@ hs_status hs_loses_rows(const hs_board *before, const hs_board *after, bool *los
     hs_sort(hs_board_count(after), compare_cells_at, after, &now);
     bool failed = old.failed || now.failed;
     for (size_t i = 0, next = 0; !failed && !*loses && i < hs_board_count(before); i++) {
-        const hs_row *row = hs_board_at(before, sorted_index(&old, i) + 1);
+        const hs_row *row = hs_board_at(before, hs_number_at(&old, i) + 1);
         int order = -1;
         while (order < 0 && next < hs_board_count(after)) {
-            const hs_row *other = hs_board_at(after, sorted_index(&now, next) + 1);
+            const hs_row *other = hs_board_at(after, hs_number_at(&now, next) + 1);
             order = compare_row_cells(before->schema, other, row);
             next += order <= 0;
         }
@@ -142,7 +138,7 @@ static bool is_among_written(const written_lines *written, spelled_line line) {
     spelled_line next = {{NULL, 0}, !line.crlf}; /* the first that does not sort before `line` */
     for (size_t low = 0, high = written->order.length / sizeof(uint32_t); low < high;) {
         size_t middle = low + (high - low) / 2;
-        spelled_line other = written_line(written, sorted_index(&written->order, middle));
+        spelled_line other = written_line(written, hs_number_at(&written->order, middle));
         if (compare_spellings(other, line, written->separator) < 0) {
             low = middle + 1;
         } else {
