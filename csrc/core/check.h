@@ -88,4 +88,13 @@ static inline int hs_compare_values(hs_value a, hs_value b) {
     return a.string.length ? memcmp(a.string.bytes, b.string.bytes, a.string.length) : 0;
 }
 
+/* Likewise for rows of one checked value a column. */
+static inline int hs_compare_cells(const hs_schema *schema, const hs_value *a, const hs_value *b) {
+    int order = 0;
+    for (int i = 0; order == 0 && i < schema->column_count; i++) {
+        order = hs_compare_values(a[i], b[i]);
+    }
+    return order;
+}
+
 #endif

@@ -22,10 +22,7 @@ static const hs_value *incoming_row(const merging *merge, size_t number) {
 /* Some total order, in which rows with the same first key are neighbours. */
 static int compare_row_values(const hs_schema *schema, const hs_value *a, const hs_value *b) {
     int order = schema->key_count ? hs_compare_values(a[schema->keys[0]], b[schema->keys[0]]) : 0;
-    for (int i = 0; order == 0 && i < schema->column_count; i++) {
-        order = hs_compare_values(a[i], b[i]);
-    }
-    return order;
+    return order ? order : hs_compare_cells(schema, a, b);
 }
 
 static int compare_incoming_rows(const void *context, uint32_t a, uint32_t b) {

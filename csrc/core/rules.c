@@ -58,12 +58,6 @@ hs_status hs_check_stored_row(const hs_schema *schema, hs_value *values, hs_erro
     return status;
 }
 
-static bool is_same_value(hs_value a, hs_value b) {
-    return a.kind == b.kind &&
-           (a.kind == HS_STRING ? hs_slice_equal(a.string, b.string)
-                                : a.kind == HS_NIL || hs_compare_numbers(a, b) == 0);
-}
-
 hs_status hs_check_modified(const hs_schema *schema, hs_value id, const hs_value *held,
                             hs_value *values, hs_error *error) {
     if (values[schema->id].kind == HS_NIL) {
@@ -73,12 +67,12 @@ hs_status hs_check_modified(const hs_schema *schema, hs_value id, const hs_value
         hs_check_stored_row(schema, values, error) != HS_OK) {
         return HS_INVALID;
     }
-    if (!is_same_value(id, values[schema->id])) {
+    if (hs_compare_values(id, values[schema->id]) != 0) {
         return hs_fail(error, HS_INVALID, "modify cannot change the %s; update renames a player",
                        schema->columns[schema->id].name);
     }
     for (int i = 0; i < schema->column_count; i++) {
-        if (values[i].kind != HS_NIL && !(held && is_same_value(held[i], values[i])) &&
+        if (values[i].kind != HS_NIL && (!held || hs_compare_values(held[i], values[i]) != 0) &&
             hs_check_limits(&schema->columns[i], values[i], error) != HS_OK) {
             return HS_INVALID;
         }
@@ -159,12 +153,7 @@ hs_status hs_total_up(const hs_schema *schema, const hs_value *totals, hs_value 
 }
 
 bool hs_same_values(const hs_schema *schema, const hs_value *held, const hs_value *values) {
-    for (int i = 0; i < schema->column_count; i++) {
-        if (!is_same_value(held[i], values[i])) {
-            return false;
-        }
-    }
-    return true;
+    return hs_compare_cells(schema, held, values) == 0;
 }
 
 hs_status hs_fail_taken(const hs_schema *schema, hs_value id, hs_error *error) {

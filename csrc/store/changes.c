@@ -13,13 +13,8 @@ static int compare_row_keys(const hs_schema *schema, const hs_row *a, const hs_r
 static int compare_row_cells(const hs_schema *schema, const hs_row *a, const hs_row *b) {
     hs_value first[HS_MAX_COLUMNS];
     hs_value second[HS_MAX_COLUMNS];
-    hs_row_values(schema, a, first);
-    hs_row_values(schema, b, second);
-    int order = 0;
-    for (int i = 0; order == 0 && i < schema->column_count; i++) {
-        order = hs_compare_values(first[i], second[i]);
-    }
-    return order;
+    return hs_compare_cells(schema, hs_row_values(schema, a, first),
+                            hs_row_values(schema, b, second));
 }
 
 static int compare_cells_at(const void *context, uint32_t a, uint32_t b) {

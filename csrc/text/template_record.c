@@ -7,6 +7,7 @@
 
 #include "base/timestamp.h"
 #include "base/unicode.h"
+#include "core/check.h"
 
 enum { TEMPLATE_NUMBER_BYTES = 64 };
 
@@ -224,14 +225,6 @@ static bool text_gives_value(const hs_template *form, hs_type type, hs_slice tex
            hs_slice_equal(text, hs_file_text(type, value, form->numbers, &numeral));
 }
 
-static bool holds_fallback(const hs_column *column, hs_value value) {
-    hs_value fallback = hs_column_fallback(column);
-    hs_numeral numerals[2];
-    return value.kind == fallback.kind &&
-           hs_slice_equal(hs_value_text(value, HS_NUMBERS_PLAIN, &numerals[0]),
-                          hs_value_text(fallback, HS_NUMBERS_PLAIN, &numerals[1]));
-}
-
 /* The first column that does not read back from a written record, or HS_NONE. */
 static int mangled_column(const hs_template *form, hs_slice record, const hs_value values[]) {
     hs_field fields[HS_MAX_TEMPLATE_PARTS];
@@ -250,8 +243,9 @@ hs_status hs_template_write(const hs_template *form, const hs_schema *schema,
                             const hs_value values[], hs_slice line_end, hs_buffer *out,
                             hs_error *error) {
     for (int i = 0; i < schema->column_count; i++) {
+        hs_value fallback = hs_column_fallback(&schema->columns[i]);
         bool spans_lines = values[i].kind == HS_STRING && hs_contains_any(values[i].string, "\r\n");
-        if (form->has_column[i] ? spans_lines : !holds_fallback(&schema->columns[i], values[i])) {
+        if (form->has_column[i] ? spans_lines : hs_compare_values(values[i], fallback) != 0) {
             return fail_to_carry(form, &schema->columns[i], values[i], error);
         }
     }
