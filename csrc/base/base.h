@@ -89,4 +89,10 @@ static inline bool hs_slice_equal(hs_slice a, hs_slice b) {
     return a.length == b.length && (a.length == 0 || memcmp(a.bytes, b.bytes, a.length) == 0);
 }
 
+/* By their bytes, with a prefix first: -1, 0 or 1. */
+static inline int hs_slice_compare(hs_slice a, hs_slice b) {
+    int order = memcmp(a.bytes, b.bytes, a.length < b.length ? a.length : b.length);
+    return order ? (order > 0) - (order < 0) : (a.length > b.length) - (a.length < b.length);
+}
+
 #endif

@@ -1,5 +1,6 @@
 /* The actions that make a group's view, and list the groups of a column. */
 #include "binding/actions.h"
+#include "core/check.h"
 #include "core/sort.h"
 
 int hs_do_group(lua_State *L, hs_call *call) {
@@ -23,16 +24,10 @@ int hs_do_group(lua_State *L, hs_call *call) {
 
 enum { GROUP_VALUE, GROUP_COUNT, GROUP_FIELDS };
 
-/* Strings go by their bytes. */
 static int compare_groups(const void *context, uint32_t first, uint32_t second) {
     hs_value a = ((const hs_value *)context)[(size_t)first * GROUP_FIELDS + GROUP_VALUE];
     hs_value b = ((const hs_value *)context)[(size_t)second * GROUP_FIELDS + GROUP_VALUE];
-    if (a.kind != HS_STRING) {
-        return (a.integer > b.integer) - (a.integer < b.integer);
-    }
-    size_t shorter = a.string.length < b.string.length ? a.string.length : b.string.length;
-    int order = memcmp(a.string.bytes, b.string.bytes, shorter);
-    return order ? order : (a.string.length > shorter) - (b.string.length > shorter);
+    return a.kind == HS_STRING ? hs_slice_compare(a.string, b.string) : hs_compare_numbers(a, b);
 }
 
 int hs_do_groups(lua_State *L, hs_call *call) {

@@ -92,9 +92,8 @@ static void add_sort_row(sort_table *table, const hs_row *row, size_t position) 
 
 static int compare_folded(const sort_table *table, const sort_cell *a, const sort_cell *b) {
     const char *folded = hs_buffer_slice(&table->folded).bytes;
-    int order =
-        memcmp(folded + a->word, folded + b->word, a->length < b->length ? a->length : b->length);
-    return order ? (order > 0) - (order < 0) : (a->length > b->length) - (a->length < b->length);
+    return hs_slice_compare((hs_slice){folded + a->word, a->length},
+                            (hs_slice){folded + b->word, b->length});
 }
 
 static inline int compare_cells(const sort_table *table, size_t term, const sort_cell *a,
