@@ -267,9 +267,7 @@ static int codec_amounts(lua_State *L) {
 }
 
 static hs_numeral spell_bound(hs_value bound) {
-    return bound.kind == HS_NIL       ? (hs_numeral){"none", 4}
-           : bound.kind == HS_INTEGER ? hs_format_integer(bound.integer)
-                                      : hs_format_real(bound.real);
+    return bound.kind == HS_NIL ? (hs_numeral){"none", 4} : hs_spell_number(bound);
 }
 
 /* (): the rule of scripts/total.lua. */

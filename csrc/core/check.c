@@ -5,11 +5,6 @@
 #include "base/timestamp.h"
 #include "base/unicode.h"
 
-static hs_numeral spell_number(hs_value number) {
-    return number.kind == HS_INTEGER ? hs_format_integer(number.integer)
-                                     : hs_format_real(number.real);
-}
-
 static hs_status check_finite(const hs_column *column, double real, hs_error *error) {
     if (real >= -DBL_MAX && real <= DBL_MAX) {
         return HS_OK;
@@ -27,7 +22,7 @@ static hs_status check_real(const hs_column *column, hs_value *value, hs_error *
     } else if (!hs_integer_is_real(value->integer, &real)) {
         return hs_fail(error, HS_INVALID,
                        "%s %s is too large to hold exactly; give the column type = \"integer\"",
-                       column->name, spell_number(*value).text);
+                       column->name, hs_spell_number(*value).text);
     }
     value->kind = HS_REAL; /* field by field: a copy of a fresh struct stalls on its own stores */
     value->real = real;
@@ -53,10 +48,10 @@ static hs_status check_integer(const hs_column *column, hs_value *value, hs_erro
     } else if (value->real >= 0x1p53 || value->real <= -0x1p53) {
         return hs_fail(error, HS_INVALID,
                        "%s %s is a float that may have lost digits; pass an integer or a string",
-                       column->name, spell_number(*value).text);
+                       column->name, hs_spell_number(*value).text);
     } else if (!hs_real_is_integer(value->real, &integer)) {
         return hs_fail(error, HS_INVALID, "%s must be a whole number, got %s", column->name,
-                       spell_number(*value).text);
+                       hs_spell_number(*value).text);
     }
     *value = hs_integer_value(integer);
     return HS_OK;
@@ -82,7 +77,7 @@ hs_status hs_check_time(const hs_column *column, hs_value *value, hs_error *erro
         return hs_fail(error, HS_INVALID,
                        "%s %s is outside the years 1 to 9999; a time counts seconds, not "
                        "milliseconds",
-                       column->name, spell_number(*value).text);
+                       column->name, hs_spell_number(*value).text);
     }
     return check_integer(column, value, error);
 }
@@ -160,7 +155,7 @@ hs_status hs_check_limits(const hs_column *column, hs_value value, hs_error *err
     }
     return hs_fail(
         error, HS_INVALID, "%s must be at %s %s, got %s", column->name, too_low ? "least" : "most",
-        spell_number(too_low ? limits->min : limits->max).text, spell_number(value).text);
+        hs_spell_number(too_low ? limits->min : limits->max).text, hs_spell_number(value).text);
 }
 
 hs_status hs_check_value(const hs_schema *schema, int column, hs_value *value, hs_error *error) {

@@ -2,7 +2,7 @@
 #ifndef HS_VALUE_H
 #define HS_VALUE_H
 
-#include "base/base.h"
+#include "base/number.h"
 
 typedef enum hs_kind { HS_NIL, HS_INTEGER, HS_REAL, HS_STRING } hs_kind;
 
@@ -27,6 +27,12 @@ static inline hs_value hs_real_value(double real) {
 
 static inline hs_value hs_string_value(hs_slice string) {
     return (hs_value){.kind = HS_STRING, .string = string};
+}
+
+/* `number` is an integer, or a finite real. */
+static inline hs_numeral hs_spell_number(hs_value number) {
+    return number.kind == HS_INTEGER ? hs_format_integer(number.integer)
+                                     : hs_format_real(number.real);
 }
 
 #endif

@@ -143,8 +143,7 @@ hs_slice hs_value_text(hs_value value, hs_number_style style, hs_numeral *numera
     if (value.kind == HS_STRING) {
         return value.string;
     }
-    *numeral =
-        value.kind == HS_INTEGER ? hs_format_integer(value.integer) : hs_format_real(value.real);
+    *numeral = hs_spell_number(value);
     char *point = style == HS_NUMBERS_COMMA ? strchr(numeral->text, '.') : NULL;
     if (point) {
         *point = ',';
