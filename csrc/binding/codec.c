@@ -356,7 +356,7 @@ static int codec_stored_keys(lua_State *L) {
 
 /* Reads the member at `index` of the list that is the second argument. Runs no Lua code. */
 static hs_status read_member(lua_State *L, size_t index, hs_line_reader *reader, hs_value *values,
-                             hs_word *place, hs_error *error) {
+                             hs_word *order_key, hs_error *error) {
     const hs_schema *schema = reader->format->schema;
     size_t arrival_at = 1 + (size_t)schema->key_count * WORD_DIGITS;
     size_t line_at = arrival_at + ARRIVAL_DIGITS;
@@ -373,8 +373,7 @@ static hs_status read_member(lua_State *L, size_t index, hs_line_reader *reader,
     hs_slice line = {member.bytes + line_at, member.length - line_at};
     hs_status status = read_checked_row(reader, arrival, line, values, error);
     if (status == HS_OK) {
-        hs_key_words(schema, values, place);
-        place[schema->key_count] = (hs_word)arrival;
+        hs_fill_order_key(schema, values, (hs_word)arrival, order_key);
     }
     return status;
 }
@@ -394,16 +393,16 @@ static int codec_rows(lua_State *L) {
     hs_status status = HS_OK;
     for (size_t i = 1; status == HS_OK && i <= hs_raw_length(L, 2); i++, position++) {
         hs_value values[HS_MAX_COLUMNS];
-        hs_word place[HS_MAX_ORDER_KEY_WORDS];
-        status = read_member(L, i, &reader, values, place, &error);
+        hs_word order_key[HS_MAX_ORDER_KEY_WORDS];
+        status = read_member(L, i, &reader, values, order_key, &error);
         if (status == HS_OK) {
-            bool tied = hs_compare_words(previous, place, schema->key_count) == 0;
+            bool tied = hs_compare_words(previous, order_key, schema->key_count) == 0;
             rank = i > 1 ? hs_next_rank(schema->rules.ties, rank, position, tied) : rank;
-            hs_copy_words(previous, place, schema->key_count);
+            hs_copy_words(previous, order_key, schema->key_count);
             hs_listed *listed =
                 hs_list_room(rank, position, hs_row_size_for(schema, values), &listing->bytes);
             if (listed) {
-                hs_row_build(schema, values, place, listed->row);
+                hs_row_build(schema, values, order_key, listed->row);
             }
         }
     }
@@ -463,10 +462,10 @@ static int codec_fill(lua_State *L) {
     hs_status status = HS_OK;
     for (size_t i = 1; status == HS_OK && i <= hs_raw_length(L, 2); i++) {
         hs_value values[HS_MAX_COLUMNS];
-        hs_word place[HS_MAX_ORDER_KEY_WORDS];
-        status = read_member(L, i, &reader, values, place, &error);
+        hs_word order_key[HS_MAX_ORDER_KEY_WORDS];
+        status = read_member(L, i, &reader, values, order_key, &error);
         if (status == HS_OK) {
-            hs_word arrival = place[format.schema->key_count];
+            hs_word arrival = order_key[format.schema->key_count];
             status = hs_blame_stored_row(hs_restore_row(&journal, values, arrival, &error),
                                          (int64_t)arrival, &error);
         }

@@ -44,8 +44,7 @@ hs_status hs_bulk_add(hs_bulk *bulk, const hs_value *values, hs_word arrival, hs
     if (!entry || bulk->count == HS_MAX_ROWS) {
         return hs_fail_memory(error);
     }
-    hs_key_words(schema, values, entry);
-    entry[schema->key_count] = arrival;
+    hs_fill_order_key(schema, values, arrival, entry);
     const hs_row *row = hs_board_new_row(board, values, entry);
     if (!row) {
         return hs_fail_memory(error);

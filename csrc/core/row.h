@@ -55,6 +55,13 @@ static inline void hs_key_words(const hs_schema *schema, const hs_value *values,
     }
 }
 
+/* The same, followed by the arrival number. */
+static inline void hs_fill_order_key(const hs_schema *schema, const hs_value *values,
+                                     hs_word arrival, hs_word *order_key) {
+    hs_key_words(schema, values, order_key);
+    order_key[schema->key_count] = arrival;
+}
+
 /* The bytes by which rows know a checked id. They borrow from `id`. */
 static inline hs_slice hs_id_bytes(const hs_value *id) {
     return id->kind == HS_STRING ? id->string

@@ -2,8 +2,7 @@
 
 /* The order key of a row that arrives now: behind all that it ties with. */
 static void newcomer_order_key(const hs_board *board, const hs_value *values, hs_word *order_key) {
-    hs_key_words(board->schema, values, order_key);
-    order_key[board->schema->key_count] = board->next_arrival;
+    hs_fill_order_key(board->schema, values, board->next_arrival, order_key);
 }
 
 static bool is_better(const hs_schema *schema, const hs_word *order_key, const hs_row *row) {
@@ -227,8 +226,7 @@ static hs_status locate_stored(const hs_board *board, hs_value *values, hs_word 
     if (schema->id != HS_NONE) {
         hs_board_prefetch(board, hs_id_bytes(&values[schema->id]));
     }
-    hs_key_words(schema, values, order_key);
-    order_key[schema->key_count] = arrival;
+    hs_fill_order_key(schema, values, arrival, order_key);
     hs_route_init(route, board);
     hs_tree_seek(&board->order, order_key, &route->added);
     const hs_word *entry = hs_tree_find(&board->order, &route->added, order_key);

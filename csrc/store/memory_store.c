@@ -58,9 +58,9 @@ static hs_status spend_in_memory(hs_store *store, hs_token token, bool *is_new, 
     /* Past the rules, since a token may hold bytes that no name can. */
     hs_value values[] = {
         [TOKEN_COLUMN] = hs_string_value(token.text), [SPENT_COLUMN] = hs_integer_value(token.now)};
-    hs_word order_key[HS_MAX_ORDER_KEY_WORDS] = {0, tokens->next_arrival};
+    hs_word order_key[HS_MAX_ORDER_KEY_WORDS];
     hs_move move;
-    hs_key_words(tokens->schema, values, order_key);
+    hs_fill_order_key(tokens->schema, values, tokens->next_arrival, order_key);
     return hs_journal_change(&self->journal, NULL, values, order_key, NULL, &move, error);
 }
 
