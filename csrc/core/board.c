@@ -111,8 +111,7 @@ static bool replace_in_place(hs_board *board, hs_change change, hs_move *move) {
 static bool insert_in_order(hs_board *board, const hs_row *row, hs_tree_path *path, size_t *index) {
     hs_tree *order = &board->order;
     hs_word entry[HS_MAX_ORDER_KEY_WORDS + 1];
-    hs_copy_words(entry, hs_row_order_key(row), order->key_words);
-    entry[order->key_words] = hs_row_to_word(row);
+    hs_fill_entry(entry, row, order->key_words);
     return hs_tree_insert(order, board->heap, path, entry, index);
 }
 

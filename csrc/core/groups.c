@@ -169,8 +169,7 @@ static bool join_group(hs_groups *groups, hs_member *member) {
     hs_group *group = member->group;
     hs_word entry[HS_MAX_ORDER_KEY_WORDS + 1];
     size_t index = 0;
-    hs_copy_words(entry, hs_row_order_key(member->row), group->order.key_words);
-    entry[group->order.key_words] = hs_row_to_word(member->row);
+    hs_fill_entry(entry, member->row, group->order.key_words);
     if (!hs_tree_insert(&group->order, groups->heap, &member->path, entry, &index)) {
         return false;
     }
@@ -224,8 +223,7 @@ static bool fill_sibling_entry(const hs_groups *groups, const hs_row *row, hs_wo
         return false;
     }
     entry[0] = hash_of_player_in(groups, hs_row_id(schema, row), hs_id_bytes(&value));
-    hs_copy_words(entry + 1, hs_row_order_key(row), schema->key_count + 1U);
-    entry[schema->key_count + 2] = hs_row_to_word(row);
+    hs_fill_entry(entry + 1, row, schema->key_count + 1U);
     return true;
 }
 

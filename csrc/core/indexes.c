@@ -58,10 +58,8 @@ typedef struct sibling {
 
 static void seek_sibling(const hs_indexes *indexes, uint64_t hash, const hs_row *row,
                          sibling *found) {
-    size_t order_key_words = indexes->schema->key_count + 1U;
     found->entry[0] = hash;
-    hs_copy_words(found->entry + 1, hs_row_order_key(row), order_key_words);
-    found->entry[order_key_words + 1] = hs_row_to_word(row);
+    hs_fill_entry(found->entry + 1, row, indexes->schema->key_count + 1U);
     hs_tree_seek(&indexes->siblings, found->entry, &found->path);
 }
 

@@ -138,6 +138,12 @@ static inline hs_word hs_row_to_word(const hs_row *row) {
     return (uintptr_t)row;
 }
 
+/* Writes the row's order key, which has `key_words` words, and then the row. */
+static inline void hs_fill_entry(hs_word *entry, const hs_row *row, size_t key_words) {
+    hs_copy_words(entry, hs_row_order_key(row), key_words);
+    entry[key_words] = hs_row_to_word(row);
+}
+
 static inline const hs_row *hs_row_of_entry(const hs_tree *tree, const hs_word *entry) {
     return (const hs_row *)(uintptr_t)entry[tree->entry_words - 1]; // NOLINT(*-int-to-ptr)
 }
