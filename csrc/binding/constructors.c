@@ -157,7 +157,6 @@ int hs_lua_attach(lua_State *L) {
     }
     *backend = NULL;
     *hs_follower_of(handle->store) = follower;
-    bool changed = false;
-    hs_status status = hs_update_handle(L, handle, &changed, &error);
+    hs_status status = hs_update_handle(L, handle, &error);
     return status == HS_OK ? 1 : hs_return_failure(L, status, &error);
 }

@@ -111,13 +111,19 @@ static hs_status catch_up_handle(lua_State *L, hs_handle *handle, bool *changed,
     return status;
 }
 
-hs_status hs_update_handle(lua_State *L, hs_handle *handle, bool *changed, hs_error *error) {
+static hs_status catch_up_and_follow(lua_State *L, hs_handle *handle, bool *changed,
+                                     hs_error *error) {
     hs_check_open(L, handle);
     hs_status status = catch_up_handle(L, handle, changed, error);
     while (status == HS_OUTDATED && (status = follow_stored_options(L, handle, error)) == HS_OK) {
         status = catch_up_handle(L, handle, changed, error);
     }
     return status;
+}
+
+hs_status hs_update_handle(lua_State *L, hs_handle *handle, hs_error *error) {
+    bool changed = false;
+    return catch_up_and_follow(L, handle, &changed, error);
 }
 
 hs_status hs_write_again(lua_State *L, hs_handle *handle, hs_edit *edit, void *context,
@@ -133,7 +139,7 @@ hs_status hs_write_again(lua_State *L, hs_handle *handle, hs_edit *edit, void *c
 bool hs_refresh(lua_State *L, hs_handle *handle) {
     hs_error error;
     bool changed = false;
-    if (hs_update_handle(L, handle, &changed, &error) != HS_OK) {
+    if (catch_up_and_follow(L, handle, &changed, &error) != HS_OK) {
         hs_raise(L, error.message);
     }
     return changed;

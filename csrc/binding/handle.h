@@ -97,8 +97,7 @@ static inline const hs_board *hs_held(lua_State *L, hs_handle *handle) {
 /* These may run Lua code, if a database's options have changed. */
 
 /* Catches up with the store, if there is one. */
-HS_INTERNAL hs_status hs_update_handle(lua_State *L, hs_handle *handle, bool *changed,
-                                       hs_error *error);
+HS_INTERNAL hs_status hs_update_handle(lua_State *L, hs_handle *handle, hs_error *error);
 /* The same, but returns whether that changed anything, and raises on failure. */
 HS_INTERNAL bool hs_refresh(lua_State *L, hs_handle *handle);
 /* Goes on with a write that gave HS_OUTDATED. */

@@ -73,8 +73,7 @@ static int check_options_function(lua_State *L) {
 static int refresh_function(lua_State *L) {
     hs_handle *handle = hs_to_object(L, 1, HS_BOARD_CLASS);
     hs_error error;
-    bool changed = false;
-    hs_status status = handle ? hs_update_handle(L, handle, &changed, &error) : HS_OK;
+    hs_status status = handle ? hs_update_handle(L, handle, &error) : HS_OK;
     return hs_return_status(L, status, &error);
 }
 

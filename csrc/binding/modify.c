@@ -46,8 +46,7 @@ static hs_status modify_edit(hs_journal *journal, void *context, hs_error *error
 static hs_status try_modify(lua_State *L, hs_call *call, modification *change, hs_error *error) {
     hs_scratch *listing = hs_push_scratch(L);
     hs_handle *handle = call->handle;
-    bool changed = false;
-    hs_status status = hs_update_handle(L, handle, &changed, error);
+    hs_status status = hs_update_handle(L, handle, error);
     if (status != HS_OK || hs_check_unsealed(handle->store, error) != HS_OK) {
         return status != HS_OK ? status : HS_SEALED;
     }

@@ -79,8 +79,7 @@ int hs_do_refresh(lua_State *L, hs_call *call) {
 int hs_do_options(lua_State *L, hs_call *call) {
     if (call->handle->store && call->handle->store->always_current) {
         hs_error ignored;
-        bool changed = false;
-        hs_update_handle(L, call->handle, &changed, &ignored);
+        hs_update_handle(L, call->handle, &ignored);
     }
     hs_push_options(L, hs_schema_of(call), &call->handle->settings);
     return 1;

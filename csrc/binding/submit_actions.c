@@ -41,8 +41,7 @@ hs_status hs_submit_edit(hs_journal *journal, void *context, hs_error *error) {
 static hs_status check_before_locking(lua_State *L, const hs_call *call, hs_error *error) {
     hs_status status = hs_check_submit(hs_schema_of(call), call->rows, error);
     if (status != HS_OK && call->handle->store->always_current) {
-        bool changed = false;
-        hs_update_handle(L, call->handle, &changed, error);
+        hs_update_handle(L, call->handle, error);
         status = hs_check_submit(hs_schema_of(call), call->rows, error);
     }
     return status;
@@ -63,8 +62,7 @@ int hs_do_preview(lua_State *L, hs_call *call) {
     hs_submitted submit = {.call = call};
     hs_board *board = &call->handle->board;
     hs_error error;
-    bool changed = false;
-    hs_status status = hs_update_handle(L, call->handle, &changed, &error);
+    hs_status status = hs_update_handle(L, call->handle, &error);
     if (status == HS_OK) {
         status = hs_check_submit(board->schema, call->rows, &error);
     }
