@@ -105,11 +105,16 @@ static void fold_wal_if_unused(const hs_connection *connection) {
     sqlite3_close(database);
 }
 
+/* SQLite shares one index among the connections of a process to a file. */
+static bool is_open_sibling(const hs_connection *other, const hs_connection *connection) {
+    return other->database && strcmp(other->path, connection->path) == 0;
+}
+
 /* A killed writer may leave a commit that no reader has seen. The next to open the files afresh
  * would recover it, so the last to close them empties the WAL, if it can without waiting. */
 static void empty_wal_if_last(const hs_connection *connection) {
     for (const hs_connection *other = connection->all->first; other; other = other->next) {
-        if (other != connection && other->database && strcmp(other->path, connection->path) == 0) {
+        if (other != connection && is_open_sibling(other, connection)) {
             return;
         }
     }
@@ -182,11 +187,6 @@ static void forget_inherited(hs_connections *all, const hs_connection *reopening
             connection->epoch = continues ? epoch : connection->epoch;
         }
     }
-}
-
-/* SQLite shares one index among the connections of a process to a file. */
-static bool is_open_sibling(const hs_connection *other, const hs_connection *connection) {
-    return other->database && strcmp(other->path, connection->path) == 0;
 }
 
 /* Looking at all the files costs more than a read, so it is done once a millisecond. */

@@ -21,7 +21,7 @@ static hs_connection *check_copy(lua_State *L) {
 
 int hs_begin_copy(lua_State *L) {
     bool to_write = lua_toboolean(L, 2);
-    database *twin = push_database(L);
+    database *twin = push_object(L, DATABASE_CLASS, sizeof *twin);
     const database *self = check_database(L);
     twin->durability = self->durability;
     int results = return_database(L, twin, self->connection->all, self->connection->path, false,

@@ -57,12 +57,17 @@ static inline database *check_database(lua_State *L) {
     return self;
 }
 
+/* Pushes a zeroed userdata of that class. */
+static inline void *push_object(lua_State *L, const char *class, size_t size) {
+    void *object = memset(lua_newuserdata(L, size), 0, size);
+    luaL_getmetatable(L, class);
+    lua_setmetatable(L, -2);
+    return object;
+}
+
 /* A holder of text that is gathered first and pushed after, which a Lua error cannot leak. */
 static inline sqlite3_str **push_text_holder(lua_State *L) {
-    sqlite3_str **text = lua_newuserdata(L, sizeof(sqlite3_str *));
-    *text = NULL;
-    luaL_getmetatable(L, TEXT_CLASS);
-    lua_setmetatable(L, -2);
+    sqlite3_str **text = push_object(L, TEXT_CLASS, sizeof(sqlite3_str *));
     *text = sqlite3_str_new(NULL);
     return text;
 }
@@ -99,14 +104,6 @@ static inline int return_database(lua_State *L, database *self, hs_connections *
     return hs_connection_ready(self->connection, self->durability, may_create)
                ? 1
                : return_failure(L, self->connection);
-}
-
-static inline database *push_database(lua_State *L) {
-    database *self = lua_newuserdata(L, sizeof *self);
-    *self = (database){0};
-    luaL_getmetatable(L, DATABASE_CLASS);
-    lua_setmetatable(L, -2);
-    return self;
 }
 
 #endif

@@ -183,10 +183,7 @@ static int backend_method(lua_State *L) {
     hs_slice name = optional_slice(L, 3);
     hs_slice options = optional_slice(L, 4);
     hs_durability durability = check_durability(L, 5);
-    hs_backend **backend = (hs_backend **)lua_newuserdata(L, sizeof(hs_backend *));
-    *backend = NULL;
-    luaL_getmetatable(L, BACKEND_CLASS);
-    lua_setmetatable(L, -2);
+    hs_backend **backend = (hs_backend **)push_object(L, BACKEND_CLASS, sizeof(hs_backend *));
     *backend = hs_new_sqlite_backend(check_database(L)->connection, optional_integer(L, 2), name,
                                      options, durability);
     return *backend ? 1 : luaL_error(L, "not enough memory");
@@ -224,7 +221,7 @@ static int open_function(lua_State *L) {
     bool only_reads = lua_toboolean(L, 4);
     hs_connections *all = lua_touserdata(L, lua_upvalueindex(1));
     collect_connections_if_due(L, all);
-    database *self = push_database(L);
+    database *self = push_object(L, DATABASE_CLASS, sizeof *self);
     self->durability = durability;
     return return_database(L, self, all, path, !only_reads, only_reads);
 }
