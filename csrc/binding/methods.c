@@ -78,7 +78,8 @@ static int refuse_on_view(lua_State *L) {
     hs_refuse_on_view(L, lua_tostring(L, lua_upvalueindex(1)));
 }
 
-void hs_push_view_refusal(lua_State *L, const char *name, hs_blame blame) {
+/* Pushes what a view has in place of the board's method `name`. */
+static void push_view_refusal(lua_State *L, const char *name, hs_blame blame) {
     hs_push_blame(L, name, blame);
     lua_pushcclosure(L, refuse_on_view, 2);
 }
@@ -143,7 +144,7 @@ static void register_view_class(lua_State *L, int names) {
     lua_newtable(L);
     for (size_t i = 0; i < HS_COUNT_OF(board_methods); i++) {
         if (board_methods[i].scope == BOARD_ONLY) {
-            hs_push_view_refusal(L, board_methods[i].name, HS_BLAME_CALLER);
+            push_view_refusal(L, board_methods[i].name, HS_BLAME_CALLER);
         } else {
             hs_push_blame(L, board_methods[i].name, HS_BLAME_CALLER);
             lua_pushvalue(L, names);
@@ -200,7 +201,7 @@ void hs_push_borrowed_methods(lua_State *L) {
         hs_set_string(L, "action", board_methods[i].action + strlen("hs_do_"));
         lua_pushboolean(L, board_methods[i].scope != BOARD_ONLY);
         lua_setfield(L, -2, "is_on_views");
-        hs_push_view_refusal(L, board_methods[i].name, HS_BLAME_CALLERS_CALLER);
+        push_view_refusal(L, board_methods[i].name, HS_BLAME_CALLERS_CALLER);
         lua_setfield(L, -2, "refuse");
         lua_setfield(L, -2, board_methods[i].name);
     }

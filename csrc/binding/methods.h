@@ -1,3 +1,4 @@
+/* A board's methods, as a class and as Redis boards borrow them. */
 #ifndef HS_METHODS_H
 #define HS_METHODS_H
 
@@ -8,7 +9,4 @@ HS_INTERNAL void hs_register_board_class(lua_State *L);
  * a codec and the method's arguments, and returns the request of codec.h; `action` is a name.
  * Each also has `is_on_views`; where that is false, `refuse` is the method of a group's view. */
 HS_INTERNAL void hs_push_borrowed_methods(lua_State *L);
-/* Pushes what a view has in place of the board's method `name`: a function that raises. */
-HS_INTERNAL void hs_push_view_refusal(lua_State *L, const char *name, hs_blame blame);
-
 #endif
