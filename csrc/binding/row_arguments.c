@@ -7,9 +7,7 @@
 static void check_fields(lua_State *L, int argument, int index, const hs_schema *schema,
                          hs_value *values) {
     luaL_checkstack(L, schema->column_count + LUA_MINSTACK, "not enough memory");
-    for (int column = 0; column < schema->column_count; column++) {
-        values[column].kind = HS_NIL;
-    }
+    hs_clear_values(schema, values);
     for (lua_pushnil(L); lua_next(L, index);) {
         bool is_name = lua_type(L, -2) == LUA_TSTRING;
         int column = is_name ? hs_schema_find(schema, hs_to_slice(L, -2)) : HS_NONE;
@@ -74,9 +72,7 @@ static void read_row(lua_State *L, int argument, hs_call *call, bool needs_id) {
         check_row_table(L, argument, argument, schema, needs_id, values);
         argument++;
     } else {
-        for (int column = 0; column < schema->column_count; column++) {
-            values[column].kind = HS_NIL;
-        }
+        hs_clear_values(schema, values);
         for (int key = needs_id && schema->id != HS_NONE ? -1 : 0; key < schema->key_count; key++) {
             int column = key < 0 ? schema->id : schema->keys[key];
             if (hs_submit_requires(schema, column) || !lua_isnoneornil(L, argument)) {

@@ -78,6 +78,13 @@ static inline hs_type hs_declared_type(const hs_column *column) {
     return column->is_time ? HS_TYPE_TIME : (hs_type)column->type;
 }
 
+/* Makes one nil value a column. */
+static inline void hs_clear_values(const hs_schema *schema, hs_value *values) {
+    for (int column = 0; column < schema->column_count; column++) {
+        values[column].kind = HS_NIL;
+    }
+}
+
 /* The value of a column that a submit leaves out: its default, or nil. */
 static inline hs_value hs_column_fallback(const hs_column *column) {
     return column->limits ? column->limits->fallback : (hs_value){.kind = HS_NIL};

@@ -56,9 +56,7 @@ hs_status hs_read_stored_row(hs_line_reader *reader, int64_t arrival, hs_slice l
         return hs_fail(error, HS_CORRUPT, "a row has the arrival number \"%s\"",
                        hs_format_integer(arrival).text);
     }
-    for (int column = 0; column < schema->column_count; column++) {
-        values[column].kind = HS_NIL;
-    }
+    hs_clear_values(schema, values);
     hs_status status = scan_stored_line(line, &reader->record, error);
     for (size_t i = 0; status == HS_OK && i < reader->record.count; i++) {
         int column = column_of_field(&reader->format->order, i);

@@ -158,9 +158,7 @@ hs_status hs_sink_submit(hs_sink *sink, const hs_field fields[], const int8_t co
     const hs_schema *schema = sink->board->schema;
     hs_report *report = sink->report;
     hs_value values[HS_MAX_COLUMNS];
-    for (int column = 0; column < schema->column_count; column++) {
-        values[column].kind = HS_NIL;
-    }
+    hs_clear_values(schema, values);
     for (size_t i = 0; i < count; i++) {
         if (columns[i] < 0) {
             report->lossy = report->lossy || fields[i].text.length > 0;
