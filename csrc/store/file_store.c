@@ -1,7 +1,8 @@
 #include "store/file_store.h"
 
 #include "store/backup.h"
-#include "store/changes.h"
+#include "store/lost_rows.h"
+#include "store/respelling.h"
 #include "text/writer.h"
 
 typedef struct file_store {
