@@ -1,7 +1,6 @@
 /* The iterator of `each`, which builds no tables. LuaJIT's compiler gets paged_each.h instead. */
 #include "binding/actions.h"
 #include "binding/paged_each.h"
-#include "binding/rows.h"
 
 /* A draw loop asks for the same names in every frame, and making a Lua string is the dearest part
  * of a step. So a table keeps the names of the last short loop, and `names` borrow their bytes. */

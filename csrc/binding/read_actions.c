@@ -1,8 +1,6 @@
 /* The actions that read. Those that return rows push their scratch before they look at the board,
  * since making it may run a finalizer. */
 #include "binding/actions.h"
-#include "binding/rows.h"
-#include "core/writes.h"
 
 int hs_do_count(lua_State *L, hs_call *call) {
     hs_push_count(L, hs_range_count(hs_select(hs_readable(L, call->handle), &call->selection)));

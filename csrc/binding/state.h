@@ -5,7 +5,7 @@
 
 #include "binding/options.h"
 #include "binding/pages.h"
-#include "text/reader.h"
+#include "text/report.h"
 
 /* See paged_each.h. The functions are references into the registry. */
 typedef struct hs_paged_each {

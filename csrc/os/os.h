@@ -5,7 +5,6 @@
 #define HS_OS_H
 
 #include "base/error.h"
-#include "base/heap.h"
 
 enum { HS_MAX_PATH_BYTES = 4096 };
 

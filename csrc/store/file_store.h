@@ -9,7 +9,6 @@
 
 #include "store/file.h"
 #include "store/store.h"
-#include "text/reader.h"
 
 /* What opening a file found. */
 typedef struct hs_opening {

@@ -5,7 +5,6 @@
 
 #include "base/heap.h"
 #include "text/field.h"
-#include "text/options.h"
 
 enum { HS_MAX_RECORD_BYTES = 1 << 20, HS_MAX_FIELDS = 1024 };
 

@@ -7,7 +7,6 @@
 #ifndef HS_TEMPLATE_H
 #define HS_TEMPLATE_H
 
-#include "text/layout.h"
 #include "text/scanner.h"
 
 enum { HS_MAX_PATTERN_BYTES = 1024, HS_MAX_TEMPLATE_PARTS = 128 };
