@@ -1,5 +1,5 @@
-/* Lua's headers, and the check that the running Lua is the one they belong to. The SQLite library
- * includes this too. */
+/* Lua's headers, and the check that the running Lua is the one they belong to. The SQLite and HTTP
+ * libraries include this too. */
 #ifndef HS_LUA_VERSION_H
 #define HS_LUA_VERSION_H
 

@@ -6,8 +6,7 @@
 
 typedef enum hs_answer { HS_UNANSWERED, HS_YES, HS_NO } hs_answer;
 
-/* All zero but the name means that nothing else was asked for; so too below. Strings are borrowed.
- */
+/* In both structs a zero field means that nothing was asked for. Strings are borrowed. */
 typedef struct hs_column_plan {
     hs_slice name, label;
     hs_limits limits; /* not yet checked */

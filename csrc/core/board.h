@@ -137,8 +137,8 @@ static HS_ALWAYS_INLINE const hs_row *hs_route_find_player(hs_route *route, cons
 
 /* Builds the indexes if one more row will need them. False when memory runs out. */
 HS_INTERNAL bool hs_board_prepare(hs_board *board);
-/* `route` may be NULL. False when memory runs out, and then
- * the rows are unchanged. The opposite change, made before the next settle, cannot fail. */
+/* `route` may be NULL. False when memory runs out, and then the rows are unchanged. The opposite
+ * change, made before the next settle, cannot fail. */
 HS_INTERNAL bool hs_board_apply(hs_board *board, hs_change change, hs_route *route, hs_move *move);
 HS_INTERNAL void hs_board_settle(hs_board *board);
 

@@ -69,8 +69,8 @@ typedef enum hs_selector { HS_BY_POSITION = 1, HS_BY_PLAYER, HS_BY_KEY } hs_sele
 /* Which neighbouring rows a call is about. Only the fields of its selector are set. */
 typedef struct hs_selection {
     hs_selector by;
-    hs_range
-        positions; /* on the board, or among the rows with those keys; may reach past the ends */
+    /* On the board, or among the rows with those keys. They may reach past the ends. */
+    hs_range positions;
     /* A player's best row and its neighbours. At either end the window shifts, to keep its size. */
     hs_value id;
     size_t above, below;

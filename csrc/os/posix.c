@@ -1,5 +1,6 @@
 #ifndef _WIN32
 
+/* As in posix_shared.h. `make amalgam` finds them here, and puts them before all else. */
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 #ifndef _DEFAULT_SOURCE
 #define _DEFAULT_SOURCE

@@ -7,7 +7,7 @@
 
 #ifdef _WIN32
 #define current_process() 1L /* there is no fork */
-#define SLEEPS_BRIEFLY false /* as the queue must */
+#define SLEEPS_BRIEFLY false /* the queue needs sleeps of under a millisecond */
 #else
 #include <unistd.h>
 #define current_process() ((long)getpid())

@@ -214,7 +214,7 @@ static void collect_connections_if_due(lua_State *L, hs_connections *all) {
     }
 }
 
-/* open(path, timeout, sync, read_only) */
+/* open(path, timeout, sync, only_reads) */
 static int open_function(lua_State *L) {
     const char *path = luaL_checkstring(L, 1);
     hs_durability durability = check_durability(L, 2);

@@ -17,7 +17,7 @@ HS_INTERNAL hs_slice hs_newer_options(const hs_store *store, int64_t *version);
  * from that version. Fails with HS_MEMORY. */
 HS_INTERNAL hs_status hs_follow_options(hs_store *store, const hs_schema *newer, int64_t version,
                                         hs_error *error);
-/* A number for the binding's own use, which starts as 0. */
+/* Where the binding keeps its reference to the function that reads the stored options. */
 HS_INTERNAL int *hs_follower_of(hs_store *store);
 
 #endif

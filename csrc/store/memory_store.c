@@ -55,7 +55,7 @@ static hs_status spend_in_memory(hs_store *store, hs_token token, bool *is_new, 
     if (status != HS_OK || !*is_new) {
         return status;
     }
-    /* Past the rules, since a token may hold bytes that no name can. */
+    /* The rules are skipped, since a token may hold bytes that no name can. */
     hs_value values[] = {
         [TOKEN_COLUMN] = hs_string_value(token.text), [SPENT_COLUMN] = hs_integer_value(token.now)};
     hs_word order_key[HS_MAX_ORDER_KEY_WORDS];

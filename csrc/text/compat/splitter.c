@@ -39,7 +39,7 @@ static bool ends_field(const hs_splitter *splitter, const char *at, const char *
            (splitter->runs && *at == ' ' && at + 1 < horizon && (at[1] == ' ' || at[1] == '\t'));
 }
 
-/* Where the quoted field at `open` ends, or NULL if more text follows its closing quote. */
+/* Where a quoted field ends, or NULL if more text follows its closing quote at `close`. */
 static const char *end_of_quoted(const hs_splitter *splitter, const char *close,
                                  const char *horizon) {
     const char *after = past_padding(splitter, close + 1, horizon);

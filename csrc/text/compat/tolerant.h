@@ -14,7 +14,7 @@ HS_INTERNAL hs_encoding hs_guess_encoding(hs_slice bytes);
 /* TSV if the first record has a tab outside quotes, else CSV if it has a comma, else unset. */
 HS_INTERNAL hs_format hs_guess_format(hs_cursor cursor);
 
-/* Like their strict namesakes in strict.h. */
+/* Like hs_read_delimited and hs_read_templated in strict.h. */
 HS_INTERNAL hs_status hs_tolerate_delimited(hs_sink *sink, hs_cursor cursor);
 HS_INTERNAL hs_status hs_tolerate_templated(hs_sink *sink, hs_cursor cursor);
 

@@ -1,6 +1,6 @@
 /* Fields as people spell them: padded, and with thousands grouped or a decimal comma. */
-#ifndef HS_TOLERANT_VALUES_H
-#define HS_TOLERANT_VALUES_H
+#ifndef HS_COMPAT_VALUES_H
+#define HS_COMPAT_VALUES_H
 
 #include "text/field.h"
 
