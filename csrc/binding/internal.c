@@ -36,7 +36,7 @@ static int character_classes_function(lua_State *L) {
         uint32_t code_point = 0;
         size_t length = hs_utf8_decode(text, &code_point);
         hs_buffer_repeat(&scratch->bytes, letters[hs_classify(code_point)], 1);
-        text = (hs_slice){text.bytes + length, text.length - length};
+        text = hs_slice_after(text, length);
     }
     return hs_return_bytes(L, scratch);
 }
@@ -73,8 +73,7 @@ static int check_options_function(lua_State *L) {
 static int refresh_function(lua_State *L) {
     hs_handle *handle = hs_to_object(L, 1, HS_BOARD_CLASS);
     hs_error error;
-    bool changed = false;
-    hs_status status = handle ? hs_update_handle(L, handle, &changed, &error) : HS_OK;
+    hs_status status = handle ? hs_update_handle(L, handle, &error) : HS_OK;
     return hs_return_status(L, status, &error);
 }
 

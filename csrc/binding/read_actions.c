@@ -1,8 +1,6 @@
 /* The actions that read. Those that return rows push their scratch before they look at the board,
  * since making it may run a finalizer. */
 #include "binding/actions.h"
-#include "binding/rows.h"
-#include "core/writes.h"
 
 int hs_do_count(lua_State *L, hs_call *call) {
     hs_push_count(L, hs_range_count(hs_select(hs_readable(L, call->handle), &call->selection)));
@@ -79,8 +77,7 @@ int hs_do_refresh(lua_State *L, hs_call *call) {
 int hs_do_options(lua_State *L, hs_call *call) {
     if (call->handle->store && call->handle->store->always_current) {
         hs_error ignored;
-        bool changed = false;
-        hs_update_handle(L, call->handle, &changed, &ignored);
+        hs_update_handle(L, call->handle, &ignored);
     }
     hs_push_options(L, hs_schema_of(call), &call->handle->settings);
     return 1;

@@ -55,6 +55,13 @@ static inline void hs_key_words(const hs_schema *schema, const hs_value *values,
     }
 }
 
+/* The same, followed by the arrival number. */
+static inline void hs_fill_order_key(const hs_schema *schema, const hs_value *values,
+                                     hs_word arrival, hs_word *order_key) {
+    hs_key_words(schema, values, order_key);
+    order_key[schema->key_count] = arrival;
+}
+
 /* The bytes by which rows know a checked id. They borrow from `id`. */
 static inline hs_slice hs_id_bytes(const hs_value *id) {
     return id->kind == HS_STRING ? id->string
@@ -129,6 +136,12 @@ static inline int hs_compare_rows(const hs_schema *schema, const hs_row *a, cons
 /* Tree entries point to their row in their last word. */
 static inline hs_word hs_row_to_word(const hs_row *row) {
     return (uintptr_t)row;
+}
+
+/* Writes the row's order key, which has `key_words` words, and then the row. */
+static inline void hs_fill_entry(hs_word *entry, const hs_row *row, size_t key_words) {
+    hs_copy_words(entry, hs_row_order_key(row), key_words);
+    entry[key_words] = hs_row_to_word(row);
 }
 
 static inline const hs_row *hs_row_of_entry(const hs_tree *tree, const hs_word *entry) {

@@ -1,5 +1,6 @@
 #ifndef _WIN32
 
+/* As in posix_shared.h. `make amalgam` finds them here, and puts them before all else. */
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 #ifndef _DEFAULT_SOURCE
 #define _DEFAULT_SOURCE
@@ -186,7 +187,7 @@ static bool write_all(int file, hs_slice bytes) {
         ssize_t written = write(file, bytes.bytes,
                                 bytes.length < LONGEST_TRANSFER ? bytes.length : LONGEST_TRANSFER);
         if (written > 0) {
-            bytes = (hs_slice){bytes.bytes + written, bytes.length - (size_t)written};
+            bytes = hs_slice_after(bytes, (size_t)written);
         } else if (written == 0 || errno != EINTR) {
             errno = written == 0 ? ENOSPC : errno;
             return false;

@@ -1,95 +1,7 @@
-#include "store/changes.h"
+#include "store/respelling.h"
 
-#include "core/check.h"
-#include "core/reads.h"
 #include "core/sort.h"
 #include "text/writer.h"
-
-static int compare_row_keys(const hs_schema *schema, const hs_row *a, const hs_row *b) {
-    return hs_compare_words(hs_row_order_key(a), hs_row_order_key(b), schema->key_count);
-}
-
-/* An order that ignores when rows arrived, which a file does not record. */
-static int compare_row_cells(const hs_schema *schema, const hs_row *a, const hs_row *b) {
-    hs_value first[HS_MAX_COLUMNS];
-    hs_value second[HS_MAX_COLUMNS];
-    hs_row_values(schema, a, first);
-    hs_row_values(schema, b, second);
-    int order = 0;
-    for (int i = 0; order == 0 && i < schema->column_count; i++) {
-        order = hs_compare_values(first[i], second[i]);
-    }
-    return order;
-}
-
-static int compare_cells_at(const void *context, uint32_t a, uint32_t b) {
-    const hs_board *board = context;
-    return compare_row_cells(board->schema, hs_board_at(board, a + 1), hs_board_at(board, b + 1));
-}
-
-static uint32_t sorted_index(const hs_buffer *order, size_t at) {
-    return ((const uint32_t *)(const void *)order->bytes)[at];
-}
-
-/* Whether submits could have taken `row` off a board that is now `after`. Under "last" and "sum" a
- * submit may also make a score worse, so the scores prove nothing. */
-static bool is_superseded(const hs_board *after, const hs_row *row) {
-    const hs_schema *schema = after->schema;
-    size_t count = hs_board_count(after);
-    bool is_full = schema->rules.capacity && count >= schema->rules.capacity;
-    const hs_row *successor =
-        schema->rules.keep == HS_KEEP_ALL ? NULL : hs_board_best(after, hs_row_id(schema, row));
-    if (schema->rules.keep == HS_KEEP_LAST || schema->rules.keep == HS_KEEP_SUM) {
-        return successor || is_full;
-    }
-    return successor ? compare_row_keys(schema, successor, row) < 0
-                     : is_full && compare_row_keys(schema, hs_board_at(after, count), row) <= 0;
-}
-
-/* Submits leave the other rows in their order, so one pass settles the usual case. */
-static bool keeps_rows_in_order(const hs_board *before, const hs_board *after) {
-    const hs_schema *schema = before->schema;
-    hs_walk old;
-    hs_walk now;
-    bool has_now = hs_walk_start(&now, after, 1);
-    for (bool more = hs_walk_start(&old, before, 1); more; more = hs_walk_next(&old, before)) {
-        while (has_now && compare_row_keys(schema, now.row, old.row) < 0) {
-            has_now = hs_walk_next(&now, after);
-        }
-        if (has_now && compare_row_cells(schema, now.row, old.row) == 0) {
-            has_now = hs_walk_next(&now, after);
-        } else if (!is_superseded(after, old.row)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-hs_status hs_loses_rows(const hs_board *before, const hs_board *after, bool *loses,
-                        hs_error *error) {
-    *loses = false;
-    if (keeps_rows_in_order(before, after)) {
-        return HS_OK;
-    }
-    hs_buffer old = {.heap = before->heap};
-    hs_buffer now = {.heap = before->heap};
-    hs_sort(hs_board_count(before), compare_cells_at, before, &old);
-    hs_sort(hs_board_count(after), compare_cells_at, after, &now);
-    bool failed = old.failed || now.failed;
-    for (size_t i = 0, next = 0; !failed && !*loses && i < hs_board_count(before); i++) {
-        const hs_row *row = hs_board_at(before, sorted_index(&old, i) + 1);
-        int order = -1;
-        while (order < 0 && next < hs_board_count(after)) {
-            const hs_row *other = hs_board_at(after, sorted_index(&now, next) + 1);
-            order = compare_row_cells(before->schema, other, row);
-            next += order <= 0;
-        }
-        *loses = order != 0 && !is_superseded(after, row);
-    }
-    hs_buffer_free(&old);
-    hs_buffer_free(&now);
-    return failed ? hs_fail_memory(error) : HS_OK;
-}
 
 typedef struct spelled_line {
     hs_slice text;
@@ -142,7 +54,7 @@ static bool is_among_written(const written_lines *written, spelled_line line) {
     spelled_line next = {{NULL, 0}, !line.crlf}; /* the first that does not sort before `line` */
     for (size_t low = 0, high = written->order.length / sizeof(uint32_t); low < high;) {
         size_t middle = low + (high - low) / 2;
-        spelled_line other = written_line(written, sorted_index(&written->order, middle));
+        spelled_line other = written_line(written, hs_number_at(&written->order, middle));
         if (compare_spellings(other, line, written->separator) < 0) {
             low = middle + 1;
         } else {
