@@ -1,9 +1,9 @@
--- What `require "hiscore"` runs in a LÖVE game: `make dist` ships this as hiscore/init.lua. It loads
--- this system's library from libraries/ beside it.
+-- What `require "hiscore"` runs in a LÖVE game: `make dist` ships this as hiscore/init.lua. It
+-- loads this system's library from libraries/ beside it.
 --
--- A library loads only from a real file, so one inside a .love or a fused game is copied to the save
--- directory. A copy is written once, under a name of its own, and is used only if all its bytes are
--- right. So neither a game that starts at the same time, an update nor damage can load a wrong one.
+-- A library loads only from a real file, so one inside a .love or a fused game is copied to the
+-- save directory. A copy is written once, under a name of its own, and is used only if all its
+-- bytes are right. So neither a second game, an update nor damage can make it load a wrong one.
 
 local COPIES = "hiscore-library"
 local SYSTEMS = { Linux = "linux-%s.so", Windows = "windows-%s.dll", ["OS X"] = "macos-%s.so" }
@@ -15,7 +15,7 @@ if not love then
 end
 local filesystem = require "love.filesystem"
 local system = require("love.system").getOS()
-local processor = jit and jit.arch or "plain Lua"
+local processor = (rawget(_G, "jit") or { arch = "plain Lua" }).arch
 
 ---Lua gives Windows a path in the system's code page, which cannot spell every player's folder. So
 ---the library is loaded by its Unicode path first, and Lua then finds it by its bare name.
@@ -94,7 +94,8 @@ if not bytes then
   error(message:format(system, processor, shipped), 0)
 end
 
-local opener, problem = load_library(shipped) or load_earlier_copy(bytes), nil
+local opener = load_library(shipped) or load_earlier_copy(bytes)
+local problem
 if not opener then
   opener, problem = load_new_copy(bytes, name)
 end
