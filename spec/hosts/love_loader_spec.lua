@@ -7,7 +7,9 @@ local shell = require "spec.support.shell"
 local CONF = [[
 function love.conf(t)
   t.identity, t.window = "game", false
-  t.modules.graphics, t.modules.audio, t.modules.joystick, t.modules.system = false, false, false, false
+  for name in ("graphics audio joystick system"):gmatch("%S+") do
+    t.modules[name] = false
+  end
 end
 function love.errorhandler(message)
   io.write(message)
@@ -97,7 +99,8 @@ describe("the folder for a LÖVE game", function()
 
   it("has every module that a game can use, and none for a database", function()
     pack [[
-      for name in ("arcade directory entry menu online online.love periodic survey"):gmatch("%S+") do
+      local names = "arcade directory entry menu online online.love periodic survey"
+      for name in names:gmatch("%S+") do
         require("hiscore." .. name)
       end
       io.write(type(require("dkjson").encode), " ", tostring((pcall(require, "hiscore.redis"))))
