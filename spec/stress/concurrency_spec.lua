@@ -2,7 +2,7 @@ local concurrency = require("spec.support.concurrency")
 local files = require("spec.support.files")
 local hiscore = require("hiscore")
 
-describe("a file shared by processes", function()
+describe("a file shared by processes #system", function()
   local scratch = require("spec.support.scratch")()
 
   local function opener(sync, timeout)

@@ -92,7 +92,7 @@ local function expected_code(call, fault, replaced, path)
   return replaced and "uncertain" or "io"
 end
 
-describe("a fault in any file call leaves the old file or the new one:", function()
+describe("a fault in any file call #system leaves the old file or the new one:", function()
   local scratch = require("spec.support.scratch")()
 
   for _, scenario in ipairs(SCENARIOS) do

@@ -2,7 +2,7 @@ local concurrency = require("spec.support.concurrency")
 local faults = require("spec.c.faults")
 local launch = require("spec.c.launch")
 
-describe("a database shared by processes", function()
+describe("a database shared by processes #system", function()
   local database = require("spec.support.database")()
 
   it("loses none of 8 x 2,000 writes, whose ranks all agree", function()
@@ -16,7 +16,7 @@ describe("a database shared by processes", function()
   end)
 end)
 
-describe("a database whose disk fails to sync a commit", function()
+describe("a database whose disk fails to sync a commit #system", function()
   local database = require("spec.support.database")()
 
   it("calls the write uncertain, and goes on agreeing with other connections", function()
