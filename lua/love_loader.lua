@@ -84,8 +84,24 @@ local function load_new_copy(bytes, name)
   return opener, problem or "the copy is incomplete"
 end
 
+---Where this file is in the game. The require path is asked first, since bytecode may be named
+---after the place where it was compiled.
+---@param module? string the name that `require` was given
+---@return string
+local function own_file(module)
+  if module then
+    local stem = module:gsub("%.", "/")
+    for file in filesystem.getRequirePath():gsub("%?", { ["?"] = stem }):gmatch("[^;]+") do
+      if filesystem.getInfo(file) then
+        return file
+      end
+    end
+  end
+  return debug.getinfo(1, "S").source:sub(2)
+end
+
 local name = "hiscore-" .. (SYSTEMS[system] or "%s"):format(processor)
-local shipped = debug.getinfo(1, "S").source:match("^@(.-)[^/]*$") .. "libraries/" .. name
+local shipped = own_file(...):match("^(.-)[^/]*$") .. "libraries/" .. name
 local bytes = filesystem.read(shipped)
 if not bytes then
   local message = "hiscore has no library for %s with %s (%s is not in the game). On a desktop, "

@@ -97,6 +97,43 @@ describe("the folder for a LÖVE game", function()
     assert.equal("12", run { "love", packed })
   end)
 
+  for what, flag in pairs { ["with"] = "-bg", ["without"] = "-b" } do
+    it("loads as bytecode " .. what .. " the path that it was compiled from", function()
+      shell.check(("cd %s && mkdir lib && mv hiscore lib"):format(shell.quote(source)))
+      local loader = shell.quote(source .. "/lib/hiscore/init.lua")
+      shell.check(("env -u LUA_PATH luajit %s %s %s"):format(flag, loader, loader))
+      files.remove(packed)
+      pack('love.filesystem.setRequirePath("?.lua;lib/?/init.lua")' .. PLAY)
+      assert.equal("1", run { "love", packed })
+      pack 'io.write((require("lib.hiscore").new():submit("Ann", 1)))'
+      assert.equal("1", run { "love", packed })
+    end)
+  end
+
+  it("loads when it is run as a file, without a module's name", function()
+    pack 'io.write((love.filesystem.load("hiscore/init.lua")().new():submit("Ann", 1)))'
+    assert.equal("1", run { "love", packed })
+  end)
+
+  it("loads again from the same copy when the game restarts itself", function()
+    pack(PLAY .. [[
+      if #board < 3 then
+        function love.run() return function() return "restart" end end
+        return
+      end
+    ]])
+    assert.equal("123", run { "love", packed })
+    assert.equal(1, #files.list(copies))
+  end)
+
+  it("is not needed by a game that ships the library beside its .love, as with 0.1.0", function()
+    files.write(scratch.path .. "/hiscore.so", files.read(source .. LIBRARY))
+    files.remove(source .. "/hiscore")
+    files.remove(packed)
+    pack('package.cpath = love.filesystem.getSourceBaseDirectory() .. "/?.so"' .. PLAY)
+    assert.equal("1", run { "love", packed })
+  end)
+
   it("has every module that a game can use, and none for a database", function()
     pack [[
       local names = "arcade directory entry menu online online.love periodic survey"
