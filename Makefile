@@ -140,6 +140,7 @@ $(FAULTS): spec/c/faults.c Makefile | $(AFTER_SETUP)
 	@$(CC) $(BASE_CFLAGS) -O1 -fPIC -shared -o $@ $< -ldl
 
 amalgam: | $(AFTER_SETUP)
+	@command -v $(LUA) >/dev/null || { echo '$(LUA) is needed: run "make setup".' >&2; exit 1; }
 	@mkdir -p build
 	@$(LUA) tools/amalgam.lua $(sort $(filter-out csrc/sqlite/%,$(SOURCES))) > build/hiscore.c.tmp
 	@mv build/hiscore.c.tmp build/hiscore.c
