@@ -433,7 +433,7 @@ function Client:read()
       listing.rows, listing.me, listing.problem = body.rows, body.me, nil
     elseif reply.is_final then -- of this query alone, so the others go on
       listing.problem = reply.message
-    elseif reply.status == 414 then -- likewise, though it has no code
+    elseif reply.status == 414 then -- likewise, from a proxy
       listing.problem = "the query is too long"
     else
       -- A queued job finds out for itself, and an erasure that was cut short needs the token.
@@ -529,6 +529,9 @@ function Client:rows(board, query)
   end
   table.sort(parameters)
   local path = "/v1/boards/" .. escape(board) .. "/scores?" .. table.concat(parameters, "&")
+  if #path > MOST_BYTES then -- The server would hang up on it, which looks like an outage.
+    return {}, "loading", nil, "the query is too long"
+  end
 
   if not self.listings[path] then
     local count, oldest = 0, nil

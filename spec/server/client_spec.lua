@@ -646,6 +646,18 @@ describe("hiscore.online", function()
       assert.equal("fresh", (select(2, game.client:rows("arcade"))))
       local _, _, _, problem = game.client:rows("arcade", { among = friends })
       assert.equal("the query is too long", problem)
+      assert.equal(1, #game.requests)
+    end)
+
+    it("tell of a query that is too long for a proxy", function()
+      game.restart {
+        request = function(_, done)
+          done(414, "<html>")
+        end,
+      }
+      game.client:rows("arcade")
+      wait(1)
+      assert.equal("the query is too long", (select(4, game.client:rows("arcade"))))
     end)
 
     it("ignore a captive portal", function()
