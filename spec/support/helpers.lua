@@ -51,15 +51,7 @@ function helpers.invalid(word, ...)
   helpers.fails("invalid", word, ...)
 end
 
-function helpers.merged(first, second)
-  local result = {}
-  for _, source in ipairs({ first, second }) do
-    for key, value in pairs(source) do
-      result[key] = value
-    end
-  end
-  return result
-end
+helpers.merged = require("hiscore.tables").merged
 
 function helpers.board_of(options, rows)
   local board = require("hiscore").new(options)
