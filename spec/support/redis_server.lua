@@ -1,10 +1,13 @@
--- Redis or Valkey servers of our own, on free loopback ports. They keep nothing on disk.
+-- Redis or Valkey servers of our own, on free loopback ports. Each has an append-only file, as
+-- `sync` demands, which it never flushes, and which goes when the server is stopped.
 local Connection = require "hiscore.stores.redis.connection"
 local files = require "spec.support.files"
 local shell = require "spec.support.shell"
 local socket = require "socket"
 
 local HOST, PATIENCE, SLOTS = "127.0.0.1", 30, 16384
+local UNFLUSHED_LOG =
+  { "--appendonly", "yes", "--appendfsync", "no", "--auto-aof-rewrite-percentage", "0" }
 
 local redis_server = {}
 
@@ -96,8 +99,10 @@ function redis_server.start(options)
   local folder, port = files.scratch(), options.port or redis_server.free_port()
   local program = options.program or "redis-server"
   local words = { program, "--bind", HOST, "--port", port, "--dir", folder, "--save", "" }
-  for _, word in ipairs(options.arguments or {}) do
-    words[#words + 1] = word
+  for _, arguments in ipairs { UNFLUSHED_LOG, options.arguments or {} } do
+    for _, word in ipairs(arguments) do
+      words[#words + 1] = word
+    end
   end
   return launch(words, port, folder, options.login)
 end
