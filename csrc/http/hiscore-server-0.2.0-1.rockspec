@@ -42,6 +42,7 @@ build = {
     ["hiscore.server.commands.serve"] = "lua/hiscore/server/commands/serve.lua",
     ["hiscore.server.commands.unban"] = "lua/hiscore/server/commands/unban.lua",
     ["hiscore.server.config"] = "lua/hiscore/server/config.lua",
+    ["hiscore.server.game"] = "lua/hiscore/server/game.lua",
     ["hiscore.server.handle"] = "lua/hiscore/server/handle.lua",
     ["hiscore.server.held"] = "lua/hiscore/server/held.lua",
     ["hiscore.server.input"] = "lua/hiscore/server/input.lua",

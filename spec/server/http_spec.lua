@@ -181,7 +181,7 @@ describe("a server", function()
     local server = start 'tls = { certificate = "cert.pem", key = "key.pem" }'
     assert.matches("^https://", server.url)
     local fetch = "curl -sS --noproxy '*' --cacert %s/cert.pem %s/healthz"
-    assert.equal('{"status":"ok"}', shell.check(fetch:format(folder, server.url)))
+    assert.matches('"status":"ok"}', shell.check(fetch:format(folder, server.url)))
   end)
 end)
 

@@ -107,7 +107,7 @@ describe("docs/openapi.json", function()
   it("describes what each route takes and answers, and no property that is never there", function()
     local server = servers.start {
       config = [[return { boards = { laps = {
-        every = { "day" }, order = { "time" }, groups = { "country" },
+        every = { "day" }, keep = "last", order = { "time" }, groups = { "country" },
         columns = { { "time", type = "duration" }, { "country", type = "string" } },
       } } }]],
     }
@@ -137,7 +137,11 @@ describe("docs/openapi.json", function()
     end
     words.id = player.id
     submit(200, player.token, {})
-    local late = submit(200, servers.ADMIN, { player = player.id, played_at = 86400 })
+    local late = submit(
+      200,
+      servers.ADMIN,
+      { player = player.id, played_at = 86400, first_sent_at = os.time() }
+    )
     assert.is_false(late.periods.day.rank)
     submit(422, player.token, { played_at = os.time() + 3600 })
     call("GET /v1/boards/{name}/scores", 200, own, "?around=me&group=country:NZ")
@@ -150,6 +154,7 @@ describe("docs/openapi.json", function()
     local change = { token = servers.ADMIN, body = { name = "moth", banned = true } }
     call("PATCH /v1/players/{id}", 200, change)
     call("DELETE /v1/players/{id}", 200, admin)
+    call("GET /v1/players/{id}", 401, own)
 
     for name, operation in pairs(operations) do
       if name ~= "GET /" then -- which passes over any parameter

@@ -114,7 +114,7 @@ on_each_store("submitting", function(start, servers)
     says('"day"; it has none', "404 not_found", "GET", "/v1/boards/laps/scores?period=day")
     says('"group", "period"', "400 bad_request", "GET", ARCADE .. "?limit=3")
     says(
-      'takes "played_at", "player", "values"',
+      'takes "first_sent_at", "played_at", "player", "values"',
       "400 bad_request",
       "POST",
       ARCADE,
@@ -229,7 +229,7 @@ on_each_store("reading", function(start)
 
   it("gives an empty board as an empty list, with its period", function()
     local server = start()
-    assert.equal('{"total":0,"rows":[]}\n', select(4, server.request("GET", ARCADE)))
+    assert.matches(',"total":0,"rows":%[%]}\n$', select(4, server.request("GET", ARCADE)))
     local period = server.ok("GET", ARCADE .. "?period=day").period
     assert.same({ day_of(period.starts), 86400 }, { period.key, period.ends - period.starts })
     assert.is_true(period.starts <= os.time())

@@ -41,7 +41,7 @@ end
 
 return function()
   local running, count, folder = {}, 0, nil
-  local servers = { ADMIN = "the-admin-token", wait_for = wait_for }
+  local servers = { ADMIN = "the-admin-token-of-32-characters", wait_for = wait_for }
 
   function servers.folder()
     folder = folder or files.scratch()
@@ -114,19 +114,28 @@ return function()
       return request(server, ...)
     end
 
+    -- Takes out the members that every reply has.
+    local function unstamped(reply)
+      if type(reply) == "table" then
+        busted.assert.is_number(reply.now)
+        reply.store, reply.now = nil, nil
+      end
+      return reply
+    end
+
     -- Returns { id, name, token }.
     function server.register(name)
       local status, player = server.request("POST", "/v1/players", { body = { name = name } })
       busted.assert.equal(201, status, dkjson.encode(player))
-      return player
+      return unstamped(player)
     end
 
-    -- Returns the reply's body, which must come with 200.
+    -- Returns the reply's body, which must come with 200, without `store` and `now`.
     function server.ok(method, path, token, body, headers)
       local status, reply, _, text =
         server.request(method, path, { token = token, body = body, headers = headers })
       busted.assert.equal(200, status, text)
-      return reply
+      return unstamped(reply)
     end
 
     -- `expected` is such as "404 not_found". Returns the reply's body and headers.

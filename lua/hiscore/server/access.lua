@@ -36,6 +36,16 @@ function access.token(request)
   return header and (header:match("^[Bb][Ee][Aa][Rr][Ee][Rr] +(%S+) *$") or "")
 end
 
+---Refuses a token that is no player's.
+---@param request hiscore.server.Request
+---@param id? string the one in the token
+---@return any # never
+function access.refuse_token(request, id)
+  local refused = refusal.new("unauthorized", "the token is not known")
+  refused.cause = id and request.app.game:is_erased(id) and "erased" or nil
+  error(refused)
+end
+
 ---The player whose token came with the request; nil for the admin, or if none came.
 ---@param request hiscore.server.Request
 ---@param may_be_leaving? boolean so that a deletion which was cut short can be repeated
@@ -47,13 +57,14 @@ function access.player(request, may_be_leaving)
     refusal.raise("unauthorized", NEEDS_HEADER)
   end
   local id, secret = request.token:match("^([^.]*)%.(.*)$")
-  local player = id and Players.is_id(id) and request.app.players:get(id)
+  id = id and Players.is_id(id) and id or nil
+  local player = id and request.app.players:get(id)
   if
     not player
     or player.secret ~= secrets.hash(secret)
     or (player.banned == Players.LEAVING and not may_be_leaving)
   then
-    return refusal.raise("unauthorized", "the token is not known")
+    return access.refuse_token(request, id)
   end
   return player
 end

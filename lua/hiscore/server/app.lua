@@ -1,5 +1,6 @@
 -- What a running server holds: its store, boards, players and rates.
 local Board = require "hiscore.server.board"
+local Game = require "hiscore.server.game"
 local Held = require "hiscore.server.held"
 local Players = require "hiscore.server.players"
 local failure = require "hiscore.cli.failure"
@@ -17,6 +18,7 @@ local STORE_TIMEOUT = 2
 ---@field config hiscore.server.Config
 ---@field boards hiscore.server.Board[]
 ---@field players hiscore.server.Players
+---@field game hiscore.server.Game
 ---@field admin_hash? string
 ---@field count_request fun(network: string, now: integer)
 ---@field count_write fun(id: string, now: integer)
@@ -25,6 +27,8 @@ local STORE_TIMEOUT = 2
 ---@field private held hiscore.server.Held
 ---@field private is_remote boolean
 ---@field private timed_out_at number
+---@field private known_id? string
+---@field private id_read_at? integer
 local App = {}
 App.__index = App
 
@@ -70,7 +74,31 @@ function App.open(config, admin_token)
       '%s has scores but no board "_players"; restore it from a backup',
       location.name
     )
+  self.game = Game.new(store, self.players)
+  self.game:store_id()
   return self
+end
+
+---@param is_fresh boolean or else it may be a second old
+---@return string? # nil if the store cannot be read
+function App:store_id(is_fresh)
+  local now = os.time()
+  if self:is_resting(now, "GET") then
+    return nil
+  elseif is_fresh or now ~= self.id_read_at then
+    local is_read, id = pcall(self.game.store_id, self.game)
+    self.known_id, self.id_read_at = is_read and id or nil, is_read and now or nil
+    self:note_failure(now)
+  end
+  return self.known_id
+end
+
+---Whether the order in which a board gets its scores changes its rows.
+---@param name? string
+---@return boolean
+function App:is_ordered(name)
+  local board = self.by_name[name]
+  return board ~= nil and board.config.options.keep == "last"
 end
 
 ---@param name string

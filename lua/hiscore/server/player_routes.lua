@@ -105,6 +105,9 @@ function routes.delete(request, id)
     access.refuse_if_banned(caller) -- or deleting the player would end the ban
     request.app.count_write(id, request.now)
   end
+  if players:get(id) then
+    request.app.game:note_erased(id)
+  end
   players:change(id, { banned = Players.LEAVING })
   request.app:remove_rows(id)
   players:remove(id)

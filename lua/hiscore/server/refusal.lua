@@ -5,7 +5,9 @@ local refusal = {}
 ---@field status integer
 ---@field code string
 ---@field message string for the client, so it says nothing of the server's machine
----@field now? integer
+---@field cause? string a finer reason, since shipped games retry for ever on a code that is new
+---@field ordered? true
+---@field note? string for the log
 ---@field headers? table<string, string>
 
 refusal.STATUSES = {
@@ -83,7 +85,9 @@ function refusal.ask(name, check, ...)
   end
   local has_run, is_accepted, reason = pcall(check, ...)
   if not has_run then
-    error(("%s failed: %s"):format(name, tostring(is_accepted)), 0)
+    local refused = refusal.new("unavailable", "the server could not check that; try again later")
+    refused.cause, refused.note = "check_failed", name .. " failed: " .. tostring(is_accepted)
+    error(refused)
   elseif not is_accepted then
     refusal.raise("refused", "%s", type(reason) == "string" and reason or "the game refuses that")
   end

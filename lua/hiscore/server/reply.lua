@@ -72,8 +72,22 @@ function reply.refusal(refused)
   local headers = headers_with(refused.headers or {})
   headers["Access-Control-Expose-Headers"] = "Retry-After"
   headers["WWW-Authenticate"] = refused.status == 401 and "Bearer" or nil
-  local body = reply.object("error", refused.message, "code", refused.code, "now", refused.now)
-  return refused.status, headers, body .. "\n"
+  -- stylua: ignore
+  return refused.status, headers, reply.object(
+    "error", refused.message,
+    "code", refused.code,
+    "cause", refused.cause,
+    "ordered", refused.ordered
+  ) .. "\n"
+end
+
+---Adds the members that every JSON reply has.
+---@param body string an object with a member
+---@param store_id? string
+---@param now integer
+---@return string
+function reply.stamped(body, store_id, now)
+  return reply.object("store", store_id, "now", now):sub(1, -2) .. "," .. body:sub(2)
 end
 
 ---@param methods string

@@ -17,6 +17,7 @@ local UNAVAILABLE = "the server cannot answer now; try again later"
 ---@field token? string
 ---@field is_admin boolean
 ---@field is_page? boolean
+---@field is_ordered? boolean
 ---@field parameters table<string, string>
 
 local patterns = {}
@@ -52,6 +53,7 @@ local function dispatch(request)
   local app, route, first, second = request.app, find_route(request.path)
   local method = request.method == "HEAD" and "GET" or request.method
   request.is_page = route and route.is_page
+  request.is_ordered = method == "POST" and app:is_ordered(first)
   access.follow_proxies(request, app.config.proxies)
   request.token = access.token(request)
   request.is_admin = app.admin_hash ~= nil
@@ -83,6 +85,20 @@ local function dispatch(request)
   return route.methods[method](request, first, second)
 end
 
+---@param request hiscore.server.Request
+---@param raised any
+---@return string note, integer status, table<string, string> headers, string body
+local function refuse(request, raised)
+  local refused = raised
+  if type(raised) ~= "table" or not raised.code then
+    request.app:note_failure(request.now)
+    refused = refusal.new("unavailable", UNAVAILABLE)
+    refused.note = tostring(raised)
+  end
+  refused.ordered = request.is_ordered or nil
+  return refused.note or refused.code, (request.is_page and pages.refusal or reply.refusal)(refused)
+end
+
 local stamp, stamped_at
 
 ---The query is left out, and anything in the path that is as long as a secret.
@@ -108,14 +124,15 @@ return function(app)
     local has_run, status, headers, body = pcall(dispatch, request)
     local note
     if not has_run then
-      local refused = status --[[@as any]]
-      if type(refused) == "table" and refused.code then
-        note = refused.code
-      else
-        app:note_failure(request.now)
-        refused, note = refusal.new("unavailable", UNAVAILABLE), tostring(refused)
+      note, status, headers, body = refuse(request, status)
+    end
+    if not request.is_page and body ~= "" then
+      -- A game files its tokens by this id, so it must be exact where one is given or refused.
+      local store_id = app:store_id(status == 201 or status == 401 or status == 503)
+      if status == 401 and not store_id then
+        note, status, headers, body = refuse(request, "the store's id cannot be read")
       end
-      status, headers, body = (request.is_page and pages.refusal or reply.refusal)(refused)
+      body = reply.stamped(body, store_id, os.time())
     end
     log(request, status, note)
     return status, headers, body

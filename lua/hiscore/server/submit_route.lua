@@ -8,7 +8,8 @@ local refusal = require "hiscore.server.refusal"
 local reply = require "hiscore.server.reply"
 local secrets = require "hiscore.server.secrets"
 
-local FIELDS = { values = "object", played_at = "number", player = "string" }
+local FIELDS =
+  { values = "object", played_at = "number", first_sent_at = "number", player = "string" }
 local JSON_TYPES = { string = "string", integer = "number or string", time = "number or string" }
 
 ---@class hiscore.server.Form
@@ -45,20 +46,18 @@ local forms = setmetatable({}, {
 
 ---@param request hiscore.server.Request
 ---@param board hiscore.server.Board
----@param played_at? number
----@return integer
-local function checked_time(request, board, played_at)
+---@param body table
+---@return integer played_at
+local function checked_time(request, board, body)
   local now, rules = request.now, board.config
-  if not played_at then
-    return now
-  elseif played_at < 0 then
-    refusal.raise("invalid", "played_at is a Unix time in seconds")
+  local played_at = body.played_at or now
+  local first_sent_at = body.first_sent_at or played_at
+  if played_at < 0 or first_sent_at < 0 then
+    refusal.raise("invalid", "played_at and first_sent_at are Unix times in seconds")
   elseif played_at > now + config.MOST_SECONDS_AHEAD then
-    local refused = refusal.new("clock", "played_at is ahead of the server's clock")
-    refused.now = now
-    error(refused)
-  elseif now - played_at > rules.remember and rules.options.keep ~= "best" then
-    refusal.raise("expired", "played_at is too long ago to tell whether the score has counted")
+    refusal.raise("clock", "played_at is ahead of the server's clock")
+  elseif now - first_sent_at > rules.remember and rules.options.keep ~= "best" then
+    refusal.raise("expired", "the score is too old to tell whether it has counted")
   end
   return math.floor(played_at)
 end
@@ -120,10 +119,8 @@ local function expect_active(request, board, id, player)
   end
   board:remove(id)
   access.refuse_if_banned(player or {})
-  return refusal.raise(
-    request.is_admin and "not_found" or "unauthorized",
-    "there is no such player"
-  )
+  return request.is_admin and refusal.raise("not_found", "there is no such player")
+    or access.refuse_token(request, id)
 end
 
 ---@param request hiscore.server.Request
@@ -177,8 +174,7 @@ return function(request, name)
   end
   local id = caller and caller.player or named_player(request, body)
   local player = caller or expect_active(request, board, id, app.players:get(id))
-  local token, played_at =
-    token_for(request, body, id), checked_time(request, board, body.played_at)
+  local token, played_at = token_for(request, body, id), checked_time(request, board, body)
   check_values(request, board, body.values, player, played_at)
 
   local result, periods = board:submit(body.values, token, played_at, request.now)
