@@ -19,7 +19,11 @@ end
 
 io.write '-- Generated from the files in scripts/ by "make redis-scripts".\n'
 io.write "-- luacheck: no max line length\nreturn {\n"
-for _, name in ipairs { "ask", "claim", "define", "quick", "read", "submit", "write" } do
-  io.write("  ", name, " = [==[", joined(name), "]==],\n")
+local guard = ("local refusal = (function()%send)() if refusal then return refusal end"):format(
+  joined("durability")
+)
+for _, name in ipairs { "ask", "check", "claim", "define", "quick", "read", "submit", "write" } do
+  local only_reads = name == "ask" or name == "read"
+  io.write("  ", name, " = [==[", only_reads and "" or guard, joined(name), "]==],\n")
 end
 io.write "}\n"

@@ -23,9 +23,10 @@ local redis = {}
 ---@field tls? boolean|hiscore.redis.Tls
 ---@field prefix? string
 ---@field timeout? number
+---@field sync? boolean false lets a server that could lose writes take them
 
-local DEFAULTS = { host = "127.0.0.1", port = 6379, prefix = "hiscore:" }
-DEFAULTS.timeout = database_store.DEFAULTS.timeout
+local DEFAULTS =
+  tables.merged(database_store.DEFAULTS, { host = "127.0.0.1", port = 6379, prefix = "hiscore:" })
 local TYPES = {
   call = "function",
   host = "string",
@@ -36,6 +37,7 @@ local TYPES = {
   tls = "table",
   prefix = "string",
   timeout = "number",
+  sync = "boolean",
 }
 local TLS_TYPES = {
   cafile = "string",
@@ -45,7 +47,7 @@ local TLS_TYPES = {
   server_name = "string",
 }
 local RANGES = { port = { 1, 65535 }, db = { 0, 2 ^ 31 - 1 } }
-local WITH_CALL = { call = true, prefix = true, timeout = true }
+local WITH_CALL = { call = true, prefix = true, timeout = true, sync = true }
 
 ---Names only the type of a wrong value, which may be a password.
 ---@param options table
@@ -111,14 +113,14 @@ function redis.connect(options)
   local settings = tables.merged(DEFAULTS, options)
   local server
   if settings.call then
-    server = Server.new(Server.client_over(settings.call))
+    server = Server.new(Server.client_over(settings.call), settings.sync)
   else
     if not pcall(require, "socket") then
       error("hiscore.redis needs LuaSocket, or the option 'call'", 2)
     elseif settings.tls and not pcall(require, "ssl") then
       error("option 'tls' needs LuaSec", 2)
     end
-    server = Server.new(require("hiscore.stores.redis.client").new(settings))
+    server = Server.new(require("hiscore.stores.redis.client").new(settings), settings.sync)
     local reply, message, code, word = server:command(settings.prefix, { "PING" }, false)
     -- A server that cannot save refuses PING as it does writes, but it still serves reads.
     if not reply and word ~= "MISCONF" then
@@ -127,7 +129,7 @@ function redis.connect(options)
     end
   end
   local catalogue = Catalogue.new(server, settings.prefix)
-  return (database_store.new(catalogue, { timeout = settings.timeout }))
+  return (database_store.new(catalogue, { timeout = settings.timeout, sync = settings.sync }))
 end
 
 return redis

@@ -1,7 +1,8 @@
 -- redis[s]://[[USER]:PASSWORD@]HOST[:PORT][/DB][?NAME=VALUE&...]. No message holds any part of it.
 local failure = require "hiscore.cli.failure"
 
-local TLS_PARAMETERS = { cafile = true, certificate = true, key = true }
+local TLS_PARAMETERS =
+  { cafile = true, capath = true, server_name = true, certificate = true, key = true }
 
 ---@param text string
 ---@return hiscore.redis.Options
@@ -32,10 +33,15 @@ return function(text)
   for name, value in query:gmatch("([^&=]+)=?([^&]*)") do
     if name == "prefix" then
       options.prefix = url.unescape(value)
+    elseif name == "sync" and (value == "true" or value == "false") then
+      options.sync = value == "true"
     elseif TLS_PARAMETERS[name] and options.tls then
       options.tls[name] = url.unescape(value)
     else
-      failure.misuse("a Redis URL takes prefix, and with rediss:// cafile, certificate and key")
+      failure.misuse(
+        "a Redis URL takes prefix and sync=false, and with rediss:// cafile, capath, "
+          .. "certificate, key and server_name"
+      )
     end
   end
   return options

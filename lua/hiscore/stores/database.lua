@@ -3,6 +3,7 @@ local copy = require "hiscore.stores.copy"
 local definitions = require "hiscore.stores.definitions"
 local hiscore = require "hiscore"
 local probe = require "hiscore.stores.probe"
+local tables = require "hiscore.tables"
 
 local internal = hiscore._internal.stores
 
@@ -78,11 +79,12 @@ end
 ---no such board. A message without a code is a mistake of the caller's.
 ---@param catalogue hiscore.Catalogue
 ---@param name string
+---@param settings table `timeout` and `sync`, for the definition
 ---@param settle fun(text: string?, id: any): hiscore.Definition?, string?, string?
 ---@return any id
 ---@return any definition_or_message
 ---@return any is_new_or_code
-local function store_definition(catalogue, name, settle)
+local function store_definition(catalogue, name, settings, settle)
   while true do
     local id, text, failure = catalogue:find(name)
     if id == nil then
@@ -91,7 +93,9 @@ local function store_definition(catalogue, name, settle)
     local definition, message, code = settle(text, id)
     if not definition then
       return nil, message, code
-    elseif definition.text ~= text then
+    end
+    definition.options = tables.merged(definition.options, settings)
+    if definition.text ~= text then
       -- This gives false if another process has changed the options since `find`.
       id, message, code = catalogue:define(name, text, definition)
     end
@@ -121,12 +125,13 @@ function Store:board(name, options)
     return nil, problem, kind
   end
   local given, catalogue, starters = options or {}, self.catalogue, nil
-  local id, definition, is_new = store_definition(catalogue, clean, function(text, stored_id)
+  local settings = tables.merged(self.defaults, { timeout = given.timeout, sync = given.sync })
+  local id, definition, is_new = store_definition(catalogue, clean, settings, function(text, old_id)
     if not text and given.create == false then
       return not_found(clean)
     end
     local settled, message, code = definitions.settle(clean, text, wanted, names_shape)
-    if code == "schema" and is_empty(catalogue, clean, stored_id, text, self.defaults) then
+    if code == "schema" and is_empty(catalogue, clean, old_id, text, self.defaults) then
       local advice = "%s. The board is empty, as when a reader opened it first without options:"
         .. " drop it with store:drop(%q), then open it again"
       message = advice:format(message, clean)
@@ -138,12 +143,6 @@ function Store:board(name, options)
   end)
   if not id then
     return nil, is_new and definition or error(definition, 2), is_new
-  end
-  for option in pairs(database_store.DEFAULTS) do
-    definition.options[option] = given[option]
-    if given[option] == nil then
-      definition.options[option] = self.defaults[option]
-    end
   end
   local board, message, code = catalogue:attach(clean, id, definition)
   if board and is_new and starters then
@@ -173,7 +172,7 @@ function Store:alter(name, options)
   if not clean then
     return nil, problem, kind
   end
-  local id, message, code = store_definition(self.catalogue, clean, function(text)
+  local id, message, code = store_definition(self.catalogue, clean, self.defaults, function(text)
     if not text then
       return not_found(clean)
     end

@@ -22,7 +22,7 @@ end
 
 ---@return bench.Peer
 return function()
-  local server = redis_server.start()
+  local server = redis_server.start { arguments = { "--appendonly", "no" } }
   local connection, message = socket.connect("127.0.0.1", server.port)
   if not connection then
     server.stop()

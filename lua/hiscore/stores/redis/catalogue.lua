@@ -83,11 +83,14 @@ function Catalogue:store_options(name, seen, definition, state)
   local arguments = layout.preamble(definition, "")
   arguments[7], arguments[9] = seen or "", state
   arguments[8] = ("%d"):format(definition.options.capacity or 0)
-  return self.server:run("define", self:key_of(name), arguments)
+  return self.server:run("define", self:key_of(name), arguments, nil, definition.options.sync)
 end
 
 function Catalogue:define(name, seen, definition)
-  local reply, message, code = self:on_names("SADD", name)
+  local reply, message, code = self.server:check(self.prefix .. "names", definition.options.sync)
+  if reply then
+    reply, message, code = self:on_names("SADD", name)
+  end
   if reply then
     local state = definition.upgrades and "open" or ""
     reply, message, code = self:store_options(name, seen, definition, state)
@@ -108,7 +111,10 @@ function Catalogue:drop(name)
     return found, message, code
   end
   local key = self:key_of(name)
-  local removed, reason, kind = self.server:command(key, { "UNLINK", key }, true)
+  local removed, reason, kind = self.server:check(key)
+  if removed then
+    removed, reason, kind = self.server:command(key, { "UNLINK", key }, true)
+  end
   if removed and self:on_names("SREM", name) and self:exists(name) ~= false then
     self:on_names("SADD", name) -- another process has made it again
   end

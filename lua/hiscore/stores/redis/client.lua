@@ -75,7 +75,7 @@ end
 
 ---One attempt on one node. Returns as `Connection:call` does.
 ---@param address string
----@param command string[]
+---@param command table with `must_last`, its last word is for scripts/durability.lua
 ---@param writes boolean
 ---@param asking boolean
 ---@param deadline number
@@ -103,11 +103,17 @@ function Client:attempt(address, command, writes, asking, deadline)
   if asking then
     reply, problem = connection:call({ "ASKING" }, deadline)
   end
+  if command.must_last and not connection.was_durable then -- it may be a new server
+    command[#command] = "check"
+  end
   if reply then
     -- Held back meanwhile: after an interrupt, this reply would be read as the next one's.
     self.connections[address] = nil
     reply, problem, sent = connection:call(command, deadline)
     self.connections[address] = connection
+    if command.must_last then
+      connection.was_durable = reply and true
+    end
   end
   -- After a failover, the name of a server that is now read-only may lead to another.
   if reply == nil or (reply == false and tostring(problem):find("READONLY", 1, true)) then

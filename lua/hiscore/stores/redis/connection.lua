@@ -22,6 +22,7 @@ end
 ---@class hiscore.redis.Connection
 ---@field private socket any
 ---@field private deadline number
+---@field was_durable? boolean whether its server has taken the last write with `sync`
 local Connection = {}
 Connection.__index = Connection
 

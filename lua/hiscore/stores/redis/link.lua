@@ -21,6 +21,7 @@ local internal = hiscore._internal.redis
 ---@field uniqueness string `keep` if a player has only one row, or else ""
 ---@field remember number
 ---@field timeout number
+---@field sync? boolean
 ---@field closed? boolean
 local Link = {}
 Link.__index = Link
@@ -61,6 +62,7 @@ function Link.new(server, key, meta, definition)
     source = "",
     uniqueness = options.keep == "all" and "" or options.keep,
     timeout = options.timeout,
+    sync = options.sync,
   }, Link)
   adopt(link, definition, meta:match("^%S+ (%S+)"))
   return link
@@ -147,7 +149,7 @@ function Link:try(script, ...)
   local start = self.preamble
   local scope = (script == "read" or script == "ask") and self.source or start[6]
   local arguments = { start[1], start[2], start[3], start[4], start[5], scope, ... }
-  local reply, message, code = self.server:run(script, self.key, arguments, self.timeout)
+  local reply, message, code = self.server:run(script, self.key, arguments, self.timeout, self.sync)
   if not reply then
     return nil, message, code
   end

@@ -12,6 +12,7 @@ local CODES = {
   MISCONF = "io",
   NOREPLICAS = "io",
   NOSCRIPT = "io",
+  NOTDURABLE = "io", -- from scripts/durability.lua
   WRONGTYPE = "schema",
   NOAUTH = "network",
   WRONGPASS = "network",
@@ -29,6 +30,9 @@ local COUNTING = { EXISTS = true, SADD = true, SREM = true, UNLINK = true }
 
 ---@class hiscore.redis.Server
 ---@field private client { call: function, close: function }
+---@field private sync boolean the store's, for calls that have none of their own
+---@field private checked table<string, boolean> keys whose node passed in that second
+---@field private checked_at? integer
 local Server = {}
 Server.__index = Server
 
@@ -85,9 +89,10 @@ function Server.client_over(call)
 end
 
 ---@param client { call: function, close: function }
+---@param sync boolean
 ---@return hiscore.redis.Server
-function Server.new(client)
-  return setmetatable({ client = client }, Server)
+function Server.new(client, sync)
+  return setmetatable({ client = client, sync = sync, checked = {} }, Server)
 end
 
 ---@param key string
@@ -102,7 +107,9 @@ function Server:command(key, command, writes, timeout)
   local reply, problem, sent = self.client:call(key, command, writes, timeout)
   if reply then
     return reply
-  elseif writes and sent and not (reply == false and is_refusal(problem)) then
+  end
+  self.checked_at = nil -- the next write may reach another server
+  if writes and sent and not (reply == false and is_refusal(problem)) then
     return nil, "Redis: " .. problem .. "; the write may or may not be stored", "uncertain"
   elseif reply == false then
     local word = error_word(problem)
@@ -111,14 +118,17 @@ function Server:command(key, command, writes, timeout)
   return nil, "Redis: " .. problem, "network"
 end
 
----@param name "read"|"ask"|"quick"|"submit"|"write"|"define"|"claim"
+---With `sync`, a write has its script check the server's settings. That takes the server about as
+---long as a submit, so it is done once a second for each key, and after any failure.
+---@param name "read"|"ask"|"quick"|"submit"|"write"|"define"|"claim"|"check"
 ---@param key string
 ---@param arguments string[]
 ---@param timeout? number
+---@param sync? boolean
 ---@return any reply
 ---@return string? message
 ---@return string? code
-function Server:run(name, key, arguments, timeout)
+function Server:run(name, key, arguments, timeout, sync)
   if not digests[name] then
     -- With a key, unlike SCRIPT LOAD, so that any cluster client knows where to send it.
     local command = { "EVAL", "return redis.sha1hex(ARGV[1])", "1", key, scripts[name] }
@@ -131,13 +141,37 @@ function Server:run(name, key, arguments, timeout)
     digests[name] = digest
   end
   local command = { "EVALSHA", digests[name], "1", key, unpack(arguments) }
-  local writes = name ~= "read" and name ~= "ask" and #arguments > 0
+  local is_guarded = name ~= "read" and name ~= "ask"
+  local writes = is_guarded and #arguments > 0
+  local must_last = (writes or name == "check") and (sync or sync == nil and self.sync)
+  if must_last and self.checked_at ~= os.time() then
+    self.checked, self.checked_at = {}, os.time()
+  end
+  if is_guarded then
+    command[#command + 1] = must_last and not self.checked[key] and "check" or ""
+    command.must_last = must_last
+  end
   local reply, message, code, word = self:command(key, command, writes, timeout)
   if word == "NOSCRIPT" then
     command[1], command[2] = "EVAL", scripts[name]
+    command[#command] = must_last and "check" or command[#command]
     reply, message, code = self:command(key, command, writes, timeout)
   end
+  if reply and command.must_last and command[#command] == "check" then
+    self.checked[key] = true
+  end
   return reply, message, code
+end
+
+---Whether the node that has a key may take a write that is no script.
+---@param key string
+---@param sync? boolean
+---@return any, string?, string?
+function Server:check(key, sync)
+  if sync or sync == nil and self.sync then
+    return self:run("check", key, {}, nil, true)
+  end
+  return true
 end
 
 function Server:close()

@@ -85,7 +85,8 @@ local function submit_quickly(link, request, number)
   if token then
     arguments[9], arguments[10] = token, ("%.0f"):format(link.remember)
   end
-  local reply, message, code = link.server:run("quick", link.key, arguments, link.timeout)
+  local reply, message, code =
+    link.server:run("quick", link.key, arguments, link.timeout, link.sync)
   if type(reply) ~= "string" then
     return reply and false, type(reply) == "table" and reply[1] or message, code
   end

@@ -169,6 +169,7 @@ end
 
 function Writer:board(definition, is_sealed)
   local catalogue, name = self.catalogue, definition.name
+  definition.options.timeout, definition.options.sync = nil, nil -- the store's apply
   local done, message, code = self:end_board()
   if done then
     done, message, code = catalogue:exists(name)
@@ -187,7 +188,6 @@ function Writer:board(definition, is_sealed)
   elseif done[1] == "" then
     return nil, NOT_EMPTY, "invalid"
   end
-  definition.options.timeout = nil
   self.link = Link.new(catalogue.server, catalogue:key_of(name), done[1], definition)
   self.state = is_sealed and "sealed" or definition.upgrades and "open" or ""
   self.last_arrival = 0
