@@ -154,6 +154,35 @@ describe("the Redis client", function()
       assert.same({}, assert(connect("a.nodes.test")):names())
     end)
 
+    it("takes the name from a URL", function()
+      local url = "rediss://127.0.0.1:%d?server_name=scores.test&cafile=%s"
+      local options =
+        require("hiscore.cli.redis_url")(url:format(start("named").port, path("ca.pem")))
+      assert.same({}, assert(fixture.connect(nil, options)):names())
+    end)
+
+    it("refuses a server that speaks nothing later than TLS 1.1", function()
+      local server, tls = start("local"), { cafile = path("ca.pem") }
+      server.command(
+        "CONFIG",
+        "SET",
+        "tls-ciphers",
+        "DEFAULT:@SECLEVEL=0",
+        "tls-protocols",
+        "TLSv1 TLSv1.1"
+      )
+      -- OpenSSL's own settings would refuse it too, and hide what the client asks for.
+      files.write(
+        path("lax.cnf"),
+        "openssl_conf = a\n[a]\nssl_conf = b\n[b]\nsystem_default = c\n[c]\n"
+          .. "MinProtocol = TLSv1\nCipherString = DEFAULT:@SECLEVEL=0\n"
+      )
+      local code = "print(select(2, redis.connect { port = %d, tls = { cafile = %q } }))"
+      local output =
+        output_of(code:format(server.port, tls.cafile), { OPENSSL_CONF = path("lax.cnf") })
+      assert.matches("TLS: .*protocol", output)
+    end)
+
     it("says what a certificate with only a common name lacks", function()
       local server, tls = start("bare"), { cafile = path("ca.pem") }
       local lacks = "it has no subjectAltName, and needs one with "

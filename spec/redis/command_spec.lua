@@ -28,6 +28,14 @@ describe("the command on Redis", function()
       assert.equal(0, server.command("EXISTS", "hiscore:board:top"))
     end)
 
+    it("writes to a server without an append-only file only with sync=false", function()
+      server.command("CONFIG", "SET", "appendonly", "no")
+      local line = "submit --create --board top 'redis://127.0.0.1:%d%s' Ann 1"
+      command.refuses(1, "sync=false", line:format(server.port, ""))
+      command.refuses(2, "sync=false", line:format(server.port, "?sync=no"))
+      command.succeeds(line:format(server.port, "?sync=false"))
+    end)
+
     it("takes a prefix, and reports a board whose key was damaged", function()
       local url = ("'redis://127.0.0.1:%d?prefix=my%%3A'"):format(server.port)
       command.succeeds("import - --create --board top " .. url, "Ann,2\nBob,1\n")

@@ -32,6 +32,7 @@ for _, kind in ipairs { "redis", "valkey" } do
       server.stop()
       shell.check(("cd %s && cp backup.rdb data/dump.rdb"):format(shell.quote(folder)))
       start("--appendonly", "no")
+      server.command("CONFIG", "SET", "appendonly", "yes")
     end
 
     before_each(function()
@@ -60,7 +61,6 @@ for _, kind in ipairs { "redis", "valkey" } do
       assert.equal(3, dropped:score("Cy"))
       fixture.assert_failure("not_found", "dropped", later:submit("Ann", 1))
 
-      server.command("CONFIG", "SET", "appendonly", "yes")
       redis_server.wait_for("the new append-only file", function()
         local info = server.command("INFO", "persistence")
         return info:find("aof_rewrite_in_progress:0") and info:find("aof_rewrite_scheduled:0")

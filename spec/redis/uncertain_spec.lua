@@ -62,8 +62,8 @@ describe("a Redis write", function()
       local board = assert(store:board("b", { keep = "all" }))
       assert(board:submit("Ann", 1) and board:clear()) -- so that no command is for a script
       words, runs =
-        case, function(command, _, _, _, first)
-          return command == "UNLINK" or (command:find("^EVAL") and first)
+        case, function(command, _, _, _, _, second)
+          return command == "UNLINK" or (command:find("^EVAL") and second)
         end
       assert_failure("uncertain", case, board:submit("Ann", 1))
       assert_failure("uncertain", case, board:submit_all { { name = "Bob", score = 1 } })
