@@ -1,6 +1,7 @@
 /* Decodes a text, and reads it strictly or, if that fails, tolerantly. */
 #include "text/reader.h"
 
+#include "base/unicode.h"
 #include "text/compat/tolerant.h"
 #include "text/encoding.h"
 #include "text/strict.h"
@@ -87,14 +88,13 @@ static hs_status refuse_nuls(hs_sink *sink, hs_slice text) {
     return hs_sink_fail(sink, 1);
 }
 
-/* Takes a BOM off `bytes`. It outranks the option `encoding`, and only a text with neither is left
- * to a guess. */
+/* Takes a BOM off `bytes`. It outranks the option `encoding`. */
 static hs_encoding take_encoding(hs_slice *bytes, const hs_text_options *options) {
     return hs_take_prefix(bytes, HS_BOM)       ? HS_ENCODING_UTF8
            : hs_take_prefix(bytes, "\xFF\xFE") ? HS_ENCODING_UTF16LE
            : hs_take_prefix(bytes, "\xFE\xFF") ? HS_ENCODING_UTF16BE
            : options->encoding                 ? options->encoding
-                                               : hs_guess_encoding(*bytes);
+                                               : HS_ENCODING_UTF8;
 }
 
 hs_status hs_is_binary(const hs_buffer *content, const hs_text_options *options, bool *is_binary,
@@ -112,17 +112,36 @@ hs_status hs_is_binary(const hs_buffer *content, const hs_text_options *options,
     return status;
 }
 
-static hs_status read_bytes(hs_sink *sink, hs_slice bytes) {
+/* Nothing in the bytes tells one code page from another, so none is guessed. */
+static hs_status refuse_other_encodings(hs_sink *sink, hs_slice text) {
+    if (sink->options->on_error != HS_FAIL_ON_ERROR || sink->probing || hs_utf8_valid(text)) {
+        return HS_OK;
+    }
+    hs_cursor cursor = hs_cursor_over(text);
+    size_t line = cursor.line;
+    while (cursor.at < cursor.end && hs_utf8_valid(hs_scan_line(&cursor))) {
+        line = cursor.line;
+    }
+    hs_fail_encoding(sink->error);
+    return hs_sink_fail(sink, line);
+}
+
+/* Sets `text` to UTF-8 without a BOM, which borrows from `bytes` or from the empty `storage`. */
+static hs_status decode_text(hs_sink *sink, hs_slice bytes, hs_buffer *storage, hs_slice *text) {
     bytes = bytes.length ? bytes : hs_slice_of("");
-    size_t whole_length = bytes.length;
     hs_encoding encoding = take_encoding(&bytes, sink->options);
-    bool has_bom = encoding == HS_ENCODING_UTF8 && bytes.length < whole_length;
+    *text = hs_decode(bytes, encoding, storage);
+    hs_status status = storage->failed ? hs_fail_memory(sink->error) : refuse_nuls(sink, *text);
+    return status == HS_OK ? refuse_other_encodings(sink, *text) : status;
+}
+
+static hs_status read_bytes(hs_sink *sink, hs_slice bytes) {
     hs_buffer storage = {.heap = sink->board->heap};
-    hs_slice text = hs_decode(bytes, encoding, &storage);
-    bool is_transcoded = text.length != bytes.length || encoding == HS_ENCODING_UTF16LE ||
-                         encoding == HS_ENCODING_UTF16BE;
-    hs_status status = storage.failed ? hs_fail_memory(sink->error) : refuse_nuls(sink, text);
+    hs_slice text;
+    hs_status status = decode_text(sink, bytes, &storage, &text);
     if (status == HS_OK) {
+        bool has_bom = hs_starts_with(bytes, HS_BOM);
+        bool is_transcoded = !has_bom && text.bytes != bytes.bytes && !hs_slice_equal(text, bytes);
         status = read_decoded(sink, text, has_bom, is_transcoded);
     }
     hs_buffer_free(&storage);

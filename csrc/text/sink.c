@@ -28,6 +28,11 @@ static hs_status report_status(const hs_sink *sink) {
     return failed ? hs_fail_memory(sink->error) : HS_OK;
 }
 
+void hs_fail_encoding(hs_error *error) {
+    hs_fail(error, HS_PARSE, "the text is not valid UTF-8; save the file in that encoding");
+    hs_error_advise(error, HS_PARSE, ", or name its own, such as encoding = \"windows-1252\"");
+}
+
 hs_status hs_sink_fail(hs_sink *sink, size_t line) {
     if (sink->options->hides_advice) {
         hs_error_drop_advice(sink->error);
@@ -42,9 +47,7 @@ hs_status hs_sink_refuse(hs_sink *sink, hs_origin origin) {
         hs_error_drop_advice(sink->error);
         way_out = sink->way_out.for_user;
     } else if (!way_out) {
-        way_out = hs_utf8_valid(origin.text)
-                      ? "mend the line, or set on_error = \"skip\" to leave it out"
-                      : "mend the line, or name the file's encoding in option 'encoding'";
+        way_out = "mend the line, or set on_error = \"skip\" to leave it out";
     }
     if (way_out) {
         hs_fail(sink->error, HS_PARSE, "%s (%s)", sink->error->message, way_out);
@@ -56,7 +59,9 @@ hs_status hs_sink_reject(hs_sink *sink, hs_origin origin) {
     if (sink->strict || sink->probing) {
         return sink->strict ? HS_PARSE : HS_OK;
     }
-    if (sink->explain) {
+    if (!hs_utf8_valid(origin.text)) {
+        hs_fail_encoding(sink->error);
+    } else if (sink->explain) {
         sink->explain(sink->explain_context, origin);
     }
     if (sink->options->on_error == HS_FAIL_ON_ERROR) {

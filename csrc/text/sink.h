@@ -51,6 +51,9 @@ static inline hs_origin hs_origin_between(hs_cursor start, hs_cursor end) {
 /* Begins an attempt: empties the board and the report. */
 HS_INTERNAL void hs_sink_start(hs_sink *sink, hs_layout layout, bool lossy);
 
+/* Sets the reason why a line that is not UTF-8 cannot be read. */
+HS_INTERNAL void hs_fail_encoding(hs_error *error);
+
 /* Each of these returns HS_OK if reading may go on. */
 
 /* Submits a record: `fields[i]` goes to `columns[i]`, or nowhere if that is negative. A bad value

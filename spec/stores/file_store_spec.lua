@@ -107,7 +107,7 @@ describe("a board in a file", function()
     ["skipped lines"] = { ANN .. "bob\t1x\n", { on_error = "skip" } },
     ["shortened names"] = { "name\tscore\nannabel\t10\n", { name_length = 3 } },
     ["ignored columns"] = { "name\tscore\tlevel\nann\t10\t3\n" },
-    ["transcoded text"] = { "name\tscore\nZo\235\t40\n" },
+    ["transcoded text"] = { "name\tscore\nZo\235\t40\n", { encoding = "windows-1252" } },
   }) do
     it("keeps the original once, at the first write after loading " .. loss, function()
       files.write(path, case[1])

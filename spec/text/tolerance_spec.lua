@@ -37,7 +37,6 @@ describe("an ordinary file gives the same board as a clean one", function()
     ["a BOM"] = "\239\187\191name;score\nAnn Lee;1500\nZoë;12\n",
     ["UTF-16LE"] = "\255\254" .. utf16("Ann Lee\t1500\r\nZo\235\t12\r\n"),
     ["UTF-16BE"] = "\254\255" .. utf16("Ann Lee,1500\nZo\235,12\n", true),
-    ["Windows-1252"] = "Ann Lee,1500\nZo\235,12\n",
     ["blank and separator-only rows"] = '\n  \nAnn Lee,1500\n,,\n"",""\n \t\nZoë,12\n\n',
     ["runs of tabs"] = "Ann Lee\t\t1500\nZoë\t\t\t12\n",
     ["tabs on one line and spaces on another"] = "Ann Lee\t1500\nZoë      12\n",
@@ -221,6 +220,20 @@ describe("a broken file", function()
     assert_refused("ann\t10\nbob\t9\nPlayer 1\n", {}, "text:3:")
   end)
 
+  it("is refused in a code page that nobody named, wherever that shows", function()
+    for text, line in pairs {
+      ["\200\226\224\237,5\n"] = 1,
+      ["Ann,7\r\nZo\235,5\r\n"] = 2,
+      ["name,score,Gr\246\223e\nAnn,5,1\n"] = 1,
+      ["name,score,town\nAnn,5,K\246ln\n"] = 2,
+    } do
+      assert_refused(text, {}, "text:" .. line .. ":", "encoding = ")
+    end
+    local board, report = hiscore.parse("Ann,7\nZo\235,5\n", { on_error = "recover" })
+    assert.same({ 1, "Zo\235,5" }, { #board, report.skipped[1].text })
+    assert.matches("encoding = ", report.skipped[1].reason)
+  end)
+
   it("is not taken for Windows-1252 if it is damaged UTF-8", function()
     local text = "Zoë,40\nZo\235,30\n"
     assert_refused(text, {}, "text:2:", "encoding")
@@ -269,9 +282,16 @@ describe("a file board", function()
   it("keeps a copy of a file that it transcoded or took titles from", function()
     for name, text in pairs({ old = "Zo\235,40\n", titled = "Top\nname,score\nann,1\n" }) do
       files.write(folder .. "/" .. name, text)
-      assert(hiscore.open(folder .. "/" .. name):submit("bob", 1))
+      assert(hiscore.open(folder .. "/" .. name, { encoding = "windows-1252" }):submit("bob", 1))
       assert.equal(text, files.read(folder .. "/" .. name .. ".bak"))
     end
+  end)
+
+  it("keeps a copy of the lines that it could not decode, when it recovers", function()
+    local path, text = folder .. "/old", "Ann,7\n\200\226\224\237,5\n"
+    files.write(path, text)
+    assert(hiscore.open(path, { on_error = "recover" }):submit("bob", 1))
+    assert.same({ "Ann,7\nbob,1\n", text }, { files.read(path), files.read(path .. ".bak") })
   end)
 
   it("refuses an endless file without reading it all", function()

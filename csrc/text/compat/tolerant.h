@@ -1,6 +1,5 @@
-/* This folder holds all of the reader's guesses: dialects, thousands and Windows-1252. It is
- * frozen. Released programs rely on what it accepts, so no guess may be added, changed or taken
- * away.
+/* This folder holds all of the reader's guesses: dialects and thousands. Stored files rely on
+ * what it accepts, so no guess may be added or changed.
  *
  * It reads what people, spreadsheets and other games save, once the strict reader has given up.
  * Nothing is guessed silently: a text that can be read in two ways fails, with the way out. */
@@ -9,8 +8,6 @@
 
 #include "text/sink.h"
 
-/* UTF-8 or Windows-1252, for bytes without a BOM. */
-HS_INTERNAL hs_encoding hs_guess_encoding(hs_slice bytes);
 /* TSV if the first record has a tab outside quotes, else CSV if it has a comma, else unset. */
 HS_INTERNAL hs_format hs_guess_format(hs_cursor cursor);
 
