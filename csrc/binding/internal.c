@@ -4,6 +4,7 @@
 #include "binding/codec.h"
 #include "binding/functions.h"
 #include "binding/methods.h"
+#include "os/process.h"
 #include "store/backend.h"
 #include "store/board_name.h"
 
@@ -77,6 +78,11 @@ static int refresh_function(lua_State *L) {
     return hs_return_status(L, status, &error);
 }
 
+static int process_id_function(lua_State *L) {
+    hs_push_count(L, hs_os_process_id());
+    return 1;
+}
+
 /* A userdata with that metatable, since `#` ignores a table's __len before Lua 5.2. */
 static int proxy_function(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTABLE);
@@ -104,8 +110,10 @@ void hs_push_internal(lua_State *L) {
                                       {NULL, NULL}};
     static const luaL_Reg sqlite[] = {
         {"attach", hs_lua_attach}, {"make_folders", make_folders_function}, {NULL, NULL}};
-    static const luaL_Reg redis[] = {
-        {"codec", hs_new_codec}, {"proxy", proxy_function}, {NULL, NULL}};
+    static const luaL_Reg redis[] = {{"codec", hs_new_codec},
+                                     {"proxy", proxy_function},
+                                     {"process_id", process_id_function},
+                                     {NULL, NULL}};
     static const luaL_Reg specs[] = {
         {"verify", verify_function}, {"memory", memory_function}, {NULL, NULL}};
     hs_register_codec_class(L);

@@ -34,6 +34,7 @@
 ---@field default_remember integer
 ---@field codec fun(options: table, fields: string[]): hiscore.Codec
 ---@field close fun(codec: hiscore.Codec)
+---@field process_id fun(): integer
 ---@field proxy fun(metatable: table): any
 
 ---@class hiscore.Request: string[]
