@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "sqlite/checkpoint.h"
+
 #ifdef _WIN32
 #define current_process() 1L /* there is no fork */
 #define SLEEPS_BRIEFLY false /* the queue needs sleeps of under a millisecond */
@@ -120,8 +122,7 @@ static void empty_wal_if_last(const hs_connection *connection) {
     }
     if (hs_files_seem_unshared(&connection->files)) {
         sqlite3_busy_handler(connection->database, NULL, NULL);
-        sqlite3_wal_checkpoint_v2(connection->database, "main", SQLITE_CHECKPOINT_TRUNCATE, NULL,
-                                  NULL);
+        hs_checkpoint_and_truncate(connection->database);
     }
 }
 
@@ -388,6 +389,7 @@ static bool open_database(hs_connection *connection, bool may_create, bool *may_
                      : fail_as_sqlite_says(connection);
     }
     sqlite3_busy_handler(connection->database, wait_for_lock, connection);
+    hs_checkpoint_after_commits(connection->database);
     /* The triggers are there to stop release 0.1.0. */
     sqlite3_db_config(connection->database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     bool is_blank = false;
@@ -581,21 +583,32 @@ bool hs_connection_commit(hs_connection *connection) {
     return false;
 }
 
-/* A checkpoint waits for readers and writers, but fails at once if another is under way. */
+/* A lock that could not be taken leaves no message in the connection. */
+static bool fail_checkpoint(hs_connection *connection, int result) {
+    return hs_connection_fail(connection, result == SQLITE_NOMEM ? HS_MEMORY : HS_IO,
+                              sqlite3_errstr(result));
+}
+
+bool hs_connection_checkpoint(hs_connection *connection, bool *is_complete) {
+    int result = connection->files.is_watched ? hs_checkpoint(connection->database) : SQLITE_OK;
+    *is_complete = result == SQLITE_OK;
+    return result == SQLITE_OK || result == SQLITE_BUSY || fail_checkpoint(connection, result);
+}
+
 bool hs_connection_empty_wal(hs_connection *connection) {
-    sqlite3_int64 start = milliseconds_now(connection);
     int result = SQLITE_OK;
+    int attempts = 0;
+    sqlite3_busy_handler(connection->database, NULL, NULL);
     do {
-        result = sqlite3_wal_checkpoint_v2(connection->database, "main", SQLITE_CHECKPOINT_TRUNCATE,
-                                           NULL, NULL);
-        connection->waiting_since = start;
-    } while (result == SQLITE_BUSY && wait_for_lock(connection, 1));
+        result = hs_checkpoint_and_truncate(connection->database);
+    } while (result == SQLITE_BUSY && wait_for_lock(connection, attempts++));
+    sqlite3_busy_handler(connection->database, wait_for_lock, connection);
     if (result == SQLITE_BUSY) {
         return hs_connection_fail(connection, HS_BUSY,
                                   "another connection used the WAL for longer than the timeout, so "
                                   "it may still have traces of the rows; erase again");
     }
-    return result == SQLITE_OK || fail_as_sqlite_says(connection);
+    return result == SQLITE_OK || fail_checkpoint(connection, result);
 }
 
 void hs_connection_end_transaction(hs_connection *connection) {

@@ -83,7 +83,9 @@ HS_INTERNAL void hs_connection_end_transaction(hs_connection *connection);
 HS_INTERNAL void hs_connection_rollback(hs_connection *connection);
 
 HS_INTERNAL bool hs_run_script(hs_connection *connection, hs_script which);
-/* Outside a transaction, folds the WAL into the main file and cuts it to nothing. */
+/* Outside a transaction, folds as much of the WAL into the main file as it can without waiting. */
+HS_INTERNAL bool hs_connection_checkpoint(hs_connection *connection, bool *is_complete);
+/* Waits until it can fold all of it, and cuts it to nothing. */
 HS_INTERNAL bool hs_connection_empty_wal(hs_connection *connection);
 
 /* Brings `epoch` up to date with the snapshot that `statement` has just read. */

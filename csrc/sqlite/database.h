@@ -7,7 +7,7 @@
 
 /* A key in the registry. Another release may share the Lua state, so the number rises whenever a
  * struct that Lua holds changes. */
-#define REGISTRY_KEY(name) "hiscore.sqlite.6." name
+#define REGISTRY_KEY(name) "hiscore.sqlite.7." name
 #define BACKEND_CLASS REGISTRY_KEY("backend")
 #define DATABASE_CLASS REGISTRY_KEY("database")
 #define TEXT_CLASS REGISTRY_KEY("text")

@@ -153,6 +153,18 @@ static int scrub_method(lua_State *L) {
     return return_done(L, connection, done);
 }
 
+/* checkpoint(): whether the main file alone has every commit. */
+static int checkpoint_method(lua_State *L) {
+    database *self = check_database(L);
+    bool is_complete = false;
+    if (!hs_connection_ready(self->connection, self->durability, false) ||
+        !hs_connection_checkpoint(self->connection, &is_complete)) {
+        return return_failure(L, self->connection);
+    }
+    lua_pushboolean(L, is_complete);
+    return 1;
+}
+
 /* check(): has SQLite examine every page. */
 static int check_method(lua_State *L) {
     database *self = check_database(L);
@@ -236,6 +248,7 @@ int luaopen_hiscore_sqlite_driver(lua_State *L) {
                                        {"drop", drop_method},
                                        {"names", names_method},
                                        {"scrub", scrub_method},
+                                       {"checkpoint", checkpoint_method},
                                        {"check", check_method},
                                        {"backend", backend_method},
                                        {"begin_copy", hs_begin_copy},

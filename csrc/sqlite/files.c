@@ -7,6 +7,8 @@
 
 #include "sqlite/files.h"
 
+#include "sqlite/checkpoint.h"
+
 #ifdef _WIN32
 
 bool hs_files_start(hs_files *files, sqlite3 *database) {
@@ -353,9 +355,7 @@ bool hs_files_retire(const hs_files *files, sqlite3 *database) {
                make_way_for_successor(files);
     case HS_FILES_WAL_LOST:
         /* If another program has written a new WAL, ours no longer fits the main file. */
-        return has_content(files->names[HS_WAL_FILE]) ||
-               sqlite3_wal_checkpoint_v2(database, "main", SQLITE_CHECKPOINT_FULL, NULL, NULL) ==
-                   SQLITE_OK;
+        return has_content(files->names[HS_WAL_FILE]) || hs_checkpoint(database) == SQLITE_OK;
     default:
         return true;
     }

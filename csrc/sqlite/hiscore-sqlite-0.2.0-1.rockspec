@@ -28,6 +28,7 @@ build = {
       libraries = { "sqlite3" },
       sources = {
         "csrc/sqlite/board.c",
+        "csrc/sqlite/checkpoint.c",
         "csrc/sqlite/connection.c",
         "csrc/sqlite/copy.c",
         "csrc/sqlite/driver.c",

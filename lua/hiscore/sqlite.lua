@@ -224,7 +224,11 @@ function sqlite.open(path, options)
   if not database then
     return nil, message, code
   end
-  return database_store.new(catalogue_of(database), { timeout = timeout, sync = sync }), nil
+  local store = database_store.new(catalogue_of(database), { timeout = timeout, sync = sync })
+  -- Private, and never waits. It gives whether the main file alone has every write, or a failure.
+  return rawset(store, "checkpoint", function()
+    return database:checkpoint()
+  end), nil
 end
 
 ---Has SQLite examine every page of a database, including those that no board reads.
