@@ -66,6 +66,41 @@ return function(kind)
     end)
   end
 
+  it("takes an option that is left out from the stored ones", function()
+    local columns = { "name", { "laps", max = 9 }, { "car", type = "string" } }
+    local all = { columns = columns, order = { "laps asc" }, groups = { "car" }, capacity = 3 }
+    all = helpers.merged(all, { keep = "best", ties = "dense", name_length = 5, remember = 60 })
+    local stored = open("easy", all):options()
+    for option, value in pairs(all) do
+      assert.same(stored, open("easy", { [option] = value }):options(), option)
+      assert.same(stored, open("easy"):options(), option)
+    end
+    fails("schema", "keep", store:board("easy", { keep = "sum" }))
+    fails("schema", "order", store:board("easy", { order = { "time" } }))
+    raises({ "store_behaviour.lua", "columns" }, function()
+      assert(store:board("easy", { columns = 3 }))
+    end)
+  end)
+
+  it("lifts a capacity only for math.huge", function()
+    local game = fill(open("easy", { keep = "best", capacity = 3 }), THREE)
+    assert.equal("missed", select(2, open("easy", { keep = "best" }):submit("dee", 1)))
+    assert(store:alter("easy", { remember = 60 }))
+    assert.equal(3, game:options().capacity)
+    assert.equal(4, (open("easy", { capacity = math.huge }):submit("dee", 1)))
+    assert.is_nil(open("easy", { keep = "best", capacity = 3 }):options().capacity)
+  end)
+
+  it("keeps the default options of a board that has been written to", function()
+    assert(fill(open("cleared"), THREE):clear() and open("sealed"):seal())
+    fill(open("filled"), THREE)
+    for _, name in ipairs({ "cleared", "sealed", "filled" }) do
+      fails("schema", "keep", store:board(name, { keep = "sum" }))
+      assert.equal("all", open(name, { ties = open(name):options().ties }):options().keep)
+    end
+    assert.equal(3, #open("filled"))
+  end)
+
   it("keeps tokens and seals to their board, until it is dropped", function()
     local easy, hard = open("easy"), open("hard")
     assert(easy:submit_once("token", "ann", 1) and easy:seal())

@@ -2,7 +2,6 @@
 local copy = require "hiscore.stores.copy"
 local definitions = require "hiscore.stores.definitions"
 local hiscore = require "hiscore"
-local probe = require "hiscore.stores.probe"
 local tables = require "hiscore.tables"
 
 local internal = hiscore._internal.stores
@@ -16,7 +15,8 @@ end
 ---A database's list of boards. Each call may instead return nil, a message and a code.
 ---@class hiscore.Catalogue
 ---@field find function (name): the board's id and its stored options, or false
----@field define function (name, seen, definition): the id, or false if `seen` is out of date
+---@field define function (name, seen, definition): the id, or false if `seen` is out of date or
+---the definition's `if_unwritten` does not hold
 ---@field attach function (name, id, definition): the board
 ---@field drop function (name): whether there was such a board
 ---@field names function (start): in order; it may leave out those that start otherwise
@@ -58,29 +58,12 @@ local function attach_stored(catalogue, id, definition, defaults)
   return catalogue:attach(definition.name, id, definition)
 end
 
----Whether a stored board is known to have no rows.
----@param catalogue hiscore.Catalogue
----@param name string
----@param id any
----@param text string its stored options
----@param defaults table the store's
----@return boolean
-local function is_empty(catalogue, name, id, text, defaults)
-  local definition = definitions.stored(name, text)
-  local board = definition and attach_stored(catalogue, id, definition, defaults)
-  local count = board and probe.count(board)
-  if board then
-    board:close()
-  end
-  return count == 0
-end
-
 ---Stores the definition that `settle` makes of a board's stored options, which are nil if there is
 ---no such board. A message without a code is a mistake of the caller's.
 ---@param catalogue hiscore.Catalogue
 ---@param name string
 ---@param settings table `timeout` and `sync`, for the definition
----@param settle fun(text: string?, id: any): hiscore.Definition?, string?, string?
+---@param settle fun(text: string?): hiscore.Definition?, string?, string?
 ---@return any id
 ---@return any definition_or_message
 ---@return any is_new_or_code
@@ -90,7 +73,7 @@ local function store_definition(catalogue, name, settings, settle)
     if id == nil then
       return nil, text, failure
     end
-    local definition, message, code = settle(text, id)
+    local definition, message, code = settle(text)
     if not definition then
       return nil, message, code
     end
@@ -99,8 +82,9 @@ local function store_definition(catalogue, name, settings, settle)
       -- This gives false if another process has changed the options since `find`.
       id, message, code = catalogue:define(name, text, definition)
     end
-    if id ~= false then
-      return id, id and definition or message, id and not text or code
+    -- A store that takes no writes must still open the board as it is.
+    if id ~= false and not (definition.if_unwritten and code == "io") then
+      return id, id and definition or message, id and (not text or definition.if_unwritten) or code
     end
   end
 end
@@ -119,24 +103,40 @@ end
 ---@return string? code
 function Store:board(name, options)
   check_call(self, name, true)
-  local wanted, names_shape = definitions.check(options, true)
+  if type(options) ~= "table" or not (options.columns or options.groups) then
+    definitions.check(options) -- those two may be valid only with what is stored
+  end
   local clean, problem, kind = internal.clean_board_name(name)
   if not clean then
     return nil, problem, kind
   end
   local given, catalogue, starters = options or {}, self.catalogue, nil
   local settings = tables.merged(self.defaults, { timeout = given.timeout, sync = given.sync })
-  local id, definition, is_new = store_definition(catalogue, clean, settings, function(text, old_id)
+  local first_choice_for
+  local id, definition, is_new = store_definition(catalogue, clean, settings, function(text)
     if not text and given.create == false then
       return not_found(clean)
     end
-    local settled, message, code = definitions.settle(clean, text, wanted, names_shape)
-    if code == "schema" and is_empty(catalogue, clean, old_id, text, self.defaults) then
-      local advice = "%s. The board is empty, as when a reader opened it first without options:"
-        .. " drop it with store:drop(%q), then open it again"
-      message = advice:format(message, clean)
-    elseif settled and given.starters and (names_shape or not text) then
-      starters, message = definitions.starters(given) -- a bad row raises before anything is stored
+    local settled, message, code
+    if
+      text
+      and text ~= first_choice_for
+      and (catalogue.listed or catalogue.defines_if_unwritten)
+    then
+      -- The same text comes again only if the board has been written to.
+      settled, first_choice_for = definitions.first_choice(clean, text, given), text
+    end
+    if not settled then
+      settled, message, code = definitions.settle(clean, text, given)
+    end
+    if
+      settled
+      and given.starters
+      and (definitions.names_shape(given) or settled.if_unwritten or not text)
+    then
+      -- A bad row raises before anything is stored.
+      starters, message =
+        definitions.starters(tables.merged(settled.options, { starters = given.starters }))
       settled = starters and settled
     end
     return settled, message, code

@@ -19,6 +19,7 @@ local definitions = {}
 ---@field fields string[] every stored column, in the order of stored rows
 ---@field text string the options as they should now be stored
 ---@field upgrades boolean whether they have anything that release 0.1.0 lacks
+---@field if_unwritten? boolean whether to store them only if the board was never written to
 
 ---@param options table
 ---@param name string
@@ -166,30 +167,33 @@ end
 
 ---Checks a caller's options, and fills in their defaults. Raises as `hiscore.new` does.
 ---@param given? table
----@param may_be_stored? boolean then `groups` alone may name columns that only the store knows
 ---@return table options
----@return boolean names_shape false if they say nothing about the board itself
-function definitions.check(given, may_be_stored)
-  local names_shape, set = false, type(given) == "table" and given or {}
-  for _, option in ipairs(OPTIONS) do
-    local is_shape = option.scope == "fixed" or option.scope == "shaping"
-    names_shape = names_shape or (is_shape and set[option.name] ~= nil)
-  end
-  local groups = may_be_stored and not names_shape and type(set.groups) == "table" and set.groups
-  if groups then
-    given = tables.merged(set)
-    given.groups = nil
-  end
+function definitions.check(given)
   local checked, mistake = stored_options.try(given)
-  if not checked then
-    error(("bad options (%s)"):format(mistake), 3)
+  return checked or error(("bad options (%s)"):format(mistake), 3)
+end
+
+---Whether a caller's options give any of the board's rules or columns.
+---@param given table
+---@return boolean
+function definitions.names_shape(given)
+  for _, option in ipairs(OPTIONS) do
+    if (option.scope == "fixed" or option.scope == "shaping") and given[option.name] ~= nil then
+      return true
+    end
   end
-  checked.groups = groups or checked.groups
-  return checked, names_shape
+  return false
+end
+
+---Whether a caller's options say anything that lasts beyond its own handle.
+---@param given table
+---@return boolean
+local function are_chosen(given)
+  return definitions.names_shape(given) or (given.groups or given.remember or given.starters) ~= nil
 end
 
 ---The rows that a new board with those options begins with, or the caller's mistake in them.
----@param options table that have passed `check`
+---@param options table that are valid but for `starters`
 ---@return table[]? rows
 ---@return string? mistake
 function definitions.starters(options)
@@ -201,35 +205,72 @@ function definitions.starters(options)
   return nil, "bad options " .. (mistake or error(result, 0))
 end
 
+---A caller's options, with the stored ones for those that it leaves out.
+---@param stored table options
+---@param given table
+---@return table? wanted
+---@return string? mistake
+local function inherited(stored, given)
+  local options = tables.merged(stored, given)
+  if given.groups == nil and type(given.columns) == "table" then
+    options.groups = {}
+    for _, column in ipairs(given.columns) do
+      local name = type(column) == "table" and column[1] or column
+      options.groups[#options.groups + 1] = index_of(stored.groups or {}, name) and name or nil
+    end
+  end
+  return stored_options.try(options)
+end
+
+---The definition with which a caller's options replace those of a board that was made without any.
+---@param name string
+---@param text string
+---@param given table
+---@return hiscore.Definition? # nil if it was made with some, or these are none or not enough
+function definitions.first_choice(name, text, given)
+  local stored = are_chosen(given) and stored_options.decode(text)
+  local definition = stored and stored.is_unchosen and definitions.settle(name, nil, given) or nil
+  return definition and tables.merged(definition, { if_unwritten = true })
+end
+
 ---@param name string of the board
 ---@param text? string what is stored; nil for a new board
----@param wanted table from `check`
----@param names_shape boolean from `check`
+---@param given table the caller's options
 ---@return hiscore.Definition? definition
 ---@return string? message
 ---@return string? code nil for a mistake of the caller's
-function definitions.settle(name, text, wanted, names_shape)
+function definitions.settle(name, text, given)
+  local wanted, mistake = stored_options.try(given)
   local stored, message, code
   if text then
     stored, message, code = decode(name, text)
-  else
-    local options, mistake = stored_options.try(wanted)
-    stored = options and { options = options, fields = {}, capacities = {}, earlier = {} }
-    message = ("bad options (%s)"):format(tostring(mistake))
+  elseif wanted then
+    stored = {
+      options = tables.merged(wanted, { columns = {} }),
+      fields = {},
+      capacities = {},
+      earlier = {},
+    }
+    stored.is_unchosen = not are_chosen(given)
   end
-  if not stored then
-    return nil, message, code
-  elseif not text then
-    stored.options.columns = {}
-  elseif not names_shape then
-    local own = { groups = wanted.groups, remember = wanted.remember }
-    for _, option in ipairs(OPTIONS) do
-      if option.scope == "local" then
-        own[option.name] = wanted[option.name]
-      end
+  -- Options that fit as they are may be an older version's, which must not touch later columns.
+  if
+    text
+    and stored
+    and not (wanted and definitions.names_shape(given) and not first_clash(stored, wanted))
+  then
+    local completed, problem = inherited(stored.options, given)
+    if wanted and not completed then
+      return nil, ("board %q: with its stored options, %s"):format(name, problem), "schema"
     end
-    wanted = tables.merged(stored.options, own)
+    wanted, mistake = completed, problem
   end
+  if code then
+    return nil, message, code
+  elseif not (stored and wanted) then
+    return nil, ("bad options (%s)"):format(mistake)
+  end
+  wanted.capacity = wanted.capacity or given.capacity == nil and stored.options.capacity or nil
   local lasting = first_clash(stored, wanted, true)
   local alterable = not lasting and first_clash(stored, wanted)
   local problem = lasting or alterable or take_update(stored, wanted)
@@ -325,7 +366,7 @@ function definitions.alter(name, text, changes)
       note_change(column, option.name, column[option.name], new.columns[index][option.name])
     end
   end
-  stored.options = new
+  stored.options, stored.is_unchosen = new, false
   return define(name, stored, new)
 end
 

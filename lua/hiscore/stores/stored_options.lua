@@ -4,6 +4,8 @@
 -- column's `field` is its place in stored rows, which never changes. Every capacity that the board
 -- has had is listed, and every value that `alter` has replaced, so that a game from before a change
 -- is told from one that makes its own. Release 0.1.0 takes any setting that it lacks for damage.
+--
+-- A board that was made without options has no `keep` row, which reads as the default.
 local hiscore = require "hiscore"
 local index_of = require("hiscore.tables").index_of
 
@@ -14,6 +16,7 @@ local stored_options = {}
 ---@class hiscore.Remembered
 ---@field options table
 ---@field fields string[] every stored column, in the order of stored rows
+---@field is_unchosen? boolean whether the board was made without options
 ---@field capacities number[] `math.huge` for none
 ---@field earlier { column: string?, setting: string, value: string|number }[] as `spelled` gives it
 
@@ -79,7 +82,9 @@ function stored_options.encode(remembered)
     end
   end
   for _, option in ipairs(OPTIONS) do
-    put(nil, option.name, option.scope == "fixed" and options[option.name] or nil)
+    if option.scope == "fixed" and not (option.name == "keep" and remembered.is_unchosen) then
+      put(nil, option.name, options[option.name] or nil)
+    end
   end
   for _, term in ipairs(options.order) do
     put(nil, "order", term)
@@ -151,7 +156,7 @@ function stored_options.decode(text)
     local has_field = index_of(remembered.fields, column[1])
     damage = damage or not has_field and "a column has no field" or nil
   end
-  remembered.options = checked or options
+  remembered.options, remembered.is_unchosen = checked or options, options.keep == nil
   return not damage and remembered or nil, damage
 end
 

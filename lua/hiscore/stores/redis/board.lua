@@ -49,10 +49,9 @@ end
 
 ---A stand-in with a Redis board's rows. The reader of `merge` would fetch them from within C, where
 ---a host's client cannot yield.
----@param other hiscore.Board
+---@param rows hiscore.Row[]
 ---@return any
-local function fetched(other)
-  local rows = other:range()
+local function stand_in(rows)
   local function range()
     return rows
   end
@@ -72,7 +71,11 @@ for name, method in pairs(internal.methods) do
     if not is_on_views and link and link.source ~= "" then
       refuse()
     elseif action == "merge" and link and links[(...)] then
-      return act(link, read(link.codec, fetched(...)))
+      local rows, message, code = methods.try_range((...))
+      if not rows then
+        return nil, message, code
+      end
+      return act(link, read(link.codec, stand_in(rows)))
     elseif action == "modify" then -- a tail call would hide whom to blame for a wrong result
       return pass_on(act(link, read(link and link.codec or board, ...), ...))
     end
@@ -94,6 +97,16 @@ end
 ---@private
 function methods.try_count(board)
   return links[board]:run("read", "count", "positions", "1", layout.LAST_POSITION)
+end
+
+---As `range()`, but a board that is gone gives "not_found". It is for `merge`.
+---@private
+function methods.try_range(board)
+  local rows, link = methods.range(board), links[board]
+  if link.loss == "gone" then
+    return link:refusal("gone")
+  end
+  return rows
 end
 
 return new_board

@@ -83,6 +83,7 @@ function Catalogue:store_options(name, seen, definition, state)
   local arguments = layout.preamble(definition, "")
   arguments[7], arguments[9] = seen or "", state
   arguments[8] = ("%d"):format(definition.options.capacity or 0)
+  arguments[10] = definition.if_unwritten and "unwritten" or ""
   return self.server:run("define", self:key_of(name), arguments, nil, definition.options.sync)
 end
 

@@ -23,6 +23,7 @@ local internal = hiscore._internal.redis
 ---@field timeout number
 ---@field sync? boolean
 ---@field closed? boolean
+---@field loss? "gone"|"redefined" what the last reply said had become of the board
 local Link = {}
 Link.__index = Link
 
@@ -101,7 +102,7 @@ end
 
 -- By the word in a script's reply: the code and the message of a call that was not done.
 local REFUSALS = {
-  gone = { "not_found", "the board at %s was dropped" },
+  gone = { "not_found", "the board at %s was dropped, or the server has lost it" },
   sealed = { "sealed", "the board at %s is sealed" },
   damaged = { "corrupt", "the key %s is damaged: its members do not fit together" },
   ["half done"] = {
@@ -128,7 +129,7 @@ end
 ---@return boolean
 local function follow(link, text)
   local known = link.definition
-  local would_open = definitions.settle(known.name, text, known.options, true)
+  local would_open = definitions.settle(known.name, text, known.options)
   local new = would_open and definitions.follow(known, text)
   if not new or (new.options.capacity or math.huge) < (known.options.capacity or math.huge) then
     return false
@@ -154,6 +155,7 @@ function Link:try(script, ...)
     return nil, message, code
   end
   local meta, word, results = reply[1], reply[2], reply[3]
+  self.loss = nil
   if not REFUSALS[word] then
     self.meta = meta
     return results
@@ -163,7 +165,9 @@ function Link:try(script, ...)
     if meta ~= "" and not Link.check_meta(self.key, meta) then
       return Link.check_meta(self.key, meta)
     end
-    self.meta = ""
+    self.meta, self.loss = "", "gone"
+  elseif word == "other options" then
+    self.loss = "redefined"
   end
   return self:refusal(word)
 end

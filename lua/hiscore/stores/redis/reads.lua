@@ -6,7 +6,7 @@ local try_pages = require "hiscore.stores.redis.pages"
 
 local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 
-local IDS_A_CALL = 500
+local IDS_A_CALL, PAGES_AHEAD = 500, 10
 local EVERY_ROW = { "positions", "1", layout.LAST_POSITION, "" }
 
 ---@type table<string, hiscore.redis.Action>
@@ -160,6 +160,7 @@ function reads.rank(link, request)
   elseif rank < 0 then
     return (reads.row(link, request) or {}).rank
   end
+  link.loss = nil
   return rank > 0 and rank or nil
 end
 
@@ -202,23 +203,50 @@ function reads.among(link, request)
   return rows
 end
 
+-- The rows are fetched before the loop can change them. A loop without a last position may well
+-- stop early, so it fetches only some pages ahead. In later ones, a row that was written since the
+-- start is given only if it is known not to have had its turn.
 function reads.each(link, request)
   local next_page, id = pages(link, request), link.options.id
-  local page = next_page()
-  -- As on other boards, a loop that moves rows ahead of itself still ends.
-  local rows, index, left = rows_in(link, page), 0, page and page[4] - page[2] + 1 or 0
-  return function()
-    if link.closed then
-      error("attempt to use a closed board", 2)
-    elseif left > 0 and index == #rows then
-      rows, index = rows_in(link, next_page()), 0
+  local fetched, page = {}, next_page()
+  local last_arrival = tonumber(link.meta:match("^%S+ %S+ %S+ (%d+)"))
+  local spare = page and page[5] -- so that a loop which keeps adding players ends
+  while page do
+    fetched[#fetched + 1] = page
+    page = (#fetched < PAGES_AHEAD or request[3] ~= layout.LAST_POSITION) and next_page() or nil
+  end
+  local number, members, rows, index, given = 0, {}, {}, 0, {}
+
+  local function next_row()
+    if index == #rows then
+      number, index = number + 1, 0
+      page, fetched[number] = fetched[number] or next_page(), nil
+      members, rows = page and page[1], rows_in(link, page)
     end
-    local row = left > 0 and rows[index + 1]
+    local row = rows[index + 1]
     if not row then
       return nil
     end
-    index, left = index + 1, left - 1
-    if id then
+    index = index + 1
+    local player = link.uniqueness ~= "" and row[id]
+    if tonumber(members[index]:sub(link.arrival_at, link.line_at - 1)) > last_arrival then
+      if not player or given[player] or spare == 0 then
+        return next_row()
+      end
+      spare = spare - 1
+    end
+    given[player] = true
+    return row
+  end
+
+  return function()
+    if link.closed then
+      error("attempt to use a closed board", 2)
+    end
+    local row = next_row()
+    if not row then
+      return nil
+    elseif id then
       return row.rank, row[id], keys_in(link, row)
     end
     return row.rank, keys_in(link, row)
@@ -272,6 +300,9 @@ end
 for _, method in ipairs { "sorted", "serialize", "save" } do
   reads[method] = function(link, _, ...)
     local copy = whole_copy(link)
+    if link.loss == "gone" and method ~= "sorted" then -- no export may pass for an empty board
+      return link:refusal("gone")
+    end
     return copy[method](copy, ...)
   end
 end

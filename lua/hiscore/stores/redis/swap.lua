@@ -91,7 +91,7 @@ local function submit_quickly(link, request, number)
     return reply and false, type(reply) == "table" and reply[1] or message, code
   end
   local outcome, rank, previous, position, meta = reply:match("^(%l+) (%d+) (%d+) (%d+) (.*)")
-  link.meta = meta
+  link.meta, link.loss = meta, nil
   return { outcome, tonumber(rank), tonumber(previous), position ~= "0" and tonumber(position) }
 end
 

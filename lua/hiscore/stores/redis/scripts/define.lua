@@ -1,6 +1,7 @@
 -- With no ARGV, returns the first two members. Otherwise ARGV starts as board.lua says, and goes on
--- with the options seen ("" for none), a capacity, and the state for a board that has none. Stores
--- the new options unless others have replaced those seen, and returns the A member or "".
+-- with the options seen ("" for none), a capacity, the state for a board that has none, and
+-- "unwritten" if the board must have had no write but its making. Stores the new options unless
+-- others have replaced those seen, and returns the A member or "".
 local key, call = KEYS[1], redis.call
 if #ARGV == 0 then
   return call("ZRANGE", key, 0, 1)
@@ -8,6 +9,8 @@ end
 
 local board = require "hiscore.stores.redis.scripts.members"
 if board.options:sub(2) ~= ARGV[7] or (board.meta ~= "" and not board.generation) then
+  return { "" }
+elseif ARGV[10] == "unwritten" and (board.counter ~= "1" or board.count() > 0) then
   return { "" }
 elseif not board.generation then
   board.generation, board.counter, board.state = table.concat(call("TIME"), "."), 0, ""
