@@ -1,6 +1,7 @@
 -- The default client, on servers that work.
 local child = require "spec.support.child"
 local files = require "spec.support.files"
+local launch = require "spec.c.launch"
 local process = require "spec.support.process"
 local redis = require "hiscore.redis"
 local redis_server = require "spec.support.redis_server"
@@ -70,6 +71,10 @@ describe("the Redis client", function()
       login.prefix = "other:"
       assert_failure("network", "NOPERM", fixture.connect(server, login):board("totals"))
     end)
+  end)
+
+  it("connects anew in a forked child, and leaves the parent's connection alone", function()
+    assert.equal(3, launch.run("spec/c/fork_redis.lua", fixture.start().port))
   end)
 
   describe("with TLS", function()
@@ -152,6 +157,11 @@ describe("the Redis client", function()
       end
       assert.same({}, assert(connect("Scores.test")):names())
       assert.same({}, assert(connect("a.nodes.test")):names())
+    end)
+
+    it("leaves the parent's session alone after a fork", function()
+      local server = start("local")
+      assert.equal(3, launch.run("spec/c/fork_redis.lua", server.port, path("ca.pem")))
     end)
 
     it("takes the name from a URL", function()

@@ -82,7 +82,8 @@ end
 ---@return any, string?, boolean?
 function Client:attempt(address, command, writes, asking, deadline)
   -- A write into a dead connection could not be told from one whose reply was lost.
-  if writes and self.connections[address] and self.connections[address]:is_stale() then
+  local known = self.connections[address]
+  if known and (known:is_inherited() or writes and known:is_stale()) then
     self:disconnect(address)
   end
   if not self.connections[address] then

@@ -1,5 +1,8 @@
 -- One connection to one server, over LuaSocket and, for TLS, LuaSec.
+local hiscore = require "hiscore"
 local socket = require "socket"
+
+local internal = hiscore._internal.redis
 
 local SUBJECT_ALT_NAME = "2.5.29.17"
 -- LuaSocket turns a wait into a C int of milliseconds.
@@ -22,6 +25,8 @@ end
 ---@class hiscore.redis.Connection
 ---@field private socket any
 ---@field private deadline number
+---@field private process integer the id of the one that opened it
+---@field private finalizer? userdata of a TLS connection
 ---@field was_durable? boolean whether its server has taken the last write with `sync`
 local Connection = {}
 Connection.__index = Connection
@@ -126,6 +131,12 @@ function Connection:start_tls(tls, host)
     return "TLS: " .. tostring(problem)
   end
   self.socket, host = secure, tls.server_name or host
+  -- Newer than LuaSec's object, so it is finalized first, as when a forked child ends.
+  self.finalizer = internal.proxy {
+    __gc = function()
+      self:close()
+    end,
+  }
   if not is_address(host) then -- which the protocol does not allow here
     secure:sni(host)
   end
@@ -199,7 +210,21 @@ function Connection:is_stale()
   return describe(problem) ~= "timeout"
 end
 
+---Whether it is the parent's, in a process that has been forked since.
+---@return boolean
+function Connection:is_inherited()
+  return self.process ~= internal.process_id()
+end
+
 function Connection:close()
+  if self.finalizer and self:is_inherited() then
+    -- LuaSec would end the parent's session, unless it finds the descriptor closed.
+    local plain = assert(socket.tcp())
+    plain:close()
+    plain:setfd(self.socket:getfd())
+    plain:close()
+  end
+  self.finalizer = nil
   self.socket:close()
 end
 
@@ -236,7 +261,10 @@ function Connection.open(host, port, settings, deadline)
   if not plain then
     return nil, problem
   end
-  local self = setmetatable({ socket = plain, deadline = deadline }, Connection)
+  local self = setmetatable(
+    { socket = plain, deadline = deadline, process = internal.process_id() },
+    Connection
+  )
   problem = select(2, self:timed():connect(host, port))
   if not problem then
     plain:setoption("tcp-nodelay", true)
