@@ -166,6 +166,7 @@ build = {
     ["hiscore.stores.redis.swap"] = "lua/hiscore/stores/redis/swap.lua",
     ["hiscore.stores.redis.transfer"] = "lua/hiscore/stores/redis/transfer.lua",
     ["hiscore.stores.redis.writes"] = "lua/hiscore/stores/redis/writes.lua",
+    ["hiscore.stores.restore"] = "lua/hiscore/stores/restore.lua",
     ["hiscore.stores.stored_options"] = "lua/hiscore/stores/stored_options.lua",
     ["hiscore.survey"] = "lua/hiscore/survey.lua",
     ["hiscore.tables"] = "lua/hiscore/tables.lua",

@@ -271,13 +271,13 @@ static bool change_board(hs_backend *backend, hs_stored_change change) {
 }
 
 bool hs_add_board(hs_connection *connection, hs_slice name, hs_slice options, int64_t capacity,
-                  int64_t *board) {
+                  int64_t version, int64_t *board) {
     if (!hs_run(connection,
-                hs_query(connection, HS_SQL_ADD_BOARD, "ssi", name, options, capacity))) {
+                hs_query(connection, HS_SQL_ADD_BOARD, "ssii", name, options, capacity, *board))) {
         return false;
     }
     *board = sqlite3_last_insert_rowid(connection->database);
-    return hs_restart_board(connection, *board, 1);
+    return hs_restart_board(connection, *board, version ? version + 2 : 1);
 }
 
 bool hs_mark_board(hs_connection *connection, int64_t board, bool is_sealed) {

@@ -23,8 +23,10 @@ HS_INTERNAL bool hs_read_board_marks(hs_connection *connection, sqlite3_stmt *ro
                                      hs_board_marks *marks);
 
 /* These two are for use within a write. */
+/* `*board` is the id to give it, or 0 for a new one. Its log starts with a gap after `version`, if
+ * that is not 0, so that those who had the board open read it again. */
 HS_INTERNAL bool hs_add_board(hs_connection *connection, hs_slice name, hs_slice options,
-                              int64_t capacity, int64_t *board);
+                              int64_t capacity, int64_t version, int64_t *board);
 /* Gives a board format 2 and that seal, and logs a notice, which raises its version by one. */
 HS_INTERNAL bool hs_mark_board(hs_connection *connection, int64_t board, bool is_sealed);
 

@@ -5,8 +5,7 @@
 
 enum { BATCH_ITEMS = 1000, BATCH_BYTES = 256 * 1024 };
 
-/* A fork, or the replacement of the files, ends the transaction between two calls. */
-static bool is_still_copying(hs_connection *connection) {
+bool hs_is_still_copying(hs_connection *connection) {
     return hs_connection_ready(connection, connection->durability, false) &&
            (connection->in_transaction ||
             hs_connection_fail(connection, HS_IO, "the database was replaced during the copy"));
@@ -33,7 +32,7 @@ int hs_begin_copy(lua_State *L) {
 
 int hs_count_for_copy(lua_State *L) {
     hs_connection *connection = check_copy(L);
-    sqlite3_stmt *rows = is_still_copying(connection)
+    sqlite3_stmt *rows = hs_is_still_copying(connection)
                              ? hs_query(connection, HS_SQL_COUNT_ROWS, "i", optional_integer(L, 2))
                              : NULL;
     if (hs_next(connection, rows) != HS_STEP_ROW) {
@@ -49,7 +48,7 @@ int hs_read_for_copy(lua_State *L) {
     int64_t board = optional_integer(L, 3);
     sqlite3_str **batch = push_text_holder(L);
     hs_connection *connection = check_copy(L);
-    if (!is_still_copying(connection)) {
+    if (!hs_is_still_copying(connection)) {
         return return_failure(L, connection);
     }
     sqlite3_stmt *items =
@@ -74,9 +73,10 @@ int hs_copy_board(lua_State *L) {
     hs_slice name = optional_slice(L, 2);
     hs_slice options = optional_slice(L, 3);
     hs_connection *connection = check_copy(L);
-    int64_t board = 0;
-    if (!is_still_copying(connection) ||
-        !hs_add_board(connection, name, options, optional_integer(L, 4), &board)) {
+    int64_t board = optional_integer(L, 5);
+    if (!hs_is_still_copying(connection) ||
+        !hs_add_board(connection, name, options, optional_integer(L, 4), optional_integer(L, 6),
+                      &board)) {
         return return_failure(L, connection);
     }
     lua_pushnumber(L, (lua_Number)board);
@@ -86,7 +86,7 @@ int hs_copy_board(lua_State *L) {
 int hs_copy_row(lua_State *L) {
     hs_slice line = optional_slice(L, 4);
     hs_connection *connection = check_copy(L);
-    bool done = is_still_copying(connection) &&
+    bool done = hs_is_still_copying(connection) &&
                 hs_run(connection, hs_query(connection, HS_SQL_ADD_ROW, "iis",
                                             optional_integer(L, 2), optional_integer(L, 3), line));
     return return_done(L, connection, done);
@@ -95,7 +95,7 @@ int hs_copy_row(lua_State *L) {
 int hs_copy_token(lua_State *L) {
     hs_slice token = optional_slice(L, 3);
     hs_connection *connection = check_copy(L);
-    bool done = is_still_copying(connection) &&
+    bool done = hs_is_still_copying(connection) &&
                 hs_add_token(connection, optional_integer(L, 2), token, optional_integer(L, 4));
     return return_done(L, connection, done);
 }
@@ -104,12 +104,12 @@ int hs_copy_marks(lua_State *L) {
     hs_connection *connection = check_copy(L);
     int64_t board = optional_integer(L, 2);
     bool done =
-        is_still_copying(connection) && hs_mark_board(connection, board, lua_toboolean(L, 3));
+        hs_is_still_copying(connection) && hs_mark_board(connection, board, lua_toboolean(L, 3));
     return return_done(L, connection, done);
 }
 
 int hs_commit_copy(lua_State *L) {
     hs_connection *connection = check_copy(L);
     return return_done(L, connection,
-                       is_still_copying(connection) && hs_connection_commit(connection));
+                       hs_is_still_copying(connection) && hs_connection_commit(connection));
 }

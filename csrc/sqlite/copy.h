@@ -15,7 +15,7 @@ HS_INTERNAL int hs_count_for_copy(lua_State *L);
 /* batch(of_tokens, id): some of a board's rows or tokens, and whether more may follow. Without an
  * id it continues. Each is its arrival or time, a space, a length, a space, and that many bytes. */
 HS_INTERNAL int hs_read_for_copy(lua_State *L);
-/* add_board(name, options, capacity): its id. */
+/* add_board(name, options, capacity, id, version): its id. The last two may be nil. */
 HS_INTERNAL int hs_copy_board(lua_State *L);
 /* add_row(id, arrival, line) */
 HS_INTERNAL int hs_copy_row(lua_State *L);
@@ -24,5 +24,8 @@ HS_INTERNAL int hs_copy_token(lua_State *L);
 /* mark(id, is_sealed): upgrades the board. */
 HS_INTERNAL int hs_copy_marks(lua_State *L);
 HS_INTERNAL int hs_commit_copy(lua_State *L);
+
+/* A fork, or the replacement of the files, ends the transaction between two calls. */
+HS_INTERNAL bool hs_is_still_copying(hs_connection *connection);
 
 #endif

@@ -1,5 +1,8 @@
 /* The opener of `hiscore.sqlite_driver`, and a database's list of boards. hiscore.sqlite checks the
  * arguments and is the only caller. The library links none of hiscore's other code. */
+#include <errno.h>
+
+#include "sqlite/access.h"
 #include "sqlite/board.h"
 #include "sqlite/copy.h"
 
@@ -74,23 +77,48 @@ static int find_method(lua_State *L) {
     return 4;
 }
 
-/* define(name, expected, options, capacity, upgrades): stores the options if those stored are still
- * the `expected` ones, which is nil for a new board. Returns the board's id, or else false. */
+static bool read_version(hs_connection *connection, int64_t id, int64_t *version) {
+    sqlite3_stmt *state = hs_query(connection, HS_SQL_BOARD_STATE, "i", id);
+    hs_step step = hs_next(connection, state);
+    *version = step == HS_STEP_ROW ? sqlite3_column_int64(state, 0) : 0;
+    sqlite3_reset(state);
+    return step != HS_STEP_FAILED;
+}
+
+/* A token or a seal is logged too, but the rows of a copy are not. */
+static bool find_writes(hs_connection *connection, int64_t id, bool *is_written) {
+    int64_t version = 0;
+    if (!read_version(connection, id, &version)) {
+        return false;
+    }
+    sqlite3_stmt *rows = hs_query(connection, HS_SQL_ALL_ROWS, "i", id);
+    hs_step step = hs_next(connection, rows);
+    sqlite3_reset(rows);
+    *is_written = version != 1 || step == HS_STEP_ROW;
+    return step != HS_STEP_FAILED;
+}
+
+/* define(name, expected, options, capacity, upgrades, if_unwritten): stores the options if those
+ * stored are still the `expected` ones, which is nil for a new board. Returns the board's id, or
+ * else false. */
 static int define_method(lua_State *L) {
     hs_slice name = optional_slice(L, 2);
     hs_slice expected = optional_slice(L, 3);
     hs_slice options = optional_slice(L, 4);
     int64_t capacity = optional_integer(L, 5);
     bool upgrades = lua_toboolean(L, 6);
+    bool if_unwritten = lua_toboolean(L, 7);
     sqlite3_str **stored = push_text_holder(L);
     database *self = check_database(L);
     hs_connection *connection = self->connection;
     int64_t id = 0;
     hs_board_marks marks;
-    if (!begin_catalogue_write(self) || !find_board(connection, name, &id, *stored, &marks)) {
+    bool is_written = false;
+    if (!begin_catalogue_write(self) || !find_board(connection, name, &id, *stored, &marks) ||
+        (id && if_unwritten && !find_writes(connection, id, &is_written))) {
         return return_failure(L, connection);
     }
-    if (id ? !expected.bytes || !hs_slice_equal(expected, text_so_far(*stored))
+    if (id ? is_written || !expected.bytes || !hs_slice_equal(expected, text_so_far(*stored))
            : expected.bytes != NULL) {
         hs_connection_rollback(connection);
         lua_pushboolean(L, false);
@@ -98,13 +126,40 @@ static int define_method(lua_State *L) {
     }
     bool done = id ? hs_run(connection, hs_query(connection, HS_SQL_ALTER_BOARD, "ssi", name,
                                                  options, capacity))
-                   : hs_add_board(connection, name, options, capacity, &id);
-    if (!done || (upgrades && !hs_mark_board(connection, id, marks.is_sealed)) ||
+                   : hs_add_board(connection, name, options, capacity, 0, &id);
+    /* Any option may have changed, so a gap makes open boards read them again. */
+    if (!done || (if_unwritten && !hs_restart_board(connection, id, 3)) ||
+        (upgrades && !hs_mark_board(connection, id, marks.is_sealed)) ||
         !hs_connection_commit(connection)) {
         return return_failure(L, connection);
     }
     lua_pushnumber(L, (lua_Number)id);
     return 1;
+}
+
+/* Within a transaction. Sets `*id` to 0 if there is no such board. */
+static bool delete_board(hs_connection *connection, hs_slice name, int64_t *id, int64_t *version) {
+    hs_board_marks marks;
+    return find_board(connection, name, id, NULL, &marks) &&
+           read_version(connection, *id, version) &&
+           (!marks.is_upgraded ||
+            hs_run(connection, hs_query(connection, HS_SQL_CLEAR_TOKENS, "i", *id))) &&
+           hs_restart_board(connection, *id, 0) &&
+           hs_run(connection, hs_query(connection, HS_SQL_DROP_BOARD, "i", *id));
+}
+
+/* discard(name), on the writing end of a copy: the id and the version that the board had. */
+static int discard_method(lua_State *L) {
+    hs_slice name = optional_slice(L, 2);
+    hs_connection *connection = check_database(L)->connection;
+    int64_t id = 0;
+    int64_t version = 0;
+    if (!hs_is_still_copying(connection) || !delete_board(connection, name, &id, &version)) {
+        return return_failure(L, connection);
+    }
+    lua_pushnumber(L, (lua_Number)id);
+    lua_pushnumber(L, (lua_Number)version);
+    return 2;
 }
 
 /* drop(name): whether there was such a board. */
@@ -113,12 +168,8 @@ static int drop_method(lua_State *L) {
     database *self = check_database(L);
     hs_connection *connection = self->connection;
     int64_t id = 0;
-    hs_board_marks marks;
-    if (!begin_catalogue_write(self) || !find_board(connection, name, &id, NULL, &marks) ||
-        (marks.is_upgraded &&
-         !hs_run(connection, hs_query(connection, HS_SQL_CLEAR_TOKENS, "i", id))) ||
-        !hs_restart_board(connection, id, 0) ||
-        !hs_run(connection, hs_query(connection, HS_SQL_DROP_BOARD, "i", id)) ||
+    int64_t version = 0;
+    if (!begin_catalogue_write(self) || !delete_board(connection, name, &id, &version) ||
         !hs_connection_commit(connection)) {
         return return_failure(L, connection);
     }
@@ -238,6 +289,30 @@ static int open_function(lua_State *L) {
     return return_database(L, self, all, path, !only_reads, only_reads);
 }
 
+static int return_file_call(lua_State *L, const char *path, bool done) {
+    int cause = errno;
+    if (done) {
+        lua_pushboolean(L, true);
+        return 1;
+    }
+    lua_pushnil(L);
+    lua_pushfstring(L, "%s: %s", path, strerror(cause));
+    return 2;
+}
+
+/* create_like(path, model, is_folder) */
+static int create_like_function(lua_State *L) {
+    const char *path = luaL_checkstring(L, 1);
+    const char *model = luaL_checkstring(L, 2);
+    return return_file_call(L, path, hs_create_like(path, model, lua_toboolean(L, 3)));
+}
+
+/* flush_names(folder) */
+static int flush_names_function(lua_State *L) {
+    const char *folder = luaL_checkstring(L, 1);
+    return return_file_call(L, folder, hs_flush_names(folder));
+}
+
 HS_EXPORT int luaopen_hiscore_sqlite_driver(lua_State *L);
 
 int luaopen_hiscore_sqlite_driver(lua_State *L) {
@@ -254,6 +329,7 @@ int luaopen_hiscore_sqlite_driver(lua_State *L) {
                                        {"begin_copy", hs_begin_copy},
                                        {"count", hs_count_for_copy},
                                        {"batch", hs_read_for_copy},
+                                       {"discard", discard_method},
                                        {"add_board", hs_copy_board},
                                        {"add_row", hs_copy_row},
                                        {"add_token", hs_copy_token},
@@ -282,6 +358,10 @@ int luaopen_hiscore_sqlite_driver(lua_State *L) {
     }
     lua_pushcclosure(L, open_function, 1);
     lua_setfield(L, -2, "open");
+    lua_pushcfunction(L, create_like_function);
+    lua_setfield(L, -2, "create_like");
+    lua_pushcfunction(L, flush_names_function);
+    lua_setfield(L, -2, "flush_names");
     lua_pushinteger(L, HS_BACKEND_VERSION);
     lua_setfield(L, -2, "backend_version");
     return 1;

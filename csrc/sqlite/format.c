@@ -46,7 +46,7 @@ static const char *const statement_texts[HS_SQL_COUNT] = {
          " FROM pragma_integrity_check(1) WHERE integrity_check != 'ok'"),
     [HS_SQL_FIND_BOARD] = "SELECT * FROM boards WHERE name = ?",
     [HS_SQL_LIST_BOARDS] = "SELECT name FROM boards ORDER BY name",
-    [HS_SQL_ADD_BOARD] = "INSERT INTO boards (name, options, capacity) VALUES (?, ?, ?)",
+    [HS_SQL_ADD_BOARD] = "INSERT INTO boards (name, options, capacity, id) VALUES (?, ?, ?, ?)",
     [HS_SQL_ALTER_BOARD] = "UPDATE boards SET options = ?2, capacity = ?3 WHERE name = ?1",
     [HS_SQL_DROP_BOARD] = "DELETE FROM boards WHERE id = ?",
     [HS_SQL_BOARD_STATE] = ("SELECT (SELECT max(version) FROM changes WHERE board = ?1), capacity"

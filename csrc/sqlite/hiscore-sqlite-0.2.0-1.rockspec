@@ -27,6 +27,7 @@ build = {
       libdirs = { "$(SQLITE_LIBDIR)" },
       libraries = { "sqlite3" },
       sources = {
+        "csrc/sqlite/access.c",
         "csrc/sqlite/board.c",
         "csrc/sqlite/checkpoint.c",
         "csrc/sqlite/connection.c",

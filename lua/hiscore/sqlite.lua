@@ -15,7 +15,20 @@ local definitions = require "hiscore.stores.definitions"
 
 local DEFAULTS = database_store.DEFAULTS
 
-local sqlite = {}
+-- `_files` is for the command.
+local sqlite = { _files = { flush_names = driver.flush_names } }
+
+---@param path string of a new file or folder
+---@param model string whose permissions it gets
+---@param is_folder boolean
+---@return true?, string?
+function sqlite._files.create_like(path, model, is_folder)
+  local done, message = internal.make_folders(path)
+  if not done then
+    return nil, message
+  end
+  return driver.create_like(path, model, is_folder)
+end
 
 ---One end of a copy. Its connection is its own, so Lua code may run during its transaction.
 ---@param twin any from the driver's `begin_copy`
@@ -55,7 +68,7 @@ local function reader_of(twin)
     end
     boards[name] = { id = id, rows = "unread", tokens = is_upgraded and "unread" or "read" }
     local count, message, code = twin:count(id)
-    return count and { text = text, is_sealed = is_sealed, count = count }, message, code
+    return count and { text = text, id = id, is_sealed = is_sealed, count = count }, message, code
   end
 
   -- Both come as "NUMBER LENGTH TEXT". In a batch a row's number is first, and a token's second.
@@ -86,16 +99,25 @@ local function reader_of(twin)
 end
 
 ---@param twin any
+---@param mode "empty"|"add"|"replace" what it does about boards that are there
 ---@return table?, string?, string?
-local function writer_of(twin)
+local function writer_of(twin, mode)
   local names, problem, kind = names_in(twin)
-  if not names or #names > 0 then
+  if not names or (mode == "empty" and #names > 0) then
     twin:close()
     return nil,
       problem or "the target of a copy must be empty, but it has boards",
       kind or "invalid"
   end
-  local writer, id, is_marked = copy_end(twin), nil, false
+  local writer, id, is_marked, replaced = copy_end(twin), nil, false, {}
+  for _, name in ipairs(mode == "replace" and names or {}) do
+    local old_id, version, code = twin:discard(name)
+    if not old_id then
+      twin:close()
+      return nil, version, code
+    end
+    replaced[name] = { id = old_id, version = version }
+  end
 
   local function add_each(method, batch)
     for index = 1, #batch, 2 do
@@ -107,10 +129,15 @@ local function writer_of(twin)
     return true
   end
 
-  function writer.board(_, definition, is_sealed)
+  -- Open handles know a board by its id, so they carry on if the copy is in their board's place.
+  function writer.board(_, definition, is_sealed, source_id)
+    local name, capacity = definition.name, definition.options.capacity
+    if mode == "add" and twin:find(name) then
+      return nil, ("there is already a board %q"):format(name), "invalid"
+    end
+    local old = replaced[name] or { id = mode == "empty" and source_id }
     local message, code
-    id, message, code =
-      twin:add_board(definition.name, definition.text, definition.options.capacity)
+    id, message, code = twin:add_board(name, definition.text, capacity, old.id, old.version)
     is_marked = is_sealed or definition.upgrades
     if id and is_marked then
       return twin:mark(id, is_sealed)
@@ -152,8 +179,10 @@ local function catalogue_of(database)
 
   function catalogue.define(_, name, seen, definition)
     local capacity = definition.options.capacity
-    return database:define(name, seen, definition.text, capacity, definition.upgrades)
+    local text, upgrades = definition.text, definition.upgrades
+    return database:define(name, seen, text, capacity, upgrades, definition.if_unwritten)
   end
+  catalogue.defines_if_unwritten = true
 
   function catalogue.attach(_, name, id, definition)
     local options = definition.options
@@ -172,14 +201,24 @@ local function catalogue_of(database)
     return names_in(database)
   end
 
-  for method, wrap in pairs { reader = reader_of, writer = writer_of } do
-    catalogue[method] = function()
-      local twin, message, code = database:begin_copy(method == "writer")
-      if not twin then
-        return nil, message, code
-      end
-      return wrap(twin)
+  local function begin_copy(wrap, mode)
+    local twin, message, code = database:begin_copy(mode ~= nil)
+    if not twin then
+      return nil, message, code
     end
+    return wrap(twin, mode)
+  end
+
+  function catalogue.reader()
+    return begin_copy(reader_of)
+  end
+
+  function catalogue.writer(_, is_adding)
+    return begin_copy(writer_of, is_adding and "add" or "empty")
+  end
+
+  function catalogue.replacer()
+    return begin_copy(writer_of, "replace")
   end
 
   return catalogue

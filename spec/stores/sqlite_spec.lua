@@ -157,19 +157,6 @@ describe("an SQLite store", function()
     assert.same({ status = 0, stdout = "", stderr = "" }, process.run(command))
   end)
 
-  it("says how to drop an empty board whose options are in the way", function()
-    local store = assert(sqlite.open(database.path, { sync = false }))
-    local reader = assert(store:board("kills"))
-    local message = fails("schema", "is empty", store:board("kills", { keep = "sum" }))
-    assert.matches('store:drop("kills")', message, 1, true)
-    assert(reader:submit("ann", 1))
-    assert.not_matches("drop", fails("schema", "keep", store:board("kills", { keep = "sum" })))
-    assert.is_true(store:drop("kills"))
-    assert(store:board("kills", { keep = "sum" })):close()
-    reader:close()
-    store:close()
-  end)
-
   it("reports a read-only folder", function()
     fill(3)
     database.close_all()
@@ -217,8 +204,7 @@ describe("an SQLite store", function()
 
   it("does not call sound options damaged when memory runs out", function()
     local definitions = require("hiscore.stores.definitions")
-    local wanted = definitions.check(BEST)
-    local text = assert(definitions.settle("easy", nil, wanted, true)).text
+    local text = assert(definitions.settle("easy", nil, BEST)).text
     local parse = hiscore.parse
     finally(function()
       hiscore.parse = parse
@@ -227,7 +213,7 @@ describe("an SQLite store", function()
       hiscore.parse = function()
         error(message, 0)
       end
-      helpers.raises({ message }, definitions.settle, "easy", text, wanted, false)
+      helpers.raises({ message }, definitions.settle, "easy", text, {})
     end
   end)
 
@@ -235,14 +221,14 @@ describe("an SQLite store", function()
     fill(3, { capacity = 5, columns = { "name", "score", { "level", type = "integer", min = 0 } } })
     local definitions = require("hiscore.stores.definitions")
     local text, random = sql("SELECT options FROM boards"), Random.new(6)
-    local wanted, refused = definitions.check(nil), 0
+    local refused = 0
     local scraps = { "", "\t", "\n", '"', "0", "9", "-", ".5", "x", "\0", "\255", "e99" }
     for _ = 1, 1500 do
       local at = random:integer(1, #text)
       local damaged = text:sub(1, at - 1)
         .. scraps[random:integer(1, #scraps)]
         .. text:sub(at + random:integer(0, 12))
-      local definition, message, code = definitions.settle("easy", damaged, wanted, false)
+      local definition, message, code = definitions.settle("easy", damaged, {})
       if definition then
         assert.equal(0, #hiscore.new(definition.options))
       else

@@ -20,9 +20,11 @@ local COMMANDS = {
   "remove",
   "seal",
   "erase",
+  "drop",
   "import",
   "export",
   "copy",
+  "restore",
   "check",
 }
 local SERVER_COMMANDS = { "serve", "players", "ban", "unban", "rename" }

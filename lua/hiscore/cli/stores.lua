@@ -108,7 +108,7 @@ end
 
 ---@param path string
 ---@return string[] # the path, and each folder above it that is missing
-local function missing_paths(path)
+function stores.missing_paths(path)
   local paths = { path }
   for _ in path:gmatch("/") do
     path = path:match("^(.*[^/])/+[^/]+/*$")
@@ -128,7 +128,7 @@ function stores.open(location, access)
   if not location.exists and access ~= "create" then
     failure.stop("there is no store %s; check the path", location.name)
   end
-  location.new_paths = not location.exists and missing_paths(location.path) or nil
+  location.new_paths = not location.exists and stores.missing_paths(location.path) or nil
   local store, message, code
   if location.kind == "redis" then
     store, message, code = require("hiscore.redis").connect(redis_url(location.path))
@@ -138,6 +138,13 @@ function stores.open(location, access)
     store, message, code = hiscore.folder(location.path)
   end
   return stores.close_later((failure.check(store, message, code)))
+end
+
+---The path whose permissions a copy of a store gets. Redis has none, so that copy is private.
+---@param location hiscore.cli.Location
+---@return string?
+function stores.model_of(location)
+  return location.kind == "sqlite" and location.path or location.kind == "redis" and "" or nil
 end
 
 ---Removes a store that a failed command created, if it has no boards.

@@ -6,13 +6,13 @@ local protect = require "hiscore.stores.protect"
 ---Each call of a reader or a writer may instead return nil, a message and a code.
 ---@class hiscore.CopyReader
 ---@field names function (): in order
----@field board function (name): a table with its `text`, `is_sealed` and `count` of rows
+---@field board function (name): a table with its `text`, `is_sealed`, `count` of rows and any `id`
 ---@field rows function (name): the next arrivals and lines, alternating; empty at the end
 ---@field tokens function (name): the next tokens and Unix times, alternating; empty at the end
 ---@field close function
 
 ---@class hiscore.CopyWriter
----@field board function (definition, is_sealed): starts the board that later batches are for
+---@field board function (definition, is_sealed, id): starts the board that later batches are for
 ---@field rows function (batch)
 ---@field tokens function (batch)
 ---@field finish function
@@ -47,7 +47,7 @@ local function copy_board(reader, writer, board, report)
     return nil, problem, kind
   end
   definition.text = board.text
-  local done, message, code = writer:board(definition, board.is_sealed)
+  local done, message, code = writer:board(definition, board.is_sealed, board.id)
   for _, part in ipairs { "rows", "tokens" } do
     while done do
       local batch
@@ -97,15 +97,16 @@ end
 ---@param source hiscore.Catalogue
 ---@param target hiscore.Catalogue
 ---@param progress? fun(rows_done: integer, rows_total: integer, board_name: string)
+---@param is_adding? boolean whether the target may have other boards
 ---@return integer? boards, string? message, string? code
-return function(source, target, progress)
+return function(source, target, progress, is_adding)
   local reader, problem, kind = source:reader()
   if not reader then
     return nil, problem, kind
   end
   local writer
   local returned, count, message, code = protect(function()
-    writer, problem, kind = target:writer()
+    writer, problem, kind = target:writer(is_adding)
     if not writer then
       return nil, problem, kind
     end

@@ -57,6 +57,24 @@ local function check_stored(found)
   return is_read and result or 0, { not is_read and failure.describe(result) or nil }
 end
 
+---Reads all of those boards of a database, and prints nothing.
+---@param location hiscore.cli.Location
+---@param store hiscore.Store
+---@param names string[]
+---@return string? damage
+function check.first_damage(location, store, names)
+  for _, name in ipairs(names) do
+    output.progress("Checking")
+    local rows, faults, code = check_stored(place.new(location, store, name))
+    if not rows and code ~= "not_found" then
+      failure.check(DAMAGE[code], faults, code)
+      return faults
+    elseif rows and faults[1] then
+      return faults[1]
+    end
+  end
+end
+
 ---Prints a line for the board, or one for each fault.
 ---@param found hiscore.cli.Place
 ---@param args hiscore.cli.Arguments

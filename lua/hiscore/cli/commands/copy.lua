@@ -4,10 +4,11 @@ local flags = require "hiscore.cli.flags"
 local output = require "hiscore.cli.output"
 local place = require "hiscore.cli.place"
 local score_file = require "hiscore.cli.score_file"
+local staging = require "hiscore.cli.staging"
 local stores = require "hiscore.cli.stores"
 
 local copy = {
-  summary = "Copy every board into an empty store, to back up, restore or move.",
+  summary = "Copy every board into an empty store, to back up or move.",
   example = "game.db backup.db",
 }
 
@@ -56,26 +57,19 @@ end
 ---@param args hiscore.cli.Arguments
 ---@return integer boards, integer rows
 local function copy_rows(from, source, target, is_for_folder, args)
-  local names, made, rows = source:names(), {}, 0
-  failure.guard(function()
-    for i, name in ipairs(names) do
-      local board, options = open_source(place.new(from, source, name), args, is_for_folder)
-      made[i] = name
-      local twin = stores.close_later((failure.check(target:board(name, options))))
-      local label = ("Copying board %d of %d"):format(i, #names)
-      output.progress(label)
-      rows = rows
-        + batches.submit(board, twin, is_for_folder, function(done)
-          output.progress(label, not is_for_folder and done or nil, #board)
-        end)
-      board:close()
-      twin:close()
-    end
-  end, function()
-    for _, name in ipairs(made) do
-      failure.check(target:drop(name))
-    end
-  end)
+  local names, rows = source:names(), 0
+  for i, name in ipairs(names) do
+    local board, options = open_source(place.new(from, source, name), args, is_for_folder)
+    local twin = stores.close_later((failure.check(target:board(name, options))))
+    local label = ("Copying board %d of %d"):format(i, #names)
+    output.progress(label)
+    rows = rows
+      + batches.submit(board, twin, is_for_folder, function(done)
+        output.progress(label, not is_for_folder and done or nil, #board)
+      end)
+    board:close()
+    twin:close()
+  end
   return #names, rows
 end
 
@@ -83,23 +77,37 @@ end
 function copy.run(args)
   local from, to = stores.locate(args.source), stores.locate(args.target)
   local source, boards, rows = stores.open(from, "read"), 0, 0
-  local target = stores.open(to, "create")
-  failure.guard(function()
+  stores.expect_store(to)
+  local target = to.exists and stores.open(to, "write")
+  if target then
     local is_listed, names = pcall(target.names, target) -- An unfinished copy lists nothing.
     if is_listed and #names > 0 then
       failure.stop("%s already has boards; copy into a new or empty store", to.name)
-    elseif from.kind == "folder" or to.kind == "folder" then
-      failure.check(is_listed or nil, failure.describe(names))
-      boards, rows = copy_rows(from, source, target, to.kind == "folder", args)
-    else
-      boards = failure.check(source:copy(target, function(done, total)
-        rows = done
-        output.progress("Copying", done, total)
-      end))
     end
-  end, function()
-    stores.remove_if_new(to, target)
-  end)
+  end
+  local function copy_database(database, into)
+    boards = failure.check(database:copy(into, function(done, total)
+      rows = done
+      output.progress("Copying", done, total)
+    end))
+  end
+  local function fill(store)
+    if from.kind == "folder" or to.kind == "folder" then
+      boards, rows = copy_rows(from, source, store, to.kind == "folder", args)
+    else
+      copy_database(source, store)
+    end
+  end
+  if not target or to.kind == "folder" then
+    staging.build(to, stores.model_of(from) or target and to.path or nil, fill)
+  elseif from.kind == "folder" then -- Only a database's copy is all or nothing.
+    staging.borrow(function(store)
+      fill(store)
+      copy_database(store, target)
+    end)
+  else
+    fill(target)
+  end
   if to.kind == "folder" and from.kind ~= "folder" then
     output.tell("a folder holds only rows: rules, seals and tokens were not copied")
   elseif from.kind == "folder" and to.kind ~= "folder" then

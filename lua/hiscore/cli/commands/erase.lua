@@ -13,6 +13,17 @@ function erase.declare(command)
   command:argument("ID", "The player."):target("player")
 end
 
+---A server tells the player's game of this, which would otherwise register again.
+---@param store hiscore.Store
+---@param player string
+local function note_for_server(store, player)
+  local game = player:find("^%x+$") and store:board("_game", { create = false })
+  local players = game and store:board("_players", { create = false })
+  if game and players and players:get(player) then
+    failure.check(game:submit { key = "erased:" .. player })
+  end
+end
+
 ---@param args hiscore.cli.Arguments
 function erase.run(args)
   local location = stores.locate(args.store)
@@ -21,6 +32,7 @@ function erase.run(args)
     failure.stop('a folder keeps backups, so nothing can be erased there; use "hiscore remove"')
   end
   output.progress("Erasing")
+  note_for_server(store, args.player)
   local removed = failure.check(store:erase(args.player))
   if removed == 0 then -- No failure: the traces of rows that were removed earlier are gone now.
     output.tell('no board has a player "%s"; ids match exactly, case too', args.player)

@@ -1,0 +1,128 @@
+-- Builds an SQLite file or a folder under a name of its own, so that a command which is killed
+-- leaves its target whole or absent.
+local failure = require "hiscore.cli.failure"
+local stores = require "hiscore.cli.stores"
+
+local staging = {}
+
+---@param path string
+---@return boolean
+local function exists(path)
+  return stores.locate(path).exists
+end
+
+---@param path string
+---@return string
+local function without_slash(path)
+  return (path:gsub("(.)/+$", "%1"))
+end
+
+---@param path string
+---@return string
+local function partial_name(path)
+  -- An address tells two processes apart that start in the same second.
+  return ("%s.partial-%d-%s"):format(without_slash(path), os.time(), tostring({}):sub(-8))
+end
+
+---@param path string of a database
+local function remove_database(path)
+  for _, suffix in ipairs { "", "-wal", "-shm" } do
+    os.remove(path .. suffix)
+  end
+end
+
+---Renames a database with its WAL, which SQLite would mix into the next one to have the name.
+---@param path string of which any file may be missing
+---@param new_path string
+---@return boolean has_moved_any
+function staging.move_database(path, new_path)
+  local has_moved_any = false
+  for _, suffix in ipairs { "", "-wal" } do
+    if exists(path .. suffix) then
+      has_moved_any = failure.check(os.rename(path .. suffix, new_path .. suffix))
+    end
+  end
+  os.remove(path .. "-shm")
+  return has_moved_any
+end
+
+---@param partial string
+---@param location hiscore.cli.Location
+local function publish(partial, location)
+  local path = without_slash(location.path)
+  if location.kind == "sqlite" then
+    if exists(path) then
+      failure.stop("%s was made by another process meanwhile", location.name)
+    end
+    os.rename(path .. "-wal", ("%s-wal.old-%d"):format(path, os.time()))
+    os.remove(path .. "-shm")
+  end
+  local is_renamed, message = os.rename(partial, path)
+  if not is_renamed then
+    local problem = "%s cannot be replaced in one step (%s); name a new one"
+    failure.stop(problem, location.name, tostring(message):match("[^:]*$"):sub(2))
+  end
+end
+
+---Makes a store at `location`, where nothing may be but an empty folder.
+---@param location hiscore.cli.Location of a folder or an SQLite file
+---@param model? string a path whose permissions it gets; if nothing is there, it is private
+---@param fill fun(store: hiscore.Store)
+---@param make_way? function runs once the store is whole, just before it takes its name
+function staging.build(location, model, fill, make_way)
+  local path, is_folder = partial_name(location.path), location.kind == "folder"
+  local new_paths, store = stores.missing_paths(path), nil
+  local access = (model or not is_folder) and stores.sqlite()._files
+  failure.guard(function()
+    if model then
+      failure.check(access.create_like(path, model, is_folder))
+    end
+    store =
+      stores.open({ kind = location.kind, exists = false, path = path, name = path }, "create")
+    fill(store)
+    if
+      not is_folder and not failure.check(store --[[@as any]]:checkpoint())
+    then
+      failure.stop("another process is using %s", path)
+    end
+    store:close()
+    if make_way then
+      make_way()
+    end
+    if exists(path) then -- a folder without boards is never made
+      publish(path, location)
+    end
+    if access then
+      failure.check(access.flush_names(path:match("^.*/") or "."))
+    end
+  end, function()
+    if is_folder and exists(path) then
+      store = stores.open(stores.locate(path), "write")
+      for _, name in ipairs(store:names()) do
+        failure.check(store:drop(name))
+      end
+    end
+    stores.close_all()
+    remove_database(path)
+    for _, folder in ipairs(new_paths) do
+      os.remove(folder)
+    end
+  end)
+end
+
+---Lends `use` a private SQLite store, which goes afterwards.
+---@param use fun(store: hiscore.Store)
+function staging.borrow(use)
+  local path = os.tmpname()
+  failure.guard(function()
+    local store = stores.close_later((failure.check(stores.sqlite().open(path, { sync = false }))))
+    use(store)
+    store:close()
+  end, function()
+    stores.close_all()
+    remove_database(path)
+  end)
+  remove_database(path)
+end
+
+return staging

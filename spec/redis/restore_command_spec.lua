@@ -1,0 +1,30 @@
+describe("the command's restore on Redis", function()
+  local command, fixture = require "spec.support.command"(), require "spec.support.redis_fixture"()
+  local server, url
+
+  before_each(function()
+    server = fixture.start()
+    url = "redis://127.0.0.1:" .. server.port
+    command.succeeds("submit --create --board top " .. url .. " Ann 1")
+    command.succeeds("copy " .. url .. " backup.db")
+  end)
+
+  it("keeps what it replaces in a private file, and a damaged board under another key", function()
+    command.succeeds("submit --board top " .. url .. " Bob 2")
+    command.succeeds("submit --create --board wrecked " .. url .. " Bob 2")
+    server.command("SET", "hiscore:board:wrecked", "x")
+    local printed = command.succeeds("restore backup.db " .. url)
+    local kept = printed:match("there as (%S+)%.\n")
+    assert.equal("x", server.command("GET", printed:match("the key (%S+)%.\n")))
+    assert.equal("Bob 2, Ann 1", command.rows(kept .. " --board top"))
+    assert.equal("600\n600\n", command.shell("stat -c %a backup.db " .. kept).stdout)
+    assert.equal("top: 1 row, no damage\n", (command.succeeds("check " .. url)))
+  end)
+
+  it("restores into an empty server, and from another URL of the same store", function()
+    server.command("FLUSHALL")
+    command.succeeds("restore backup.db " .. url)
+    command.succeeds(("restore %s/0 %s"):format(url, url))
+    assert.equal("Ann 1", command.rows(url .. " --board top"))
+  end)
+end)
