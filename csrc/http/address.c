@@ -13,7 +13,8 @@
 enum { IPV4_WITHIN_IPV6 = 12, NETWORK_BYTES = 8 };
 
 static hs_address spell_ipv4(const void *bytes) {
-    hs_address address = {0};
+    hs_address address = {.bytes = {[IPV4_WITHIN_IPV6 - 2] = 0xFF, 0xFF}};
+    memcpy(address.bytes + IPV4_WITHIN_IPV6, bytes, sizeof(struct in_addr));
     inet_ntop(AF_INET, bytes, address.text, sizeof address.text);
     memcpy(address.network, address.text, sizeof address.network);
     return address;
@@ -24,6 +25,7 @@ static hs_address spell_ipv6(struct in6_addr bytes) {
         return spell_ipv4(bytes.s6_addr + IPV4_WITHIN_IPV6);
     }
     hs_address address = {0};
+    memcpy(address.bytes, bytes.s6_addr, sizeof address.bytes);
     inet_ntop(AF_INET6, &bytes, address.text, sizeof address.text);
     memset(bytes.s6_addr + NETWORK_BYTES, 0, sizeof bytes.s6_addr - NETWORK_BYTES);
     inet_ntop(AF_INET6, &bytes, address.network, sizeof address.network);
@@ -46,6 +48,17 @@ bool hs_parse_address(const char *text, hs_address *address) {
         return false;
     }
     return true;
+}
+
+bool hs_is_within(const hs_address *address, const hs_range *ranges, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        size_t whole = ranges[i].bits / 8, rest = ranges[i].bits % 8;
+        if (memcmp(address->bytes, ranges[i].bytes, whole) == 0 &&
+            (rest == 0 || (address->bytes[whole] ^ ranges[i].bytes[whole]) >> (8 - rest) == 0)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 int hs_listen(const char *host, int *port, const char **problem) {

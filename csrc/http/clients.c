@@ -24,6 +24,9 @@ static void join_ring(hs_clients *clients, hs_client *client) {
     client->older->newer = client;
     client->newer->older = client;
     clients->count++;
+    if (client->tally) {
+        ++*client->tally;
+    }
 }
 
 static void leave_ring(hs_clients *clients, hs_client *client) {
@@ -32,23 +35,47 @@ static void leave_ring(hs_clients *clients, hs_client *client) {
     client->newer->older = client->older;
     client->older = client->newer = NULL;
     clients->count--;
+    if (client->tally) {
+        --*client->tally;
+    }
 }
 
 /* libmicrohttpd then sees the connection end, and closes it. */
-static void cut_off_oldest(hs_clients *clients) {
-    shutdown(clients->ring.newer->socket, SHUT_RDWR);
-    leave_ring(clients, clients->ring.newer);
+static void cut_off(hs_clients *clients, hs_client *client) {
+    shutdown(client->socket, SHUT_RDWR);
+    leave_ring(clients, client);
 }
 
-hs_client *hs_add_client(hs_clients *clients, int socket, hs_address address) {
+static unsigned *tally_of(hs_clients *clients, const char *network) {
+    unsigned hash = 0;
+    for (; *network; network++) {
+        hash = (hash * 257 + (unsigned char)*network) % (HS_TALLIES - 3); /* a prime */
+    }
+    return &clients->tallies[hash];
+}
+
+static hs_client *oldest_of_greediest(hs_clients *clients) {
+    hs_client *found = clients->ring.newer;
+    unsigned most = 1;
+    for (hs_client *client = found; client != &clients->ring; client = client->newer) {
+        if (client->tally && *client->tally > most) {
+            found = client;
+            most = *client->tally;
+        }
+    }
+    return found;
+}
+
+hs_client *hs_add_client(hs_clients *clients, int socket, hs_address address, bool is_proxy) {
     hs_client *client = calloc(1, sizeof *client);
     if (client) {
-        if (clients->count >= clients->most) {
-            cut_off_oldest(clients);
-        }
         client->socket = socket;
         client->address = address;
+        client->tally = is_proxy ? NULL : tally_of(clients, address.network);
         join_ring(clients, client);
+        if (clients->count > clients->most) {
+            cut_off(clients, oldest_of_greediest(clients));
+        }
     }
     return client;
 }
@@ -92,7 +119,7 @@ void hs_add_to_body(hs_client *client, const char *bytes, size_t length, size_t 
 void hs_cut_off_slow_clients(hs_clients *clients, double seconds) {
     double now = hs_seconds_now();
     while (clients->count > 0 && now - clients->ring.newer->since > seconds) {
-        cut_off_oldest(clients);
+        cut_off(clients, clients->ring.newer);
     }
 }
 

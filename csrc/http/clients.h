@@ -5,11 +5,14 @@
 
 #include "http/address.h"
 
+enum { HS_TALLIES = 1 << 14 };
+
 typedef struct hs_client {
     struct hs_client *older, *newer; /* NULL once it has been cut off */
     double since;                    /* when its request began, or its wait for one */
     int socket;
     hs_address address;
+    unsigned *tally;  /* of its network's connections; NULL for a proxy, which speaks for many */
     bool is_asking;   /* from a request's first line until the reply is sent */
     bool has_headers; /* of that request */
     bool is_too_large;
@@ -20,11 +23,14 @@ typedef struct hs_client {
 typedef struct hs_clients {
     hs_client ring; /* no client: its `newer` is the oldest, and its `older` the newest */
     size_t count, most;
+    unsigned tallies[HS_TALLIES]; /* by a hash of the network, so a few networks share one */
 } hs_clients;
 
 HS_INTERNAL void hs_start_clients(hs_clients *clients, size_t most);
-/* Makes room, if there is none, by cutting off the oldest. NULL when memory runs out. */
-HS_INTERNAL hs_client *hs_add_client(hs_clients *clients, int socket, hs_address address);
+/* Makes room, if there is none, by cutting off the oldest of the network that holds the most. NULL
+ * when memory runs out. */
+HS_INTERNAL hs_client *hs_add_client(hs_clients *clients, int socket, hs_address address,
+                                     bool is_proxy);
 HS_INTERNAL void hs_remove_client(hs_clients *clients, hs_client *client);
 
 /* Forgets the last request, and starts the client's time anew. */

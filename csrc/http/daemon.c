@@ -4,12 +4,14 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "http/exchange.h"
+#include "http/process.h"
 
-enum { SETTINGS = 1, HANDLER, ON_LISTENING, RUN_EXCHANGE };
+enum { SETTINGS = 1, HANDLER, ON_LISTENING, ON_IDLE, RUN_EXCHANGE };
 enum {
     TICK_MILLISECONDS = 100,
     SPARE_CONNECTIONS = 16, /* for those that have been cut off, and are not yet closed */
@@ -19,6 +21,9 @@ enum {
 };
 #define LARGEST_LIMIT 1e9
 #define MOST_SECONDS_TO_STOP 10.0
+#define SECONDS_UNTIL_IDLE 0.05
+#define SECONDS_BETWEEN_IDLE_CALLS 1.0
+#define TLS_PRIORITIES "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"
 
 typedef struct server {
     lua_State *L;
@@ -26,6 +31,9 @@ typedef struct server {
     hs_clients clients;
     size_t most_body_bytes;
     double timeout;
+    double idle_at; /* when ON_IDLE is due, unless a request comes */
+    const hs_range *proxies;
+    size_t proxy_count;
 } server;
 
 static hs_client *client_of(struct MHD_Connection *connection) {
@@ -40,7 +48,9 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
         const struct sockaddr *peer =
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
-        *client = hs_add_client(&self->clients, socket, hs_address_of_peer(peer));
+        hs_address address = hs_address_of_peer(peer);
+        *client = hs_add_client(&self->clients, socket, address,
+                                hs_is_within(&address, self->proxies, self->proxy_count));
         if (!*client) {
             shutdown(socket, SHUT_RDWR);
         }
@@ -84,6 +94,7 @@ static enum MHD_Result reply(server *self, hs_exchange exchange) {
         MHD_destroy_response(exchange.response);
     }
     lua_settop(L, top);
+    self->idle_at = hs_seconds_now() + SECONDS_UNTIL_IDLE;
     return result;
 }
 
@@ -128,6 +139,12 @@ static void run_once(server *self) {
 static void run_until_signal(server *self) {
     while (!is_told_to_stop()) {
         run_once(self);
+        if (hs_seconds_now() >= self->idle_at) {
+            lua_pushvalue(self->L, ON_IDLE);
+            lua_pcall(self->L, 0, 0, 0); /* after an error, the next call tries again */
+            lua_settop(self->L, RUN_EXCHANGE);
+            self->idle_at = hs_seconds_now() + SECONDS_BETWEEN_IDLE_CALLS;
+        }
     }
     MHD_run_wait(self->daemon, 0); /* takes up those that were already waiting */
     close(MHD_quiesce_daemon(self->daemon));
@@ -173,15 +190,25 @@ static int return_problem(lua_State *L, const char *problem) {
     return 2;
 }
 
+static const hs_range *check_ranges(lua_State *L, int index, size_t *count) {
+    const void *ranges = luaL_checklstring(L, index, count);
+    *count /= sizeof(hs_range);
+    return ranges;
+}
+
 static int serve_function(lua_State *L) {
     luaL_checktype(L, SETTINGS, LUA_TTABLE);
     luaL_checktype(L, HANDLER, LUA_TFUNCTION);
     luaL_checktype(L, ON_LISTENING, LUA_TFUNCTION);
-    lua_settop(L, ON_LISTENING);
+    luaL_checktype(L, ON_IDLE, LUA_TFUNCTION);
+    lua_settop(L, ON_IDLE);
     lua_pushcfunction(L, hs_run_exchange);
     server self = {.L = L,
                    .most_body_bytes = (size_t)limit_setting(L, "body"),
                    .timeout = limit_setting(L, "timeout")};
+    lua_getfield(L, SETTINGS, "proxies"); /* which the settings keep alive */
+    self.proxies = check_ranges(L, -1, &self.proxy_count);
+    lua_pop(L, 1);
     hs_start_clients(&self.clients,
                      affordable_connections((size_t)limit_setting(L, "connections")));
     const char *certificate = text_setting(L, "certificate"), *key = text_setting(L, "key");
@@ -194,6 +221,7 @@ static int serve_function(lua_State *L) {
     struct MHD_OptionItem tls[] = {
         {certificate ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, (void *)certificate},
         {MHD_OPTION_HTTPS_MEM_KEY, 0, (void *)key},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, (void *)TLS_PRIORITIES},
         {MHD_OPTION_END, 0, NULL}};
     self.daemon = MHD_start_daemon(
         MHD_USE_AUTO | (certificate ? MHD_USE_TLS : 0), 0, NULL, NULL, on_request, &self,
@@ -236,14 +264,43 @@ static int address_function(lua_State *L) {
     return 2;
 }
 
+static int range_function(lua_State *L) {
+    const char *text = luaL_checkstring(L, 1);
+    lua_Integer most = strchr(text, ':') ? 128 : 32, bits = luaL_optinteger(L, 2, most);
+    hs_address address;
+    if (!hs_parse_address(text, &address) || bits < 0 || bits > most) {
+        return 0;
+    }
+    hs_range range = {.bits = (unsigned char)(128 - most + bits)};
+    memcpy(range.bytes, address.bytes, sizeof range.bytes);
+    lua_pushlstring(L, (const char *)&range, sizeof range);
+    return 1;
+}
+
+static int is_within_function(lua_State *L) {
+    size_t count = 0;
+    const hs_range *ranges = check_ranges(L, 2, &count);
+    hs_address address;
+    lua_pushboolean(L, count > 0 && hs_parse_address(luaL_checkstring(L, 1), &address) &&
+                           hs_is_within(&address, ranges, count));
+    return 1;
+}
+
 HS_EXPORT int luaopen_hiscore_http(lua_State *L);
 
 int luaopen_hiscore_http(lua_State *L) {
     hs_check_lua_version(L, "hiscore-server");
     lua_newtable(L);
-    lua_pushcfunction(L, serve_function);
-    lua_setfield(L, -2, "serve");
-    lua_pushcfunction(L, address_function);
-    lua_setfield(L, -2, "address");
+    static const luaL_Reg functions[] = {{"serve", serve_function},
+                                         {"address", address_function},
+                                         {"range", range_function},
+                                         {"is_within", is_within_function},
+                                         {"try_stderr", hs_try_stderr_function},
+                                         {"umask", hs_umask_function},
+                                         {"full_path", hs_full_path_function}};
+    for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
+        lua_pushcfunction(L, functions[i].func);
+        lua_setfield(L, -2, functions[i].name);
+    }
     return 1;
 }

@@ -18,6 +18,7 @@ local http = {}
 ---@field body number the most bytes
 ---@field connections number
 ---@field timeout number seconds for a request with its reply, and for the wait before one
+---@field proxies string results of `range`, joined
 ---@field certificate? string PEM
 ---@field key? string PEM
 
@@ -25,13 +26,36 @@ local http = {}
 ---@param settings hiscore.http.Settings
 ---@param handle fun(request: hiscore.http.Request): integer, table<string, string>, string
 ---@param on_listening fun(port: integer)
+---@param on_idle fun() called soon after the last request, and then each second
 ---@return true? stopped
 ---@return string? message why it could not start
-function http.serve(settings, handle, on_listening) end
+function http.serve(settings, handle, on_listening, on_idle) end
 
 ---@param text string
 ---@return string? address in its one spelling; nil if the text is no numeric address
 ---@return string? network
 function http.address(text) end
+
+---@param address string
+---@param bits? integer how many leading ones count; all by default
+---@return string? # packed; nil unless the address is numeric and has that many bits
+function http.range(address, bits) end
+
+---@param address string
+---@param ranges string results of `range`, joined
+---@return boolean
+function http.is_within(address, ranges) end
+
+---@param text string
+---@return boolean is_written false if it would have had to wait
+function http.try_stderr(text) end
+
+---@param mask integer
+---@return integer previous
+function http.umask(mask) end
+
+---@param path string
+---@return string # the path itself, if it leads nowhere
+function http.full_path(path) end
 
 return http

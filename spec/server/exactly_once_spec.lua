@@ -12,7 +12,7 @@ return {
   store = %q,
   boards = {
     kills = {
-      keep = "sum", writers = "players", every = { "day" }, utc_offset = %d,
+      keep = "sum", writers = "players", every = { 86400 }, epoch = %d,
       order = { "points" },
       columns = { { "points", type = "integer" }, { "rounds", type = "integer" } },
     },
@@ -42,13 +42,13 @@ describe("with seed " .. SEED .. ", every score counts once on each board", func
 
   local function run(store, server_count)
     local random, midnight = Random.new(SEED), os.time() + SECONDS_TO_MIDNIGHT
-    local offset = (DAY / 2 - midnight) % DAY - DAY / 2
+    local epoch = midnight - DAY
     local function day_of(time)
-      return os.date("!%Y-%m-%d", time + offset)
+      return ("%d"):format(math.floor((time - epoch) / DAY))
     end
     local running, players = {}, {}
     for index = 1, server_count do
-      running[index] = servers.start { config = CONFIG:format(store, offset) }
+      running[index] = servers.start { config = CONFIG:format(store, epoch) }
     end
 
     local seen = { scores = 0, lost = 0, repeated = 0, repeated_late = 0, half_written = 0 }
@@ -64,8 +64,8 @@ describe("with seed " .. SEED .. ", every score counts once on each board", func
         assert(status == 200 or status == 201, text)
         if body.outcome == "duplicate" then
           note("repeated", true)
-          note("repeated_late", body.periods.day.key ~= day_of(os.time()))
-          note("half_written", body.periods.day.outcome ~= "duplicate")
+          note("repeated_late", body.periods["86400s"].key ~= day_of(os.time()))
+          note("half_written", body.periods["86400s"].outcome ~= "duplicate")
         end
         -- Some hear nothing around midnight, so that they repeat yesterday's scores today.
         local is_lost = index <= 5 and math.abs(os.time() - midnight) <= 2 or random:one_in(10)

@@ -106,6 +106,20 @@ describe("a server", function()
     assert.is_false(is_closed(idle[40], 0.1))
   end)
 
+  for title, proxies in pairs { ["its own"] = "", ["the oldest, if a proxy"] = '"127.0.0.0/31"' } do
+    it("makes room for an address with many connections by closing " .. title, function()
+      local server =
+        start("limits = { connections = 8, timeout = 60 }, proxies = { " .. proxies .. " }")
+      local other, idle = assert(socket.connect("127.0.0.1", server.port, "127.0.0.2", 0)), {}
+      for i = 1, 40 do
+        idle[i] = connect(server)
+      end
+      server.ok("GET", "/healthz")
+      assert.is_true(is_closed(idle[1], 5))
+      assert.equal(proxies ~= "", is_closed(other, 0.1))
+    end)
+  end
+
   it("finishes the request in hand on SIGTERM", function()
     local server = servers.start()
     local head = "POST /v1/players HTTP/1.1\r\nHost: x\r\nContent-Length: 14\r\n\r\n"
@@ -142,7 +156,8 @@ describe("a server", function()
   it(
     "believes X-Forwarded-For only as far as its proxies wrote it, and groups IPv6 by /64",
     function()
-      local server = start 'limits = { requests = 1 }, proxies = { "127.0.0.1", "192.0.2.9" }'
+      local server = start [[limits = { requests = 1 },
+        proxies = { "127.0.0.1", "192.0.2.9", "172.16.0.0/12", "fd00::/8" }]]
       for _, case in ipairs {
         { 200, "192.0.2.1" },
         { 429, "192.0.2.2, 192.0.2.1" },
@@ -150,6 +165,11 @@ describe("a server", function()
         { 200, "2001:db8:0:1::1" },
         { 429, "2001:DB8:0:1:ffff::2" },
         { 200, "2001:db8:0:2::1" },
+        { 200, "192.0.2.4:50001" },
+        { 429, "192.0.2.4:50002, 172.31.255.1:80, [fd12::1]:443" },
+        { 200, "192.0.2.4, 172.32.0.1" },
+        { 429, "[2001:db8:0:2::7]:50001" },
+        { 429, "[2001:db8:0:2::7]" },
         { 200, "nonsense" },
         { 429, "192.0.2.3, more nonsense" },
       } do
@@ -170,7 +190,7 @@ describe("a server", function()
     assert.equal("1 " .. long.name .. " 1", (server.rows("cars", "count=100000000")))
   end)
 
-  it("speaks TLS", function()
+  it("speaks TLS, from version 1.2", function()
     local folder = shell.quote(servers.folder())
     shell.check(
       ("cd %s && openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes"):format(
@@ -182,6 +202,12 @@ describe("a server", function()
     assert.matches("^https://", server.url)
     local fetch = "curl -sS --noproxy '*' --cacert %s/cert.pem %s/healthz"
     assert.matches('"status":"ok"}', shell.check(fetch:format(folder, server.url)))
+    local greet =
+      "openssl s_client -connect 127.0.0.1:%d -%s -cipher DEFAULT@SECLEVEL=0 2>&1 </dev/null"
+    for version, is_spoken in pairs { tls1 = false, tls1_1 = false, tls1_2 = true } do
+      local transcript = shell.capture(greet:format(server.port, version))
+      assert.equal(is_spoken, transcript:find("BEGIN CERTIFICATE") ~= nil, transcript)
+    end
   end)
 end)
 

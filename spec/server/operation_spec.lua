@@ -39,6 +39,7 @@ describe("a wrong configuration", function()
     ["limits = { body = 0 }"] = "the setting limits.body must be a whole number",
     ["limits = { size = 1 }"] = "the setting limits.size is unknown",
     ["proxies = { 'nginx' }"] = "the setting proxies must list addresses",
+    ["proxies = { '10.0.0.0/33' }"] = "the setting proxies must list addresses or ranges",
     ["tls = { certificate = 'absent.pem', key = 'absent.pem' }"] = "tls.certificate must be",
     ["check_name = true"] = "the setting check_name must be a function",
   } do

@@ -26,7 +26,7 @@ local function config(limits)
       runs = { keep = "all", capacity = 10, ties = "competition" },
       %s = {},
     },
-  }]]):format(limits or "", DAY / 2 - os.time() % DAY, LONG_NAME)
+  }]]):format(limits or "", DAY / 2 - math.floor(os.time() % DAY / 60) * 60, LONG_NAME)
 end
 
 local function submit(server, player, board, values, played_at)

@@ -29,7 +29,8 @@ on_each_store("a server's players", function(start, servers)
     local server = start()
     local ann = server.register("Ann")
     local score, path = { values = { score = 1 } }, "/v1/players/" .. ann.id
-    local for_ann = { values = { score = 1 }, player = ann.id }
+    local for_ann = { values = { score = 1 }, player = ann.id, played_at = os.time() }
+    local key = { ["idempotency-key"] = "k" }
     local banned = server.register("Cheat")
     server.ok("PATCH", "/v1/players/" .. banned.id, ADMIN, { banned = true })
     local callers = {
@@ -65,7 +66,8 @@ on_each_store("a server's players", function(start, servers)
     for _, case in ipairs(cases) do
       local statuses = {}
       for i, caller in ipairs(callers) do
-        statuses[i] = server.request(case[2], case[3], { token = caller[2], body = case[4] })
+        local options = { token = caller[2], body = case[4], headers = case[4] == for_ann and key }
+        statuses[i] = server.request(case[2], case[3], options)
       end
       assert.equal(case[1], table.concat(statuses, " "), case[2] .. " " .. case[3])
     end

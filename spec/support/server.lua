@@ -40,7 +40,7 @@ local function request(server, method, path, options)
 end
 
 return function()
-  local running, count, folder = {}, 0, nil
+  local running, count, keys, folder = {}, 0, 0, nil
   local servers = { ADMIN = "the-admin-token-of-32-characters", wait_for = wait_for }
 
   function servers.folder()
@@ -48,8 +48,8 @@ return function()
     return folder
   end
 
-  -- Options: `config` (Lua source; default none), `port`, `arguments` (more words), and `admin`
-  -- (false for none). Returns { url, port, pid } with the functions below.
+  -- Options: `config` (Lua source; default none), `port`, `arguments` (more words), `admin` (false
+  -- for none), and `before` (shell commands). Returns { url, port, pid } with the functions below.
   function servers.start(options)
     options, count = options or {}, count + 1
     local base = ("%s/server%d"):format(servers.folder(), count)
@@ -79,12 +79,16 @@ return function()
       return read_if_there(base .. ".log")
     end
 
+    function server.output()
+      return read_if_there(base .. ".out")
+    end
+
     function server.restart()
       server.kill()
       os.remove(base .. ".status")
       os.remove(base .. ".out")
       os.remove(base .. ".pid")
-      local line = "cd %s; HISCORE_ADMIN_TOKEN=%s; export HISCORE_ADMIN_TOKEN; B=%s; "
+      local line = "cd %s; HISCORE_ADMIN_TOKEN=%s; export HISCORE_ADMIN_TOKEN; B=%s; %s"
         .. '(%s %s serve %s --port %d %s >"$B.out" 2>>"$B.log" & echo $! >"$B.pid"; '
         .. 'wait $!; echo $? >"$B.status") >/dev/null 2>&1 &'
       shell.check(
@@ -92,6 +96,7 @@ return function()
           shell.quote(folder),
           options.admin == false and "" or servers.ADMIN,
           shell.quote(base),
+          options.before and options.before .. "; " or "",
           shell.quote(process.lua),
           shell.quote(process.root .. "/tools/hiscore"),
           options.config and '"$B.lua"' or "",
@@ -104,7 +109,9 @@ return function()
       end)
       running[server] = true
       server.url = wait_for("the server to start", function()
-        assert(read_if_there(base .. ".status") == "", "the server ended: " .. server.log())
+        if read_if_there(base .. ".status") ~= "" then
+          error("the server ended: " .. server.log())
+        end
         return read_if_there(base .. ".out"):match("^Serving on (%S+)/\n")
       end)
       server.port = tonumber(server.url:match("%d+$"))
@@ -147,9 +154,14 @@ return function()
       return reply, received
     end
 
+    -- Without a key it makes one up; false sends none.
     function server.submit(player, board, values, played_at, key)
+      if key == nil then
+        keys = keys + 1
+        played_at, key = played_at or os.time(), "key" .. keys
+      end
       local body, headers =
-        { values = values, played_at = played_at }, { ["idempotency-key"] = key }
+        { values = values, played_at = played_at }, { ["idempotency-key"] = key or nil }
       return server.ok("POST", "/v1/boards/" .. board .. "/scores", player.token, body, headers)
     end
 

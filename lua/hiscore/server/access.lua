@@ -11,16 +11,16 @@ local NEEDS_HEADER = 'this needs the header "Authorization: Bearer TOKEN"'
 ---Each trusted proxy has added its own peer to the end of X-Forwarded-For. What comes before the
 ---first stranger is that stranger's word.
 ---@param request hiscore.http.Request
----@param proxies table<string, true>
+---@param proxies string ranges
 function access.follow_proxies(request, proxies)
-  if not proxies[request.address] then
+  if not http.is_within(request.address, proxies) then
     return
   end
   local hops = {}
   for hop in (request.headers["x-forwarded-for"] or ""):gmatch("[^,%s]+") do
-    hops[#hops + 1] = hop
+    hops[#hops + 1] = hop:match("^%[(.*)%]") or hop:match("^([^:]*):%d+$") or hop -- less a port
   end
-  while proxies[request.address] and #hops > 0 do
+  while #hops > 0 and http.is_within(request.address, proxies) do
     local address, network = http.address(table.remove(hops))
     if not (address and network) then
       return

@@ -4,26 +4,33 @@ local Game = require "hiscore.server.game"
 local Held = require "hiscore.server.held"
 local Players = require "hiscore.server.players"
 local failure = require "hiscore.cli.failure"
+local http = require "hiscore.http"
+local log = require "hiscore.server.log"
 local new_rate = require "hiscore.server.rates"
+local output = require "hiscore.cli.output"
 local redefine = require "hiscore.server.redefine"
 local redis_url = require "hiscore.cli.redis_url"
 local refusal = require "hiscore.server.refusal"
 local secrets = require "hiscore.server.secrets"
 local stores = require "hiscore.cli.stores"
+local tables = require "hiscore.tables"
 
 -- Every other request waits while one waits for the store, so this is shorter than a board's own.
 local STORE_TIMEOUT = 2
+local OWNER_ONLY = tonumber("077", 8)
 
 ---@class hiscore.server.App
 ---@field config hiscore.server.Config
 ---@field boards hiscore.server.Board[]
 ---@field players hiscore.server.Players
 ---@field game hiscore.server.Game
+---@field news string lines on what the start created
 ---@field admin_hash? string
 ---@field count_request fun(network: string, now: integer)
 ---@field count_write fun(id: string, now: integer)
 ---@field count_new_player fun(network: string, now: integer)
 ---@field private by_name table<string, hiscore.server.Board>
+---@field private store hiscore.Store
 ---@field private held hiscore.server.Held
 ---@field private is_remote boolean
 ---@field private timed_out_at number
@@ -42,7 +49,42 @@ local function open_store(location)
   elseif location.kind == "folder" then
     failure.stop("the setting store must be an SQLite file or a Redis URL, not a folder")
   end
-  return (failure.check(stores.sqlite().open(location.path, { timeout = STORE_TIMEOUT })))
+  local mask = http.umask(OWNER_ONLY) -- SQLite gives its other files the database's mode.
+  local store, message, code = stores.sqlite().open(location.path, { timeout = STORE_TIMEOUT })
+  http.umask(mask)
+  return (failure.check(store, message, code))
+end
+
+---An operator who expected scores to be there then sees at once that they are not.
+---@param location hiscore.cli.Location
+---@param names string[] the store's boards before the start
+---@param boards hiscore.server.BoardConfig[]
+---@return string
+local function describe_new(location, names, boards)
+  if #names == 0 then
+    local place = location.kind == "redis" and location.name or http.full_path(location.path)
+    return ("Created a new store in %s\n"):format(output.printable(place))
+  end
+  local lines = {}
+  for _, board in ipairs(boards) do
+    if not tables.index_of(names, board.name) then
+      lines[#lines + 1] = ('Created the board "%s"\n'):format(board.name)
+    end
+  end
+  return table.concat(lines)
+end
+
+---Periods that are past `history` are dropped deep inside a submit.
+---@param store table
+local function log_drops(store)
+  local drop = store.drop
+  function store.drop(_, name)
+    local is_dropped, message, code = drop(store, name)
+    if is_dropped then
+      log.line(("dropped the board %s, which is past its history"):format(name))
+    end
+    return is_dropped, message, code
+  end
 end
 
 ---@param config hiscore.server.Config
@@ -51,7 +93,10 @@ end
 function App.open(config, admin_token)
   local location, limits = stores.locate(config.store), config.limits
   local store = stores.close_later(open_store(location))
+  log_drops(store)
   local self = setmetatable({
+    store = store,
+    news = describe_new(location, store:names(), config.boards),
     config = config,
     boards = {},
     by_name = {},
@@ -77,6 +122,14 @@ function App.open(config, admin_token)
   self.game = Game.new(store, self.players)
   self.game:store_id()
   return self
+end
+
+---What waits for a moment without requests.
+function App:tidy()
+  log.report_dropped()
+  if not self.is_remote then
+    self.store:checkpoint() ---@diagnostic disable-line: undefined-field, invisible
+  end
 end
 
 ---@param is_fresh boolean or else it may be a second old

@@ -36,7 +36,7 @@ function Board.new(store, config, opened, held)
     config = config,
     all_time = Handle.new(store, config.name, config.options, opened),
     held = held,
-    period_options = hiscore.new(config.options):options(),
+    period_options = tables.merged(hiscore.new(config.options):options(), config.options),
     series = {},
     now = 0,
   }, Board)
@@ -78,14 +78,22 @@ function Board:find(series, key)
   return board, period --[[@as hiscore.Period?]]
 end
 
+---Never makes it anew, which would pass off a loss as an empty board.
+---@return hiscore.Board
+function Board:stored()
+  local advice = 'the board "%s" is lost; restore the store, or restart the server to begin it anew'
+  return self.all_time:get() or error(advice:format(self.config.name), 0)
+end
+
 ---The rows to read. It creates no board.
 ---@param wanted? string a kind of period or a key; nil for all time
 ---@param now number
 ---@return hiscore.Board board
 ---@return hiscore.Period? period
 function Board:to_read(wanted, now)
+  local all_time = self:stored()
   if not wanted then
-    return self.all_time:get() or self:new_unbounded()
+    return all_time
   end
   for _, series in ipairs(self.series) do
     local current = series.periods:period(now)
@@ -165,7 +173,7 @@ end
 ---@return hiscore.server.Result all_time
 ---@return hiscore.server.Result[] periods one for each of `series`
 function Board:submit(row, token, played_at, now)
-  local all_time = self.all_time:get(true) --[[@as hiscore.Board]]
+  local all_time = self:stored()
   local rank, outcome, previous_rank = refusal.check(write(all_time, row, token))
   -- A process that started later may have altered the bounds, and a period must open with those.
   for name, value in pairs(#self.series > 0 and all_time:options() or {}) do

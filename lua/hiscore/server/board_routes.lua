@@ -103,7 +103,15 @@ end
 
 ---@param request hiscore.server.Request
 function routes.health(request)
-  request.app.players:board()
+  local app = request.app
+  if app:is_resting(request.now, "POST") then
+    refusal.raise("unavailable", "the store is keeping writes waiting")
+  end
+  app.players:board()
+  for _, board in ipairs(app.boards) do
+    board:stored()
+  end
+  app.game:probe()
   return reply.json('{"status":"ok"}')
 end
 

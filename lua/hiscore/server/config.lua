@@ -3,6 +3,7 @@ local failure = require "hiscore.cli.failure"
 local hiscore = require "hiscore"
 local http = require "hiscore.http"
 local periodic = require "hiscore.periodic"
+local tables = require "hiscore.tables"
 
 local config = {}
 
@@ -75,7 +76,7 @@ local HINTS = {
 ---@field store string
 ---@field boards hiscore.server.BoardConfig[] in order of name
 ---@field limits table<string, number>
----@field proxies table<string, true>
+---@field proxies string ranges, as `hiscore.http` packs them
 ---@field tls? { certificate: string, key: string } PEM
 ---@field check_name? function
 ---@field check_score? function
@@ -148,6 +149,8 @@ local function board_options(setting, given)
     for i, column in ipairs(given.columns) do
       if (type(column) == "table" and column[1] or column) == "player" then
         refuse(setting .. ".columns", 'must leave out "player", which the server adds')
+      elseif type(column) == "table" and column.type == "duration" then
+        column = tables.merged({ min = 0 }, column) -- or a negative lap would be the best
       end
       options.columns[i + 1] = column
     end
@@ -158,6 +161,7 @@ local function board_options(setting, given)
   elseif table.concat(options.groups or {}):find(":", 1, true) then
     refuse(setting .. ".groups", 'cannot hold a name with ":", which ends it in a query')
   end
+  options.capacity = given.capacity -- even math.huge, which lifts the stored one
   return options
 end
 
@@ -171,7 +175,7 @@ local function schedules_of(setting, given)
     local is_seconds = type(every) == "number"
     local options = {
       every = every,
-      history = given.history or 8,
+      history = given.history,
       epoch = is_seconds and given.epoch or nil,
       utc_offset = not is_seconds and given.utc_offset or nil,
       week_start = every == "week" and given.week_start or nil,
@@ -262,6 +266,19 @@ local function read_tls(given)
   return tls
 end
 
+---@param proxies table
+---@return string
+local function ranges_of(proxies)
+  local ranges = {}
+  check_list("proxies", proxies)
+  for i, proxy in ipairs(proxies) do
+    local address, bits = tostring(proxy):match("^(.*)/(%d%d?%d?)$")
+    ranges[i] = http.range(address or tostring(proxy), bits and tonumber(bits) --[[@as integer?]])
+      or refuse("proxies", 'must list addresses or ranges, such as "127.0.0.1" or "10.0.0.0/8"')
+  end
+  return table.concat(ranges)
+end
+
 ---@param path string
 ---@return table
 local function run_file(path)
@@ -284,7 +301,7 @@ function config.read(path)
     store = given.store or DEFAULT.store,
     boards = {},
     limits = limits_of(given.limits or {}),
-    proxies = {},
+    proxies = ranges_of(given.proxies or {}),
     tls = given.tls and read_tls(given.tls),
     check_name = given.check_name,
     check_score = given.check_score,
@@ -298,11 +315,6 @@ function config.read(path)
   table.sort(checked.boards, function(a, b)
     return a.name < b.name
   end)
-  check_list("proxies", given.proxies or {})
-  for _, proxy in ipairs(given.proxies or {}) do
-    local address = type(proxy) == "string" and http.address(proxy)
-    checked.proxies[address or refuse("proxies", 'must list addresses, such as "127.0.0.1"')] = true
-  end
   return checked
 end
 

@@ -4,6 +4,8 @@ local refusal = require "hiscore.server.refusal"
 
 local input = {}
 
+local LONG_DIGITS = ("%d"):rep(16)
+
 cjson.decode_invalid_numbers(false)
 cjson.decode_max_depth(8)
 
@@ -39,11 +41,27 @@ function input.members(object, types, noun)
   return object
 end
 
+---lua-cjson 2.1.0.14 and later clamp a whole numeral to 64 bits, but not one with a fraction.
+---@param text string JSON
+---@return string
+local function with_long_numerals_as_doubles(text)
+  if not text:find(LONG_DIGITS) then
+    return text
+  end
+  local is_quoted = false
+  return (
+    text:gsub('(\\?["\\]?)([%d.eE+-]*)', function(mark, word)
+      is_quoted = is_quoted ~= (mark == '"')
+      return not is_quoted and #word >= 16 and word:find("^%-?%d+$") and mark .. word .. ".0"
+    end)
+  )
+end
+
 ---@param request hiscore.server.Request
 ---@param types table<string, string>
 ---@return table
 function input.body(request, types)
-  local is_json, body = pcall(cjson.decode, request.body)
+  local is_json, body = pcall(cjson.decode, with_long_numerals_as_doubles(request.body))
   if not is_json or type(body) ~= "table" or request.body:find("\0", 1, true) then
     refusal.raise("bad_request", "the body must be a JSON object")
   end

@@ -8,6 +8,7 @@ local values = require "hiscore.cli.values"
 
 ---@class hiscore.server.Listing
 ---@field view hiscore.View all the rows that pass the filters
+---@field options hiscore.Options as configured; the store may hold columns that are not served
 ---@field total integer
 ---@field rows hiscore.Row[]
 ---@field period? hiscore.Period
@@ -25,11 +26,11 @@ local function checked_id(id, parameter)
 end
 
 ---@param board hiscore.Board
+---@param options hiscore.Options
 ---@param group string COLUMN:VALUE
 ---@param most_bytes number
 ---@return hiscore.View
-local function group_of(board, group, most_bytes)
-  local options = board:options()
+local function group_of(board, options, group, most_bytes)
   local name, text = group:match("^([^:]*):(.*)$")
   if not tables.index_of(options.groups or {}, name) then
     refusal.raise("bad_request", "group must be COLUMN:VALUE, with one of the board's groups")
@@ -79,7 +80,7 @@ return function(request, board, parameters, caller_id)
   ---@type hiscore.View
   local view = stored
   if parameters.group then
-    view = group_of(stored, parameters.group, math.max(limits.string, 20))
+    view = group_of(stored, board.config.options, parameters.group, math.max(limits.string, 20))
   end
   if parameters.among then
     view = among(board, view, parameters.among, limits.rows)
@@ -98,6 +99,7 @@ return function(request, board, parameters, caller_id)
   end
   return {
     view = view,
+    options = board.config.options,
     total = view:count(),
     rows = rows,
     period = period,

@@ -164,7 +164,7 @@ local function score_table(name, listing, query)
   if #listing.rows == 0 then
     return '<p class="empty">No scores yet.</p>'
   end
-  local options, query_of = listing.view:options(), {}
+  local options, query_of = listing.options, {}
   local columns = shown_columns(options)
   columns = query and columns or { columns[1] }
   for _, grouped in ipairs(options.groups or {}) do
@@ -277,7 +277,7 @@ local function notes(listing, query)
   local html, note, mine = "", '<p class="note"><span>%s</span> %s</p>', listing.mine
   if query.group then
     local name, text = query.group:match("^([^:]*):(.*)$")
-    local label = values.column(listing.view:options().columns, name).label or name
+    local label = values.column(listing.options.columns, name).label or name
     local everyone = link(address(query, { group = false }), "Show everyone")
     html =
       note:format(("Ranks within %s <b>%s</b>"):format(isolate(label), isolate(text)), everyone)

@@ -9,6 +9,7 @@ local values = require "hiscore.cli.values"
 ---@return hiscore.Options
 local function with_stored_bounds(wanted, stored)
   local options = hiscore.new(wanted):options()
+  options.capacity = wanted.capacity
   for _, column in ipairs(options.columns) do
     local known = values.find_column(stored.columns, column[1])
     if known and known[1] == column[1] and known.type == column.type then

@@ -1,6 +1,7 @@
 -- Takes a request to its route, and turns whatever that raises into a reply and a line of log.
 local access = require "hiscore.server.access"
 local input = require "hiscore.server.input"
+local log = require "hiscore.server.log"
 local output = require "hiscore.cli.output"
 local pages = require "hiscore.server.pages"
 local refusal = require "hiscore.server.refusal"
@@ -99,20 +100,15 @@ local function refuse(request, raised)
   return refused.note or refused.code, (request.is_page and pages.refusal or reply.refusal)(refused)
 end
 
-local stamp, stamped_at
-
 ---The query is left out, and anything in the path that is as long as a secret.
 ---@param request hiscore.server.Request
 ---@param status integer
 ---@param note? string
-local function log(request, status, note)
-  if request.now ~= stamped_at then
-    stamp, stamped_at = os.date("!%Y-%m-%dT%H:%M:%SZ ", request.now), request.now
-  end
+local function log_request(request, status, note)
   local target = request.method:sub(1, 10) .. " " .. request.path:sub(1, 120)
   target = target:gsub("[^ -~]", "?"):gsub("%.%x+", ".")
   note = note and " " .. output.printable(note) or ""
-  io.stderr:write(("%s%s %s %d%s\n"):format(stamp, request.address, target, status, note))
+  log.line(("%s %s %d%s"):format(request.address, target, status, note))
 end
 
 ---@param app hiscore.server.App
@@ -134,7 +130,7 @@ return function(app)
       end
       body = reply.stamped(body, store_id, os.time())
     end
-    log(request, status, note)
+    log_request(request, status, note)
     return status, headers, body
   end
 end

@@ -63,12 +63,15 @@ local function checked_time(request, board, body)
 end
 
 ---@param request hiscore.server.Request
+---@param board hiscore.server.Board
 ---@param body table
 ---@param id string
 ---@return string?
-local function token_for(request, body, id)
-  local key = request.headers["idempotency-key"]
-  if key and (#key > 128 or not key:find("^[!-~]+$")) then
+local function token_for(request, board, body, id)
+  local key, keep = request.headers["idempotency-key"], board.config.options.keep
+  if not key and (keep == "sum" or keep == "all") then
+    refusal.raise("bad_request", "a repeat would count twice, so send the header Idempotency-Key")
+  elseif key and (#key > 128 or not key:find("^[!-~]+$")) then
     refusal.raise("bad_request", "an Idempotency-Key is 1 to 128 visible ASCII characters")
   elseif key and not body.played_at then
     refusal.raise(
@@ -174,8 +177,9 @@ return function(request, name)
   end
   local id = caller and caller.player or named_player(request, body)
   local player = caller or expect_active(request, board, id, app.players:get(id))
-  local token, played_at = token_for(request, body, id), checked_time(request, board, body)
+  local played_at = checked_time(request, board, body)
   check_values(request, board, body.values, player, played_at)
+  local token = token_for(request, board, body, id)
 
   local result, periods = board:submit(body.values, token, played_at, request.now)
   expect_active(request, board, id, app.players:get(id)) -- a ban meanwhile may miss these rows

@@ -39,6 +39,10 @@ function serve.run(args)
   local admin_token = os.getenv("HISCORE_ADMIN_TOKEN") or ""
   if admin_token:find("[^!-~]") then
     failure.stop("HISCORE_ADMIN_TOKEN may hold only visible ASCII characters")
+  elseif admin_token ~= "" and #admin_token < 32 then
+    failure.stop(
+      'HISCORE_ADMIN_TOKEN needs 32 characters or more; "openssl rand -hex 32" makes one'
+    )
   end
   local app = require("hiscore.server.app").open(config, admin_token ~= "" and admin_token or nil)
 
@@ -55,15 +59,21 @@ function serve.run(args)
       body = limits.body,
       connections = limits.connections,
       timeout = limits.timeout,
+      proxies = config.proxies,
       certificate = tls.certificate,
       key = tls.key,
     },
     require "hiscore.server.router"(app),
     function(port)
-      output.say("Serving on %s://%s:%d/", config.tls and "https" or "http", host, port)
+      local scheme = config.tls and "https" or "http"
+      output.write(("Serving on %s://%s:%d/\n%s"):format(scheme, host, port, app.news))
+    end,
+    function()
+      app:tidy()
     end
   )
   if not has_stopped then
+    output.write(app.news)
     failure.stop("cannot serve on %s:%d: %s; see --port and --bind", host, args.port, problem)
   end
 end
