@@ -19,6 +19,7 @@ typedef struct hs_call {
     size_t page_size;
     hs_slice token;
     bool is_sealed;
+    bool is_source_gone; /* the board that `merge` was given */
     struct {
         int number; /* which group column, from 1 */
         int column;
@@ -53,6 +54,11 @@ static inline const hs_schema *hs_schema_of(const hs_call *call) {
 
 /* What every action finds in its upvalues, after the two of errors.h. The outcomes' names are there
  * so that reporting a write that was made cannot run out of memory. */
-enum { HS_NAMES_UPVALUE = 3, HS_NAME_CACHE_UPVALUE, HS_FIRST_OUTCOME_UPVALUE };
+enum {
+    HS_NAMES_UPVALUE = 3,
+    HS_NAME_CACHE_UPVALUE,
+    HS_SNAPSHOTS_UPVALUE,
+    HS_FIRST_OUTCOME_UPVALUE
+};
 
 #endif

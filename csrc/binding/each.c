@@ -1,6 +1,7 @@
 /* The iterator of `each`, which builds no tables. LuaJIT's compiler gets paged_each.h instead. */
 #include "binding/actions.h"
 #include "binding/paged_each.h"
+#include "binding/snapshots.h"
 
 /* A draw loop asks for the same names in every frame, and making a Lua string is the dearest part
  * of a step. So a table keeps the names of the last short loop, and `names` borrow their bytes. */
@@ -18,11 +19,12 @@ typedef struct iteration {
     const hs_column *key;  /* NULL unless the rows have a name and one key, as most do */
     name_cache *cache;     /* NULL in a long loop */
     size_t last;
-    hs_walk walk; /* at the row before the next */
+    hs_walk walk;   /* at the row before the next */
+    hs_place place; /* at that row or an earlier one */
 } iteration;
 
-/* An iterator's upvalues keep what it points to alive. The last two are those of the methods. */
-enum { ITERATION_UPVALUE = 1, BOARD_UPVALUE };
+/* An iterator's upvalues keep what it points to alive. The third and fourth are the methods'. */
+enum { ITERATION_UPVALUE = 1, BOARD_UPVALUE, SNAPSHOT_UPVALUE = HS_NAME_CACHE_UPVALUE + 1 };
 
 static HS_ALWAYS_INLINE void push_name(lua_State *L, const iteration *loop, hs_slice name) {
     size_t slot = loop->walk.position % REMEMBERED_NAMES;
@@ -48,10 +50,15 @@ static bool advance(lua_State *L, iteration *loop) {
         return walk->position < loop->last && hs_walk_next(walk, &loop->handle->board);
     }
     const hs_board *board = hs_held(L, loop->handle);
-    if (walk->position >= loop->last || !hs_walk_start(walk, board, walk->position + 1)) {
+    hs_snapshot *snapshot = lua_touserdata(L, lua_upvalueindex(SNAPSHOT_UPVALUE));
+    if (walk->position >= loop->last) {
         return false;
     }
-    loop->version = loop->whole->version;
+    if (snapshot->version == loop->whole->version) {
+        loop->version = snapshot->version;
+        return hs_walk_start(walk, board, walk->position + 1);
+    }
+    hs_seek_snapshot(L, snapshot, loop->handle, &loop->place, walk->position + 1, walk);
     return true;
 }
 
@@ -83,7 +90,10 @@ static int next_row(lua_State *L) {
 int hs_do_each(lua_State *L, hs_call *call) {
     name_cache *cache = lua_touserdata(L, lua_upvalueindex(HS_NAME_CACHE_UPVALUE));
     bool is_paged = HS_MAY_BE_LUAJIT && cache->paged && hs_pages_are_faster(L, cache->paged);
-    const hs_board *board = hs_readable(L, call->handle);
+    hs_readable(L, call->handle);
+    hs_push_snapshot(L, hs_whole_of(call->handle));
+    int snapshot = lua_gettop(L);
+    const hs_board *board = hs_held(L, call->handle);
     hs_range rows = hs_select(board, &call->selection);
     if (is_paged) {
         hs_push_paged_each(L, cache->paged, call->handle, rows);
@@ -99,11 +109,15 @@ int hs_do_each(lua_State *L, hs_call *call) {
                        .cache = hs_range_count(rows) <= REMEMBERED_NAMES ? cache : NULL,
                        .last = rows.last,
                        .walk.position = rows.first - 1};
+    if (rows.first > 1) {
+        start.place = hs_place_at(board, rows.first - 1);
+    }
     *(iteration *)hs_new_userdata(L, sizeof start) = start;
     lua_pushvalue(L, 1);
     lua_pushvalue(L, lua_upvalueindex(HS_NAMES_UPVALUE));
     lua_pushvalue(L, lua_upvalueindex(HS_NAME_CACHE_UPVALUE));
-    lua_pushcclosure(L, next_row, HS_NAME_CACHE_UPVALUE);
+    lua_pushvalue(L, snapshot);
+    lua_pushcclosure(L, next_row, SNAPSHOT_UPVALUE);
     return 1;
 }
 

@@ -27,6 +27,10 @@ HS_INTERNAL HS_NORETURN void hs_raise_type(lua_State *L, int argument, int index
 HS_INTERNAL HS_NORETURN void hs_raise(lua_State *L, const char *message);
 /* Returns nil, message, code; raises instead if the fault is the programmer's. */
 HS_INTERNAL int hs_return_failure(lua_State *L, hs_status status, const hs_error *error);
+static inline hs_status hs_fail_gone(hs_error *error, const char *which) {
+    return hs_fail(error, HS_NOT_FOUND, "%s was dropped from its store", which);
+}
+
 /* Returns true for HS_OK, and otherwise the failure. */
 HS_INTERNAL int hs_return_status(lua_State *L, hs_status status, const hs_error *error);
 

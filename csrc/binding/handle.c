@@ -157,7 +157,9 @@ const hs_board *hs_held_by_view(lua_State *L, hs_handle *handle) {
     hs_check_open(L, hs_whole_of(handle));
     const hs_view *view = (const hs_view *)handle;
     if (handle->board.version != view->whole->board.version) {
-        hs_board_view(&view->whole->board, view->number, view->value, &handle->board);
+        const hs_board *whole = &view->whole->board;
+        hs_board_view(whole, whole->schema->columns[view->column].group, view->value,
+                      &handle->board);
     }
     return &handle->board;
 }

@@ -9,6 +9,7 @@
 
 #include "binding/options.h"
 #include "binding/state.h"
+#include "core/snapshot.h"
 #include "store/store.h"
 #include "store/stored_rows.h"
 
@@ -30,7 +31,7 @@ typedef struct hs_handle {
 typedef struct hs_view {
     hs_handle handle;
     hs_handle *whole; /* kept alive by the userdata */
-    int number;       /* of the group column */
+    int column;       /* the group column */
     hs_value value;   /* a string's bytes follow the struct */
 } hs_view;
 
@@ -118,6 +119,12 @@ static inline const hs_board *hs_readable(lua_State *L, hs_handle *handle) {
     return &handle->board;
 }
 
+/* Whether the latest read or write found the board dropped from its store. Does no I/O. */
+static inline bool hs_is_gone(hs_handle *handle) {
+    const hs_store *store = hs_whole_of(handle)->store;
+    return store && store->is_gone;
+}
+
 /* Follows whatever may have changed the rows, before any Lua code can run. */
 static inline void hs_note_change(lua_State *L, hs_handle *handle) {
     if (HS_MAY_BE_LUAJIT && handle->has_pages) {
@@ -128,6 +135,9 @@ static inline void hs_note_change(lua_State *L, hs_handle *handle) {
 
 static inline hs_status hs_run_write(lua_State *L, hs_handle *handle, hs_edit *edit, void *context,
                                      hs_error *error) {
+    if (handle->board.past) { /* which may be growing for loops that are over */
+        hs_collect_if_due(L, hs_get_state(L));
+    }
     hs_check_open(L, handle);
     hs_status status = hs_write(&handle->board, handle->store, edit, context, error);
     hs_note_change(L, handle);

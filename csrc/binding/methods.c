@@ -9,6 +9,7 @@
 #include "binding/actions.h"
 #include "binding/arguments.h"
 #include "binding/codec.h"
+#include "binding/snapshots.h"
 
 /* On a view, a method raises, reads the group, or is answered by the whole board. */
 enum { BOARD_ONLY, ON_VIEWS, OF_WHOLE };
@@ -136,7 +137,7 @@ static void finish_class(lua_State *L, lua_CFunction close) {
     lua_pop(L, 1);
 }
 
-/* `names` is where the two values of the name cache are. */
+/* `names` is where the two values of the name cache are, followed by the cache of snapshots. */
 static void register_view_class(lua_State *L, int names) {
     static const luaL_Reg metamethods[] = {
         {"__len", view_length_metamethod}, {"__tostring", view_tostring_metamethod}, {NULL, NULL}};
@@ -149,6 +150,7 @@ static void register_view_class(lua_State *L, int names) {
             hs_push_blame(L, board_methods[i].name, HS_BLAME_CALLER);
             lua_pushvalue(L, names);
             lua_pushvalue(L, names + 1);
+            lua_pushvalue(L, names + 2);
             hs_push_count(L, i);
             lua_pushcclosure(L, view_method, METHOD_UPVALUE);
         }
@@ -168,6 +170,7 @@ void hs_register_board_class(lua_State *L) {
     lua_newtable(L);
     int methods = lua_gettop(L);
     hs_push_name_cache(L);
+    hs_push_snapshot_cache(L);
     register_view_class(L, methods + 1);
     hs_push_outcomes(L);
     int shared = lua_gettop(L) - methods;
@@ -186,6 +189,9 @@ void hs_register_board_class(lua_State *L) {
 static int read_for_codec(lua_State *L) {
     hs_call call = {.handle = hs_check_handle(L, hs_close_codec)};
     board_methods[lua_tointeger(L, lua_upvalueindex(3))].read(L, &call);
+    if (call.is_source_gone) {
+        return hs_do_merge(L, &call);
+    }
     hs_push_request(L, &call);
     return 1;
 }

@@ -1,21 +1,33 @@
 #include "binding/paged_each.h"
 
 #include "binding/rows.h"
+#include "binding/snapshots.h"
 
 /* A loop too long for a page may well break early, so it starts with a few rows. */
 enum { FIRST_ROWS_OF_LONG_LOOP = 16 };
 
 /* The fields of a loop's table. The page's cells from AT up to STOP are yet to be read, and then
- * LEFT more rows, up to position LAST. SOURCE is the board or the view. */
-enum { LOOP_AT = 1, LOOP_STOP, LOOP_LEFT, LOOP_STAMP, LOOP_PAGE, LOOP_LAST, LOOP_SOURCE };
+ * LEFT more rows, up to position LAST. SOURCE is the board or the view. PLACE is one in SNAPSHOT
+ * that the loop has passed, or nil for its start. */
+enum {
+    LOOP_AT = 1,
+    LOOP_STOP,
+    LOOP_LEFT,
+    LOOP_STAMP,
+    LOOP_PAGE,
+    LOOP_LAST,
+    LOOP_SOURCE,
+    LOOP_SNAPSHOT,
+    LOOP_PLACE
+};
 
 /* Compiled once for each number of values in a row. It uses no global, so any sandbox will do. The
  * stamp is checked after the cells are read, since a finalizer may run wherever a trace exits. */
 static const char iterator_source[] =
     "-- hiscore.each\n"
     "local fetch = ...\n"
-    "return function(at, stop, left, stamp, page, last, source)\n"
-    "  local loop = { at, stop, left, stamp, page, last, source }\n"
+    "return function(at, stop, left, stamp, page, last, source, snapshot, place)\n"
+    "  local loop = { at, stop, left, stamp, page, last, source, snapshot, place }\n"
     "  return function()\n"
     "    local loop = loop\n"
     "    local at, page = loop[1], loop[5]\n"
@@ -83,12 +95,30 @@ static size_t loop_field(lua_State *L, int field) {
     return (size_t)lua_tointeger(L, 1 + field);
 }
 
+/* The step of a loop whose board has changed. It has no page from here on. */
+static int fetch_from_snapshot(lua_State *L, hs_handle *handle, size_t left) {
+    hs_place *place = lua_touserdata(L, 1 + LOOP_PLACE);
+    if (!place) {
+        place = memset(hs_new_userdata(L, sizeof *place), 0, sizeof *place);
+        lua_rawseti(L, 1, LOOP_PLACE);
+        hs_check_open(L, hs_whole_of(handle));
+    }
+    hs_walk walk;
+    hs_seek_snapshot(L, lua_touserdata(L, 1 + LOOP_SNAPSHOT), handle, place,
+                     loop_field(L, LOOP_LAST) - left, &walk);
+    lua_pushvalue(L, 1 + LOOP_STOP);
+    lua_rawseti(L, 1, LOOP_AT);
+    hs_push_count(L, left);
+    lua_rawseti(L, 1, LOOP_LEFT);
+    return hs_push_walked_row(L, handle->board.schema, &walk);
+}
+
 /* The step of a loop that has used up or lost its page. It returns the row itself, so that the loop
  * gets on whatever becomes of the page, and reads ahead twice as far as it last got undisturbed. */
 static int fetch_rows(lua_State *L) {
     hs_pages *pages = &hs_get_state(L)->each.pages;
     luaL_checkstack(L, 2 * LUA_MINSTACK, "not enough memory");
-    for (int field = LOOP_AT; field <= LOOP_SOURCE; field++) {
+    for (int field = LOOP_AT; field <= LOOP_PLACE; field++) {
         lua_rawgeti(L, 1, field);
     }
     hs_handle *handle = lua_touserdata(L, 1 + LOOP_SOURCE);
@@ -96,12 +126,16 @@ static int fetch_rows(lua_State *L) {
     int width = row_width(board->schema);
     size_t stop = loop_field(L, LOOP_STOP);
     size_t left = loop_field(L, LOOP_LEFT) + (stop - loop_field(L, LOOP_AT)) / (size_t)width;
-    hs_walk walk;
-    if (left == 0 || !hs_walk_start(&walk, board, loop_field(L, LOOP_LAST) - --left)) {
+    if (left-- == 0) {
         lua_pushnil(L);
         return 1;
     }
     uint64_t version = board->version;
+    if (version != ((hs_snapshot *)lua_touserdata(L, 1 + LOOP_SNAPSHOT))->version) {
+        return fetch_from_snapshot(L, handle, left);
+    }
+    hs_walk walk;
+    hs_walk_start(&walk, board, loop_field(L, LOOP_LAST) - left);
     hs_push_walked_row(L, board->schema, &walk);
 
     const hs_handle *whole = hs_whole_of(handle);
@@ -132,6 +166,11 @@ void hs_ask_about_compiler(lua_State *L, hs_paged_each *each) {
 
 void hs_push_paged_each(lua_State *L, hs_paged_each *each, hs_handle *handle, hs_range rows) {
     const hs_board *board = &handle->board;
+    int snapshot = lua_gettop(L);
+    hs_place place;
+    if (rows.first > 1) {
+        place = hs_place_at(board, rows.first - 1);
+    }
     size_t count = hs_range_count(rows);
     size_t wanted = count <= HS_PAGE_ROWS ? count : FIRST_ROWS_OF_LONG_LOOP;
     hs_range start = {rows.first, rows.first + wanted - 1};
@@ -149,7 +188,11 @@ void hs_push_paged_each(lua_State *L, hs_paged_each *each, hs_handle *handle, hs
     push_bookmark(L, mark, width, count);
     hs_push_count(L, rows.last);
     lua_pushvalue(L, 1);
-    lua_call(L, LOOP_SOURCE, 1);
+    lua_pushvalue(L, snapshot);
+    if (rows.first > 1) {
+        *(hs_place *)hs_new_userdata(L, sizeof place) = place;
+    }
+    lua_call(L, lua_gettop(L) - snapshot - 1, 1);
 }
 
 /* Pushes the function that makes iterators over rows of `width` values. */

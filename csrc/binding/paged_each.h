@@ -21,7 +21,8 @@ static inline bool hs_pages_are_faster(lua_State *L, hs_paged_each *each) {
     return each->is_compiler_on;
 }
 
-/* Pushes an iterator over rows of the first argument, which is `handle` and has just been read. */
+/* Pushes an iterator over rows of the first argument, which is `handle`. Its snapshot has just been
+ * pushed. */
 HS_INTERNAL void hs_push_paged_each(lua_State *L, hs_paged_each *each, hs_handle *handle,
                                     hs_range rows);
 

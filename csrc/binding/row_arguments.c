@@ -156,15 +156,24 @@ void hs_read_merge(lua_State *L, hs_call *call) {
     }
     lua_settop(L, 2);
     if (lua_type(L, 2) == LUA_TUSERDATA && luaL_getmetafield(L, 2, "__index")) {
-        lua_getfield(L, 2, "range");
+        lua_getfield(L, 2, "try_range"); /* a Redis board's, which gives nil if it is gone */
+        if (lua_isnil(L, 4)) {
+            lua_pop(L, 1);
+            lua_getfield(L, 2, "range");
+        }
     }
     if (!lua_isfunction(L, 4)) {
         hs_raise_type(L, 2, 2, "other", "a board");
     }
     lua_pushvalue(L, 2);
     lua_call(L, 1, 1);
-    lua_replace(L, 2);
-    read_list_of_rows(L, call);
+    hs_handle *other = hs_to_object(L, 2, HS_BOARD_CLASS);
+    other = other ? other : hs_to_object(L, 2, HS_VIEW_CLASS);
+    call->is_source_gone = other ? hs_is_gone(other) : lua_isnil(L, 4);
+    if (!call->is_source_gone) {
+        lua_replace(L, 2);
+        read_list_of_rows(L, call);
+    }
 }
 
 void hs_read_modify(lua_State *L, hs_call *call) {

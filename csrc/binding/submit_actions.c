@@ -130,5 +130,8 @@ int hs_do_submit_all(lua_State *L, hs_call *call) {
 }
 
 int hs_do_merge(lua_State *L, hs_call *call) {
-    return run_batch(L, call, merge_edit);
+    hs_error error;
+    return call->is_source_gone
+               ? hs_return_failure(L, hs_fail_gone(&error, "the other board"), &error)
+               : run_batch(L, call, merge_edit);
 }

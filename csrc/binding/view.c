@@ -12,13 +12,13 @@ int hs_do_group(lua_State *L, hs_call *call) {
                                  .settings = call->handle->settings,
                                  .is_view = true},
                       .whole = call->handle,
-                      .number = call->group.number,
+                      .column = call->group.column,
                       .value = value};
     if (value.kind == HS_STRING) {
         view->value.string.bytes = memcpy(view + 1, value.string.bytes, length);
     }
     hs_set_class(L, HS_VIEW_CLASS);
-    hs_board_view(&view->whole->board, view->number, view->value, &view->handle.board);
+    hs_board_view(&view->whole->board, call->group.number, view->value, &view->handle.board);
     return 1;
 }
 

@@ -28,6 +28,8 @@ void hs_board_swap(hs_board *a, hs_board *b) {
     hs_board held = *a;
     *a = *b;
     *b = held;
+    b->past = a->past;
+    a->past = held.past;
     a->version = b->version = (a->version > b->version ? a->version : b->version) + 1;
 }
 

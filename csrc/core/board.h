@@ -11,6 +11,8 @@ enum {
     HS_SCANNED_ROWS = 16 /* up to here a scan is as fast as indexes, and far smaller */
 };
 
+typedef struct hs_past hs_past;
+
 typedef struct hs_board {
     const hs_schema *schema; /* borrowed, like the heap */
     hs_heap *heap;
@@ -19,6 +21,7 @@ typedef struct hs_board {
     hs_word next_arrival; /* above every row's */
     hs_tree order;        /* (order key, row) */
     hs_indexes *indexes;  /* NULL in a view, and until hs_needs_indexes */
+    hs_past *past;        /* NULL unless the board has snapshots; see snapshot.h */
     union {
         hs_pool pool;
         struct {
@@ -33,7 +36,7 @@ HS_INTERNAL void hs_board_init(hs_board *board, const hs_schema *schema, hs_heap
                                uint64_t seed);
 /* Frees every row. The board stays usable, and needs no other clean-up. */
 HS_INTERNAL void hs_board_empty(hs_board *board);
-/* Swaps the rows of two boards of one schema. */
+/* Swaps the rows of two boards of one schema. hs_retire_rows must follow, or a swap back. */
 HS_INTERNAL void hs_board_swap(hs_board *a, hs_board *b);
 
 static inline size_t hs_board_count(const hs_board *board) {

@@ -1,5 +1,7 @@
 #include "core/journal.h"
 
+#include "core/snapshot.h"
+
 hs_status hs_journal_change(hs_journal *journal, const hs_row *removed, const hs_value *values,
                             const hs_word *order_key, hs_route *route, hs_move *move,
                             hs_error *error) {
@@ -35,9 +37,6 @@ void hs_journal_clear(hs_journal *journal) {
 }
 
 static void end_journal(hs_journal *journal) {
-    if (journal->cleared) {
-        hs_board_empty(&journal->before_clear);
-    }
     if (journal->rest.bytes) {
         hs_buffer_free(&journal->rest);
     }
@@ -45,8 +44,16 @@ static void end_journal(hs_journal *journal) {
 }
 
 void hs_journal_keep(hs_journal *journal) {
+    hs_board *board = journal->board;
+    if (journal->cleared) {
+        hs_retire_rows(board, &journal->before_clear);
+    }
     for (size_t i = 0; i < journal->count; i++) {
-        hs_board_free_row(journal->board, hs_journal_at(journal, i).removed);
+        hs_change change = hs_journal_at(journal, i);
+        if (board->past) {
+            hs_record_change(board, change);
+        }
+        hs_board_free_row(board, change.removed);
     }
     end_journal(journal);
 }
@@ -66,6 +73,7 @@ void hs_journal_undo(hs_journal *journal) {
     }
     if (journal->cleared) {
         hs_board_swap(board, &journal->before_clear);
+        hs_board_empty(&journal->before_clear);
     }
     end_journal(journal);
 }

@@ -96,6 +96,7 @@ static bool read_definition(board_backend *self) {
     self->is_upgraded = marks.is_upgraded;
     self->backend.is_sealed = marks.is_sealed;
     self->version = is_found ? self->version : 0;
+    self->backend.is_gone = !is_found && step != HS_STEP_FAILED;
     return is_found ? self->knows_definition : step != HS_STEP_FAILED;
 }
 

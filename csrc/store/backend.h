@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "store/token.h"
 
-enum { HS_BACKEND_VERSION = 3 };
+enum { HS_BACKEND_VERSION = 4 };
 
 /* A row as stored_rows.h describes it. An arrival number of 0 stands for no row. */
 typedef struct hs_stored_row {
@@ -68,6 +68,7 @@ struct hs_backend {
     /* The rest is as stored, after a `begin` that succeeded. */
     int64_t capacity; /* 0 for none */
     bool is_sealed;
+    bool is_gone; /* dropped, or lost in a restore; this is also set by a `begin` that failed */
     bool holds_lock;
     hs_slice options;        /* valid until the next `begin` */
     int64_t options_version; /* 0 for those it was opened with; rises whenever they change */

@@ -1,6 +1,7 @@
 #include "store/database_store.h"
 
 #include "core/bulk.h"
+#include "core/snapshot.h"
 #include "core/writes.h"
 
 /* What a column points to once it has followed the stored options. */
@@ -87,6 +88,7 @@ static hs_status reload_all_rows(database_store *self, hs_board *board, hs_error
     self->is_current = status == HS_OK;
     if (status == HS_OK) {
         hs_board_swap(board, &fresh);
+        hs_retire_rows(board, &fresh);
     }
     hs_bulk_free(&bulk);
     hs_board_empty(&fresh);
@@ -115,6 +117,7 @@ static hs_status take_in_news(hs_store *store, hs_board *board, bool to_write, b
     hs_status status = backend->calls->begin(backend, to_write, !self->is_current, &news)
                            ? HS_OK
                            : backend_failure(backend, error);
+    store->is_gone = backend->is_gone;
     bool has_capacity = backend->capacity >= 1 && backend->capacity <= HS_MAX_ROWS;
     self->schema->rules.capacity = has_capacity ? (uint32_t)backend->capacity : 0;
     if (status == HS_OK && backend->options_version != self->options_version) {

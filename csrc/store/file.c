@@ -39,6 +39,38 @@ hs_status hs_read_file(const char *path, hs_file_options options, hs_reading rea
     return status;
 }
 
+static bool starts_as_database(const char *path, hs_file_options options) {
+    char start[16];
+    size_t size = sizeof start;
+    hs_file file = 0;
+    hs_error ignored; /* whatever else is wrong, reading or writing the file will report it */
+    if (hs_find_file(path, &ignored) != HS_OK ||
+        hs_os_open(path, options.timeout, &file, &ignored) != HS_OK) {
+        return false;
+    }
+    hs_status status = hs_os_read(file, path, start, &size, &ignored);
+    hs_os_close(file);
+    return status == HS_OK && size == sizeof start && memcmp(start, "SQLite format 3", size) == 0;
+}
+
+hs_status hs_refuse_database(const char *path, hs_file_options options, hs_error *error) {
+    static const char *const suffixes[] = {"-wal", "-shm", "-journal", ""};
+    size_t length = strlen(path);
+    for (size_t i = 0; i < HS_COUNT_OF(suffixes); i++) {
+        size_t stem = length - strlen(suffixes[i]);
+        hs_path database;
+        if (stem <= length && strcmp(path + stem, suffixes[i]) == 0 &&
+            hs_path_join(&database, path, "", error) == HS_OK) {
+            database.text[stem] = '\0';
+            if (starts_as_database(database.text, options)) {
+                return hs_fail(error, HS_IO, "%s is %san SQLite database, not a score file", path,
+                               stem < length ? "part of " : "");
+            }
+        }
+    }
+    return HS_OK;
+}
+
 hs_status hs_claim_file(const char *path, hs_file_options options, hs_claim *claim,
                         hs_error *error) {
     hs_path scratch;
@@ -46,6 +78,7 @@ hs_status hs_claim_file(const char *path, hs_file_options options, hs_claim *cla
     claim->folders_made = 0;
     if (hs_os_absolute(path, &scratch, error) != HS_OK ||
         hs_os_target(scratch.text, "write", &claim->target, error) != HS_OK ||
+        hs_refuse_database(claim->target.text, options, error) != HS_OK ||
         hs_path_join(&scratch, claim->target.text, LOCK_SUFFIX, error) != HS_OK) {
         return HS_IO;
     }
@@ -108,17 +141,6 @@ hs_status hs_set_file_aside(const hs_claim *claim, hs_path *moved, hs_error *err
     }
     *moved = path;
     return HS_OK;
-}
-
-hs_status hs_save_file(const char *path, hs_file_options options, hs_slice content,
-                       hs_error *error) {
-    hs_claim claim;
-    hs_status status = hs_claim_file(path, options, &claim, error);
-    if (status == HS_OK) {
-        status = hs_put_file(&claim, claim.target.text, content, error);
-        hs_release_claim(&claim);
-    }
-    return status;
 }
 
 hs_status hs_find_file(const char *path, hs_error *error) {

@@ -28,6 +28,10 @@ typedef struct hs_reading {
 HS_INTERNAL hs_status hs_read_file(const char *path, hs_file_options options, hs_reading reading,
                                    hs_buffer *content, hs_error *error);
 
+/* Fails if `path` is an SQLite database, or has a name that SQLite uses beside one. */
+HS_INTERNAL hs_status hs_refuse_database(const char *path, hs_file_options options,
+                                         hs_error *error);
+
 /* The sole right to replace a file. */
 typedef struct hs_claim {
     hs_file_options options;
@@ -36,7 +40,8 @@ typedef struct hs_claim {
     hs_path target; /* the file, past any symlinks */
 } hs_claim;
 
-/* Makes the file's folders if need be; the release takes them away again if they stayed empty. */
+/* Makes the file's folders if need be; the release takes them away again if they stayed empty.
+ * Refuses a database. */
 HS_INTERNAL hs_status hs_claim_file(const char *path, hs_file_options options, hs_claim *claim,
                                     hs_error *error);
 HS_INTERNAL void hs_release_claim(const hs_claim *claim);
@@ -47,10 +52,6 @@ HS_INTERNAL hs_status hs_put_file(const hs_claim *claim, const char *path, hs_sl
 /* Renames the claimed file to the first free name of `<file>.bad`, `.bad.1`, `.bad.2` and so on,
  * and sets `moved` to that. Never gives HS_UNCERTAIN. */
 HS_INTERNAL hs_status hs_set_file_aside(const hs_claim *claim, hs_path *moved, hs_error *error);
-
-/* Claims, puts and releases. */
-HS_INTERNAL hs_status hs_save_file(const char *path, hs_file_options options, hs_slice content,
-                                   hs_error *error);
 
 /* HS_NOT_FOUND unless `path` leads to a plain file. */
 HS_INTERNAL hs_status hs_find_file(const char *path, hs_error *error);

@@ -1,5 +1,6 @@
 #include "store/file_store.h"
 
+#include "core/snapshot.h"
 #include "store/backup.h"
 #include "store/lost_rows.h"
 #include "store/respelling.h"
@@ -15,6 +16,7 @@ typedef struct file_store {
     hs_buffer content;
     bool needs_backup;  /* writing the board would lose or respell something of `content` */
     bool is_as_written; /* `content` is known to be spelled as the board would write it */
+    bool was_unsorted;  /* the file's order was not the board's, and no backup was made since */
     bool is_unborn;     /* no file has been read or written yet, so the rows are the starters */
     bool is_blocked;    /* and a file that is no text is in the way, to be set aside */
     hs_buffer orphaned; /* earlier content, with rows that the file lost and no backup has yet */
@@ -78,6 +80,20 @@ static void orphan_content(file_store *file) {
     }
 }
 
+/* Of a board that has just been read, whose rows arrived in the order of their lines. */
+static bool was_read_in_order(const hs_board *board) {
+    hs_word latest = 0;
+    hs_walk walk;
+    for (bool more = hs_walk_start(&walk, board, 1); more; more = hs_walk_next(&walk, board)) {
+        hs_word arrival = walk.run.entry[board->schema->key_count];
+        if (arrival < latest) {
+            return false;
+        }
+        latest = arrival;
+    }
+    return true;
+}
+
 /* Makes the board that of the `content`, and swaps that for the earlier content. */
 static hs_status adopt_content(file_store *file, hs_board *board, hs_board *fresh,
                                hs_buffer *content, const hs_report *report, hs_error *error) {
@@ -97,7 +113,9 @@ static hs_status adopt_content(file_store *file, hs_board *board, hs_board *fres
     file->needs_backup =
         report->is_only_in_doubt ? file->needs_backup || loses_rows : report->lossy;
     file->is_as_written = false;
+    file->was_unsorted |= !was_read_in_order(fresh);
     hs_board_swap(board, fresh);
+    hs_retire_rows(board, fresh);
     return HS_OK;
 }
 
@@ -131,9 +149,11 @@ static hs_status reload(file_store *file, hs_board *board, hs_report *report, bo
         status = adopt_content(file, board, &fresh, &content, report, error);
     } else if (status == HS_OK && is_found && file->is_unborn) { /* the file is empty */
         *changed = hs_board_count(board) > 0;
-        hs_board_empty(board);
+        hs_board_swap(board, &fresh);
+        hs_retire_rows(board, &fresh);
     }
     file->is_unborn &= status != HS_OK || !is_found;
+    file->store.is_gone = !is_found && file->options.missing_is_dropped;
     hs_board_empty(&fresh);
     hs_buffer_free(&content);
     return status;
@@ -164,7 +184,8 @@ static hs_status write_to_file(file_store *file, const hs_board *board, hs_error
     if (status == HS_OK) {
         hs_buffer_free(&file->content);
         file->content = content;
-        file->needs_backup = file->is_unborn = false;
+        file->was_unsorted &= !file->needs_backup;
+        file->needs_backup = file->is_unborn = file->store.is_gone = false;
         file->is_as_written = true;
     } else {
         hs_buffer_free(&content);
@@ -251,8 +272,22 @@ static hs_status begin_file_call(hs_store *store, hs_board *board, bool to_write
     return status;
 }
 
+/* A file in another order may have been opened with the wrong `order`, so that its best rows look
+ * like its worst. A write sorts the file, and so leaves later processes no sign of that. So it is
+ * enough that the board's rules could drop such a row in a later write. */
+static bool may_drop_rows(const hs_journal *journal) {
+    const hs_schema *schema = journal->board->schema;
+    bool drops = journal->cleared || schema->rules.capacity || schema->rules.keep == HS_KEEP_BEST;
+    for (size_t i = 0; !drops && i < journal->count; i++) {
+        drops = !hs_journal_at(journal, i).added;
+    }
+    return drops;
+}
+
 static hs_status commit_to_file(hs_store *store, const hs_journal *journal, hs_error *error) {
-    hs_status status = write_to_file((file_store *)store, journal->board, error);
+    file_store *file = (file_store *)store;
+    file->needs_backup |= file->was_unsorted && file->content.length > 0 && may_drop_rows(journal);
+    hs_status status = write_to_file(file, journal->board, error);
     abort_file_write(store);
     return status;
 }
@@ -266,6 +301,28 @@ static void close_file_store(hs_store *store) {
 
 static const hs_store_calls file_store_calls = {begin_file_call,  commit_to_file, abort_file_write,
                                                 close_file_store, NULL,           NULL};
+
+hs_status hs_prepare_save(hs_store *store, hs_board *board, hs_claim *claim, bool is_partial,
+                          hs_error *error) {
+    file_store *file = (file_store *)store;
+    if (!store || store->calls != &file_store_calls ||
+        !hs_os_same_file(file->path, claim->target.text)) {
+        return HS_OK;
+    }
+    bool changed = false;
+    hs_path backup;
+    file->claim = claim;
+    hs_status status = catch_up_with_file(file, board, &changed, error);
+    if (status == HS_OK) {
+        status = back_up_orphaned(file, error);
+    }
+    bool may_lose = file->needs_backup || file->was_unsorted || is_partial;
+    if (status == HS_OK && may_lose && file->content.length > 0) {
+        status = hs_back_up(claim, &file->content, &backup, error);
+    }
+    file->claim = NULL;
+    return status;
+}
 
 /* A starter that a template cannot hold would fail every write, and only on a first run. */
 static hs_status check_starters_fit(const file_store *file, const hs_board *board,
@@ -322,7 +379,8 @@ hs_status hs_open_file_store(hs_board *board, const char *path, const hs_text_op
     hs_path absolute;
     hs_path target;
     if (hs_os_absolute(path, &absolute, error) != HS_OK ||
-        hs_os_target(absolute.text, "read", &target, error) != HS_OK) {
+        hs_os_target(absolute.text, "read", &target, error) != HS_OK ||
+        hs_refuse_database(target.text, options, error) != HS_OK) {
         return HS_IO;
     }
     size_t absolute_size = strlen(absolute.text) + 1;

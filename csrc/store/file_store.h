@@ -23,4 +23,10 @@ HS_INTERNAL hs_status hs_open_file_store(hs_board *board, const char *path,
                                          const hs_text_options *text, hs_file_options options,
                                          hs_opening *opening, hs_store **store, hs_error *error);
 
+/* Precedes a save over the claimed file. If that is the board's own, it takes in what others wrote,
+ * and backs up what the save would lose. `is_partial` says that only some rows will be saved.
+ * `store` may be of any kind, or NULL. */
+HS_INTERNAL hs_status hs_prepare_save(hs_store *store, hs_board *board, hs_claim *claim,
+                                      bool is_partial, hs_error *error);
+
 #endif

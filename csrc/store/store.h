@@ -31,6 +31,7 @@ struct hs_store {
     const hs_store_calls *calls;
     bool always_current;     /* every read catches up first */
     bool is_sealed;          /* as of the last `begin` */
+    bool is_gone;            /* likewise: the board was dropped, and so reads as empty */
     bool has_more_than_rows; /* the write in hand has spent a token or set the seal */
     bool in_doubt;           /* a commit's outcome is unknown, so the next read catches up */
 };

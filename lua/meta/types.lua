@@ -44,7 +44,7 @@
 ---@field format? "tsv"|"csv"|string or a template such as "{name}: {score}"
 ---@field header? boolean a first row of labels; written by default, detected when reading
 ---@field decimal? "."|"," the decimal mark when reading; default "."
----@field encoding? "utf-8"|"utf-16le"|"utf-16be"|"windows-1252" when reading; detected by default
+---@field encoding? "utf-8"|"utf-16le"|"utf-16be"|"windows-1252" when reading; UTF-8 by default
 ---@field on_error? "fail"|"skip"|"recover" default "fail"
 
 ---@class hiscore.Options: hiscore.TextOptions

@@ -1,5 +1,5 @@
 -- `each` is a C function, or under LuaJIT's compiler a Lua function over copies of rows. Both must
--- give, at each step, the row that is at the next position at that moment.
+-- give, at each step, the row that was at the next position when the loop began.
 local Random = require("spec.support.random")
 local child = require("spec.support.child")
 local helpers = require("spec.support.helpers")
@@ -26,11 +26,10 @@ end
 
 -- Returns a function that makes one step and checks it, and says whether there was a row.
 local function checked_loop(source, first, last)
-  local step, position = source:each(first, last), first
-  last = math.min(last, #source)
+  local step, rows, position = source:each(first, last), source:range(first, last), 1
   return function()
     local rank, name, score = step()
-    local row = position <= last and source:at(position) or {}
+    local row = rows[position] or {}
     if rank ~= row.rank or name ~= row.name or score ~= row.score then
       assert.same({ row.rank, row.name, row.score }, { rank, name, score })
     end
@@ -51,7 +50,14 @@ local function use_compiler(is_on)
 end
 
 local function behaviour()
-  it("follows writes in many loops at once, over boards and views", function()
+  local database = require("spec.support.database")()
+
+  require("spec.support.each_behaviour")(function(options)
+    local board = hiscore.new(options)
+    return board, board
+  end)
+
+  it("outlasts writes in many loops at once, over boards and views", function()
     local random, boards = Random.new(5), { guilds("a", 400), guilds("b", 12), guilds("c", 150) }
     for _, most_loops in ipairs({ 1, 3, 20 }) do
       local loops = {}
@@ -114,6 +120,20 @@ local function behaviour()
     end
   end)
 
+  it("keeps no copies for loops that were abandoned", function()
+    local board, fields = guilds("a", 2000), { guild = "g1" }
+    collectgarbage()
+    collectgarbage()
+    local before = hiscore._internal.specs.memory()
+    board:each()()
+    for number = 1, 5000 do
+      fields.guild = number % 2 == 0 and "g1" or "g0"
+      board:update("a1", fields)
+    end
+    collectgarbage()
+    assert.is_true(hiscore._internal.specs.memory() < before + 10000)
+  end)
+
   it("never gives a new board the rows of a collected one", function()
     for number = 1, 30 do
       assert.equal(number .. ":3", (select(2, guilds(number .. ":", 3):each()())))
@@ -121,8 +141,17 @@ local function behaviour()
     end
   end)
 
+  it("keeps its rows when another process gives a new row an old arrival number", function()
+    local board, open = database.open(), database.open
+    helpers.fill(board, { { "ann", 30 }, { "bob", 20 }, { "cy", 10 } })
+    assert(board:remove("cy"))
+    local step = board:each()
+    assert(open():submit("dee", 25))
+    board:refresh()
+    assert.same({ { 1, "ann", 30 }, { 2, "bob", 20 }, {} }, { { step() }, { step() }, { step() } })
+  end)
+
   describe("on a store", function()
-    local database = require("spec.support.database")()
     local openers = {
       file = function()
         return assert(hiscore.open(database.folder .. "/scores.tsv", { sync = false }))
@@ -130,17 +159,17 @@ local function behaviour()
       SQLite = database.open,
     }
     for kind, open in pairs(openers) do
-      it("sees what its board has read of another writer's rows: " .. kind, function()
+      it("is not shifted by another writer's rows: " .. kind, function()
         local board, rival = open(), open()
         helpers.fill(board, { { "ann", 30 }, { "bob", 20 }, { "cy", 10 } })
         local step = board:each()
         assert.same({ 1, "ann", 30 }, { step() })
         assert(rival:submit("dee", 25))
         assert.is_true(board:refresh())
-        assert.same({ 2, "dee", 25 }, { step() })
+        assert.same({ 2, "bob", 20 }, { step() })
         assert(rival:submit("eve", 22))
         assert(board:submit("fay", 1))
-        assert.same({ 3, "eve", 22 }, { step() })
+        assert.same({ 3, "cy", 10 }, { step() })
       end)
     end
   end)

@@ -96,7 +96,7 @@ describe("a group's view", function()
     assert.matches("closed", results[2])
   end)
 
-  it("ends a loop whose group goes away under it", function()
+  it("finishes a loop whose group goes away under it", function()
     local board, seen = guilds(300), 0
     for _ in board:group("guild", "g1"):each() do
       seen = seen + 1
@@ -104,7 +104,7 @@ describe("a group's view", function()
         assert(board:remove("p" .. number))
       end
     end
-    assert.equal(2, seen)
+    assert.equal(150, seen)
     assert.same({ { value = "g0", count = 150 } }, board:groups("guild"))
     verify(board)
   end)

@@ -112,6 +112,34 @@ function groups.writes()
   end
 end
 
+-- A loop that writes gives the rows that it began with, until it says that memory ran out.
+function groups.loops()
+  local function loop(board, rows)
+    local step = 0
+    for rank, name, score in board:each(2) do
+      step = step + 1
+      local row = rows[step]
+      assert(rank == row.rank and name == row.name and score == row.score, "a wrong row")
+      board:remove_at(step % 2 == 0 and 1 or #board)
+      if step == 12 then
+        board:clear()
+      end
+    end
+    return step
+  end
+  for _, mode in ipairs { "starve", "stumble" } do
+    local allocation = 0
+    repeat
+      allocation = allocation + 1
+      local board = fixture.board(rules, rows_of(1, 30))
+      local rows = board:range(2)
+      local ran_out, got = judge(host[mode](allocation, loop, board, rows))
+      expect(#rows, got and got[1] or #rows, "the loop ended early")
+      board:close()
+    until not ran_out
+  end
+end
+
 function groups.growth()
   rules.capacity = rules.keep ~= "sum" and LARGE or nil
   local board, twin = fixture.board(rules, {}), fixture.board(rules, {})

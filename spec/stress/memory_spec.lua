@@ -51,6 +51,10 @@ describe("when each allocation fails in turn", function()
     end)
   end
 
+  it("a loop that writes gives no wrong row", function()
+    survives("loops", "all", "dense")
+  end)
+
   it("tokens pile up and are forgotten unharmed", function()
     survives("old_tokens", "sum", "ordinal")
   end)
