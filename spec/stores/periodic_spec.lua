@@ -122,6 +122,7 @@ describe("hiscore.periodic", function()
       ['unknown option "evry"'] = { evry = "day" },
       ["week_start must be"] = { every = "week", week_start = 1 },
       ["utc_offset must be"] = { every = "day", utc_offset = DAY },
+      ["utc_offset must be .* in seconds.*got %-5"] = { every = "day", utc_offset = -5 },
       ["utc_offset does not apply"] = { every = 60, utc_offset = HOUR },
       ["epoch applies only"] = { every = "day", epoch = 0 },
       ["epoch must be"] = { every = 60, epoch = 0.5 },

@@ -154,12 +154,12 @@ function calendar.is_whole(value)
 end
 
 local is_whole = calendar.is_whole
-local AN_OFFSET = "a whole number of seconds, less than a day either way"
+local AN_OFFSET = "whole minutes, given in seconds (-5 * 3600 for UTC-5), under a day either way"
 
 ---@param value any
 ---@return boolean
 local function is_offset(value)
-  return is_whole(value) and math.abs(value) < DAY
+  return is_whole(value) and value % 60 == 0 and math.abs(value) < DAY
 end
 
 ---@class hiscore.Calendar
