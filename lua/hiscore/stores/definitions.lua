@@ -205,21 +205,31 @@ function definitions.starters(options)
   return nil, "bad options " .. (mistake or error(result, 0))
 end
 
----A caller's options, with the stored ones for those that it leaves out.
----@param stored table options
+---A caller's options, with the stored ones for those that it leaves out. Options that fit as they
+---are may be an older version's, which must not touch later columns, so only `capacity` is added.
+---@param name string
+---@param stored hiscore.Remembered
 ---@param given table
 ---@return table? wanted
----@return string? mistake
-local function inherited(stored, given)
-  local options = tables.merged(stored, given)
-  if given.groups == nil and type(given.columns) == "table" then
+---@return string? message
+---@return string? code nil for a mistake of the caller's
+local function completed(name, stored, given)
+  local old, alone = stored.options, stored_options.try(given)
+  local options = tables.merged(old, given)
+  if alone and definitions.names_shape(given) and not first_clash(stored, alone) then
+    return tables.merged(alone, { capacity = given.capacity == nil and old.capacity or nil })
+  elseif given.groups == nil and type(given.columns) == "table" then
     options.groups = {}
     for _, column in ipairs(given.columns) do
-      local name = type(column) == "table" and column[1] or column
-      options.groups[#options.groups + 1] = index_of(stored.groups or {}, name) and name or nil
+      local field = type(column) == "table" and column[1] or column
+      options.groups[#options.groups + 1] = index_of(old.groups or {}, field) and field or nil
     end
   end
-  return stored_options.try(options)
+  local wanted, mistake = stored_options.try(options)
+  if alone and not wanted then
+    return nil, ("board %q: with its stored options, %s"):format(name, mistake), "schema"
+  end
+  return wanted, mistake and ("bad options (%s)"):format(mistake)
 end
 
 ---The definition with which a caller's options replace those of a board that was made without any.
@@ -240,37 +250,21 @@ end
 ---@return string? message
 ---@return string? code nil for a mistake of the caller's
 function definitions.settle(name, text, given)
-  local wanted, mistake = stored_options.try(given)
-  local stored, message, code
+  local stored, wanted, message, code
   if text then
     stored, message, code = decode(name, text)
-  elseif wanted then
-    stored = {
-      options = tables.merged(wanted, { columns = {} }),
-      fields = {},
-      capacities = {},
-      earlier = {},
-    }
-    stored.is_unchosen = not are_chosen(given)
-  end
-  -- Options that fit as they are may be an older version's, which must not touch later columns.
-  if
-    text
-    and stored
-    and not (wanted and definitions.names_shape(given) and not first_clash(stored, wanted))
-  then
-    local completed, problem = inherited(stored.options, given)
-    if wanted and not completed then
-      return nil, ("board %q: with its stored options, %s"):format(name, problem), "schema"
+    if stored then
+      wanted, message, code = completed(name, stored, given)
     end
-    wanted, mistake = completed, problem
+  else
+    wanted, message = stored_options.try(given)
+    message = message and ("bad options (%s)"):format(message)
+    stored = { fields = {}, capacities = {}, earlier = {}, is_unchosen = not are_chosen(given) }
+    stored.options = tables.merged(wanted or {}, { columns = {} })
   end
-  if code then
+  if not (stored and wanted) then
     return nil, message, code
-  elseif not (stored and wanted) then
-    return nil, ("bad options (%s)"):format(mistake)
   end
-  wanted.capacity = wanted.capacity or given.capacity == nil and stored.options.capacity or nil
   local lasting = first_clash(stored, wanted, true)
   local alterable = not lasting and first_clash(stored, wanted)
   local problem = lasting or alterable or take_update(stored, wanted)

@@ -215,20 +215,21 @@ function reads.each(link, request)
     fetched[#fetched + 1] = page
     page = (#fetched < PAGES_AHEAD or request[3] ~= layout.LAST_POSITION) and next_page() or nil
   end
-  local number, members, rows, index, given = 0, {}, {}, 0, {}
+  local number, index, given = 0, 0, {}
+  local members, rows = {}, {}
 
   local function next_row()
     if index == #rows then
       number, index = number + 1, 0
       page, fetched[number] = fetched[number] or next_page(), nil
-      members, rows = page and page[1], rows_in(link, page)
+      members, rows = page and page[1] or {}, rows_in(link, page)
     end
     local row = rows[index + 1]
     if not row then
       return nil
     end
     index = index + 1
-    local player = link.uniqueness ~= "" and row[id]
+    local player = link.uniqueness ~= "" and row[id] or false
     if tonumber(members[index]:sub(link.arrival_at, link.line_at - 1)) > last_arrival then
       if not player or given[player] or spare == 0 then
         return next_row()
