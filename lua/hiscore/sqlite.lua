@@ -182,7 +182,6 @@ local function catalogue_of(database)
     local text, upgrades = definition.text, definition.upgrades
     return database:define(name, seen, text, capacity, upgrades, definition.if_unwritten)
   end
-  catalogue.defines_if_unwritten = true
 
   function catalogue.attach(_, name, id, definition)
     local options = definition.options

@@ -5,7 +5,7 @@ local socket = require "socket"
 
 -- The manual's access list, for a server that is not in a cluster.
 local function log_in(server)
-  local rules = "+eval +evalsha +info +ping +select +time +exists +unlink +@set +@sortedset"
+  local rules = "+eval +evalsha +info +ping +select +time +exists +rename +unlink +@set +@sortedset"
   local words = { "ACL", "SETUSER", "game", "on", ">sesame", "~hiscore:*" }
   for rule in rules:gmatch("%S+") do
     words[#words + 1] = rule

@@ -91,6 +91,27 @@ return function(kind)
     assert.is_nil(open("easy", { keep = "best", capacity = 3 }):options().capacity)
   end)
 
+  it("gives the first options to a board that was made without any", function()
+    local starters = { { name = "cpu", score = 5 } }
+    for number, options in ipairs({
+      { keep = "sum" },
+      { keep = "all" },
+      { capacity = 3, starters = starters },
+      { id = false, order = { "time asc" } },
+      { columns = { "score", "name" }, keep = "best" },
+      RICH,
+    }) do
+      local early = open("early" .. number)
+      local board, plain = open("early" .. number, options), open("plain" .. number, options)
+      assert.same(plain:options(), board:options())
+      assert.same(plain:range(), board:range())
+      fails("schema", "keep", store:board("early" .. number, { keep = "last" }))
+      local rank, _, code = early:submit("ann", 1)
+      assert.is_true(code == "schema" or rank == board:rank("ann"), code)
+      assert.equal(#plain + (rank and 1 or 0), #board)
+    end
+  end)
+
   it("keeps the default options of a board that has been written to", function()
     assert(fill(open("cleared"), THREE):clear() and open("sealed"):seal())
     fill(open("filled"), THREE)

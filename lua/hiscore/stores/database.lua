@@ -118,23 +118,14 @@ function Store:board(name, options)
       return not_found(clean)
     end
     local settled, message, code
-    if
-      text
-      and text ~= first_choice_for
-      and (catalogue.listed or catalogue.defines_if_unwritten)
-    then
-      -- The same text comes again only if the board has been written to.
+    -- The same text comes again only if the board has been written to.
+    if text and text ~= first_choice_for then
       settled, first_choice_for = definitions.first_choice(clean, text, given), text
     end
     if not settled then
       settled, message, code = definitions.settle(clean, text, given)
     end
-    if
-      settled
-      and given.starters
-      and (definitions.names_shape(given) or settled.if_unwritten or not text)
-    then
-      -- A bad row raises before anything is stored.
+    if settled and given.starters then -- a bad row raises before anything is stored
       starters, message =
         definitions.starters(tables.merged(settled.options, { starters = given.starters }))
       settled = starters and settled

@@ -118,8 +118,8 @@ function Server:command(key, command, writes, timeout)
   return nil, "Redis: " .. problem, "network"
 end
 
----With `sync`, a write has its script check the server's settings. That takes the server about as
----long as a submit, so it is done once a second for each key, and after any failure.
+---With `sync`, a write has its script check the server's settings. That would slow a submit by
+---half, so it is done once a second for each key, and after any failure.
 ---@param name "read"|"ask"|"quick"|"submit"|"write"|"define"|"claim"|"check"
 ---@param key string
 ---@param arguments string[]
