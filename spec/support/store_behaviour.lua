@@ -189,6 +189,13 @@ return function(kind)
     assert.equal("Points", open("easy"):options().columns[2].label)
   end)
 
+  it("opens for a game whose starters are past the altered bounds", function()
+    local options = helpers.merged(BOUNDED, { starters = { { name = "cpu", score = 40 } } })
+    open("easy", options)
+    assert(store:alter("easy", { columns = { { "score", max = 25 } } }))
+    assert.equal(40, open("easy", options):score("cpu"))
+  end)
+
   it("alters nothing else", function()
     local before = open("easy", BOUNDED):options()
     fails("not_found", "hard", store:alter("hard", { remember = 60 }))

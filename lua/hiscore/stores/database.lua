@@ -125,9 +125,9 @@ function Store:board(name, options)
     if not settled then
       settled, message, code = definitions.settle(clean, text, given)
     end
-    if settled and given.starters then -- a bad row raises before anything is stored
-      starters, message =
-        definitions.starters(tables.merged(settled.options, { starters = given.starters }))
+    local is_made = not text or settled and settled.if_unwritten
+    if settled and given.starters and (is_made or definitions.names_shape(given)) then
+      starters, message = definitions.starters(given) -- a bad row raises before anything is stored
       settled = starters and settled
     end
     return settled, message, code

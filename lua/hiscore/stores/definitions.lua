@@ -176,7 +176,7 @@ end
 ---Whether a caller's options give any of the board's rules or columns.
 ---@param given table
 ---@return boolean
-local function names_shape(given)
+function definitions.names_shape(given)
   for _, option in ipairs(OPTIONS) do
     if (option.scope == "fixed" or option.scope == "shaping") and given[option.name] ~= nil then
       return true
@@ -189,7 +189,7 @@ end
 ---@param given table
 ---@return boolean
 local function are_chosen(given)
-  return names_shape(given) or (given.groups or given.remember or given.starters) ~= nil
+  return definitions.names_shape(given) or (given.groups or given.remember or given.starters) ~= nil
 end
 
 ---The rows that a new board with those options begins with, or the caller's mistake in them.
@@ -216,7 +216,7 @@ end
 local function completed(name, stored, given)
   local old, alone = stored.options, stored_options.try(given)
   local options = tables.merged(old, given)
-  if alone and names_shape(given) and not first_clash(stored, alone) then
+  if alone and definitions.names_shape(given) and not first_clash(stored, alone) then
     return tables.merged(alone, { capacity = given.capacity == nil and old.capacity or nil })
   elseif given.groups == nil and type(given.columns) == "table" then
     options.groups = {}
