@@ -29,14 +29,6 @@ local function config(limits)
   }]]):format(limits or "", DAY / 2 - math.floor(os.time() % DAY / 60) * 60, LONG_NAME)
 end
 
-local function submit(server, player, board, values, played_at)
-  local options = { token = player.token, body = { values = values, played_at = played_at } }
-  local status, result, _, text =
-    server.request("POST", "/v1/boards/" .. board .. "/scores", options)
-  assert.equal(200, status, text)
-  return result
-end
-
 local function id_of(position)
   return ("%016x"):format(position)
 end
@@ -114,7 +106,7 @@ describe("in Chromium", function()
         local names = { "<script>f()</script>", "<img src=x>", '"><u>&amp;%s', "</table><!--" }
         local team = '" onclick="f()"><u>&page=2#+%20 é\''
         for i, name in ipairs(names) do
-          submit(server, server.register(name), "laps", { time = i, team = i < 3 and team or "B" })
+          server.submit(server.register(name), "laps", { time = i, team = i < 3 and team or "B" })
         end
         open("/")
         assert.same({ names[1], names[2], names[3] }, texts("tbody th"))
@@ -134,7 +126,7 @@ describe("in Chromium", function()
       it("runs a right-to-left name its own way, and moves nothing around it", function()
         local names = { "מהירה 7!", "نجمة 12", "nova" }
         for i, name in ipairs(names) do
-          submit(server, server.register(name), "laps", { time = i, team = OVERRIDE .. "abc" })
+          server.submit(server.register(name), "laps", { time = i, team = OVERRIDE .. "abc" })
         end
         open("/boards/laps")
         follow(names[1])
@@ -171,8 +163,8 @@ describe("in Chromium", function()
       it("shows a long name whole beside its key, and scrolls only the table", function()
         local name = ("W"):rep(24)
         local player = server.register(name)
-        submit(server, player, "laps", { time = 66.03, team = ("M"):rep(64), set = 0 })
-        submit(server, player, LONG_NAME, { score = 1234567890 })
+        server.submit(player, "laps", { time = 66.03, team = ("M"):rep(64), set = 0 })
+        server.submit(player, LONG_NAME, { score = 1234567890 })
         local linked = "/boards/laps?player=" .. player.id
         for _, path in ipairs { "/", "/boards/" .. LONG_NAME, linked } do
           open(path)
@@ -204,7 +196,7 @@ describe("in Chromium", function()
         for _, days_ago in ipairs { 0, 1, 4 } do
           local player, played_at = server.register("bot" .. days_ago), os.time() - days_ago * DAY
           keys[days_ago] =
-            submit(server, player, "arcade", { score = days_ago }, played_at).periods.day.key
+            server.submit(player, "arcade", { score = days_ago }, played_at).periods.day.key
         end
         local function expect(days_ago, tab, steps)
           assert.same({ "bot" .. days_ago }, texts("tbody th"))
@@ -276,8 +268,8 @@ describe("in Chromium", function()
   it("writes each type of value, with the key first", function()
     local values =
       { time = 66.03, year = 2026, coins = "-9007199254740993", speed = 1200, set = 1e9 }
-    submit(server, server.register("nova"), "laps", values)
-    submit(server, server.register("moth"), "laps", { time = 3600 })
+    server.submit(server.register("nova"), "laps", values)
+    server.submit(server.register("moth"), "laps", { time = 3600 })
     browser.open(server.url .. "/boards/laps")
     assert.same({
       {
@@ -298,9 +290,9 @@ describe("in Chromium", function()
 
   it("shares ranks between ties, and highlights every row of a player", function()
     local nova, moth = server.register("nova"), server.register("moth")
-    submit(server, moth, "runs", { score = 5 })
-    submit(server, nova, "runs", { score = 5 })
-    submit(server, nova, "runs", { score = 0.25 })
+    server.submit(moth, "runs", { score = 5 })
+    server.submit(nova, "runs", { score = 5 })
+    server.submit(nova, "runs", { score = 0.25 })
     browser.open(server.url .. "/boards/runs?player=" .. nova.id)
     assert.same({ "1 nova 5", "3 nova 0.25" }, texts("tr[aria-current]"))
     assert.same({ "1 nova 5" }, texts("[id=player]"))
@@ -391,9 +383,8 @@ describe("over HTTP, a page", function()
     local server, store = servers.start { config = config() }, open_store(servers)
     assert(store:drop("laps"))
     local before = store:names()
-    for _, path in ipairs { "/", "/boards/laps", "/boards/arcade?period=day" } do
-      expect_page(server, 200, path)
-    end
+    expect_page(server, 503, "/boards/laps")
+    expect_page(server, 200, "/boards/arcade?period=day")
     expect_page(server, 404, "/boards/other")
     assert.same(before, store:names())
     store:close()

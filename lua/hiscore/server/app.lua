@@ -25,6 +25,7 @@ local OWNER_ONLY = tonumber("077", 8)
 ---@field players hiscore.server.Players
 ---@field game hiscore.server.Game
 ---@field news string lines on what the start created
+---@field has_failed? boolean since it was last found healthy
 ---@field admin_hash? string
 ---@field count_request fun(network: string, now: integer)
 ---@field count_write fun(id: string, now: integer)

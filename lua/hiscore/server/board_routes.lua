@@ -111,7 +111,8 @@ function routes.health(request)
   for _, board in ipairs(app.boards) do
     board:stored()
   end
-  app.game:probe()
+  app.game:probe(app.has_failed)
+  app.has_failed = false
   return reply.json('{"status":"ok"}')
 end
 

@@ -58,8 +58,10 @@ function Game:is_erased(id)
 end
 
 ---Raises unless the store takes a write.
-function Game:probe()
-  assert(self:board():submit { key = "_probe", value = secrets.random(8) })
+---@param is_large? boolean since a disk too full for a score may have room for a few bytes
+function Game:probe(is_large)
+  local value = secrets.random(8):rep(is_large and 2048 or 1)
+  assert(self:board():submit { key = "_probe", value = value })
 end
 
 return Game

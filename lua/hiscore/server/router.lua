@@ -92,6 +92,7 @@ end
 local function refuse(request, raised)
   local refused = raised
   if type(raised) ~= "table" or not raised.code then
+    request.app.has_failed = true
     request.app:note_failure(request.now)
     refused = refusal.new("unavailable", UNAVAILABLE)
     refused.note = tostring(raised)
