@@ -1,19 +1,23 @@
 -- A game's side of `hiscore serve`. It is one file that needs no other part of hiscore, so that
--- hosts without C can use it.
---
--- The save is JSON: {"version": 1, "servers": {URL: ACCOUNT}}, with the fields of ACCOUNT below.
+-- hosts without C can use it. Its parts, in order: the save's format, Save, Lane, Link (what a
+-- game's profiles share), and Client (one profile): its writes, its reads, and the game's calls.
 local online = {}
 
-local SAVE_VERSION = 1
-local MOST_QUEUED, MOST_BYTES, MOST_LISTINGS, READS_A_SECOND = 1000, 16000, 64, 2
-local LONGEST_BOARD_NAME = 64 -- as on the server
+local SAVE_VERSION = 2
+local MOST_JOBS, MOST_BYTES, IDLE_LISTINGS, REMEMBERED_CHANGES = 1000, 16000, 64, 50
+local READS_A_SECOND = { new = 8, refresh = 2 }
+local LONGEST_BOARD_NAME, MOST_SECONDS_AHEAD = 64, 60 -- as on the server
 -- In seconds.
 local PATIENCE, LONGEST_BACK_OFF, LONGEST_RETRY_AFTER = 30, 60, 3600
-local REFRESH_AFTER, STALE_AFTER = 15, 30
+local REFRESH_AFTER, STALE_AFTER, GREET_AFTER = 15, 30, 60
+local RETRY_PARKED_AFTER, KEEP_FOR = 3600, 30 * 86400
+local UNKNOWN = "unknown" -- in place of the id of a store that has not given one
+local ERASED, BANNED = "the player was erased", "the player is banned"
 
 -- The types of fields. One with "?" may be absent.
 local OPTIONS = {
   url = "string",
+  moved_from = "string?",
   name = "string?",
   request = "function",
   load = "function",
@@ -28,19 +32,6 @@ local QUERY = {
   group = "string?",
   period = "string?",
 }
-local ACCOUNT = {
-  token = "string?",
-  name = "string?", -- outlives a token that the server forgot
-  banned = "boolean?",
-  serial = "number", -- how many scores were ever queued
-  queue = "table?", -- of jobs; some encoders write an empty list as null
-}
-local JOBS = {
-  -- The values are JSON text already, since hosts' encoders drop digits.
-  score = { kind = "string", board = "string", values = "string", at = "number", key = "string" },
-  rename = { kind = "string", name = "string" },
-  erase = { kind = "string" },
-}
 
 -- The server's refusals. A proxy or a captive portal can send any status, but not with its code.
 local STATUSES = {
@@ -49,13 +40,19 @@ local STATUSES = {
   banned = 403,
   forbidden = 403,
   not_found = 404,
+  method_not_allowed = 405,
   too_large = 413,
   clock = 422,
   expired = 422,
   invalid = 422,
   refused = 422,
   sealed = 422,
+  rate_limited = 429,
+  unavailable = 503,
 }
+-- The refusals that judge a job itself. Any other tells of a state that may pass.
+local VERDICTS =
+  { banned = true, expired = true, invalid = true, refused = true, sealed = true, too_large = true }
 
 ---@alias hiscore.online.Request { method: string, url: string, headers: table, body: string? }
 ---A failure is `done(nil, message)`. The names of the headers are in lower case.
@@ -64,6 +61,7 @@ local STATUSES = {
 
 ---@class hiscore.online.Options
 ---@field url string
+---@field moved_from? string the URL on another host whose players and queues this one takes over
 ---@field name? string of a new player; default "Player"
 ---@field request fun(request: hiscore.online.Request, done: hiscore.online.Done)
 ---@field load fun(): string?, string? the save; nil if there is none; or nil and a message
@@ -75,7 +73,8 @@ local STATUSES = {
 ---@field body table empty unless the reply was a JSON object
 ---@field message string what to say if it is not a success
 ---@field code? string of one of the server's refusals
----@field is_final? boolean whether a repeat would only meet the same refusal
+---@field is_refusal? boolean whether the server has done nothing, and a prompt repeat is useless
+---@field is_late boolean whether it took too long to tell the time by
 ---@field retry_after? number
 
 ---@param what string
@@ -125,6 +124,13 @@ local function escape(text)
   return escaped
 end
 
+---@param url string
+---@return string? host nil unless it is a server's URL
+local function host_of(url)
+  local authority = not url:find("[^!-~]") and url:match("^https?://([^/?#]+)[^?#]*$")
+  return authority and authority:gsub("^.*@", ""):gsub(":%d*$", ""):lower() or nil
+end
+
 ---@param json table
 ---@param text any
 ---@return table # empty unless the text is a JSON object
@@ -142,19 +148,317 @@ local function have_passed(seconds, since)
   return now < since or now >= since + seconds
 end
 
----Carries one request at a time. Writes have one and reads another, so neither holds up the other.
+---@param list table[]
+---@param field string
+---@param value any
+---@return table? item, integer? index
+local function find(list, field, value)
+  for index, item in ipairs(list) do
+    if item[field] == value then
+      return item, index
+    end
+  end
+end
+
+---@param fields table
+---@return table
+local function copy_of(fields)
+  local copy = {}
+  for name, value in pairs(fields) do
+    copy[name] = value
+  end
+  return copy
+end
+
+---@param list table[]
+---@param is_unwanted fun(item: table): any
+local function remove_if(list, is_unwanted)
+  local length, count = #list, 0
+  for index = 1, length do
+    local item = list[index]
+    list[index] = nil
+    if not is_unwanted(item) then
+      count = count + 1
+      list[count] = item
+    end
+  end
+end
+
+-- The save's format. It is JSON, and its times are the server's as far as they are known.
+-- "KIND[]" is a list and "KIND{}" a map. Some encoders write an empty one as null.
+local FORMAT = {
+  save = { version = "number", revision = "number", marks = "number{}", servers = "site{}" },
+  site = { -- by URL
+    store = "string?", -- the id of the one that answered last
+    left = "number{}", -- when each other store was found to be gone
+    accounts = "account[]",
+  },
+  account = {
+    profile = "string?",
+    name = "string?",
+    banned = "string?", -- by this store
+    tokens = "token[]", -- oldest first
+    queue = "job[]",
+  },
+  token = {
+    text = "string",
+    store = "string",
+    is_unused = "boolean?", -- never accepted, so its player has no rows
+    is_leaving = "boolean?", -- to be erased when its store is back
+  },
+  job = {
+    kind = "string", -- "score", "rename" or "erase"
+    key = "string",
+    name = "string?",
+    board = "string?",
+    values = "string?", -- JSON text already, since hosts' encoders drop digits
+    at = "number?",
+    unanswered = "number?", -- how many sends may have counted
+    sent_at = "number?", -- the first of those
+    sent_to = "string?", -- their store; UNKNOWN for several
+    token = "string?", -- theirs, if the job comes from another account
+    parked = "parked?",
+    kept = "kept?",
+  },
+  parked = { since = "number", message = "string", code = "string", is_ordered = "boolean?" },
+  -- A job that one store took while others, which may be the real ones, were away.
+  kept = { since = "number", taken_by = "string", owed = "boolean{}" },
+
+  save1 = { version = "number", servers = "account1{}" }, -- by URL
+  account1 = {
+    token = "string?",
+    name = "string?",
+    banned = "boolean?",
+    serial = "number",
+    queue = "job1[]",
+  },
+  job1 = {
+    kind = "string",
+    key = "string?",
+    name = "string?",
+    board = "string?",
+    values = "string?",
+    at = "number?",
+  },
+}
+local NEEDED = { score = { "key", "board", "values", "at" }, rename = { "name" }, erase = {} }
+
+---Also fills in the lists and maps that are absent.
+---@param value any
+---@param kind string
+---@return boolean
+local function conforms(value, kind)
+  local name, suffix = kind:match("^(%w+)(.*)$")
+  local is_collection, fields = #suffix == 2, FORMAT[name]
+  if type(value) ~= "table" or not (is_collection or fields) then
+    return not is_collection and not fields and type(value) == name or not value and suffix == "?"
+  end
+  local count = 0
+  for key, member in pairs(value) do
+    count = count + 1
+    local is_placed = suffix == "[]" and value[count] or suffix ~= "[]" and type(key) == "string"
+    if not (is_placed and (is_collection and conforms(member, name) or fields and fields[key])) then
+      return false
+    end
+  end
+  for field, its_kind in pairs(not is_collection and fields or {}) do
+    value[field] = value[field] or its_kind:find("[]}]$") and {}
+    if not conforms(value[field], its_kind) then
+      return false
+    end
+  end
+  local needed = not is_collection and name:find("^job") and NEEDED[value.kind]
+  for _, field in ipairs(needed or {}) do
+    needed = value[field] and needed
+  end
+  return needed ~= nil or is_collection or not name:find("^job")
+end
+
+---@param saved table
+---@param url string
+---@param profile? string
+---@return table account, table site made if they are new
+local function account_in(saved, url, profile)
+  local site = saved.servers[url] or { left = {}, accounts = {} }
+  saved.servers[url] = site
+  if not find(site.accounts, "profile", profile) then
+    table.insert(site.accounts, { profile = profile, tokens = {}, queue = {} })
+  end
+  return assert(find(site.accounts, "profile", profile)), site
+end
+
+---Gives a URL the players of another, behind its own.
+---@param saved table
+---@param url string
+---@param other_url string
+---@param is_move boolean whether it gets the queues too, and the other URL is forgotten
+local function inherit(saved, url, other_url, is_move)
+  local old_site = saved.servers[other_url]
+  for _, old in ipairs(old_site and old_site.accounts or {}) do
+    local account, site = account_in(saved, url, old.profile)
+    site.store = site.store or old_site.store
+    for store, left_at in pairs(old_site.left) do
+      site.left[store] = store ~= site.store and (site.left[store] or left_at) or nil
+    end
+    if not account.tokens[1] then
+      account.name, account.banned = old.name, account.banned or old.banned
+    end
+    for _, token in ipairs(old.tokens) do
+      if not find(account.tokens, "text", token.text) then
+        table.insert(account.tokens, copy_of(token))
+      end
+    end
+    if is_move or not old.tokens[1] then -- Without a token, nothing ties a queue to a store.
+      for place, job in ipairs(old.queue) do
+        local token = find(old.tokens, "store", job.sent_to) or old.tokens[1]
+        job.token = job.token or job.unanswered and token and token.text
+        table.insert(account.queue, place, job)
+      end
+      old.queue = {}
+    end
+  end
+  saved.servers[other_url] = not is_move and old_site or nil
+end
+
+---@param servers table<string, table> of a save of version 1
+---@return table saved
+local function upgrade(servers)
+  local saved = { version = SAVE_VERSION, revision = 0, marks = {}, servers = {} }
+  for url, old in pairs(servers) do
+    local account = account_in(saved, url)
+    account.name, account.queue, account.banned = old.name, old.queue, old.banned and UNKNOWN or nil
+    account.tokens[1] = old.token and { text = old.token, store = UNKNOWN }
+    for index, job in ipairs(old.queue) do
+      job.key = job.key or url .. " " .. index
+    end
+    local first = old.token and find(old.queue, "kind", "score")
+    if first then -- Scores went one at a time, so no other can have counted.
+      first.unanswered, first.sent_to = 1, UNKNOWN
+    end
+  end
+  return saved
+end
+
+---The save, which other copies of the game may write too. So a change is a function, to be applied
+---to whatever the save holds by then. Each change raises `revision`, and `marks` has each recent
+---writer's last one, which shows a writer the changes that another has overwritten.
+---@class hiscore.online.Save
+---@field options hiscore.online.Options
+---@field json table
+---@field writer string
+---@field data table
+---@field changes { apply: fun(data: table), revision: number, is_written: boolean? }[]
+---@field base? string the text that was last read or written
+---@field last_read? string
+local Save = {}
+Save.__index = Save
+
+---@param text? string
+---@return table? data, string? message, string? code
+function Save:parse(text)
+  local data = text and decode(self.json, text) or { version = 1, servers = {} }
+  if type(data.version) == "number" and data.version > SAVE_VERSION then
+    return nil, "the online save is from a later release of hiscore", "version"
+  elseif data.version == 1 and conforms(data, "save1") then
+    data = upgrade(data.servers)
+  elseif data.version ~= SAVE_VERSION or not conforms(data, "save") then
+    return nil, "the online save is damaged", "parse"
+  end
+  return data
+end
+
+---@param change table
+function Save:apply(change)
+  local data = self.data
+  change.apply(data)
+  data.revision = data.revision + 1
+  change.revision, change.is_written, data.marks[self.writer] = data.revision, nil, data.revision
+end
+
+---Starts over from a text, and applies the changes that it lacks.
+---@param text? string
+---@return string? problem, string? code
+function Save:rebase(text)
+  local data, problem, code = self:parse(text)
+  if not data then
+    return problem, code
+  end
+  local mark = data.marks[self.writer] or data.revision - REMEMBERED_CHANGES
+  self.data, self.base = data, text
+  remove_if(self.changes, function(change)
+    return change.is_written and change.revision <= mark
+  end)
+  for _, change in ipairs(self.changes) do
+    self:apply(change)
+  end
+end
+
+---@return string? problem, string? code
+function Save:read()
+  local has_run, text, problem = pcall(self.options.load)
+  if not has_run or not text and problem then
+    return "cannot read the online save: " .. tostring(problem or text), "io"
+  elseif text and text ~= "" and text ~= self.base and text ~= self.last_read then
+    local unusable, code = self:rebase(text)
+    self.last_read = not unusable and text or nil
+    return unusable, code
+  end
+end
+
+---Reads the save, and writes it if it lacks a change.
+---@param apply? fun(data: table) one more change, which is given up if it cannot be written
+---@return string? problem
+function Save:sync(apply)
+  local problem = self:read()
+  if apply and not problem then
+    self:change(apply)
+  end
+  local last, data, text = self.changes[#self.changes], self.data, nil
+  if problem or not last or last.is_written then
+    return problem
+  end
+  local forgotten = data.revision - REMEMBERED_CHANGES
+  for writer, mark in pairs(data.marks) do
+    data.marks[writer] = mark > forgotten and mark or nil
+  end
+  local has_run, result, reason = pcall(function()
+    text = self.json.encode(data)
+    return self.options.save(text)
+  end)
+  if not (has_run and result) then
+    if apply then
+      table.remove(self.changes)
+      self:rebase(self.base)
+    end
+    return "cannot write the online save: " .. tostring(reason or result)
+  end
+  self.base = text
+  remove_if(self.changes, function(change)
+    change.is_written = true
+    return change.revision <= forgotten
+  end)
+end
+
+---Makes a change that the next `sync` writes.
+---@param apply fun(data: table) may run again on other data, so it has no other effect
+function Save:change(apply)
+  self.changes[#self.changes + 1] = { apply = apply }
+  self:apply(self.changes[#self.changes])
+end
+
+---Requests that back off together. Each profile's writes have a lane, and all reads have another.
 ---@class hiscore.online.Lane
 ---@field failures integer
 ---@field paused_at integer
 ---@field pause number
 ---@field problem? string
----@field flight? { sent_at: integer, answer: table?, handle: fun(reply: hiscore.online.Reply) }
+---@field flights { sent_at: integer, answer: table?, handle: fun(reply: hiscore.online.Reply) }[]
 local Lane = {}
 Lane.__index = Lane
 
 ---@return hiscore.online.Lane
 function Lane.new()
-  return setmetatable({ failures = 0, paused_at = 0, pause = 0 }, Lane)
+  return setmetatable({ failures = 0, paused_at = 0, pause = 0, flights = {} }, Lane)
 end
 
 ---@param problem? string
@@ -171,76 +475,203 @@ function Lane:recover()
   self.failures, self.pause, self.problem = 0, 0, nil
 end
 
----Handles the reply if it has come, or is overdue.
+---@return boolean
+function Lane:is_paused()
+  return not have_passed(self.pause, self.paused_at)
+end
+
+---Handles the replies that have come, or are overdue.
 ---@param json table
----@return boolean is_free whether a request may start
 function Lane:receive(json)
-  local flight = self.flight
-  if flight and (flight.answer or have_passed(PATIENCE, flight.sent_at)) then
-    self.flight = nil
-    local answer = flight.answer or { body = "timeout" }
-    local status, body = answer.status, answer.status and decode(json, answer.body) or {}
-    local reason = type(body.error) == "string" and body.error
-    local code = reason and STATUSES[body.code] == status and body.code or nil
-    flight.handle {
-      status = status,
-      body = body,
-      code = code,
-      is_final = code and code ~= "unauthorized" and code ~= "clock",
-      retry_after = tonumber(answer.headers and answer.headers["retry-after"] or ""),
-      message = reason
-        or status and "something other than the server answered, with status " .. status
-        or "cannot reach the server: " .. tostring(answer.body),
-    }
+  for index = #self.flights, 1, -1 do
+    local flight = self.flights[index]
+    local is_late = have_passed(PATIENCE, flight.sent_at)
+    if flight.answer or is_late then
+      table.remove(self.flights, index)
+      local answer = flight.answer or { body = "timeout" }
+      local status, body = answer.status, answer.status and decode(json, answer.body) or {}
+      local reason = type(body.error) == "string" and body.error
+      local code = reason and STATUSES[body.code] == status and body.code or nil
+      flight.handle {
+        status = status,
+        body = body,
+        code = code,
+        is_refusal = code and status ~= 429 and (status ~= 503 or body.cause == "check_failed"),
+        is_late = is_late,
+        retry_after = tonumber(answer.headers and answer.headers["retry-after"] or ""),
+        message = reason
+          or status and "something other than the server answered, with status " .. status
+          or "cannot reach the server: " .. tostring(answer.body),
+      }
+    end
   end
-  return not self.flight and have_passed(self.pause, self.paused_at)
 end
 
----@class hiscore.Online
----@field package options hiscore.online.Options
----@field package url string
----@field package json table
----@field package saved table the whole save
----@field package account table this URL's part of it
----@field package is_unsaved? boolean
----@field package refusal? string of the last job that was finished
----@field package salt string
----@field package listeners table<table, hiscore.online.OnResult> by job
----@field package due fun()[] calls of listeners
----@field package writes hiscore.online.Lane
----@field package reads hiscore.online.Lane
----@field package listings table<string, table> by path
----@field package edition integer goes up when this player changes what the boards show
----@field package turn integer orders the calls of `rows` and the reads
----@field package read_second? integer
----@field package read_count? integer in that second
-local Client = {}
-Client.__index = Client
+---What the profiles of a game share: the save, and what is known of the server.
+---@class hiscore.online.Link
+---@field options hiscore.online.Options
+---@field json table
+---@field url string
+---@field save hiscore.online.Save
+---@field store string the id of the one that answers
+---@field offset integer from the game's clock to the server's
+---@field server_time? number in its last reply
+---@field stamps table<string, integer> the game's time of each score since then, by key
+---@field serial integer how many jobs this run has queued
+---@field clients hiscore.Online[]
+---@field due fun()[] calls of listeners
+---@field reads hiscore.online.Lane
+---@field edition integer goes up when the boards are known to have changed
+---@field turn integer orders the calls of `rows` and the reads
+---@field second? integer of the last update
+---@field tick integer counts such seconds, whatever the clock jumps
+---@field read_counts table<string, integer> in this second
+local Link = {}
+Link.__index = Link
 
----@package
----@return string? problem
-function Client:store()
-  local has_run, result, problem = pcall(function()
-    return self.options.save(self.json.encode(self.saved))
+---@return integer # by the server's clock, once that is known
+function Link:now()
+  return os.time() + self.offset
+end
+
+---@return table # valid until the save is next read
+function Link:site()
+  return (select(2, account_in(self.save.data, self.url)))
+end
+
+---@param url? string default: this link's
+---@return string[] # the save's other URLs on that URL's host
+function Link:neighbours(url)
+  local urls = {}
+  for other in pairs(self.save.data.servers) do
+    urls[#urls + 1] = other ~= self.url and host_of(other) == host_of(url or self.url) and other
+      or nil
+  end
+  table.sort(urls)
+  return urls
+end
+
+---@param urls string[]
+---@param is_move boolean
+function Link:inherit(urls, is_move)
+  self.save:change(function(data)
+    for _, url in ipairs(urls) do
+      inherit(data, self.url, url, is_move)
+    end
+    account_in(data, self.url)
   end)
-  if not (has_run and result) then
-    return "cannot write the online save: " .. tostring(problem or result)
-  end
-  self.is_unsaved = false
 end
 
----@package
+---A new URL borrows the tokens of its host. It may be a second server there, so the queues follow
+---only once a reply shows that it is the same one.
+---@param is_new_url boolean
+function Link:move_in(is_new_url)
+  local from = (self.options.moved_from or self.url):gsub("/+$", "")
+  if from ~= self.url and self.save.data.servers[from] then
+    self:inherit({ from }, true)
+  elseif host_of(from) ~= host_of(self.url) and self:neighbours(from)[1] then
+    self:inherit(self:neighbours(from), true) -- This player missed an earlier change of URL.
+  end
+  if is_new_url then
+    self:inherit(self:neighbours(), false)
+  end
+end
+
+---@param store? string of a reply
+---@param token? string that it accepted
+function Link:absorb_neighbours(store, token)
+  for _, url in ipairs(self:neighbours()) do
+    local site = self.save.data.servers[url]
+    local is_same = store and site.store == store
+    for _, account in ipairs(site.accounts) do
+      is_same = is_same or token and find(account.tokens, "text", token)
+    end
+    if is_same then
+      self:inherit({ url }, true)
+    end
+  end
+end
+
+---@param apply fun(site: table) as for `Save:change`
+function Link:change(apply)
+  self.save:change(function(data)
+    apply((select(2, account_in(data, self.url))))
+  end)
+end
+
+---Takes the server's time, and corrects the stamps from this run or from the future.
+---@param now number
+function Link:set_clock(now)
+  local previous, stamps, corrected = self.server_time, self.stamps, {}
+  self.offset, self.server_time, self.stamps = math.floor(now) - os.time(), now, {}
+  for _, client in ipairs(self.clients) do
+    for _, job in ipairs(client:account().queue) do
+      local stamp, at = stamps[job.key], job.at
+      -- An older stamp between two replies is right, even if the game's clock was set since.
+      local is_right = stamp and previous and have_passed(PATIENCE, stamp) and at >= previous
+      if stamp and not (is_right and at <= now) then
+        at = math.min(stamp + self.offset, now)
+      elseif at and at > now + MOST_SECONDS_AHEAD then
+        at = now
+      end
+      corrected[job.key] = at ~= job.at and not job.sent_at and at or nil
+    end
+  end
+  if next(corrected) then
+    self:change(function(site)
+      for _, account in ipairs(site.accounts) do
+        for _, job in ipairs(account.queue) do
+          job.at = not job.sent_at and corrected[job.key] or job.at
+        end
+      end
+    end)
+  end
+end
+
+---@param store string
+function Link:set_store(store)
+  if store ~= self.store then
+    self.store, self.edition = store, self.edition + 1
+    for _, client in ipairs(self.clients) do
+      client.rejected, client.retried, client.greeting, client.looked_at = {}, {}, nil, nil
+    end
+  end
+  local now = self:now()
+  if store ~= UNKNOWN and store ~= self:site().store then
+    self:change(function(site)
+      site.left[site.store or store] = now
+      site.store, site.left[store] = store, nil
+    end)
+  end
+end
+
 ---@param lane hiscore.online.Lane
----@param call { method: string, path: string, body: string?, key: string? }
+---@param call { method: string, path: string, token: string?, body: string?, key: string? }
 ---@param handle fun(reply: hiscore.online.Reply) called once, from a later `update`
-function Client:send(lane, call, handle)
-  local flight, token = { sent_at = os.time(), handle = handle }, self.account.token
-  lane.flight = flight
+function Link:send(lane, call, handle)
+  local flight = { sent_at = os.time() }
+  function flight.handle(reply)
+    local now, store = reply.body.now, reply.body.store
+    store = type(store) == "string" and store:match("^%x+$")
+    if (store or reply.code) and type(now) == "number" and not reply.is_late then
+      self:set_clock(now)
+    end
+    if store or reply.code == "unauthorized" then
+      self:set_store(store or UNKNOWN)
+    end
+    local is_accepted = reply.status == 200 and (reply.body.id or reply.body.outcome)
+    self:absorb_neighbours(store or nil, is_accepted and call.token or nil)
+    handle(reply)
+    for _, client in ipairs(self.clients) do
+      client.is_idle = false
+    end
+  end
+  table.insert(lane.flights, flight)
   local function done(status, body, headers)
     flight.answer = flight.answer or { status = status, body = body, headers = headers }
   end
   local headers = {
-    ["Authorization"] = token and "Bearer " .. token,
+    ["Authorization"] = call.token and "Bearer " .. call.token,
     ["Content-Type"] = call.body and "application/json",
     ["Idempotency-Key"] = call.key,
   }
@@ -252,47 +683,317 @@ function Client:send(lane, call, handle)
   end
 end
 
+---@class hiscore.Online
+---@field package link hiscore.online.Link
+---@field package profile_name? string
+---@field package writes hiscore.online.Lane
+---@field package listeners table<string, hiscore.online.OnResult> by the job's key
+---@field package retried table<string, integer> when each parked job was last refused in this run
+---@field package rejected table<string, true> the tokens that this store does not know
+---@field package is_just_rejected? boolean whether the last reply added to those
+---@field package greeting? { token: string, at: integer } the last that the server accepted
+---@field package looked_at? integer when a greeting was last sent
+---@field package is_open? boolean whether the game has this client
+---@field package is_watched? boolean whether it has called `player` since the last greeting
+---@field package is_idle? boolean whether there is nothing to write in this second
+---@field package refusal? string of the last job that was finished
+---@field package listings table<string, table> by path
+local Client = {}
+Client.__index = Client
+
+---@param profile? string
+---@return hiscore.Online
+function Link:client(profile)
+  if not find(self.clients, "profile_name", profile) then
+    local client = { link = self, profile_name = profile, writes = Lane.new() }
+    client.listeners, client.retried, client.rejected, client.listings = {}, {}, {}, {}
+    table.insert(self.clients, setmetatable(client, Client))
+  end
+  return (assert(find(self.clients, "profile_name", profile)))
+end
+
+---@package
+---@return table # valid until the save is next read
+function Client:account()
+  return (account_in(self.link.save.data, self.link.url, self.profile_name))
+end
+
+---@package
+---@param apply fun(account: table, site: table) as for `Save:change`
+function Client:change(apply)
+  self.link.save:change(function(data)
+    apply(account_in(data, self.link.url, self.profile_name))
+  end)
+end
+
+---The token to use or try: the oldest that may be this store's, or else any other of this host.
+---@package
+---@param rejected table<string, true>
+---@return table?
+function Client:token(rejected)
+  local other
+  for _, token in ipairs(self:account().tokens) do
+    if not (token.is_leaving or rejected[token.text]) then
+      if token.store == self.link.store or token.store == UNKNOWN then
+        return token
+      end
+      other = other or token
+    end
+  end
+  return other
+end
+
+---@package
+---@param key string
+---@param result any
+---@param message? string
+---@param code? string
+function Client:report(key, result, message, code)
+  local listener, due = self.listeners[key], self.link.due
+  self.listeners[key] = nil
+  due[#due + 1] = listener and function()
+    listener(result, message, code)
+  end
+end
+
+---Reports the jobs that have left the queue without a reply to this client.
+---@package
+---@param message string
+---@param code string
+function Client:report_missing(message, code)
+  local queued = {}
+  for _, job in ipairs(self:account().queue) do
+    queued[job.key] = not job.kept
+  end
+  for key in pairs(self.listeners) do
+    if not queued[key] then
+      self:report(key, nil, message, code)
+    end
+  end
+end
+
+---@param job table
+---@param store string
+---@return "queued"|"parked"|"kept" # kept for another store
+local function state_of(job, store)
+  return job.kept and not job.kept.owed[store] and "kept" or job.parked and "parked" or "queued"
+end
+
+---Drops the oldest of the parked jobs and of the kept ones, past their bounds.
+---@param account table
+---@param store string
+---@param now number
+local function trim(account, store, now)
+  local counts = { queued = -math.huge, parked = 0, kept = 0 }
+  for _, job in ipairs(account.queue) do
+    counts[state_of(job, store)] = counts[state_of(job, store)] + 1
+  end
+  remove_if(account.queue, function(job)
+    local state = state_of(job, store)
+    counts[state] = counts[state] - 1
+    return counts[state] >= MOST_JOBS
+      or state == "kept" and (now - job.kept.since > KEEP_FOR or not next(job.kept.owed))
+  end)
+end
+
+---Ends a job on this store, and reports the rest of the arguments.
 ---@package
 ---@param job table
 ---@param result any
 ---@param message? string
 ---@param code? string
-function Client:report(job, result, message, code)
-  local listener = self.listeners[job]
-  self.listeners[job] = nil
-  self.due[#self.due + 1] = listener and function()
-    listener(result, message, code)
+function Client:finish(job, result, message, code)
+  local link, key = self.link, job.key
+  local store, now = link.store, link:now()
+  self:change(function(account, site)
+    local queued, place = find(account.queue, "key", key)
+    if not queued then
+      return
+    end
+    local kept = queued.kept or { since = now, taken_by = store, owed = {} }
+    for other, left_at in pairs(site.left) do
+      site.left[other] = now - left_at <= KEEP_FOR and left_at or nil
+      if result and not queued.kept and queued.kind ~= "erase" and store ~= UNKNOWN then
+        kept.owed[other] = site.left[other] and true
+      end
+    end
+    queued.kept, queued.parked, kept.owed[store] = kept, nil, nil
+    if queued.sent_to == store then
+      queued.unanswered, queued.sent_at, queued.sent_to = nil, nil, nil
+    end
+    remove_if(account.queue, function(other) -- A parked name must not replace a later one.
+      place = place - 1
+      return result and place > 0 and queued.name and other.name and other.parked
+    end)
+    trim(account, store, now)
+  end)
+  link.edition, self.retried[key] = link.edition + 1, nil
+  self.writes:recover()
+  self.refusal = message -- A game without on_result has no other word of it.
+  self:report(key, result, message, code)
+end
+
+---Sets a job aside. A board that is missing cannot say whether order matters on it, so its scores
+---are parked and woken together.
+---@package
+---@param job table
+---@param message string
+---@param code string
+---@param is_ordered? boolean whether the board's later scores must wait
+function Client:park(job, message, code, is_ordered)
+  local store, now, keys = self.link.store, self.link:now(), {}
+  if job.parked and now - job.parked.since > KEEP_FOR then
+    return self:finish(job, nil, message, code)
+  end
+  for _, other in ipairs(self:account().queue) do
+    local is_alike = code == "not_found" and other.board == job.board and other.kind == job.kind
+    if (other.key == job.key or is_alike) and state_of(other, store) ~= "kept" then
+      keys[other.key], self.retried[other.key] = true, os.time()
+      self:report(other.key, nil, message, code)
+    end
+  end
+  self:change(function(account)
+    for _, other in ipairs(account.queue) do
+      if keys[other.key] then
+        local since = other.parked and other.parked.since or now
+        other.parked = { since = since, message = message, code = code, is_ordered = is_ordered }
+      end
+    end
+    trim(account, store, now)
+  end)
+  self.writes:recover()
+end
+
+---Deals with any reply but a success.
+---@package
+---@param job table
+---@param reply hiscore.online.Reply
+function Client:fail(job, reply)
+  local code = reply.code or ""
+  self.greeting = reply.is_refusal and self.greeting or nil
+  if code == "banned" then
+    local store = self.link.store
+    self:change(function(account)
+      account.banned = store
+    end)
+  end
+  if VERDICTS[code] or code == "forbidden" and job.kind == "rename" then
+    self:finish(job, nil, reply.message, code)
+  elseif reply.is_refusal and code ~= "unauthorized" and job.kind ~= "erase" then
+    self:park(job, reply.message, code, reply.body.ordered == true or nil)
+  else
+    self.writes:back_off(reply.message, reply.retry_after)
   end
 end
 
----Takes a job off the queue, unless `erase` has already, and reports the rest of the arguments.
+---Takes note of a 401. Only the word that its player was erased makes the client give up a token.
 ---@package
----@param job table
-function Client:finish(job, ...)
-  for index, queued in ipairs(self.account.queue) do
-    if queued == job then
-      table.remove(self.account.queue, index)
-      break
-    end
+---@param token string
+---@param reply hiscore.online.Reply
+function Client:reject(token, reply)
+  if self.greeting and self.greeting.token == token then -- Older ones may be good again.
+    self.rejected, self.greeting = {}, nil
   end
-  self.is_unsaved, self.edition = true, self.edition + 1
-  self.writes:recover()
-  self.refusal = select(2, ...) -- A game without on_result has no other word of it.
-  self:report(job, ...)
+  self.rejected[token], self.looked_at = true, nil
+  if reply.body.cause == "erased" and not find(self:account().queue, "kind", "erase") then
+    local store, dropped = self.link.store, {}
+    for _, job in ipairs(self:account().queue) do
+      dropped[job.key] = true
+    end
+    self:change(function(account)
+      local known, index = find(account.tokens, "text", token)
+      if known then
+        table.remove(account.tokens, index)
+        local is_last = not find(account.tokens, "store", store)
+        account.name = not is_last and account.name or nil
+        remove_if(account.queue, function(job)
+          return is_last and dropped[job.key] or job.token == token
+        end)
+      end
+    end)
+    self:report_missing(ERASED, "erased")
+  end
+end
+
+---Takes the name and the ban from the server's account of a token's player.
+---@package
+---@param token string
+---@param name any
+---@param is_banned any
+function Client:accept(token, name, is_banned)
+  local account, store = self:account(), self.link.store
+  local known, banned = find(account.tokens, "text", token), is_banned == true and store or nil
+  name = type(name) == "string" and name or account.name
+  local is_new = known and (known.is_unused or known.store ~= store)
+  if not (is_new or known and (name ~= account.name or banned ~= account.banned)) then
+    return
+  end
+  self:change(function(current, site)
+    local held = find(current.tokens, "text", token)
+    if held and held.store == UNKNOWN and store ~= UNKNOWN then -- That store has an id after all.
+      site.left[UNKNOWN] = nil
+      for _, owner in ipairs(site.accounts) do
+        for _, job in ipairs(owner.queue) do
+          if job.kept and job.kept.owed[UNKNOWN] then
+            job.kept.owed[UNKNOWN], job.kept.owed[store] = nil, job.kept.taken_by ~= store or nil
+          end
+        end
+      end
+    end
+    if held then
+      current.name, current.banned, held.store, held.is_unused = name, banned, store, nil
+    end
+  end)
+end
+
+---Asks who a token's player is. That shows the store and the time, and that a score which is sent
+---next is unlikely to be left in doubt.
+---@package
+---@param token table
+---@param job? table the one that waits for this
+function Client:greet(token, job)
+  local call = { method = "GET", path = "/v1/players/me", token = token.text }
+  self.looked_at, self.is_watched = os.time(), false
+  self.link:send(self.writes, call, function(reply)
+    if reply.status == 200 and reply.body.id == token.text:match("^%x+") then
+      self.link:set_store(reply.body.store and self.link.store or UNKNOWN)
+      self:accept(token.text, reply.body.name, reply.body.banned)
+      self.looked_at = os.time()
+      self.greeting = not reply.is_late and { token = token.text, at = os.time() } or nil
+    elseif reply.code == "unauthorized" then
+      self:reject(token.text, reply)
+      self.is_just_rejected = true
+      if token.is_unused and token.store == self.link.store then -- A proxy may be dropping it.
+        self.writes:back_off(reply.message)
+      end
+    elseif job then
+      self:fail(job, reply)
+    end
+  end)
 end
 
 ---@package
 ---@param job table the one that needs a player
 function Client:register(job)
-  local account = self.account
-  local name = job.name or account.name or self.options.name or "Player"
-  local call = { method = "POST", path = "/v1/players", body = self.json.encode { name = name } }
-  self:send(self.writes, call, function(reply)
+  local link, rejected = self.link, self.rejected
+  local name = job.name or self:account().name or self.profile_name or link.options.name or "Player"
+  local call = { method = "POST", path = "/v1/players", body = link.json.encode { name = name } }
+  link:send(self.writes, call, function(reply)
     local token = reply.status == 201 and reply.body.token
     if type(token) == "string" and token:find("^%x+%.[!-~]+$") then
-      account.token, account.name, self.is_unsaved = token, tostring(reply.body.name), true
-    elseif job.kind == "rename" and reply.is_final then
-      self:finish(job, nil, reply.message, reply.code)
+      local store, now = reply.body.store and link.store or UNKNOWN, link:now()
+      self:change(function(account, site)
+        if find(account.tokens, "store", UNKNOWN) and store ~= UNKNOWN then
+          site.left[UNKNOWN] = now
+        end
+        remove_if(account.tokens, function(other)
+          return other.is_unused and other.store == store and rejected[other.text]
+        end)
+        table.insert(account.tokens, { text = token, store = store, is_unused = true })
+        account.name = tostring(reply.body.name)
+      end)
+    elseif job.kind == "rename" or reply.code == "not_found" then
+      self:fail(job, reply)
     else -- A refused name says nothing against a score, which waits for a better one.
       self.writes:back_off(reply.message, reply.retry_after)
     end
@@ -300,61 +1001,169 @@ function Client:register(job)
 end
 
 ---@package
----@param job table
----@param reply hiscore.online.Reply
-function Client:conclude(job, reply)
-  local account, body = self.account, reply.body
-  local is_mine = reply.status == 200 and body.id == self:player().id
-  if job.kind == "score" and reply.status == 200 and body.outcome and body.rank ~= nil then
-    account.banned = nil
-    return self:finish(job, body)
-  elseif job.kind == "rename" and is_mine then
-    account.banned, account.name = nil, tostring(body.name)
-    return self:finish(job, self:player())
-  elseif job.kind == "erase" and is_mine then
-    account.banned, account.name, account.token = nil, nil, nil
-    return self:finish(job, true)
-  elseif reply.is_final then
-    account.banned = account.banned or reply.code == "banned" or nil
-    return self:finish(job, nil, reply.message, reply.code)
-  elseif reply.code == "unauthorized" then
-    account.token, self.is_unsaved = nil, true
-  elseif reply.code == "clock" and type(body.now) == "number" then
-    for _, queued in ipairs(account.queue) do
-      queued.at = queued.at and math.min(queued.at, body.now)
+---@param token string
+---@param job? table nil for the rest of an erasure that has been reported
+function Client:delete(token, job)
+  local call = { method = "DELETE", path = "/v1/players/me", token = token }
+  self.link:send(self.writes, call, function(reply)
+    local is_deleted = reply.status == 200 and reply.body.id == token:match("^%x+")
+    if is_deleted or reply.code == "unauthorized" then
+      self:change(function(account)
+        remove_if(account.tokens, function(other)
+          other.is_leaving = other.is_leaving or other.text == token or nil
+          return other.text == token and (is_deleted or reply.body.cause == "erased")
+        end)
+        account.banned = nil
+      end)
+    elseif job then
+      return self:fail(job, reply)
     end
-    self.is_unsaved = true
-  end
-  self.writes:back_off(reply.message, reply.retry_after)
+    self.rejected[token] = true
+  end)
 end
 
 ---@package
-function Client:write()
-  -- Nothing is sent ahead of the save: with a token lost, a score could count for two players.
-  local problem = self.is_unsaved and self:store()
-  local account, job = self.account, self.account.queue[1]
-  if problem then
-    self.writes:back_off(problem)
-  elseif not job then
-    self.writes:recover()
-  elseif account.token then
-    local call = { method = "DELETE", path = "/v1/players/me", key = job.key }
-    if job.kind == "rename" then
-      call.method, call.body = "PATCH", self.json.encode { name = job.name }
-    elseif job.kind == "score" then
-      call.method, call.path = "POST", "/v1/boards/" .. escape(job.board) .. "/scores"
-      call.body = ('{"values":%s,"played_at":%s}'):format(job.values, digits(job.at))
+---@param token string
+---@param job table
+function Client:send_name(token, job)
+  local body = self.link.json.encode { name = job.name }
+  local call = { method = "PATCH", path = "/v1/players/me", token = token, body = body }
+  self.link:send(self.writes, call, function(reply)
+    if reply.status == 200 and reply.body.id == token:match("^%x+") then
+      self:accept(token, reply.body.name)
+      return self:finish(job, self:identity())
+    elseif reply.code == "unauthorized" then
+      self:reject(token, reply)
     end
-    self:send(self.writes, call, function(reply)
-      self:conclude(job, reply)
-    end)
-  elseif account.banned then
-    self:finish(job, nil, "the player is banned", "banned")
+    self:fail(job, reply)
+  end)
+end
+
+---@package
+---@param token string
+---@param key string
+function Client:send_score(token, key)
+  local link = self.link
+  local store, now = link.store, link:now()
+  local problem = link.save:sync(function(data)
+    local job = find(account_in(data, link.url, self.profile_name).queue, "key", key) or {}
+    if not job.unanswered then
+      job.sent_at, job.sent_to = now, store
+    end
+    job.unanswered, job.sent_to =
+      (job.unanswered or 0) + 1, job.sent_to == store and store or UNKNOWN
+  end)
+  local job = find(self:account().queue, "key", key)
+  if problem or not job then
+    return self.writes:back_off(problem)
+  end
+  local sender = not self.rejected[job.token] and job.token or token
+  local path = "/v1/boards/" .. escape(job.board) .. "/scores"
+  -- A server that gives no store's id refuses this field.
+  local first = store ~= UNKNOWN and job.sent_at and ',"first_sent_at":' .. digits(job.sent_at)
+  local body = ('{"values":%s,"played_at":%s%s}'):format(job.values, digits(job.at), first or "")
+  local call = { method = "POST", path = path, token = sender, key = key, body = body }
+  link:send(self.writes, call, function(reply)
+    if reply.status == 200 and reply.body.outcome and reply.body.rank ~= nil then
+      self:accept(token)
+      return self:finish(job, reply.body)
+    elseif reply.is_refusal or reply.code == "rate_limited" then
+      self:change(function(account)
+        local queued = find(account.queue, "key", key) or {}
+        queued.unanswered = (queued.unanswered or 0) > 1 and queued.unanswered - 1 or nil
+        if not queued.unanswered then
+          queued.sent_at, queued.sent_to = nil, nil
+        end
+      end)
+    end
+    local queued = find(self:account().queue, "key", key) or job
+    if reply.code == "clock" and not queued.sent_at then
+      link:set_clock(link:now())
+      return self.writes:back_off(reply.message)
+    elseif reply.code == "unauthorized" then
+      self:reject(sender, reply)
+    end
+    self:fail(queued, reply)
+  end)
+end
+
+---@package
+---@return table? job the first that need not wait
+function Client:next_job()
+  local held = {} ---@type table<string, boolean> by board
+  for _, job in ipairs(self:account().queue) do
+    local state, retried = state_of(job, self.link.store), self.retried[job.key]
+    if state == "parked" and retried and not have_passed(RETRY_PARKED_AFTER, retried) then
+      held[job.board or ""] = held[job.board or ""] or job.parked.is_ordered
+    elseif state ~= "kept" and not held[job.board] then
+      return job
+    end
+  end
+end
+
+---With no job to send, finishes erasures, and looks whether the player or the store has changed.
+---@package
+function Client:tend()
+  local account, token = self:account(), self:token(self.rejected)
+  for _, other in ipairs(account.tokens) do
+    local is_here = other.store == self.link.store or other.store == UNKNOWN
+    if other.is_leaving and is_here and not self.rejected[other.text] then
+      return self:delete(other.text)
+    end
+  end
+  local pause = self.is_open and (self.is_watched or not self.greeting) and GREET_AFTER
+    or (account.queue[1] or self.link:neighbours()[1]) and RETRY_PARKED_AFTER
+  if token and pause and have_passed(pause, self.looked_at or math.huge) then
+    return self:greet(token)
+  end
+  self.is_idle = true
+end
+
+---Takes the next step towards an empty queue.
+---@package
+function Client:write()
+  local link, is_just_rejected = self.link, self.is_just_rejected
+  self.is_just_rejected = false
+  local last = link.save.changes[#link.save.changes]
+  if self:next_job() or last and not last.is_written then
+    -- Nothing is sent ahead of the save: with a token lost, a score could count for two players.
+    local problem = link.save:sync()
+    if problem then
+      return self.writes:back_off(problem)
+    end
+  end
+  if next(self.listeners) then
+    self:report_missing("another copy of the game has dealt with it", "elsewhere")
+  end
+  local account, job = self:account(), self:next_job()
+  if not job then
+    self.writes:recover()
+    return self:tend()
+  elseif job.kind == "erase" or not (is_just_rejected or self:token(self.rejected)) then
+    self.rejected = {} -- The right store may be back, where a new player would be a second one.
+  end
+  local token, greeting = self:token(self.rejected), self.greeting
+  if not token and (account.banned == link.store or account.banned == UNKNOWN) then
+    if account.tokens[1] and job.kind ~= "erase" then -- The store may yet know them, and relent.
+      self:park(job, BANNED, "banned")
+    else
+      self:finish(job, nil, BANNED, "banned")
+    end
+  elseif job.kind == "erase" and token then
+    self:delete(token.text, job)
   elseif job.kind == "erase" then
-    account.name = nil
+    self:change(function(current)
+      current.name = nil
+    end)
     self:finish(job, true)
-  else
+  elseif not token then
     self:register(job)
+  elseif not greeting or greeting.token ~= token.text or have_passed(GREET_AFTER, greeting.at) then
+    self:greet(token, job)
+  elseif job.kind == "rename" then
+    self:send_name(token.text, job)
+  else
+    self:send_score(token.text, job.key)
   end
 end
 
@@ -364,32 +1173,42 @@ end
 ---@param on_result? hiscore.online.OnResult
 ---@return true? queued, string? message, string? code
 function Client:enqueue(job, on_result)
-  local before, queue, alike, place = self.account.queue, {}, 0, 1
-  for _, queued in ipairs(before) do
-    if job.kind ~= "erase" or queued.kind == "erase" then
-      queue[#queue + 1], alike = queued, alike + (queued.kind == job.kind and 1 or 0)
-      place = (job.kind == "score" or queued.kind ~= "score") and #queue + 1 or place
+  local link, alike = self.link, 0
+  local problem = link.save:read()
+  for _, queued in ipairs(self:account().queue) do
+    alike = alike + (queued.kind == job.kind and not (queued.parked or queued.kept) and 1 or 0)
+    if queued.parked and queued.parked.code == "not_found" and queued.board == job.board then
+      self.retried[queued.key] = nil
     end
   end
-  if alike >= MOST_QUEUED then
+  if alike >= MOST_JOBS then
     return nil, ("%d %ss are waiting for the server already"):format(alike, job.kind), "full"
   elseif #(job.board or "") > LONGEST_BOARD_NAME then -- a refusal of a long URL is never final
     return nil, ("a board's name may take %d bytes"):format(LONGEST_BOARD_NAME), "invalid"
   elseif #(job.values or job.name or "") > MOST_BYTES then
     return nil, ("a score or a name may take %d bytes"):format(MOST_BYTES), "invalid"
   end
-  table.insert(queue, place, job)
-  self.account.queue = queue
-  local problem = self:store()
+  link.serial = link.serial + 1
+  job.key = ("%d-%s"):format(link.serial, link.save.writer)
+  problem = problem
+    or link.save:sync(function(data)
+      local queue = account_in(data, link.url, self.profile_name).queue
+      remove_if(queue, function(queued)
+        return job.kind == "erase" and queued.kind ~= "erase"
+      end)
+      local place = #queue + 1
+      while job.kind ~= "score" and place > 1 and queue[place - 1].kind == "score" do
+        place = place - 1
+      end
+      table.insert(queue, place, copy_of(job))
+    end)
   if problem then
-    self.account.queue = before
     return nil, problem, "io"
   end
-  self.listeners[job] = on_result
-  for _, dropped in ipairs(job.kind == "erase" and before or {}) do
-    if dropped.kind ~= "erase" then
-      self:report(dropped, nil, "the player was erased", "erased")
-    end
+  self.listeners[job.key], self.is_idle = on_result, false
+  link.stamps[job.key] = job.at and job.at - link.offset
+  if job.kind == "erase" then
+    self:report_missing(ERASED, "erased")
   end
   if job.kind ~= "score" then -- somebody is waiting for these
     self.writes.pause = 0
@@ -402,63 +1221,118 @@ end
 ---@param seconds number
 ---@return boolean
 function Client:is_older(listing, seconds)
-  return listing.edition ~= self.edition or have_passed(seconds, listing.answered_at)
+  return listing.edition ~= self.link.edition or have_passed(seconds, listing.answered_at)
+end
+
+---@package
+---@param listing table
+function Client:fetch(listing)
+  local link, edition, token = self.link, self.link.edition, self:token(self.rejected)
+  local path = token and listing.path or (listing.path .. "&"):gsub("around=me&", "")
+  listing.sent, listing.is_in_flight = link.turn, true
+  link:send(
+    link.reads,
+    { method = "GET", path = path, token = token and token.text },
+    function(reply)
+      local body = reply.body
+      listing.is_in_flight = false
+      if reply.status == 200 and type(body.rows) == "table" and type(body.total) == "number" then
+        listing.rows, listing.me, listing.problem = body.rows, body.me, nil
+        if type(body.me) == "table" and body.me.name ~= self:account().name then
+          self.greeting, self.looked_at = nil, nil
+        end
+      elseif reply.code == "unauthorized" and token then
+        listing.sent = 0 -- It goes again at once, without that token.
+        return self:reject(token.text, reply)
+      elseif reply.is_refusal then -- of this query alone, so the others go on
+        listing.problem = reply.message
+      elseif reply.status == 414 then -- likewise, from a proxy
+        listing.problem = "the query is too long"
+      else
+        return link.reads:is_paused() or link.reads:back_off(reply.message, reply.retry_after)
+      end
+      -- A change of store that this reply showed is in its rows already.
+      listing.edition = body.store ~= listing.store and link.edition == edition + 1 and link.edition
+        or edition
+      listing.answered_at = os.time()
+      link.reads:recover()
+    end
+  )
+  listing.store = link.store
 end
 
 ---Of the listings that are wanted and due, fetches the one that has waited longest. Of new ones,
 ---that is the last asked for, since the others may be off the screen already.
----@package
-function Client:read()
-  if self.read_second ~= os.time() then
-    self.read_second, self.read_count = os.time(), 0
-  end
-  local path, listing
-  for its_path, other in pairs(self.read_count < READS_A_SECOND and self.listings or {}) do
-    if other.asked > other.sent and self:is_older(other, REFRESH_AFTER) then
-      local is_tied = listing and other.sent == listing.sent
-      if not listing or other.sent < listing.sent or is_tied and other.asked > listing.asked then
-        path, listing = its_path, other
+---@return boolean has_sent
+function Link:read()
+  local best, its_client, its_pace
+  for _, client in ipairs(self.clients) do
+    for path, listing in pairs(client.listings) do
+      local pace = listing.answered_at and "refresh" or "new"
+      local idle = self.turn - listing.asked < IDLE_LISTINGS and 0 or self.tick - listing.tick
+      if idle > GREET_AFTER then
+        client.listings[path] = nil
+      elseif
+        idle <= 1
+        and listing.asked > listing.sent
+        and not listing.is_in_flight
+        and self.read_counts[pace] < READS_A_SECOND[pace]
+        and client:is_older(listing, REFRESH_AFTER)
+      then
+        local is_tied = best and listing.sent == best.sent
+        if not best or listing.sent < best.sent or is_tied and listing.asked > best.asked then
+          best, its_client, its_pace = listing, client, pace
+        end
       end
     end
   end
-  if not listing then
-    return
+  if best then
+    self.read_counts[its_pace] = self.read_counts[its_pace] + 1
+    its_client:fetch(best)
   end
-  local account, edition, token = self.account, self.edition, self.account.token
-  self.read_count, listing.sent = self.read_count + 1, self.turn
-  path = token and path or (path .. "&"):gsub("around=me&", "")
-  self:send(self.reads, { method = "GET", path = path }, function(reply)
-    local body = reply.body
-    if reply.status == 200 and type(body.rows) == "table" and type(body.total) == "number" then
-      listing.rows, listing.me, listing.problem = body.rows, body.me, nil
-    elseif reply.is_final then -- of this query alone, so the others go on
-      listing.problem = reply.message
-    elseif reply.status == 414 then -- likewise, from a proxy
-      listing.problem = "the query is too long"
-    else
-      -- A queued job finds out for itself, and an erasure that was cut short needs the token.
-      if reply.code == "unauthorized" and token == account.token and not account.queue[1] then
-        account.token, self.is_unsaved = nil, true
-      end
-      return self.reads:back_off(reply.message, reply.retry_after)
-    end
-    listing.edition, listing.answered_at = edition, os.time()
-    self.reads:recover()
-  end)
+  return best ~= nil
 end
 
----Sends, receives and calls back. Call it once a frame.
+---Sends, receives and calls back, for every profile. Call it once a frame.
 function Client:update()
-  if self.writes:receive(self.json) then
-    self:write()
+  local link, writer = self.link, nil
+  if link.second ~= os.time() then
+    link.second, link.tick, link.read_counts = os.time(), link.tick + 1, { new = 0, refresh = 0 }
+    for _, account in ipairs(link:site().accounts) do
+      link:client(account.profile).is_idle = false
+    end
   end
-  if self.reads:receive(self.json) then
-    self:read()
+  link.reads:receive(link.json)
+  -- One profile writes at a time, and goes on until it has to wait.
+  for _, client in ipairs(link.clients) do
+    writer = client.writes.flights[1] and client or writer
+    client.writes:receive(link.json)
   end
+  for index = 0, #link.clients do
+    local client = link.clients[index] or writer
+    local is_free = not (writer and writer.writes.flights[1])
+    if client and is_free and not client.is_idle and not client.writes:is_paused() then
+      writer = client
+      client:write()
+    end
+  end
+  local most_flights = link.reads.failures > 0 and 1 or READS_A_SECOND.new
+  repeat
+  until #link.reads.flights >= most_flights or link.reads:is_paused() or not link:read()
   -- Last, and one by one, since a listener may raise or call the client.
-  while self.due[1] do
-    table.remove(self.due, 1)()
+  while link.due[1] do
+    table.remove(link.due, 1)()
   end
+end
+
+---The client of another local player, on the same save.
+---@param name string tells the profiles apart, and is the name that the player registers under
+---@return hiscore.Online
+function Client:profile(name)
+  raise_if(misfit("", { name = name }, { name = "string" }))
+  local client = self.link:client(name)
+  client.is_open = true
+  return client
 end
 
 ---Queues a score. It is in the save when this returns true.
@@ -474,7 +1348,7 @@ function Client:submit(board, values, on_result)
     raise_if(type(column) ~= "string" and "values must be by column, as in { score = 120 }")
     local text
     if type(value) == "string" then
-      text = self.json.encode(value)
+      text = self.link.json.encode(value)
     elseif type(value) ~= "number" then
       raise_if(("%s must be a number or a string, not %s"):format(column, type(value)))
     elseif value ~= value or math.abs(value) == math.huge then
@@ -483,13 +1357,10 @@ function Client:submit(board, values, on_result)
       local is_long = math.type and math.type(value) == "integer" and math.abs(value / 1) >= 2 ^ 53
       text = is_long and '"' .. digits(value) .. '"' or digits(value)
     end
-    members[#members + 1] = self.json.encode(column) .. ":" .. text
+    members[#members + 1] = self.link.json.encode(column) .. ":" .. text
   end
-  local job = { kind = "score", board = board, at = os.time() }
-  job.values = "{" .. table.concat(members, ",") .. "}"
-  self.account.serial = self.account.serial + 1
-  -- The serial alone would repeat after a save is restored from a backup.
-  job.key = ("%s-%s-%s"):format(digits(self.account.serial), digits(job.at), self.salt)
+  local text = "{" .. table.concat(members, ",") .. "}"
+  local job = { kind = "score", board = board, values = text, at = self.link:now() }
   return self:enqueue(job, on_result)
 end
 
@@ -533,21 +1404,10 @@ function Client:rows(board, query)
     return {}, "loading", nil, "the query is too long"
   end
 
-  if not self.listings[path] then
-    local count, oldest = 0, nil
-    for its_path, other in pairs(self.listings) do
-      count = count + 1
-      oldest = oldest and self.listings[oldest].asked < other.asked and oldest or its_path
-    end
-    if oldest and count >= MOST_LISTINGS then
-      self.listings[oldest] = nil
-    end
-    self.listings[path] = { sent = 0 }
-  end
-  local listing, player = self.listings[path], self:player()
-  self.turn = self.turn + 1
-  listing.asked = self.turn
-  local problem = listing.problem or self.reads.problem
+  local link, listing = self.link, self.listings[path] or { path = path, sent = 0 }
+  link.turn = link.turn + 1
+  self.listings[path], listing.asked, listing.tick = listing, link.turn, link.tick
+  local problem, player = listing.problem or link.reads.problem, self:identity()
   if not listing.rows then
     return {}, "loading", nil, problem
   end
@@ -556,39 +1416,33 @@ function Client:rows(board, query)
   return listing.rows, state, is_mine and listing.me or nil, problem
 end
 
+---@package
+---@return { id: string?, name: string, banned: boolean }?
+function Client:identity()
+  local account, token = self:account(), self:token(self.rejected) or self:token({})
+  if token or account.banned then
+    local id = token and token.text:match("^%x+")
+    return { id = id, name = account.name or "", banned = account.banned ~= nil }
+  end
+end
+
 ---@return { id: string?, name: string, banned: boolean }? player nil until they are registered
 function Client:player()
-  local token, banned = self.account.token, self.account.banned or false
-  if token or banned then
-    return { id = token and token:match("^%x+"), name = self.account.name, banned = banned }
-  end
+  self.is_watched = true
+  return self:identity()
 end
 
----@return integer count of the scores that the server has yet to take or refuse
+---@return integer count of the scores that wait for the server, without the parked ones
 ---@return string? problem why the last try to send failed, or was refused
+---@return integer parked
 function Client:pending()
-  local count = 0
-  for _, job in ipairs(self.account.queue) do
-    count = count + (job.kind == "score" and 1 or 0)
+  local counts, reason = { queued = 0, parked = 0, kept = 0 }, nil
+  for _, job in ipairs(self:account().queue) do
+    local state = state_of(job, self.link.store)
+    counts[state] = counts[state] + (job.kind == "score" and 1 or 0)
+    reason = state == "parked" and job.parked.message or reason
   end
-  return count, self.writes.problem or self.refusal
-end
-
----@param account any
----@return boolean
-local function is_account(account)
-  if misfit("", account, ACCOUNT) then
-    return false
-  end
-  local index = 0
-  for _ in pairs(account.queue or {}) do -- A job after a gap would never be sent.
-    index = index + 1
-    local job = account.queue[index]
-    if type(job) ~= "table" or not JOBS[job.kind] or misfit("", job, JOBS[job.kind]) then
-      return false
-    end
-  end
-  return true
+  return counts.queued, self.writes.problem or self.refusal or reason, counts.parked
 end
 
 ---Reads the save, and sends nothing yet. A save that cannot be used is left alone.
@@ -596,41 +1450,42 @@ end
 ---@return hiscore.Online? client, string? message, string? code
 function online.new(options)
   raise_if(misfit("the options", options, OPTIONS))
-  local url = options.url:gsub("/+$", "")
-  if not url:find("^https?://[^/]") or url:find("[^!-~]") or url:find("[?#]") then
-    raise_if(('url must be like "http://host:8080", not %q'):format(options.url))
+  for _, name in ipairs { "url", "moved_from" } do
+    local url = options[name]
+    raise_if(
+      url and not host_of(url) and ('%s must be like "http://host:8080", not %q'):format(name, url)
+    )
   end
-  local json, text, problem = options.json or require "dkjson", options.load()
-  if not text and problem then
-    return nil, "cannot read the online save: " .. tostring(problem), "io"
+  local json, url = options.json or require "dkjson", options.url:gsub("/+$", "")
+  local save = setmetatable({ options = options, json = json, changes = {} }, Save)
+  -- Not from math.random, which would disturb a game that seeds it.
+  save.writer = digits(os.time()) .. "-" .. (tostring(save) .. os.clock()):gsub("%X", "")
+  save:rebase()
+  local problem, code = save:read()
+  if problem then
+    return nil, problem, code
   end
-  local saved = (text or "") == "" and { version = SAVE_VERSION, servers = {} }
-    or decode(json, text)
-  if type(saved.version) == "number" and saved.version > SAVE_VERSION then
-    return nil, "the online save is from a later release of hiscore", "version"
-  end
-  local account = type(saved.servers) == "table" and (saved.servers[url] or { serial = 0 })
-  if saved.version ~= SAVE_VERSION or not (account and is_account(account)) then
-    return nil, "the online save is damaged", "parse"
-  end
-  saved.servers[url], account.queue = account, account.queue or {}
-  local client = {
+  local is_new_url = not save.data.servers[url]
+  local link = setmetatable({
     options = options,
-    url = url,
     json = json,
-    saved = saved,
-    account = account,
-    -- Not from math.random, which would disturb a game that seeds it.
-    salt = (tostring(saved) .. os.clock()):gsub("%X", ""),
-    listeners = {},
+    url = url,
+    save = save,
+    offset = 0,
+    stamps = {},
+    serial = 0,
+    clients = {},
     due = {},
-    writes = Lane.new(),
     reads = Lane.new(),
-    listings = {},
     edition = 0,
     turn = 0,
-  }
-  return (setmetatable(client, Client))
+    tick = 0,
+  }, Link)
+  link:move_in(is_new_url)
+  link.store = link:site().store or UNKNOWN
+  local client = link:client()
+  client.is_open = true
+  return client
 end
 
 return online

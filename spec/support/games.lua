@@ -62,7 +62,8 @@ return function()
 
   -- Returns { client, save, requests, restart() }. `options` adds to or replaces the client's.
   -- A spec may set `via` (a URL that gets the requests instead), `loses` (a function that says
-  -- whether a reply is lost on its way) and `save_problem`.
+  -- whether a reply is lost on its way), `rewrites` (one that changes a request) and
+  -- `save_problem`.
   function games.start(address, options)
     local game = { requests = {} }
     local settings = { url = address, name = "Ann" }
@@ -76,10 +77,14 @@ return function()
       game.save = text
       return true
     end
+    game.disk = { load = settings.load, save = settings.save } -- the options of a second copy
     function settings.request(request, done)
       table.insert(game.requests, request)
       has_sent = true
-      request.url = request.url:gsub("^http://[^/]*", game.via or "%0")
+      request.url = request.url:gsub("^https?://[^/]*", game.via or "%0")
+      if game.rewrites then
+        game.rewrites(request)
+      end
       local is_sent, connection = pcall(send, request)
       if not is_sent then
         return done(nil, reason(connection))
