@@ -98,9 +98,12 @@ return function(url, http, interval)
   core.register_on_shutdown(queue_all)
   core.register_globalstep(function()
     for name, client in pairs(clients) do
-      client:update()
-      local pending, problem = client:pending()
-      clients[name] = pending > 0 and client or nil
+      local pending, problem, parked = client:pending()
+      if pending + parked > 0 then
+        client:update()
+      else
+        clients[name] = nil
+      end
       if pending > 0 and problem and problem ~= problems[name] then
         core.log("warning", ("%s will report %s later: %s"):format(MOD, name, problem))
       end

@@ -71,14 +71,15 @@ end
 play.wait = coroutine.yield
 
 -- Waits for the mod's timer, and then until no player's save has a score for the server.
-function play.wait_until_reported()
+function play.wait_until_reported(or_parked)
   local folder = world .. "/leaderboard-online/"
   repeat
     play.wait(0.5)
     local is_queued = false
     for _, name in ipairs(core.get_dir_list(folder, false)) do
       local file = assert(io.open(folder .. name))
-      is_queued = file:read("*a"):find('"score"') or is_queued
+      local save = file:read("*a")
+      is_queued = save:find('"score"') and not (or_parked and save:find('"parked"')) or is_queued
       file:close()
     end
   until not is_queued

@@ -227,11 +227,17 @@ describe("the Luanti mod", function()
       assert.equal("Ann 7 2 0, Bob 5 0 0, Cy 0 0 1", on_server(""))
     end)
 
-    it("logs what the server refuses", function()
+    it("logs what the server refuses, and reports it once the server has the board", function()
+      server.stop()
       server = servers.start({ config = 'return { store = "other.db" }' })
-      local steps = 'play.dig(play.player("Ann")) play.wait_until_reported()'
-      local _, log = play(steps, { url = server.url, interval = 0.1 })
+      local settings = { url = server.url, interval = 0.1 }
+      local _, log = play([[play.dig(play.player("Ann")) play.wait_until_reported(true)]], settings)
       assert.matches("leaderboard did not report Ann: [^\n]*luanti", log)
+      server.stop()
+      server =
+        servers.start({ config = files.read("examples/luanti/server.lua"), port = server.port })
+      play("play.wait_until_reported()", settings)
+      assert.equal("Ann 1 0 0", on_server(""))
     end)
 
     it("stops at a wrong URL, and leaves alone a save that it cannot read", function()
