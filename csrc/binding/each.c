@@ -91,7 +91,7 @@ int hs_do_each(lua_State *L, hs_call *call) {
     name_cache *cache = lua_touserdata(L, lua_upvalueindex(HS_NAME_CACHE_UPVALUE));
     bool is_paged = HS_MAY_BE_LUAJIT && cache->paged && hs_pages_are_faster(L, cache->paged);
     hs_readable(L, call->handle);
-    hs_push_snapshot(L, hs_whole_of(call->handle));
+    hs_snapshot *taken = hs_push_snapshot(L, hs_whole_of(call->handle));
     int snapshot = lua_gettop(L);
     const hs_board *board = hs_held(L, call->handle);
     hs_range rows = hs_select(board, &call->selection);
@@ -110,7 +110,9 @@ int hs_do_each(lua_State *L, hs_call *call) {
                        .last = rows.last,
                        .walk.position = rows.first - 1};
     if (rows.first > 1) {
-        start.place = hs_place_at(board, rows.first - 1);
+        start.place = hs_is_usual_place(taken, call->handle, rows.first - 1)
+                          ? taken->usual
+                          : hs_place_at(board, rows.first - 1);
     }
     *(iteration *)hs_new_userdata(L, sizeof start) = start;
     lua_pushvalue(L, 1);

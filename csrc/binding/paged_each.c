@@ -8,7 +8,7 @@ enum { FIRST_ROWS_OF_LONG_LOOP = 16 };
 
 /* The fields of a loop's table. The page's cells from AT up to STOP are yet to be read, and then
  * LEFT more rows, up to position LAST. SOURCE is the board or the view. PLACE is one in SNAPSHOT
- * that the loop has passed, or nil for its start. */
+ * that the loop has passed, or else whether it began at the usual place rather than the top. */
 enum {
     LOOP_AT = 1,
     LOOP_STOP,
@@ -97,15 +97,16 @@ static size_t loop_field(lua_State *L, int field) {
 
 /* The step of a loop whose board has changed. It has no page from here on. */
 static int fetch_from_snapshot(lua_State *L, hs_handle *handle, size_t left) {
+    hs_snapshot *snapshot = lua_touserdata(L, 1 + LOOP_SNAPSHOT);
     hs_place *place = lua_touserdata(L, 1 + LOOP_PLACE);
     if (!place) {
-        place = memset(hs_new_userdata(L, sizeof *place), 0, sizeof *place);
+        place = hs_new_userdata(L, sizeof *place);
+        *place = lua_toboolean(L, 1 + LOOP_PLACE) ? snapshot->usual : (hs_place){0};
         lua_rawseti(L, 1, LOOP_PLACE);
         hs_check_open(L, hs_whole_of(handle));
     }
     hs_walk walk;
-    hs_seek_snapshot(L, lua_touserdata(L, 1 + LOOP_SNAPSHOT), handle, place,
-                     loop_field(L, LOOP_LAST) - left, &walk);
+    hs_seek_snapshot(L, snapshot, handle, place, loop_field(L, LOOP_LAST) - left, &walk);
     lua_pushvalue(L, 1 + LOOP_STOP);
     lua_rawseti(L, 1, LOOP_AT);
     hs_push_count(L, left);
@@ -167,8 +168,10 @@ void hs_ask_about_compiler(lua_State *L, hs_paged_each *each) {
 void hs_push_paged_each(lua_State *L, hs_paged_each *each, hs_handle *handle, hs_range rows) {
     const hs_board *board = &handle->board;
     int snapshot = lua_gettop(L);
+    bool has_own_place =
+        rows.first > 1 && !hs_is_usual_place(lua_touserdata(L, snapshot), handle, rows.first - 1);
     hs_place place;
-    if (rows.first > 1) {
+    if (has_own_place) {
         place = hs_place_at(board, rows.first - 1);
     }
     size_t count = hs_range_count(rows);
@@ -189,10 +192,12 @@ void hs_push_paged_each(lua_State *L, hs_paged_each *each, hs_handle *handle, hs
     hs_push_count(L, rows.last);
     lua_pushvalue(L, 1);
     lua_pushvalue(L, snapshot);
-    if (rows.first > 1) {
+    if (has_own_place) {
         *(hs_place *)hs_new_userdata(L, sizeof place) = place;
+    } else {
+        lua_pushboolean(L, rows.first > 1);
     }
-    lua_call(L, lua_gettop(L) - snapshot - 1, 1);
+    lua_call(L, LOOP_PLACE, 1);
 }
 
 /* Pushes the function that makes iterators over rows of `width` values. */

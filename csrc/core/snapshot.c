@@ -81,8 +81,12 @@ bool hs_take_snapshot(hs_snapshot *snapshot, hs_board *board) {
     board->past->owners++;
     board->past->horizon = board->next_arrival;
     hs_tree changed = hs_tree_make(board->order.key_words, board->order.entry_words);
-    *snapshot = (hs_snapshot){board,       board->version, board->next_arrival,
-                              board->past, board->past,    changed};
+    *snapshot = (hs_snapshot){.board = board,
+                              .version = board->version,
+                              .horizon = board->next_arrival,
+                              .start = board->past,
+                              .known = board->past,
+                              .changed = changed};
     return true;
 }
 

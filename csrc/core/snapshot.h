@@ -7,23 +7,24 @@
 
 #include "core/reads.h"
 
+/* A place in a snapshot: the last row that was read, or all zero. */
+typedef struct hs_place {
+    size_t position, rank;
+    hs_word order_key[HS_MAX_ORDER_KEY_WORDS];
+} hs_place;
+
 typedef struct hs_snapshot {
     const hs_board *board; /* must outlive the snapshot; NULL once that is freed */
     uint64_t version;
     hs_word horizon;        /* rows with this arrival number or a higher one came later */
     hs_past *start, *known; /* `changed` holds the past from after `start` up to `known` */
     hs_tree changed;        /* (order key, the row that was there or NULL) */
+    hs_place usual;         /* where loops have begun; set once, since they rely on it */
 } hs_snapshot;
 
 /* False when memory runs out. `board` is no view. */
 HS_INTERNAL bool hs_take_snapshot(hs_snapshot *snapshot, hs_board *board);
 HS_INTERNAL void hs_free_snapshot(hs_snapshot *snapshot);
-
-/* A place in a snapshot: the last row that was read, or all zero. */
-typedef struct hs_place {
-    size_t position, rank;
-    hs_word order_key[HS_MAX_ORDER_KEY_WORDS];
-} hs_place;
 
 /* The place of the row at `position` of a board or view, for a snapshot of the same version. */
 HS_INTERNAL hs_place hs_place_at(const hs_board *board, size_t position);

@@ -39,36 +39,47 @@ hs_status hs_read_file(const char *path, hs_file_options options, hs_reading rea
     return status;
 }
 
-static bool starts_as_database(const char *path, hs_file_options options) {
-    char start[16];
-    size_t size = sizeof start;
+static hs_status starts_as_database(const char *path, hs_file_options options, bool *is_database,
+                                    hs_error *error) {
+    static const char magic[] = "SQLite format 3";
+    char start[sizeof magic];
+    size_t length = 0;
     hs_file file = 0;
-    hs_error ignored; /* whatever else is wrong, reading or writing the file will report it */
-    if (hs_find_file(path, &ignored) != HS_OK ||
-        hs_os_open(path, options.timeout, &file, &ignored) != HS_OK) {
-        return false;
+    hs_status status = hs_find_file(path, error);
+    if (status == HS_OK) {
+        status = hs_os_open(path, options.timeout, &file, error);
     }
-    hs_status status = hs_os_read(file, path, start, &size, &ignored);
-    hs_os_close(file);
-    return status == HS_OK && size == sizeof start && memcmp(start, "SQLite format 3", size) == 0;
+    if (status == HS_OK) {
+        for (size_t size = 1; status == HS_OK && size > 0 && length < sizeof start;
+             length += size) {
+            size = sizeof start - length;
+            status = hs_os_read(file, path, start + length, &size, error);
+        }
+        hs_os_close(file);
+    }
+    *is_database = status == HS_OK && length == sizeof magic && memcmp(start, magic, length) == 0;
+    return status == HS_NOT_FOUND ? HS_OK : status;
 }
 
 hs_status hs_refuse_database(const char *path, hs_file_options options, hs_error *error) {
     static const char *const suffixes[] = {"-wal", "-shm", "-journal", ""};
     size_t length = strlen(path);
-    for (size_t i = 0; i < HS_COUNT_OF(suffixes); i++) {
-        size_t stem = length - strlen(suffixes[i]);
+    hs_status status = HS_OK;
+    for (size_t i = 0; status == HS_OK && i < HS_COUNT_OF(suffixes); i++) {
+        size_t suffix = strlen(suffixes[i]);
         hs_path database;
-        if (stem <= length && strcmp(path + stem, suffixes[i]) == 0 &&
-            hs_path_join(&database, path, "", error) == HS_OK) {
-            database.text[stem] = '\0';
-            if (starts_as_database(database.text, options)) {
-                return hs_fail(error, HS_IO, "%s is %san SQLite database, not a score file", path,
-                               stem < length ? "part of " : "");
-            }
+        bool is_database = false;
+        if (suffix < length && strcmp(path + length - suffix, suffixes[i]) == 0 &&
+            (status = hs_path_join(&database, path, "", error)) == HS_OK) {
+            database.text[length - suffix] = '\0';
+            status = starts_as_database(database.text, options, &is_database, error);
+        }
+        if (is_database) {
+            status = hs_fail(error, HS_IO, "%s is %san SQLite database, not a score file", path,
+                             suffix ? "part of " : "");
         }
     }
-    return HS_OK;
+    return status;
 }
 
 hs_status hs_claim_file(const char *path, hs_file_options options, hs_claim *claim,

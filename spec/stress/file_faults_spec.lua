@@ -69,7 +69,7 @@ local SCENARIOS = {
     code = SAVE,
     old = OLD,
     new = NEW,
-    reaches = "close fchmod flock fsync open rename unlock write",
+    reaches = "close fchmod flock fsync open read rename unlock write",
   },
 }
 
