@@ -145,7 +145,7 @@ local function board_options(setting, given)
   end
   if given.columns then
     check_list(setting .. ".columns", given.columns)
-    options.columns = { "player" }
+    options.columns = { "player" } ---@type (string|table)[]
     for i, column in ipairs(given.columns) do
       if (type(column) == "table" and column[1] or column) == "player" then
         refuse(setting .. ".columns", 'must leave out "player", which the server adds')

@@ -43,7 +43,7 @@ function Game:store_id()
       return row
     end))
   end
-  return row.value
+  return assert(row).value
 end
 
 ---@param id string
@@ -60,7 +60,7 @@ end
 ---Raises unless the store takes a write.
 ---@param is_large? boolean since a disk too full for a score may have room for a few bytes
 function Game:probe(is_large)
-  local value = secrets.random(8):rep(is_large and 2048 or 1)
+  local value = secrets.random(8):rep(is_large and 1024 or 1) -- the longest string is 16 KiB
   assert(self:board():submit { key = "_probe", value = value })
 end
 

@@ -12,9 +12,7 @@ local dropped, stamp, stamped_at = 0, "", nil
 local function put(text)
   local now = os.time()
   if now ~= stamped_at then
-    stamp, stamped_at =
-      os.date("!%Y-%m-%dT%H:%M:%SZ ", now), --[[@as string]]
-      now
+    stamp, stamped_at = tostring(os.date("!%Y-%m-%dT%H:%M:%SZ ", now)), now
   end
   return http.try_stderr(stamp .. text:sub(1, MOST_BYTES) .. "\n")
 end
