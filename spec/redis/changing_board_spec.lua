@@ -1,5 +1,8 @@
 -- A board that changes, or goes, under its reader.
+local each_behaviour = require "spec.support.each_behaviour"
 local files = require "spec.support.files"
+local hiscore = require "hiscore"
+local sqlite = require "hiscore.sqlite"
 
 describe("a Redis board", function()
   local fixture = require "spec.support.redis_fixture"()
@@ -28,11 +31,31 @@ describe("a Redis board", function()
       for _, source in ipairs { board, board:group("car", "red") } do
         assert_failure("not_found", "lost", source:save(path))
         assert_failure("not_found", "lost", source:serialize())
-        assert_failure("not_found", "lost", target:merge(source))
+        assert_failure("not_found", "", target:merge(source))
+        assert_failure("not_found", "", hiscore.new(options):merge(source))
       end
       assert.equal(saved, files.read(path))
       assert.equal(0, #board)
     end
+  end)
+
+  it("does not merge an SQLite board that is gone", function()
+    local database = assert(sqlite.open(scratch.path .. "/game.db", { sync = false }))
+    local source = assert(database:board("b"))
+    assert(source:submit("Ann", 1) and database:drop("b"))
+    assert_failure(
+      "not_found",
+      "",
+      assert(fixture.connect(fixture.start())):board("b"):merge(source)
+    )
+    assert(source:close() and database:close())
+  end)
+
+  describe("in a loop", function()
+    each_behaviour(function(options)
+      local store = assert(fixture.connect(fixture.start()))
+      return assert(store:board("b", options)), assert(store:board("b"))
+    end)
   end)
 
   describe("that is longer than `each` fetches ahead", function()

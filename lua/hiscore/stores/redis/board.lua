@@ -49,13 +49,13 @@ end
 
 ---A stand-in with a Redis board's rows. The reader of `merge` would fetch them from within C, where
 ---a host's client cannot yield.
----@param rows hiscore.Row[]
+---@param rows? hiscore.Row[] nil if it is gone
 ---@return any
 local function stand_in(rows)
   local function range()
     return rows
   end
-  return internal.proxy { __index = { range = range } }
+  return internal.proxy { __index = { try_range = range } }
 end
 
 local function pass_on(...)
@@ -70,12 +70,13 @@ for name, method in pairs(internal.methods) do
     local link = links[board]
     if not is_on_views and link and link.source ~= "" then
       refuse()
-    elseif action == "merge" and link and links[(...)] then
-      local rows, message, code = methods.try_range((...))
-      if not rows then
+    elseif action == "merge" and link then
+      local other = links[(...)] and stand_in(methods.try_range((...))) or (...)
+      local request, message, code = read(link.codec, other)
+      if not request then -- the other board is gone
         return nil, message, code
       end
-      return act(link, read(link.codec, stand_in(rows)))
+      return act(link, request)
     elseif action == "modify" then -- a tail call would hide whom to blame for a wrong result
       return pass_on(act(link, read(link and link.codec or board, ...), ...))
     end
