@@ -1,24 +1,36 @@
 -- The world table, on a `hiscore serve`. Until `join`, these functions do nothing.
 local world = {}
 
-local BOARD, ROWS = "arcade", 10
+local BOARD, ROWS, LAST_NAME_FILE = "arcade", 10, "last-name.txt"
 
 ---@class starfall.WorldTable
 ---@field rows { rank: integer, name: string, score: number, is_mine: boolean }[]
 ---@field caption string
 
-local client ---@type hiscore.Online?
+local first ---@type hiscore.Online
+local client ---@type hiscore.Online? The profile of whoever played last.
 
 world.problem = nil ---@type string?
 
+---Each name is a player of its own. A save may have a player outside the profiles too.
+---@param name string
+---@return hiscore.Online
+local function profile(name)
+  return (first:player() or {}).name == name and first or first:profile(name)
+end
+
 ---@param url string
----@return string? name The one that the server has for this player.
+---@return string? name The one that was entered last.
 function world.join(url)
-  local problem
-  client, problem = require "hiscore.online.love" { url = url }
-  world.problem = problem and "No world table: " .. problem
-  local player = client and client:player()
-  return player and player.name
+  local joined, problem = require "hiscore.online.love" { url = url }
+  if not joined then
+    world.problem = "No world table: " .. problem
+    return nil
+  end
+  local name = love.filesystem.read(LAST_NAME_FILE) or (joined:player() or {}).name
+  first = joined
+  client = name and name ~= "" and profile(name) or first
+  return name
 end
 
 ---@return boolean
@@ -28,7 +40,7 @@ end
 
 function world.update()
   if client then
-    client:update()
+    client:update() -- for every profile
   end
 end
 
@@ -47,12 +59,18 @@ function world.record(name, score)
   if not client then
     return
   end
-  world.problem = nil
-  -- Another name may be waiting with the scores.
-  if name ~= (client:player() or {}).name or client:pending() > 0 then
-    note_refusal(client:rename(name, note_refusal))
+  local player = profile(name)
+  client, world.problem = player, nil
+  love.filesystem.write(LAST_NAME_FILE, name)
+  if not player:player() and player:pending() == 0 then
+    player:rename(name, function(result, message)
+      note_refusal(result, message)
+      if not result then -- The score would wait for ever under that name.
+        player:rename("Player")
+      end
+    end)
   end
-  note_refusal(client:submit(BOARD, { score = score }, note_refusal))
+  note_refusal(player:submit(BOARD, { score = score }, note_refusal))
 end
 
 ---The top rows. A player who is further down takes the last place.

@@ -4,17 +4,7 @@ local machines = require "spec.support.machines"
 local process = require "spec.support.process"
 local shell = require "spec.support.shell"
 
-local CONF = [[
-function love.conf(t)
-  t.identity, t.window = "game", false
-  for name in ("graphics audio joystick system"):gmatch("%S+") do
-    t.modules[name] = false
-  end
-end
-function love.errorhandler(message)
-  io.write(message)
-  os.exit(1)
-end]]
+local CONF = files.read("spec/hosts/scripts/love_conf.lua")
 local PLAY = [[
 local board = assert(require("hiscore").open(love.filesystem.getSaveDirectory() .. "/scores.tsv"))
 assert(board:submit("Ann", 1))

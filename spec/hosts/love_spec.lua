@@ -355,6 +355,7 @@ describe("the LÖVE game", function()
 
     local function rival(server, name, score)
       local options = { token = server.register(name).token, body = { values = { score = score } } }
+      options.headers = { ["Idempotency-Key"] = "first" }
       assert.equal(200, (server.request("POST", "/v1/boards/arcade/scores", options)))
     end
 
@@ -397,6 +398,36 @@ describe("the LÖVE game", function()
         { 2, "Zoë", 180 },
         { board.total, board.rows[2].name, board.rows[2].values.score }
       )
+    end)
+
+    it("gives each name a row of its own, also after an outage and a restart", function()
+      local server = servers.start { config = CONFIG }
+      server.kill()
+      run(
+        [[
+        player.play(30)
+        player.type("MUM")
+        player.press("return")
+        require("world").record("MUM", 470)
+        require("world").record("KID", 100)
+      ]],
+        server.url
+      )
+      server.restart()
+      local screens = run(
+        [[
+        player.wait_for("1 MUM 500\n*2 KID 100\nThe world\n")
+        player.play(30)
+        player.look("entry")
+        player.press("escape")
+        require("world").record("MUM", 1)
+        player.wait_for("*1 MUM 501")
+        player.look("table")
+      ]],
+        server.url
+      )
+      assert.equal("KID", name_of(screens.entry))
+      assert.equal("*1 MUM 501\n2 KID 100\nThe world", world_of(screens.table))
     end)
 
     it("shows a player's row below the top, long names, and a refused name", function()

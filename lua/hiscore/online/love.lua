@@ -5,17 +5,26 @@
 -- love.data.hash gives wrong results in Debian's LÖVE 11.4.
 local online = require "hiscore.online"
 
+local STEM, TURNS = "hiscore-online-save.", "hiscore-turns/"
+
 -- A thread for each request, so that none is left waiting for work when the game quits.
 local WORKER = [[
-local channel, request = ...
+local detached, channel, request = ...
 local MOST_BYTES, PATIENCE = 2 ^ 20, 10
 
+-- LÖVE cannot restart while a thread holds love.filesystem, and a name lookup cannot be cut short.
+-- So the thread lets go of it before it blocks, and must require nothing after that.
+local is_loaded, http = pcall(require, "socket.http")
+love._modules.filesystem = nil
+collectgarbage()
+detached:push(true)
+
 local function fetch()
-  local http, ltn12 = require "socket.http", require "ltn12"
+  assert(is_loaded, http)
   local parts, size, deadline = {}, 0, os.time() + 2 * PATIENCE
   http.TIMEOUT = PATIENCE
   request.redirect = false -- the token is for this server alone
-  request.source = request.body and ltn12.source.string(request.body)
+  request.source = request.body and package.loaded.ltn12.source.string(request.body)
   request.headers["Content-Length"] = request.body and #request.body
   function request.sink(part)
     parts[#parts + 1], size = part, size + #(part or "")
@@ -32,46 +41,148 @@ local fetched, answer = pcall(fetch)
 channel:push(fetched and answer or { body = tostring(answer):gsub("^.-:%d+: ", "") })
 ]]
 
----@param stem string the files' name, up to the digit
----@return fun(): string?, string? load
----@return fun(text: string): boolean?, string? save
-local function save_files(stem)
-  local generation = 0
+local waiting = {} ---@type table<table, hiscore.online.Done> by channel
+local threads ---@type { code: table, detached: table, attached: integer, guard: userdata }?
 
-  local function load()
-    local newest, found = nil, 0
-    for slot = 1, 2 do
-      if love.filesystem.getInfo(stem .. slot, "file") then
-        local content, problem = love.filesystem.read(stem .. slot)
-        if not content then
-          return nil, problem
-        end
-        found = slot
-        -- A power cut can leave a file of the right length with zeros in it, which JSON never has.
-        local number, length, text = content:match("^(%d+) (%d+)\n([^%z]*)$")
-        if text and #text == tonumber(length) and tonumber(number) > generation then
-          newest, generation = text, tonumber(number) --[[@as integer]]
-        end
+---@param request hiscore.online.Request
+---@param done hiscore.online.Done
+local function start_request(request, done)
+  if not threads then
+    local code = love.filesystem.newFileData(WORKER, "hiscore.online.love worker")
+    local detached = love.thread.newChannel()
+    -- Lua finalizes the newest first, so this runs at a quit or restart while LÖVE is still whole.
+    local guard = newproxy(true) ---@diagnostic disable-line: deprecated
+    threads = { code = code, detached = detached, attached = 0, guard = guard }
+    getmetatable(guard).__gc = function()
+      while threads.attached > 0 and detached:demand(1) do
+        threads.attached = threads.attached - 1
       end
     end
-    -- A broken first file with no second is a first save that never finished.
-    if not newest and found == 2 then
-      return nil, "both files are damaged"
-    end
-    return newest
   end
-
-  local function save(text)
-    local content = ("%d %d\n"):format(generation + 1, #text) .. text
-    local written, problem = love.filesystem.write(stem .. (generation % 2 + 1), content)
-    generation = written and generation + 1 or generation
-    return written, problem
+  while threads.detached:pop() do
+    threads.attached = threads.attached - 1
   end
-
-  return load, save
+  local channel, thread = love.thread.newChannel(), love.thread.newThread(threads.code)
+  -- As its own argument it stays alive. LÖVE 11.4 crashes if it is collected before it runs.
+  thread:start(threads.detached, channel, request, thread)
+  thread:release() -- The collector cannot see its megabytes of stack, and would be in no hurry.
+  waiting[channel], threads.attached = done, threads.attached + 1
 end
 
----@param options { url: string, name: string?, json: table? }
+local turn ---@type string? this copy's flag, while it has the turn
+
+local function end_turn()
+  if turn then
+    love.filesystem.remove(turn)
+    turn = nil
+  end
+end
+
+---Keeps other copies of the game from saving. The turn belongs to a copy that raises a flag and
+---then sees no other. Only the oldest flag stays up meanwhile, so the longest wait ends first.
+local function take_turn()
+  end_turn()
+  local socket = require "socket"
+  local began = socket.gettime()
+  local mine = ("%.0f-%s"):format(began * 1e6, tostring(waiting):match("%x+$"))
+  turn = TURNS .. mine
+  love.filesystem.createDirectory(TURNS)
+  -- If no flag can be written, the save will say why.
+  while love.filesystem.write(turn, "") do
+    local flags = love.filesystem.getDirectoryItems(TURNS)
+    table.sort(flags)
+    local other = flags[1] == mine and 2 or 1
+    if not flags[other] then
+      return
+    elseif math.abs(socket.gettime() - began) > 1 then -- That copy crashed in its turn.
+      if not love.filesystem.remove(TURNS .. flags[other]) then
+        return
+      end
+    elseif other == 1 then
+      love.filesystem.remove(turn)
+    end
+    socket.sleep(0.001)
+  end
+end
+
+---@param stem string the files' name, up to the digit
+---@return string? text nil if there is no save
+---@return string? problem
+---@return integer? generation
+local function read_newest(stem)
+  local newest, generation, found = nil, 0, 0
+  for slot = 1, 2 do
+    if love.filesystem.getInfo(stem .. slot, "file") then
+      local content, problem = love.filesystem.read(stem .. slot)
+      if not content then
+        return nil, problem
+      end
+      found = slot
+      local number, length, start = content:match("^(%d+) (%d+)\n()")
+      -- A power cut can leave a file of the right length with zeros in it, which JSON never has.
+      local is_whole = number and #content - start + 1 == tonumber(length)
+      if is_whole and tonumber(number) > generation and not content:find("\0", 1, true) then
+        newest, generation = content:sub(start), tonumber(number) --[[@as integer]]
+      end
+    end
+  end
+  -- A broken first file with no second is a first save that never finished.
+  if not newest and found == 2 then
+    return nil, "both files are damaged"
+  end
+  return newest, nil, generation
+end
+
+---Release 0.2.0 kept a pair of files for each URL. This joins them into one save of that version.
+---@param url string whose files must be sound; another's damage is no reason to stop this client
+---@param json table
+---@return string? text, string? problem
+local function read_first_version(url, json)
+  local own = "hiscore-online-" .. url:gsub("/+$", ""):gsub("%W+", "_"):sub(1, 100) .. "."
+  local servers = {}
+  for _, name in ipairs(love.filesystem.getDirectoryItems("")) do
+    local stem = name:match("^(hiscore%-online%-http.*%.)[12]$")
+    if stem then
+      local text, problem = read_newest(stem)
+      local _, saved = pcall(json.decode, text)
+      if type(saved) == "table" and saved.version == 1 and type(saved.servers) == "table" then
+        for its_url, account in pairs(saved.servers) do
+          servers[its_url] = account
+        end
+      elseif stem == own and (text or problem) then
+        return text, problem
+      end
+    end
+  end
+  return next(servers) and json.encode { version = 1, servers = servers }
+end
+
+---Makes the `update` of a client, and of its profiles, hand over the replies that have come.
+---@param client table
+---@return hiscore.Online
+local function with_replies(client)
+  if not rawget(client, "update") then
+    local update, profile = client.update, client.profile
+    function client.update(self)
+      for channel, done in pairs(waiting) do
+        local answer = channel:pop()
+        if answer then
+          waiting[channel] = nil
+          done(answer.status, answer.body, answer.headers)
+        end
+      end
+      update(self)
+      end_turn() -- of a load that no save followed
+    end
+    function client.profile(self, name)
+      local is_right, other = pcall(profile, self, name)
+      return is_right and with_replies(other) or error(other, 2)
+    end
+  end
+  return client
+end
+
+---@param options { url: string, name: string?, moved_from: string?, json: table? }
 ---@return hiscore.Online? client
 ---@return string? message
 ---@return string? code
@@ -82,38 +193,34 @@ return function(options)
     error("LÖVE 11 has no TLS, so the url must start with http://", 2)
   end
 
-  local stem = "hiscore-online-" .. options.url:gsub("/+$", ""):gsub("%W+", "_"):sub(1, 100) .. "."
-  local worker = love.filesystem.newFileData(WORKER, "hiscore.online.love worker")
-  local waiting = {} ---@type table<table, hiscore.online.Done> by channel
-  local settings = {}
-  settings.load, settings.save = save_files(stem)
-  function settings.request(request, done)
-    local channel, thread = love.thread.newChannel(), love.thread.newThread(worker)
-    -- As its own argument it stays alive. LÖVE 11.4 crashes if it is collected before it runs.
-    thread:start(channel, request, thread)
-    thread:release() -- The collector cannot see its megabytes of stack, and would be in no hurry.
-    waiting[channel] = done
+  local settings, generation = { request = start_request }, 0
+  -- The client loads before each save, and no other copy may save in between.
+  function settings.load()
+    take_turn()
+    local text, problem, newest = read_newest(STEM)
+    generation = newest or generation
+    if text or problem then
+      return text, problem
+    end
+    return read_first_version(options.url, options.json or require "dkjson")
+  end
+  function settings.save(text)
+    local content = ("%d %d\n"):format(generation + 1, #text) .. text
+    local written, problem = love.filesystem.write(STEM .. (generation % 2 + 1), content)
+    generation = written and generation + 1 or generation
+    end_turn()
+    return written, problem
   end
   for name, value in pairs(options) do
     settings[name] = value
   end
 
   local is_right, client, message, code = pcall(online.new, settings)
+  end_turn()
   if not is_right then
     error(client, 2) -- at the game's line
   elseif not client then
-    return nil, ("%s/%s*: %s"):format(love.filesystem.getSaveDirectory(), stem, message), code
+    return nil, love.filesystem.getSaveDirectory() .. "/hiscore-online-*: " .. message, code
   end
-  local update = client.update
-  function client.update(self) ---@diagnostic disable-line: duplicate-set-field
-    for channel, done in pairs(waiting) do
-      local answer = channel:pop()
-      if answer then
-        waiting[channel] = nil
-        done(answer.status, answer.body, answer.headers)
-      end
-    end
-    return update(self)
-  end
-  return client
+  return with_replies(client)
 end

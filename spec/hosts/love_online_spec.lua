@@ -1,0 +1,285 @@
+-- hiscore.online.love in real LÖVE, without a window. Needs `make server` and love.
+local files = require "spec.support.files"
+local process = require "spec.support.process"
+local shell = require "spec.support.shell"
+local socket = require "socket"
+
+local CONF = files.read("spec/hosts/scripts/love_conf.lua")
+-- A game is a script that ends by itself. If it returns "restart", LÖVE runs it again.
+local MAIN = [[
+local function join(url, moved_from)
+  return assert(require "hiscore.online.love" { url = url, name = "Ann", moved_from = moved_from })
+end
+local function send(client, pumped)
+  while client:pending() > 0 do
+    (pumped or client):update()
+    love.timer.sleep(0.002)
+  end
+end
+function love.run()
+  return function() return (function() %s end)() or 0 end
+end]]
+local NOWHERE = "http://127.0.0.1:1"
+local CONFIG = 'return { boards = { arcade = { keep = "sum", writers = "players" } } }'
+
+describe("hiscore.online.love", function()
+  local scratch = require "spec.support.scratch"()
+  local servers = require "spec.support.server"()
+  local source, saves
+
+  before_each(function()
+    source, saves = scratch.path .. "/source", scratch.path .. "/love/game/"
+    local copy = "mkdir -p %s && cp -R lua/hiscore /usr/share/lua/5.1/dkjson.lua %s"
+    shell.check(copy:format(shell.quote(source), shell.quote(source)))
+    files.write(source .. "/conf.lua", CONF)
+  end)
+
+  -- Returns what the game wrote. `launch` is a shell script that has the game's folder in $0.
+  local function play(script, launch)
+    files.write(source .. "/main.lua", MAIN:format(script))
+    local env = { XDG_DATA_HOME = scratch.path, LUA_PATH = false, LUA_CPATH = false }
+    local result =
+      process.run { "timeout", "60", "sh", "-c", launch or 'exec love "$0"', source, env = env }
+    assert.equal(0, result.status, result.stdout .. result.stderr)
+    return result.stdout
+  end
+
+  local function pending(url)
+    return tonumber(play(("io.write((join(%q):pending()))"):format(url or NOWHERE)))
+  end
+
+  local function give_frozen_save()
+    local copy = "mkdir -p %s && cp spec/frozen/online1/* %s"
+    shell.check(copy:format(shell.quote(saves), shell.quote(saves)))
+  end
+
+  it("blames the game's line for a wrong option or profile", function()
+    local said = play [[
+      print(select(2, pcall(function() join("127.0.0.1:1") end)))
+      print(select(2, pcall(function() join("http://127.0.0.1:1"):profile(5) end)))
+    ]]
+    assert.matches("^main.lua:%d+: url must be like[^\n]*\nmain.lua:%d+: ", said)
+  end)
+
+  describe("restarts and quits", function()
+    -- Each run leaves a request behind. `url` and `wait`, which lets it get somewhere, are Lua.
+    local function restart(times, url, wait, launch)
+      local script = [[
+        local client = join(%s)
+        assert(client:submit("arcade", { score = 1 }))
+        client:rows("arcade")
+        client:update()
+        %s
+        io.write(client:pending(), " ")
+        return client:pending() < %d and "restart"
+      ]]
+      return play(script:format(url, wait, times), launch)
+    end
+
+    local function listen(backlog)
+      local listener = assert(socket.bind("127.0.0.1", 0, backlog))
+      finally(function()
+        listener:close()
+      end)
+      return ('"http://127.0.0.1:%d"'):format((select(2, listener:getsockname())))
+    end
+
+    it("at any moment of a thread's start", function()
+      local said = restart(40, listen(128), "love.timer.sleep((client:pending() - 1) / 10000)")
+      assert.matches(" 39 40 $", said)
+    end)
+
+    -- Waiting out the 10 seconds of each run's requests would pass the limit of `play`.
+    it("while a server accepts and says nothing", function()
+      assert.matches(" 8 $", restart(8, listen(128), "love.timer.sleep(0.03)"))
+    end)
+
+    it("while a server lets nobody connect", function()
+      assert.matches(" 8 $", restart(8, listen(0), "love.timer.sleep(0.03)"))
+    end)
+
+    it("while a server drips headers without end", function()
+      files.write(
+        source .. "/drip.lua",
+        [[
+        local socket, peers = require "socket", {}
+        local listener = assert(socket.bind("127.0.0.1", 0))
+        listener:settimeout(0.01)
+        io.open("port", "w"):write((select(2, listener:getsockname()))):close()
+        for _ = 1, 6000 do
+          local peer = listener:accept()
+          peers[#peers + 1] = peer and peer:send("HTTP/1.1 200 OK\r\n") and peer
+          for _, each in ipairs(peers) do each:send("A: b\r\n") end
+        end
+      ]]
+      )
+      local launch = 'cd "$0"; lua5.4 drip.lua >&2 & until [ -s port ]; do sleep 0.01; done; '
+        .. "love .; status=$?; kill $!; exit $status"
+      local url = '"http://127.0.0.1:" .. love.filesystem.read("port")'
+      assert.equal("1 2 3 ", restart(3, url, "love.timer.sleep(0.1)", launch))
+    end)
+
+    it("while a call that cannot be cut short, such as a name lookup, never returns", function()
+      local adapter = source .. "/hiscore/online/love.lua"
+      local stuck, count =
+        files.read(adapter):gsub("http%.request%(request%)", "package.loaded.socket.sleep(600)")
+      assert.equal(1, count)
+      files.write(adapter, stuck)
+      assert.equal("1 2 3 ", restart(3, listen(128), "love.timer.sleep(0.03)"))
+    end)
+  end)
+
+  describe("keeps a save", function()
+    it("from 0.2.0, with its player and queue", function()
+      give_frozen_save()
+      local script = [[
+        local client = join "http://127.0.0.1:1"
+        io.write(client:player().id, " ", client:player().name, " ", (client:pending()))
+        assert(client:submit("arcade", { score = 1 }))
+      ]]
+      assert.equal("0123456789abcdef Zoë 2", play(script))
+      assert.equal("0123456789abcdef Zoë 3", play(script))
+    end)
+
+    it("from 0.2.0 when another server's client saves first", function()
+      give_frozen_save()
+      play 'assert(join("http://localhost:1"):submit("arcade", { score = 1 }))'
+      assert.same({ 2, 1 }, { pending(), pending("http://localhost:1") })
+    end)
+
+    it("from 0.2.0 when the port or the host has changed", function()
+      give_frozen_save()
+      local said = play [[
+        io.write(join("http://127.0.0.1:2"):player().name, " ")
+        io.write(tostring((join("http://localhost:1"):player())), " ")
+        io.write(join("http://localhost:1", "http://127.0.0.1:1"):player().name)
+      ]]
+      assert.equal("Zoë nil Zoë", said)
+    end)
+
+    it("apart from a second server's on its host, whichever is opened first", function()
+      local orders = { "old, new = join(OLD), join(NEW)", "new, old = join(NEW), join(OLD)" }
+      for _, order in ipairs(orders) do
+        files.remove(saves)
+        give_frozen_save()
+        play([[
+          local OLD, NEW = "http://127.0.0.1:1", "http://127.0.0.1:2"
+          local ]] .. order .. [[
+          assert(new:submit("arcade", { score = 1 }))
+          assert(old:submit("arcade", { score = 1 }))
+        ]])
+        assert.same({ 3, 1 }, { pending(), pending("http://127.0.0.1:2") })
+      end
+    end)
+
+    it("from 0.2.0 that is damaged, and refuses only its own URL", function()
+      give_frozen_save()
+      for _, name in ipairs(files.list(saves)) do
+        files.write(saves .. name, "3 445\n{")
+      end
+      local said = play 'print(require "hiscore.online.love" { url = "http://127.0.0.1:1" })'
+      assert.matches("both files are damaged\tio", said)
+      assert.equal(0, pending("http://localhost:1"))
+    end)
+
+    it("whose later file a power cut left with zeros", function()
+      play [[
+        local client = join "http://127.0.0.1:1"
+        for score = 1, 3 do assert(client:submit("arcade", { score = score })) end
+      ]]
+      assert.equal(3, pending())
+      local later = saves .. "hiscore-online-save.1"
+      files.write(later, files.read(later):sub(1, -101) .. ("\0"):rep(100))
+      assert.equal(2, pending())
+    end)
+
+    it("that four copies of a game write at once", function()
+      local script = [[
+        local client = join "http://127.0.0.1:1"
+        love.filesystem.append("ready", ".")
+        while #love.filesystem.read("ready") < 4 do love.timer.sleep(0.001) end
+        for score = 1, 25 do assert(client:submit("arcade", { score = score })) end
+      ]]
+      shell.check("mkdir -p " .. shell.quote(saves))
+      play(script, 'for i in 1 2 3 4; do love "$0" & done; wait')
+      assert.equal(100, pending())
+    end)
+
+    it("after a copy crashed in its turn", function()
+      play [[
+        local client, write = join "http://127.0.0.1:1", love.filesystem.write
+        assert(client:submit("arcade", { score = 1 }))
+        function love.filesystem.write(name, text)
+          return text == "" and write(name, text) or os.exit(0)
+        end
+        client:submit("arcade", { score = 2 })
+      ]]
+      assert.equal(1, #files.list(saves .. "hiscore-turns"))
+      assert.equal(1, pending())
+      assert.same({}, files.list(saves .. "hiscore-turns"))
+    end)
+  end)
+
+  it("keeps the player and the queue when the port changes, and then the host", function()
+    local script = [[
+      local client = join(%q, %s)
+      assert(client:submit("arcade", { score = 1 }))
+      send(client)
+      assert(client:submit("arcade", { score = 10 }))
+    ]]
+    local server = servers.start { config = CONFIG }
+    play(script:format(server.url, "nil"))
+    local moved = servers.start { config = CONFIG }
+    server.stop()
+    play(script:format(moved.url, "nil"))
+    play(script:format(moved.url:gsub("127.0.0.1", "localhost"), ("%q"):format(moved.url)))
+    assert.equal("1 Ann 23", (moved.rows("arcade")))
+  end)
+
+  it("plays on two servers at once", function()
+    local urls, pair = {}, {}
+    for i = 1, 2 do
+      pair[i] = servers.start { config = CONFIG:gsub("{", '{ store = "' .. i .. '.db",', 1) }
+      urls[i] = pair[i].url
+    end
+    local script = [[
+      local one, two = join(%q), join(%q)
+      assert(one:submit("arcade", { score = 1 }))
+      assert(two:submit("arcade", { score = 10 }))
+      send(two)
+      send(one)
+    ]]
+    for _ = 1, 2 do
+      play(script:format(urls[1], urls[2]))
+    end
+    assert.same({ "1 Ann 2", "1 Ann 20" }, { pair[1].rows("arcade"), (pair[2].rows("arcade")) })
+  end)
+
+  it("sends for every profile from the update of any", function()
+    local server = servers.start { config = CONFIG }
+    play(([[
+      local client = join(%q)
+      local mum, kid = client:profile("MUM"), client:profile("MUM"):profile("KID")
+      assert(mum:submit("arcade", { score = 500 }))
+      send(mum, kid)
+      assert(kid:submit("arcade", { score = 100 }))
+      send(kid, client)
+    ]]):format(server.url))
+    assert.equal("1 MUM 500, 2 KID 100", (server.rows("arcade")))
+  end)
+
+  it("does not leave a request's thread to the collector", function()
+    local said = play [[
+      local new_thread, thread = love.thread.newThread, nil
+      function love.thread.newThread(code)
+        thread = new_thread(code)
+        return thread
+      end
+      local client = join "http://127.0.0.1:1"
+      client:rows("arcade")
+      client:update()
+      io.write(tostring(thread:release()))
+    ]]
+    assert.equal("false", said)
+  end)
+end)
