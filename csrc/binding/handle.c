@@ -31,7 +31,7 @@ hs_handle *hs_push_handle(lua_State *L, int argument, const hs_settings *setting
     hs_state *state = hs_get_state(L);
     hs_options options = {.settings = settings ? *settings : state->defaults};
     hs_read_options(L, argument, &options);
-    hs_collect_if_due(L, state);
+    hs_collect_if_due(L, state, false);
 
     /* The schema follows the handle, and the template follows the schema. */
     const char *pattern = options.settings.text.pattern;

@@ -136,7 +136,7 @@ static inline void hs_note_change(lua_State *L, hs_handle *handle) {
 static inline hs_status hs_run_write(lua_State *L, hs_handle *handle, hs_edit *edit, void *context,
                                      hs_error *error) {
     if (handle->board.past) { /* which may be growing for loops that are over */
-        hs_collect_if_due(L, hs_get_state(L));
+        hs_collect_if_due(L, hs_get_state(L), true);
     }
     hs_check_open(L, handle);
     hs_status status = hs_write(&handle->board, handle->store, edit, context, error);

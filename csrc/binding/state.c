@@ -72,14 +72,15 @@ hs_state *hs_get_state(lua_State *L) {
     return state;
 }
 
-void hs_collect_if_due(lua_State *L, hs_state *state) {
+void hs_collect_if_due(lua_State *L, hs_state *state, bool is_early) {
     if (state->heap.in_use < state->heap_when_collected) {
         state->heap_when_collected = state->heap.in_use;
     }
     /* Like Lua's own pause: a collection waits until memory has doubled, so its cost is spread. */
     size_t growth = state->heap.in_use - state->heap_when_collected;
+    size_t pause = is_early ? 0 : state->heap_when_collected;
     if (growth > LEAST_GROWTH_WORTH_COLLECTING && hs_collector_is_running(L) &&
-        growth > state->heap_when_collected + (size_t)lua_gc(L, LUA_GCCOUNT, 0) * 1024) {
+        growth > pause + (size_t)lua_gc(L, LUA_GCCOUNT, 0) * 1024) {
         state->heap_when_collected = state->heap.in_use; /* finalizers may make boards too */
         lua_gc(L, LUA_GCCOLLECT, 0);
         state->heap_when_collected = state->heap.in_use;

@@ -28,8 +28,9 @@ typedef struct hs_state {
 HS_INTERNAL void hs_open_state(lua_State *L);
 HS_INTERNAL hs_state *hs_get_state(lua_State *L);
 /* Call before making a board, or adding to its past. The collector cannot see C memory, so this
- * runs it once that has grown enough. Nothing else piles up, so no other call pays for it. */
-HS_INTERNAL void hs_collect_if_due(lua_State *L, hs_state *state);
+ * runs it once that has grown enough. Nothing else piles up, so no other call pays for it.
+ * `is_early` waits only for as much as Lua itself holds, however large the boards are. */
+HS_INTERNAL void hs_collect_if_due(lua_State *L, hs_state *state, bool is_early);
 
 /* Registers a metatable with those functions that scripts cannot reach, and leaves it on the stack.
  * The name is private to this copy of the module, so luaL_checkudata does not know it. */

@@ -120,20 +120,6 @@ local function behaviour()
     end
   end)
 
-  it("keeps no copies for loops that were abandoned", function()
-    local board, fields = guilds("a", 2000), { guild = "g1" }
-    collectgarbage()
-    collectgarbage()
-    local before = hiscore._internal.specs.memory()
-    board:each()()
-    for number = 1, 5000 do
-      fields.guild = number % 2 == 0 and "g1" or "g0"
-      board:update("a1", fields)
-    end
-    collectgarbage()
-    assert.is_true(hiscore._internal.specs.memory() < before + 10000)
-  end)
-
   it("never gives a new board the rows of a collected one", function()
     for number = 1, 30 do
       assert.equal(number .. ":3", (select(2, guilds(number .. ":", 3):each()())))
@@ -207,6 +193,22 @@ describe("each, in a process of its own,", function()
         write(sum)]]
       assert.equal("45150", run(code, loaded .. "jit, load, loadstring, debug = nil "))
     end
+  end)
+
+  it("stops recording writes for a loop that was abandoned", function()
+    local code = [[
+      local board = hiscore.new({ columns = { "name", "score", "level" }, keep = "last" })
+      for i = 1, 50000 do board:submit("p" .. i, i) end
+      local memory, fields, most = hiscore._internal.specs.memory, {}, 0
+      local before = memory()
+      for _ in board:each() do break end
+      for level = 1, 50000 do
+        fields.level = level
+        board:update("p1", fields)
+        most = math.max(most, memory() - before)
+      end
+      io.write(tostring(most < 2e6 and memory() - before < 1000))]]
+    assert.equal("true", run(code))
   end)
 
   it("gives whole rows of its own board while finalizers loop and write", function()
