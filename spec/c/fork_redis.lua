@@ -34,7 +34,8 @@ for number, work in ipairs { play, close, only_end } do
     return work("child") -- the interpreter then closes its state, and runs the finalizers
   end
   play("parent " .. number)
-  assert(host.wait(child) and board:count() == number + 1)
+  assert(host.wait(child), "child " .. number .. " ended badly")
+  assert(board:count() == number + 1)
   survived = survived + (connections == 1 and 1 or 0)
 end
 print(survived)

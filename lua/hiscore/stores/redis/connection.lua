@@ -26,6 +26,7 @@ end
 ---@field private socket any
 ---@field private deadline number
 ---@field private process integer the id of the one that opened it
+---@field private plain any the socket that gave its descriptor to LuaSec
 ---@field private finalizer? userdata of a TLS connection
 ---@field was_durable? boolean whether its server has taken the last write with `sync`
 local Connection = {}
@@ -130,7 +131,7 @@ function Connection:start_tls(tls, host)
   if not secure then
     return "TLS: " .. tostring(problem)
   end
-  self.socket, host = secure, tls.server_name or host
+  self.plain, self.socket, host = self.socket, secure, tls.server_name or host
   -- Newer than LuaSec's object, so it is finalized first, as when a forked child ends.
   self.finalizer = internal.proxy {
     __gc = function()
@@ -219,10 +220,8 @@ end
 function Connection:close()
   if self.finalizer and self:is_inherited() then
     -- LuaSec would end the parent's session, unless it finds the descriptor closed.
-    local plain = assert(socket.tcp())
-    plain:close()
-    plain:setfd(self.socket:getfd())
-    plain:close()
+    self.plain:setfd(self.socket:getfd())
+    self.plain:close()
   end
   self.finalizer = nil
   self.socket:close()

@@ -215,8 +215,8 @@ function reads.each(link, request)
     fetched[#fetched + 1] = page
     page = (#fetched < PAGES_AHEAD or request[3] ~= layout.LAST_POSITION) and next_page() or nil
   end
-  local number, index, given = 0, 0, {}
-  local members, rows = {}, {}
+  local given = {} ---@type table<any, true>
+  local number, index, members, rows = 0, 0, {}, {}
 
   local function next_row()
     if index == #rows then
