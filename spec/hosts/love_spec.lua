@@ -354,9 +354,7 @@ describe("the LÖVE game", function()
       check_name = function(name) return name ~= "Rude", "be nice" end }]]
 
     local function rival(server, name, score)
-      local options = { token = server.register(name).token, body = { values = { score = score } } }
-      options.headers = { ["Idempotency-Key"] = "first" }
-      assert.equal(200, (server.request("POST", "/v1/boards/arcade/scores", options)))
+      server.submit(server.register(name), "arcade", { score = score })
     end
 
     local function online_saves()
