@@ -229,14 +229,16 @@ function reads.each(link, request)
       return nil
     end
     index = index + 1
-    local player = link.uniqueness ~= "" and row[id] or false
+    local player = link.uniqueness ~= "" and row[id]
     if tonumber(members[index]:sub(link.arrival_at, link.line_at - 1)) > last_arrival then
       if not player or given[player] or spare == 0 then
         return next_row()
       end
       spare = spare - 1
     end
-    given[player] = true
+    if player then
+      given[player] = true
+    end
     return row
   end
 
