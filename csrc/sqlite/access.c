@@ -6,8 +6,8 @@
 
 #ifdef _WIN32
 
-bool hs_create_like(const char *path, const char *model, bool is_folder) {
-    (void)path, (void)model, (void)is_folder;
+bool hs_create_like(const char *path, const char *model, const char *replaced, bool is_folder) {
+    (void)path, (void)model, (void)replaced, (void)is_folder;
     return true;
 }
 
@@ -23,7 +23,7 @@ bool hs_flush_names(const char *folder) {
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool hs_create_like(const char *path, const char *model, bool is_folder) {
+bool hs_create_like(const char *path, const char *model, const char *replaced, bool is_folder) {
     if (is_folder && mkdir(path, S_IRWXU) != 0) {
         return false;
     }
@@ -31,7 +31,9 @@ bool hs_create_like(const char *path, const char *model, bool is_folder) {
     int file = open(path, flags | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
     struct stat facts;
     if (file >= 0 && stat(model, &facts) == 0) {
-        mode_t mode = (facts.st_mode & (S_ISGID | 0777)) | S_IRUSR | S_IWUSR;
+        struct stat old;
+        mode_t allowed = stat(replaced, &old) == 0 ? old.st_mode : 0777;
+        mode_t mode = (facts.st_mode & allowed & (S_ISGID | 0777)) | S_IRUSR | S_IWUSR;
         if (fchown(file, facts.st_uid, facts.st_gid) != 0 &&
             fchown(file, (uid_t)-1, facts.st_gid) != 0) {
             mode &= ~(mode_t)S_IRWXG | mode << 3; /* our group gets no more than anyone */

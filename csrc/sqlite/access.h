@@ -5,8 +5,10 @@
 #include "base/base.h"
 
 /* Makes an empty file or folder that is open to those who may use `model`, or to its owner alone if
- * there is no such file. On failure these set errno. */
-HS_INTERNAL bool hs_create_like(const char *path, const char *model, bool is_folder);
+ * there is no such file. It is no more open than `replaced`, if that exists. On failure these set
+ * errno. */
+HS_INTERNAL bool hs_create_like(const char *path, const char *model, const char *replaced,
+                                bool is_folder);
 
 /* Makes a folder's names survive a power cut. */
 HS_INTERNAL bool hs_flush_names(const char *folder);

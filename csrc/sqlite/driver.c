@@ -300,11 +300,12 @@ static int return_file_call(lua_State *L, const char *path, bool done) {
     return 2;
 }
 
-/* create_like(path, model, is_folder) */
+/* create_like(path, model, replaced, is_folder) */
 static int create_like_function(lua_State *L) {
     const char *path = luaL_checkstring(L, 1);
     const char *model = luaL_checkstring(L, 2);
-    return return_file_call(L, path, hs_create_like(path, model, lua_toboolean(L, 3)));
+    const char *replaced = luaL_checkstring(L, 3);
+    return return_file_call(L, path, hs_create_like(path, model, replaced, lua_toboolean(L, 4)));
 }
 
 /* flush_names(folder) */

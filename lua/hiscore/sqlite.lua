@@ -20,14 +20,15 @@ local sqlite = { _files = { flush_names = driver.flush_names } }
 
 ---@param path string of a new file or folder
 ---@param model string whose permissions it gets
+---@param replaced string whose permissions it does not exceed
 ---@param is_folder boolean
 ---@return true?, string?
-function sqlite._files.create_like(path, model, is_folder)
+function sqlite._files.create_like(path, model, replaced, is_folder)
   local done, message = internal.make_folders(path)
   if not done then
     return nil, message
   end
-  return driver.create_like(path, model, is_folder)
+  return driver.create_like(path, model, replaced, is_folder)
 end
 
 ---One end of a copy. Its connection is its own, so Lua code may run during its transaction.

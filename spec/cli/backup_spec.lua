@@ -104,6 +104,9 @@ describe("the command's copy, restore and drop #system", function()
       command.succeeds(("copy game.db %s/"):format(file))
       assert.same({ file, folder }, { mode("new/" .. file .. ".db"), mode(file) })
     end
+    command.shell("mkdir -m 700 private")
+    command.succeeds("copy game.db private")
+    assert.equal("700", mode("private"))
   end)
 
   it("leaves no part of a copy that is killed", function()

@@ -75,7 +75,7 @@ function staging.build(location, model, fill, make_way)
   local access = (model or not is_folder) and stores.sqlite()._files
   failure.guard(function()
     if model then
-      failure.check(access.create_like(path, model, is_folder))
+      failure.check(access.create_like(path, model, location.path, is_folder))
     end
     store =
       stores.open({ kind = location.kind, exists = false, path = path, name = path }, "create")
