@@ -4,7 +4,8 @@
  * second to itself to copy a frame. */
 enum { WAL_WRITE_LOCK = 0, WAL_MAIN_FILE_READ_LOCK = 3 };
 
-enum { FRAMES_WORTH_A_CHECKPOINT = 1000 }; /* SQLite's default */
+/* Twice SQLite's default, some 8 MB, since the other writers wait for each checkpoint. */
+enum { FRAMES_WORTH_A_CHECKPOINT = 2000 };
 
 static int checkpoint_under_lock(sqlite3 *database, int mode, int lock, int sharing) {
     sqlite3_file *file = NULL;

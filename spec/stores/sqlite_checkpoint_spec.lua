@@ -35,11 +35,11 @@ describe("SQLite's checkpoints #system", function()
       other[index] = shell.quote(word)
     end
     local printed = run_watched(
-      "for number = 1, 700 do assert(board:submit('p' .. number, number)) end",
+      "for number = 1, 1400 do assert(board:submit('p' .. number, number)) end",
       { MEANWHILE = table.concat(other, " ") }
     )
     assert.matches("[+-]", printed)
-    assert.equal(700 + select(2, printed:gsub("%+", "")), #assert(database.open()))
+    assert.equal(1400 + select(2, printed:gsub("%+", "")), #assert(database.open()))
     assert.is_true(sqlite.check(database.path))
     assert.not_matches("unguarded", printed)
   end)
