@@ -72,6 +72,7 @@ end
 function staging.build(location, model, fill, make_way)
   local path, is_folder = partial_name(location.path), location.kind == "folder"
   local new_paths, store = stores.missing_paths(path), nil
+  ---@type any
   local access = (model or not is_folder) and stores.sqlite()._files
   failure.guard(function()
     if model then
