@@ -74,7 +74,6 @@ local VERDICTS =
 ---@field message string what to say if it is not a success
 ---@field code? string of one of the server's refusals
 ---@field is_refusal? boolean whether the server has done nothing, and a prompt repeat is useless
----@field is_late boolean whether it took too long to tell the time by
 ---@field retry_after? number
 
 ---@param what string
@@ -204,6 +203,7 @@ local FORMAT = {
     text = "string",
     store = "string",
     is_unused = "boolean?", -- never accepted, so its player has no rows
+    is_borrowed = "boolean?", -- from another URL, and never accepted under this one
     is_leaving = "boolean?", -- to be erased when its store is back
   },
   job = {
@@ -241,37 +241,41 @@ local FORMAT = {
     at = "number?",
   },
 }
-local NEEDED = { score = { "key", "board", "values", "at" }, rename = { "name" }, erase = {} }
 
 ---Also fills in the lists and maps that are absent.
 ---@param value any
 ---@param kind string
----@return boolean
+---@return any is_right
 local function conforms(value, kind)
   local name, suffix = kind:match("^(%w+)(.*)$")
-  local is_collection, fields = #suffix == 2, FORMAT[name]
-  if type(value) ~= "table" or not (is_collection or fields) then
-    return not is_collection and not fields and type(value) == name or not value and suffix == "?"
+  local fields = FORMAT[name]
+  if value == nil or not (fields or #suffix == 2) then
+    return type(value) == name or value == nil and suffix == "?"
+  elseif type(value) ~= "table" then
+    return false
   end
   local count = 0
   for key, member in pairs(value) do
     count = count + 1
-    local is_placed = suffix == "[]" and value[count] or suffix ~= "[]" and type(key) == "string"
-    if not (is_placed and (is_collection and conforms(member, name) or fields and fields[key])) then
+    local is_placed = suffix == "[]" and value[count] or suffix == "{}" and type(key) == "string"
+    if not (is_placed and conforms(member, name) or #suffix < 2 and fields[key]) then
       return false
     end
   end
-  for field, its_kind in pairs(not is_collection and fields or {}) do
-    value[field] = value[field] or its_kind:find("[]}]$") and {}
-    if not conforms(value[field], its_kind) then
+  for field, its_kind in pairs(#suffix < 2 and fields or {}) do
+    if value[field] == nil and its_kind:find("[]}]$") then
+      value[field] = {}
+    elseif not conforms(value[field], its_kind) then
       return false
     end
   end
-  local needed = not is_collection and name:find("^job") and NEEDED[value.kind]
-  for _, field in ipairs(needed or {}) do
-    needed = value[field] and needed
+  if kind == "job" or kind == "job1" then
+    local is_whole = value.key and value.board and value.values and value.at
+    return value.kind == "erase"
+      or value.kind == "rename" and value.name
+      or value.kind == "score" and is_whole
   end
-  return needed ~= nil or is_collection or not name:find("^job")
+  return true
 end
 
 ---@param saved table
@@ -287,17 +291,32 @@ local function account_in(saved, url, profile)
   return assert(find(site.accounts, "profile", profile)), site
 end
 
+---@param site table
+---@param store string the one that has answered
+---@param now number
+local function arrive(site, store, now)
+  if store ~= UNKNOWN then
+    site.left[site.store or store] = now
+    site.store, site.left[store] = store, nil
+  end
+end
+
 ---Gives a URL the players of another, behind its own.
 ---@param saved table
 ---@param url string
 ---@param other_url string
 ---@param is_move boolean whether it gets the queues too, and the other URL is forgotten
-local function inherit(saved, url, other_url, is_move)
-  local old_site = saved.servers[other_url]
+---@param now number
+local function inherit(saved, url, other_url, is_move, now)
+  local old_site, is_tied = saved.servers[other_url], false
+  for _, old in ipairs(old_site and old_site.accounts or {}) do
+    is_tied = is_tied or old.tokens[1] ~= nil
+  end
   for _, old in ipairs(old_site and old_site.accounts or {}) do
     local account, site = account_in(saved, url, old.profile)
-    site.store = site.store or old_site.store
-    for store, left_at in pairs(old_site.left) do
+    local left = copy_of(old_site.left)
+    left[old_site.store or UNKNOWN] = old_site.store and now or left[UNKNOWN]
+    for store, left_at in pairs(left) do
       site.left[store] = store ~= site.store and (site.left[store] or left_at) or nil
     end
     if not account.tokens[1] then
@@ -306,9 +325,10 @@ local function inherit(saved, url, other_url, is_move)
     for _, token in ipairs(old.tokens) do
       if not find(account.tokens, "text", token.text) then
         table.insert(account.tokens, copy_of(token))
+        account.tokens[#account.tokens].is_borrowed = not is_move or token.is_borrowed
       end
     end
-    if is_move or not old.tokens[1] then -- Without a token, nothing ties a queue to a store.
+    if is_move or not is_tied then -- Without a token, nothing ties the queues to a store.
       for place, job in ipairs(old.queue) do
         local token = find(old.tokens, "store", job.sent_to) or old.tokens[1]
         job.token = job.token or job.unanswered and token and token.text
@@ -485,8 +505,7 @@ end
 function Lane:receive(json)
   for index = #self.flights, 1, -1 do
     local flight = self.flights[index]
-    local is_late = have_passed(PATIENCE, flight.sent_at)
-    if flight.answer or is_late then
+    if flight.answer or have_passed(PATIENCE, flight.sent_at) then
       table.remove(self.flights, index)
       local answer = flight.answer or { body = "timeout" }
       local status, body = answer.status, answer.status and decode(json, answer.body) or {}
@@ -497,7 +516,6 @@ function Lane:receive(json)
         body = body,
         code = code,
         is_refusal = code and status ~= 429 and (status ~= 503 or body.cause == "check_failed"),
-        is_late = is_late,
         retry_after = tonumber(answer.headers and answer.headers["retry-after"] or ""),
         message = reason
           or status and "something other than the server answered, with status " .. status
@@ -521,7 +539,7 @@ end
 ---@field clients hiscore.Online[]
 ---@field due fun()[] calls of listeners
 ---@field reads hiscore.online.Lane
----@field edition integer goes up when the boards are known to have changed
+---@field edition integer goes up when a profile changes what the boards show
 ---@field turn integer orders the calls of `rows` and the reads
 ---@field second? integer of the last update
 ---@field tick integer counts such seconds, whatever the clock jumps
@@ -554,9 +572,10 @@ end
 ---@param urls string[]
 ---@param is_move boolean
 function Link:inherit(urls, is_move)
+  local now = self:now()
   self.save:change(function(data)
     for _, url in ipairs(urls) do
-      inherit(data, self.url, url, is_move)
+      inherit(data, self.url, url, is_move, now)
     end
     account_in(data, self.url)
   end)
@@ -584,7 +603,8 @@ function Link:absorb_neighbours(store, token)
     local site = self.save.data.servers[url]
     local is_same = store and site.store == store
     for _, account in ipairs(site.accounts) do
-      is_same = is_same or token and find(account.tokens, "text", token)
+      local shared = token and find(account.tokens, "text", token)
+      is_same = is_same or shared and not shared.is_borrowed or false
     end
     if is_same then
       self:inherit({ url }, true)
@@ -631,7 +651,7 @@ end
 ---@param store string
 function Link:set_store(store)
   if store ~= self.store then
-    self.store, self.edition = store, self.edition + 1
+    self.store = store
     for _, client in ipairs(self.clients) do
       client.rejected, client.retried, client.greeting, client.looked_at = {}, {}, nil, nil
     end
@@ -639,8 +659,7 @@ function Link:set_store(store)
   local now = self:now()
   if store ~= UNKNOWN and store ~= self:site().store then
     self:change(function(site)
-      site.left[site.store or store] = now
-      site.store, site.left[store] = store, nil
+      arrive(site, store, now)
     end)
   end
 end
@@ -653,8 +672,8 @@ function Link:send(lane, call, handle)
   function flight.handle(reply)
     local now, store = reply.body.now, reply.body.store
     store = type(store) == "string" and store:match("^%x+$")
-    if (store or reply.code) and type(now) == "number" and not reply.is_late then
-      self:set_clock(now)
+    if type(now) == "number" and (store and flight.prompt_at or reply.code == "clock") then
+      self:set_clock(now + os.time() - (flight.prompt_at or os.time()))
     end
     if store or reply.code == "unauthorized" then
       self:set_store(store or UNKNOWN)
@@ -668,6 +687,8 @@ function Link:send(lane, call, handle)
   end
   table.insert(lane.flights, flight)
   local function done(status, body, headers)
+    -- A reply that may have lain about, as while the machine slept, does not tell the time.
+    flight.prompt_at = not have_passed(PATIENCE, flight.sent_at) and os.time() or nil
     flight.answer = flight.answer or { status = status, body = body, headers = headers }
   end
   local headers = {
@@ -810,6 +831,7 @@ function Client:finish(job, result, message, code)
     if not queued then
       return
     end
+    arrive(site, store, now) -- Another copy of the game may have seen another.
     local kept = queued.kept or { since = now, taken_by = store, owed = {} }
     for other, left_at in pairs(site.left) do
       site.left[other] = now - left_at <= KEEP_FOR and left_at or nil
@@ -924,7 +946,7 @@ function Client:accept(token, name, is_banned)
   local account, store = self:account(), self.link.store
   local known, banned = find(account.tokens, "text", token), is_banned == true and store or nil
   name = type(name) == "string" and name or account.name
-  local is_new = known and (known.is_unused or known.store ~= store)
+  local is_new = known and (known.is_unused or known.is_borrowed or known.store ~= store)
   if not (is_new or known and (name ~= account.name or banned ~= account.banned)) then
     return
   end
@@ -941,7 +963,8 @@ function Client:accept(token, name, is_banned)
       end
     end
     if held then
-      current.name, current.banned, held.store, held.is_unused = name, banned, store, nil
+      current.name, current.banned = name, banned
+      held.store, held.is_unused, held.is_borrowed = store, nil, nil
     end
   end)
 end
@@ -959,7 +982,7 @@ function Client:greet(token, job)
       self.link:set_store(reply.body.store and self.link.store or UNKNOWN)
       self:accept(token.text, reply.body.name, reply.body.banned)
       self.looked_at = os.time()
-      self.greeting = not reply.is_late and { token = token.text, at = os.time() } or nil
+      self.greeting = { token = token.text, at = os.time() }
     elseif reply.code == "unauthorized" then
       self:reject(token.text, reply)
       self.is_just_rejected = true
@@ -1090,13 +1113,15 @@ end
 ---@package
 ---@return table? job the first that need not wait
 function Client:next_job()
-  local held = {} ---@type table<string, boolean> by board
+  local held, missing = {}, {} -- by board
   for _, job in ipairs(self:account().queue) do
     local state, retried = state_of(job, self.link.store), self.retried[job.key]
+    local board = job.board or job
     if state == "parked" and retried and not have_passed(RETRY_PARKED_AFTER, retried) then
-      held[job.board or ""] = held[job.board or ""] or job.parked.is_ordered
-    elseif state ~= "kept" and not held[job.board] then
-      return job
+      held[board] = held[board] or job.parked.is_ordered
+      missing[board] = missing[board] or job.parked.code == "not_found" and job
+    elseif state ~= "kept" and not held[board] then
+      return missing[board] or job
     end
   end
 end
@@ -1177,9 +1202,6 @@ function Client:enqueue(job, on_result)
   local problem = link.save:read()
   for _, queued in ipairs(self:account().queue) do
     alike = alike + (queued.kind == job.kind and not (queued.parked or queued.kept) and 1 or 0)
-    if queued.parked and queued.parked.code == "not_found" and queued.board == job.board then
-      self.retried[queued.key] = nil
-    end
   end
   if alike >= MOST_JOBS then
     return nil, ("%d %ss are waiting for the server already"):format(alike, job.kind), "full"
@@ -1221,7 +1243,8 @@ end
 ---@param seconds number
 ---@return boolean
 function Client:is_older(listing, seconds)
-  return listing.edition ~= self.link.edition or have_passed(seconds, listing.answered_at)
+  local is_outdated = listing.edition ~= self.link.edition or listing.store ~= self.link.store
+  return is_outdated or have_passed(seconds, listing.answered_at)
 end
 
 ---@package
@@ -1230,35 +1253,31 @@ function Client:fetch(listing)
   local link, edition, token = self.link, self.link.edition, self:token(self.rejected)
   local path = token and listing.path or (listing.path .. "&"):gsub("around=me&", "")
   listing.sent, listing.is_in_flight = link.turn, true
-  link:send(
-    link.reads,
-    { method = "GET", path = path, token = token and token.text },
-    function(reply)
-      local body = reply.body
-      listing.is_in_flight = false
-      if reply.status == 200 and type(body.rows) == "table" and type(body.total) == "number" then
-        listing.rows, listing.me, listing.problem = body.rows, body.me, nil
-        if type(body.me) == "table" and body.me.name ~= self:account().name then
-          self.greeting, self.looked_at = nil, nil
-        end
-      elseif reply.code == "unauthorized" and token then
-        listing.sent = 0 -- It goes again at once, without that token.
-        return self:reject(token.text, reply)
-      elseif reply.is_refusal then -- of this query alone, so the others go on
-        listing.problem = reply.message
-      elseif reply.status == 414 then -- likewise, from a proxy
-        listing.problem = "the query is too long"
-      else
-        return link.reads:is_paused() or link.reads:back_off(reply.message, reply.retry_after)
+  local call = { method = "GET", path = path, token = token and token.text }
+  link:send(link.reads, call, function(reply)
+    local body = reply.body
+    listing.is_in_flight = false
+    if reply.status == 200 and type(body.rows) == "table" and type(body.total) == "number" then
+      listing.rows, listing.me, listing.problem = body.rows, body.me, nil
+      if type(body.me) == "table" and body.me.name ~= self:account().name then
+        self.greeting, self.looked_at = nil, nil
       end
-      -- A change of store that this reply showed is in its rows already.
-      listing.edition = body.store ~= listing.store and link.edition == edition + 1 and link.edition
-        or edition
-      listing.answered_at = os.time()
-      link.reads:recover()
+    elseif reply.code == "unauthorized" and token then
+      listing.sent = 0 -- It goes again at once, without that token.
+      return self:reject(token.text, reply)
+    elseif reply.is_refusal then -- of this query alone, so the others go on
+      listing.problem = reply.message
+    elseif reply.status == 414 then -- likewise, from a proxy
+      listing.problem = "the query is too long"
+    else
+      if not link.reads:is_paused() then -- Reads that fail together count as one failure.
+        link.reads:back_off(reply.message, reply.retry_after)
+      end
+      return
     end
-  )
-  listing.store = link.store
+    listing.edition, listing.store, listing.answered_at = edition, link.store, os.time()
+    link.reads:recover()
+  end)
 end
 
 ---Of the listings that are wanted and due, fetches the one that has waited longest. Of new ones,

@@ -229,7 +229,7 @@ describe("the Luanti mod", function()
 
     it("logs what the server refuses, and reports it once the server has the board", function()
       server.stop()
-      server = servers.start({ config = 'return { store = "other.db" }' })
+      server = servers.start({ config = 'return { store = "luanti.db" }' })
       local settings = { url = server.url, interval = 0.1 }
       local _, log = play([[play.dig(play.player("Ann")) play.wait_until_reported(true)]], settings)
       assert.matches("leaderboard did not report Ann: [^\n]*luanti", log)

@@ -52,6 +52,15 @@ describe("hiscore.online and clocks", function()
     assert.near(real, last_sent().played_at, 30)
   end)
 
+  it("sends for a game that calls update only every few minutes", function()
+    ask("submit", "kills", { score = 1 })
+    for _ = 1, 5 do
+      scene.now = scene.now + 300
+      scene.games.frame(0.5)
+    end
+    assert.equal("1 Ann 1", on_server("kills"))
+  end)
+
   describe("after a send that may have counted", function()
     local function shift_stamps(seconds)
       answer("rename", "Ann")

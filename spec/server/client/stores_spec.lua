@@ -69,6 +69,23 @@ describe("hiscore.online and a server whose store changes", function()
     end
   end)
 
+  it("does so too when another copy of the game saw the real store last", function()
+    answer("submit", "kills", { score = 1 })
+    use_store("wrong.db")
+    ask("submit", "kills", { score = 2 })
+    wait(60)
+    ask("submit", "kills", { score = 4 })
+    game.client:update()
+    local real, saved = game.save:match('"left":{"(%x+)"'), dkjson.decode(game.save)
+    local site = saved.servers[server.url]
+    site.store, site.left = real, { [site.store] = scene.now }
+    game.save = dkjson.encode(saved)
+    wait(0)
+    use_store("game.db")
+    wait(3600)
+    assert.equal("1 Ann 7", on_server("kills"))
+  end)
+
   it("forgets after 30 days what it kept for a store that is gone", function()
     answer("submit", "kills", { score = 1 })
     use_store("new.db")
@@ -175,13 +192,17 @@ describe("hiscore.online and a server whose store changes", function()
 
     it("keeps a second server of the host apart", function()
       local second = servers.start {}
+      second.kill()
       game.via = nil
       game.restart { url = second.url }
       answer("submit", "arcade", { score = 6 })
-      assert.same({ 0, nil, 0 }, { game.client:pending() })
       game.restart { url = server.url }
       wait(0)
-      assert.same({ player, "1 Ann 7" }, { game.client:player(), on_server("kills") })
+      second.restart()
+      game.restart { url = second.url }
+      wait(0)
+      assert.same({ "1 Ann 7", "1 Kid 5" }, { on_server("kills"), on_server("arcade") })
+      assert.equal("1 Ann 6", (second.rows("arcade")))
     end)
   end)
 end)
