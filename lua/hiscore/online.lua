@@ -533,7 +533,8 @@ end
 ---@field save hiscore.online.Save
 ---@field store string the id of the one that answers
 ---@field offset integer from the game's clock to the server's
----@field server_time? number in its last reply
+---@field server_time? number of the last reply that set the clock
+---@field reply_time? number as `server_time`, but also of a reply that came late
 ---@field stamps table<string, integer> the game's time of each score since then, by key
 ---@field serial integer how many jobs this run has queued
 ---@field clients hiscore.Online[]
@@ -550,6 +551,12 @@ Link.__index = Link
 ---@return integer # by the server's clock, once that is known
 function Link:now()
   return os.time() + self.offset
+end
+
+---The time by which things grow too old to keep, which no jump of the game's clock moves.
+---@return number
+function Link:date()
+  return self.reply_time or self:now()
 end
 
 ---@return table # valid until the save is next read
@@ -656,7 +663,7 @@ function Link:set_store(store)
       client.rejected, client.retried, client.greeting, client.looked_at = {}, {}, nil, nil
     end
   end
-  local now = self:now()
+  local now = self:date()
   if store ~= UNKNOWN and store ~= self:site().store then
     self:change(function(site)
       arrive(site, store, now)
@@ -672,6 +679,7 @@ function Link:send(lane, call, handle)
   function flight.handle(reply)
     local now, store = reply.body.now, reply.body.store
     store = type(store) == "string" and store:match("^%x+$")
+    self.reply_time = store and type(now) == "number" and now or self.reply_time
     if type(now) == "number" and (store and flight.prompt_at or reply.code == "clock") then
       self:set_clock(now + os.time() - (flight.prompt_at or os.time()))
     end
@@ -825,7 +833,7 @@ end
 ---@param code? string
 function Client:finish(job, result, message, code)
   local link, key = self.link, job.key
-  local store, now = link.store, link:now()
+  local store, now = link.store, link:date()
   self:change(function(account, site)
     local queued, place = find(account.queue, "key", key)
     if not queued then
@@ -863,7 +871,7 @@ end
 ---@param code string
 ---@param is_ordered? boolean whether the board's later scores must wait
 function Client:park(job, message, code, is_ordered)
-  local store, now, keys = self.link.store, self.link:now(), {}
+  local store, now, keys = self.link.store, self.link:date(), {}
   if job.parked and now - job.parked.since > KEEP_FOR then
     return self:finish(job, nil, message, code)
   end
@@ -1004,7 +1012,7 @@ function Client:register(job)
   link:send(self.writes, call, function(reply)
     local token = reply.status == 201 and reply.body.token
     if type(token) == "string" and token:find("^%x+%.[!-~]+$") then
-      local store, now = reply.body.store and link.store or UNKNOWN, link:now()
+      local store, now = reply.body.store and link.store or UNKNOWN, link:date()
       self:change(function(account, site)
         if find(account.tokens, "store", UNKNOWN) and store ~= UNKNOWN then
           site.left[UNKNOWN] = now

@@ -87,16 +87,16 @@ describe("games in a simulation", function()
       local machine = machines[name] or { name = name, skew = random:pick(SKEWS) }
       local game = games.start(server.url, machine.disk)
       machines[name], machine.disk, game.machine = machine, machine.disk or game.disk, machine
+      function game.loses()
+        skew = machine.skew -- for the client, which gets the reply next
+        return game.is_lossy and network:one_in(3)
+      end
       game.restart { name = name }
       restart(game)
       game.client:rows("last")
       copies[index] = game
     end
     pass(0)
-
-    local function is_lost()
-      return network:one_in(3)
-    end
 
     for _ = 1, STEPS do
       local game, event = random:pick(copies), random:integer(1, 24)
@@ -105,8 +105,9 @@ describe("games in a simulation", function()
       elseif event <= 14 then
         restart(game)
       elseif event <= 16 then
-        game.loses = not game.loses and is_lost or nil
+        game.is_lossy = not game.is_lossy
       elseif event == 17 then
+        games.frame()
         game.machine.skew = random:pick(SKEWS)
       elseif event == 18 then
         server.kill()
@@ -126,7 +127,7 @@ describe("games in a simulation", function()
 
     serve()
     for _, game in ipairs(copies) do
-      game.loses = nil
+      game.is_lossy = false
     end
     for _ = 1, 4 do
       pass(HOUR)
