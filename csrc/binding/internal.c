@@ -4,6 +4,7 @@
 #include "binding/codec.h"
 #include "binding/functions.h"
 #include "binding/methods.h"
+#include "binding/program_files.h"
 #include "os/process.h"
 #include "store/backend.h"
 #include "store/board_name.h"
@@ -105,6 +106,10 @@ void hs_push_internal(lua_State *L) {
                                         {"load", hs_lua_load_for_program},
                                         {"character_classes", character_classes_function},
                                         {"refresh", refresh_function},
+                                        {"survey", hs_lua_survey},
+                                        {"back_up", hs_lua_back_up},
+                                        {"save_text", hs_lua_save_text},
+                                        {"board_path", hs_lua_board_path},
                                         {NULL, NULL}};
     static const luaL_Reg stores[] = {{"clean_board_name", clean_board_name_function},
                                       {NULL, NULL}};

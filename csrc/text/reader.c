@@ -148,6 +148,15 @@ static hs_status read_bytes(hs_sink *sink, hs_slice bytes) {
     return status;
 }
 
+hs_status hs_survey_text(hs_sink *sink, hs_slice bytes, hs_findings *found) {
+    hs_buffer storage = {.heap = sink->board->heap};
+    hs_slice text;
+    hs_status status = decode_text(sink, bytes, &storage, &text);
+    status = status == HS_OK ? hs_survey_rows(sink, hs_cursor_over(text), found) : status;
+    hs_buffer_free(&storage);
+    return status;
+}
+
 hs_status hs_read_board(hs_board *board, hs_slice text, const char *path,
                         const hs_text_options *options, hs_report *report, hs_error *error) {
     hs_sink sink = {

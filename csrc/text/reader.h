@@ -3,7 +3,8 @@
 #define HS_READER_H
 
 #include "core/board.h"
-#include "text/report.h"
+#include "text/findings.h"
+#include "text/sink.h"
 
 /* Submits the rows of `text` to the empty `board`. `path` is NULL for text that is no file; it
  * starts every message and hints at the format. On failure (HS_PARSE, HS_MEMORY) the board is
@@ -11,6 +12,10 @@
 HS_INTERNAL hs_status hs_read_board(hs_board *board, hs_slice text, const char *path,
                                     const hs_text_options *options, hs_report *report,
                                     hs_error *error);
+
+/* Fills the zeroed `found`. The sink's board matters only to a template, and gains no rows. Fails
+ * with HS_PARSE for a wrong encoding, or with HS_MEMORY. */
+HS_INTERNAL hs_status hs_survey_text(hs_sink *sink, hs_slice bytes, hs_findings *found);
 
 /* Whether `content` holds what no text does, such as a NUL. Fails only with HS_MEMORY. */
 HS_INTERNAL hs_status hs_is_binary(const hs_buffer *content, const hs_text_options *options,

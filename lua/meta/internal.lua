@@ -14,6 +14,19 @@
 ---@field load fun(path: string, options: table): hiscore.Board?, any, hiscore.ErrorCode?
 ---@field refresh fun(board: hiscore.Board): true?, string?, hiscore.ErrorCode?
 ---@field character_classes fun(text: string): string?
+---@field survey fun(path: string, options: table, text: string?): hiscore.Findings?, any, any
+---@field back_up fun(path: string): true?, string?, string?
+---@field save_text fun(path: string, text: string): true?, string?, string?
+---@field board_path fun(folder: string, name: string): string?, string?, string?
+
+---A list of columns, each with the counts that csrc/text/findings.h describes.
+---@class hiscore.Findings: table[]
+---@field rows integer
+---@field width integer
+---@field separator string
+---@field untitled? string
+---@field language? string
+---@field header? "bare"|"quoted"
 
 ---@alias hiscore.OptionList { name: string, scope: "local"|"fixed"|"shaping", default: any }[]
 

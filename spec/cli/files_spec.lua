@@ -9,7 +9,7 @@ describe("the command, on a file", function()
       "Dee 4 car=z",
       "Dee,4,z\r\n",
     },
-    { "a rank of its own", "rank,name,score\n1,Ann,1\n2,Bob,5\n3,Cy,2\n", "Dee 9", ",Dee,9\n" },
+    { "ranks in words", "rank,name,score\nPvt,Ann,1\nSgt,Bob,5\nPvt,Cy,2\n", "Dee 9", ",Dee,9\n" },
   } do
     it("with " .. case[1] .. " keeps the columns and the order of rows", function()
       command.write("f.txt", case[2])
@@ -196,8 +196,7 @@ describe("importing JSON", function()
 
   for text, cause in pairs {
     ['[{"name":"A","score":1}'] = "not valid JSON",
-    ['{"name":"A","score":1}\n{"name":"B","score":2}'] = "in.json:2: more follows",
-    ['{"scores":[["A",1]]}'] = '"scores" holds no score',
+    ['{"easy":[["A",1]],"hard":[]}'] = 'several lists, such as "easy" and "hard"',
     ['[{"name":"A","score":1},{"name":"B"}]'] = 'item 2: it has no "score"',
     ['[{"name":"A","score":null}]'] = 'item 1: it has no "score"',
     ['[{"name":"A","score":1,"score":2}]'] = "score is there twice",
@@ -224,7 +223,7 @@ describe("importing JSON", function()
   it("says which fields the board does not have", function()
     command.succeeds("submit top.tsv --create A 1")
     local _, told =
-      command.succeeds("import - top.tsv", '[{"name":"B","score":2,"age":3,"position":"GK"}]')
+      command.succeeds("import - top.tsv --add", '[{"name":"B","score":2,"age":3,"position":"GK"}]')
     assert.matches('left out the column "position"', told)
     assert.matches('left out the column "age"', told)
   end)

@@ -6,7 +6,7 @@ describe("the command's process #system", function()
   local function write_rows(name, count, score)
     local lines = {}
     for number = 1, count do
-      lines[number] = ("p%d\t%d\n"):format(number, score or number)
+      lines[number] = ("p%d\t%d\n"):format(number, score or count + 1 - number)
     end
     command.write(name, table.concat(lines))
   end
@@ -53,7 +53,7 @@ describe("the command's process #system", function()
     command.refuses(2, "leave out --format json", "export g.db --board top out.csv --format json")
     command.refuses(1, '"show"', "boards points.csv")
     command.refuses(2, 'the type of column "a"', "show points.csv --columns a:money")
-    command.succeeds("import points.csv g.db --board list --create")
+    command.succeeds("import points.csv g.db --board list --create --order ''")
     command.refuses(2, "into a new board with --order", "stats g.db --board list")
     assert.matches("case too", (select(2, command.succeeds("erase g.db bob"))))
   end)
@@ -71,7 +71,7 @@ describe("the command's process #system", function()
     write_rows("f.tsv", 200000)
     local result = command.shell([[
       eval "$HISCORE import f.tsv new.db --board top --create &"
-      until [ "$(cat new.db-wal 2>/dev/null | wc -c)" -gt 500000 ]; do sleep 0.01; done
+      until [ "$(cat new.db*-wal 2>/dev/null | wc -c)" -gt 500000 ]; do sleep 0.01; done
       kill -INT $!; wait $!; echo $?; ls]])
     assert.same({ "1\nf.tsv\n", "hiscore: interrupted!\n" }, { result.stdout, result.stderr })
   end)
@@ -94,7 +94,7 @@ describe("the command's process #system", function()
     board:close()
     store:close()
     write_rows("f.tsv", 10001, 5)
-    command.refuses(1, "9", "import f.tsv g.db --board top")
+    command.refuses(1, "9", "import f.tsv g.db --board top --add")
   end)
 
   it("reads a backup without changing a byte, and finds damage that no board meets", function()

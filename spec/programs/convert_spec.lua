@@ -24,6 +24,12 @@ describe("examples/convert.lua", function()
     { "blanks", "ann 30\nbob 2.5\n", CLEAN },
     { "decimal commas", "ann;30\nbob;2,5\n", CLEAN, "decimal=," },
     { "a title", "Best games\nname,score\nann,30\nbob,2.5\n", CLEAN },
+    {
+      "a spreadsheet's title",
+      "Laps,,\nwho,car,lap\na,x,1:05\nb,y,1:09\n",
+      "who,car,lap\na,x,1:05\nb,y,1:09\n",
+    },
+    { "a label like a number", "name,score,1st\na,1,2\nb,3,4\n", "name,score,1st\na,1,2\nb,3,4\n" },
     { "a template", "ann\n30\nbob\n2.5\n", CLEAN, "format={name}\\n{score}" },
     { "an encoding", "Zo\235,4\nbo,3\n", "name,score\nZoë,4\nbo,3\n", "encoding=windows-1252" },
     {
@@ -106,6 +112,7 @@ describe("examples/convert.lua", function()
     programs.assert_refuses_like("a template has no header", headed)
     local doubtful = convert("name,score\nann,90\nbob,1.200\n", "out.csv")
     programs.assert_refuses_like("in.csv:3: [^\n]*thousands", doubtful)
+    programs.assert_refuses_like("in.csv:2: [^\n]*encoding", convert("a,1\nZo\235,4\n", "out.csv"))
     local missing = programs.run("convert", folder, { "absent.txt", "out.csv" })
     programs.assert_refuses_like("[^\n]*absent.txt", missing)
     assert.same({ "in.csv" }, files.list(folder))

@@ -17,15 +17,31 @@ describe("the command on Redis", function()
       end,
     })
 
-    it("removes the board that it was making at Ctrl-C, also in the middle of a batch", function()
-      local script = [[
-        seq 60000 | sed 's/.*/p&,&/' >f.csv
-        eval "$HISCORE import f.csv redis://127.0.0.1:%d --board top --create &"
-        until [ "$(redis-cli -p %d zcard hiscore:board:top)" -gt 3000 ]; do sleep 0.01; done
-        kill -INT $!; wait $!]]
-      local result = command.shell(script:format(server.port, server.port))
-      assert.same({ 1, "hiscore: interrupted!\n" }, { result.status, result.stderr })
-      assert.equal(0, server.command("EXISTS", "hiscore:board:top"))
+    for signal, status in pairs { INT = 1, KILL = 137 } do
+      it("leaves no board when SIG" .. signal .. " cuts short its first import", function()
+        local script = [[
+          seq 60000 -1 1 | sed 's/.*/p&,&/' >f.csv
+          eval "$HISCORE import f.csv redis://127.0.0.1:%d --board top --create &"
+          size='local key = redis.call("KEYS", "*partial*")[1]
+            return key and redis.call("ZCARD", key) or 0'
+          until [ "$(redis-cli -p %d eval "$size" 0)" -gt 3000 ]; do sleep 0.01; done
+          kill -%s $!; wait $!]]
+        assert.equal(status, command.shell(script:format(server.port, server.port, signal)).status)
+        assert.equal(0, server.command("EXISTS", "hiscore:board:top"))
+        local left = server.command("KEYS", "*partial*")
+        assert.equal(signal == "KILL", left[1] ~= nil and server.command("TTL", left[1]) > 0)
+      end)
+    end
+
+    it("imports a new board that never expires, also for a user who may not rename", function()
+      for board, right in pairs { first = "+@all", second = "-renamenx" } do
+        server.command("ACL", "SETUSER", "default", right)
+        local place = ("redis://127.0.0.1:%d --board %s"):format(server.port, board)
+        command.succeeds("import - --create " .. place, "Ann,2\nBob,1\n")
+        assert.equal("Ann 2, Bob 1", command.rows(place))
+        assert.equal(-1, server.command("TTL", "hiscore:board:" .. board))
+      end
+      assert.same({}, server.command("KEYS", "*partial*"))
     end)
 
     it("writes to a server without an append-only file only with sync=false", function()

@@ -24,7 +24,7 @@ return function(command, kind)
     return kind.store and kind.store(1) .. " --board " .. board or board .. ".tsv"
   end
   local function filled()
-    local rules = " --create --groups land" .. (is_database and " --keep best" or "")
+    local rules = " --create --groups land" .. (is_database and " --keep best" or " --add")
     command.succeeds("import - " .. place_of("top") .. rules, SCORES)
     return place_of("top")
   end

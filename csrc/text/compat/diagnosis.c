@@ -50,9 +50,11 @@ static const char *language_of(const opening *text) {
         return "XML";
     }
     if (hs_starts_with(first, "[") && closes_with_any(first, "]") &&
-        !hs_contains_any(first, "{,\"") &&
-        (is_assignment(second) || (hs_starts_with(second, "[") && is_assignment(text->lines[2])))) {
-        return "INI";
+        !hs_contains_any(first, "{,\"") && first.length > 2 &&
+        !hs_is_one_of(first.bytes[1], "[ 0123456789")) {
+        bool has_values =
+            is_assignment(second) || (hs_starts_with(second, "[") && is_assignment(text->lines[2]));
+        return has_values ? "INI" : NULL; /* or a title in brackets */
     }
     if ((hs_starts_with(first, "{") || hs_starts_with(first, "[")) &&
         (closes_with_any(first, "{}[]") || hs_contains_any(first, "\"="))) {
@@ -68,6 +70,11 @@ static const char *language_of(const opening *text) {
         return "Lua";
     }
     return is_assignment(first) && !hs_contains_any(first, "\t,;") ? "INI" : NULL;
+}
+
+const char *hs_language_of(hs_cursor start) {
+    opening text = opening_of(start);
+    return language_of(&text);
 }
 
 /* The next stretch of `rest` between `separators`; empty at its end. */
@@ -125,6 +132,11 @@ bool hs_diagnose_text(hs_sink *sink, hs_cursor start, size_t line) {
                            ? "give a template as the format, such as \"{name}={score}\", and set "
                              "on_error = \"skip\" to pass over sections"
                            : "decode it with a library for that format, and submit its rows");
+    }
+    if (line == text.numbers[0] && hs_starts_with(text.lines[0], "[") &&
+        closes_with_any(text.lines[0], "]") && !hs_has_numeral(text.lines[0])) {
+        return explain(sink, "this line seems to be a title",
+                       "delete it, or set on_error = \"skip\" to leave it out");
     }
     if (schema->column_count < 2 || line > text.numbers[1]) {
         return false;

@@ -12,5 +12,7 @@ HS_INTERNAL bool hs_diagnose_text(hs_sink *sink, hs_cursor start, size_t line);
 HS_INTERNAL bool hs_diagnose_record(hs_sink *sink, hs_slice record);
 /* Whether some word of `line` starts with a digit, as no label is likely to. */
 HS_INTERNAL bool hs_has_numeral(hs_slice line);
+/* "JSON", "Lua", "XML" or "INI" if the text starts as one of those does, else NULL. */
+HS_INTERNAL const char *hs_language_of(hs_cursor start);
 
 #endif

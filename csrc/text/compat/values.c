@@ -63,6 +63,17 @@ bool hs_resembles_number(hs_slice text, hs_type type) {
     return hs_is_number_with(text, '.', type) || hs_is_number_with(text, ',', type);
 }
 
+hs_number_result hs_parse_loosely(hs_slice text, char mark, double *real) {
+    hs_numeral plain;
+    hs_number_result result = mark == '.' ? hs_parse_real(text, real) : HS_NUMBER_MALFORMED;
+    if (result == HS_NUMBER_MALFORMED &&
+        (respell(text, mark, HS_TYPE_NUMBER, &plain) ||
+         respell(text, mark == '.' ? ',' : '.', HS_TYPE_NUMBER, &plain))) {
+        result = hs_parse_real((hs_slice){plain.text, plain.length}, real);
+    }
+    return result;
+}
+
 static hs_status respell_field(hs_respeller *respeller, const hs_column *column, hs_slice *text,
                                hs_numeral *numeral, hs_error *error) {
     hs_numeral other;

@@ -8,6 +8,8 @@
 HS_INTERNAL bool hs_is_number_with(hs_slice text, char mark, hs_type type);
 /* Whether `text`, blanks aside, is a number under either decimal mark. */
 HS_INTERNAL bool hs_resembles_number(hs_slice text, hs_type type);
+/* As hs_parse_real, for any of those spellings. Where both marks fit, `mark` decides. */
+HS_INTERNAL hs_number_result hs_parse_loosely(hs_slice text, char mark, double *real);
 
 /* Rewrites a file's numbers as the strict reader spells them. */
 typedef struct hs_respeller {

@@ -62,20 +62,4 @@ function batches.submit(source, target, is_file, on_batch)
   return changed
 end
 
----Whether a `submit` that was cut short can have left the target so. Rows go best first, so anyone
----else's row has moved the last one from its position.
----@param source hiscore.Board
----@param target hiscore.Board
----@return boolean
-function batches.is_start_of(source, target)
-  local last = target:at(#target) or {}
-  local expected = source:at(#target)
-  for column, value in pairs(expected or {}) do
-    if last[column] ~= value then
-      return false
-    end
-  end
-  return expected ~= nil
-end
-
 return batches

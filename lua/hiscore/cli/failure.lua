@@ -5,9 +5,6 @@ local failure = {}
 ---@field message? string nil if there is nothing to say
 ---@field status integer
 
--- A pattern for what the reader advises when it does not know a header.
-failure.LABEL_ADVICE = "give %a+ column the file's label"
-
 local WAYS_OUT = {
   busy = "try again",
   corrupt = "restore the store from a backup",
@@ -39,9 +36,8 @@ function failure.with_flags(message)
     message = message:gsub("%f[%w]" .. option .. " = ", "--" .. option:gsub("_", "-") .. " ")
   end
   message = message:gsub('give the column type = "(%a+)"', "write COLUMN:%1 in --columns")
-  message = message:gsub(failure.LABEL_ADVICE, "name the columns in --columns")
-  message = message:gsub("a template as the format", "a template as --format")
-  return (message:gsub("decode it with a library[^)]*", '"hiscore import" reads JSON'))
+  message = message:gsub("give %a+ column the file's label", "name the columns in --columns")
+  return (message:gsub("a template as the format", "a template as --format"))
 end
 
 ---Takes what a call of the library returned, and fails if it did.

@@ -1,5 +1,6 @@
 -- The flags that stand for a board's options.
 local failure = require "hiscore.cli.failure"
+local found_columns = require "hiscore.cli.found_columns"
 local hiscore = require "hiscore"
 local values = require "hiscore.cli.values"
 
@@ -78,18 +79,16 @@ function flags.text_options(args)
   }
 end
 
----A board in memory. Options that do not go together are wrong usage.
+---The options as a board would give them. Those that do not go together are wrong usage.
 ---@param options hiscore.Options
----@return hiscore.Board
-function flags.new_board(options)
-  local is_valid, board = pcall(hiscore.new, options)
+---@return hiscore.Options
+function flags.checked(options)
+  local is_valid, result = pcall(hiscore._internal.stores.check_options, options)
   if not is_valid then
-    failure.misuse(
-      "%s",
-      (failure.describe(board):gsub("option '(%a+)'", "--%1"):gsub("^%-%-(%a+ of)", "the %1"))
-    )
+    local mistake = tostring(type(result) == "table" and result.mistake or error(result, 0))
+    failure.misuse("%s", (mistake:gsub("option '(%a+)'", "--%1"):gsub("^%-%-(%a+ of)", "the %1")))
   end
-  return board
+  return result
 end
 
 ---@param key string such as "time asc"
@@ -103,8 +102,8 @@ local function split_key(key)
 end
 
 ---@param args hiscore.cli.Arguments
----@param found? hiscore.Column[]
----@return hiscore.Column[]
+---@param found? hiscore.FoundColumn[]
+---@return hiscore.FoundColumn[]
 local function columns_of(args, found)
   local columns = {}
   if args.columns then
@@ -113,7 +112,7 @@ local function columns_of(args, found)
     end
   elseif found then
     for i, column in ipairs(found) do
-      columns[i] = { column[1], type = column.type, label = column.label }
+      columns[i] = { column[1], type = column.type, label = column.label, counts = column.counts }
     end
   else
     columns[1] = args.id ~= "false" and { args.id or "name" } or nil
@@ -127,59 +126,94 @@ local function columns_of(args, found)
   return columns
 end
 
----Without a flag it is `name`. Where one is needed, it may be the first column of text.
 ---@param args hiscore.cli.Arguments
----@param columns hiscore.Column[]
----@param is_key table<hiscore.Column, boolean>
+---@param columns hiscore.FoundColumn[]
+---@param is_taken table<hiscore.Column, boolean> the keys and the groups
 ---@return hiscore.Column?
-local function id_column(args, columns, is_key)
+local function id_column(args, columns, is_taken)
   if args.id then
     return args.id ~= "false" and values.column(columns, args.id) or nil
   end
   local named = values.find_column(columns, "name")
-  local is_needed = args.player or args.around or args.order or args.keep or args.columns
-  if named or not (is_needed or args.create) then
+  local is_needed = args.player or args.around or args.keep or args.create
+  if named or not (is_needed or args.order or args.columns) then
     return named
   end
-  for _, column in ipairs(columns) do
-    if not is_key[column] and (column.type or "string") == "string" then
-      return column
-    end
+  local candidates = found_columns.id_candidates(columns, is_taken)
+  if #candidates == 1 or args.columns then -- there, a column without a type may be any
+    return candidates[1]
+  elseif candidates[2] and is_needed then
+    local names = table.concat(values.names(candidates), " or ")
+    failure.misuse("the players could be in the column %s; name one with --id", names)
   end
+end
+
+---A key is a number, unless only another type reads all its values.
+---@param column hiscore.Column
+---@param counts? table
+---@param is_named boolean whether --order names it
+---@return string
+local function key_type(column, counts, is_named)
+  if column.type == "integer" or (counts and counts.inexact > 0) then
+    return "integer"
+  end
+  counts = is_named and counts or { clocks = 0, times = 0 }
+  return counts.times > 0 and "time" or counts.clocks > 0 and "duration" or "number"
+end
+
+---Whether a file has just the columns that the flags imply: the id, the keys and the groups.
+---@param args hiscore.cli.Arguments
+---@param survey hiscore.Survey
+---@return boolean
+local function has_implied_columns(args, survey)
+  local implied = columns_of(args)
+  local fits = #implied == #survey.columns and survey.separator ~= ""
+  for _, column in ipairs(survey.has_header and implied or {}) do
+    fits = fits
+      and column[1]:find("^%l+$") ~= nil
+      and values.find_column(survey.columns, column[1]) ~= nil
+  end
+  return survey.is_bare or fits
 end
 
 ---The options that the flags ask for.
 ---@param args hiscore.cli.Arguments
----@param found? hiscore.Column[] those of a file, unless --columns names others
----@param key_type? string for keys whose type is unknown, or which were found to be text
----@return hiscore.Options
-function flags.board_options(args, found, key_type)
-  local columns = columns_of(args, found)
+---@param survey? hiscore.Survey of a file, whose columns count unless --columns names others
+---@return hiscore.Options options
+---@return table? counts of the first key's values
+function flags.board_options(args, survey)
+  local columns =
+    columns_of(args, survey and not has_implied_columns(args, survey) and survey.columns or nil)
   local options = { columns = columns, order = {}, groups = args.groups and {} }
   options.keep, options.ties, options.capacity = args.keep, args.ties, args.capacity
 
-  local is_key = {}
+  local is_taken, counts = {}, {}
   for i, key in ipairs(args.order or { values.find_column(columns, "score") and "score" }) do
     local name, direction = split_key(key)
     local column = values.column(columns, name)
-    if not (args.columns and column.type) and column.type ~= "integer" then
-      column.type = (column.type ~= "number" or name == "score") and key_type or "number"
+    counts[i] = survey and found_columns.counts_of(survey, columns, column)
+    if not (args.columns and column.type) then
+      column.type = key_type(column, counts[i], args.order ~= nil)
     end
-    options.order[i], is_key[column] = column[1] .. direction, true
+    options.order[i], is_taken[column] = column[1] .. direction, true
   end
 
   local function make_text(column)
     if not (args.columns and column.type) and (column.type ~= "integer" or column[1] == "name") then
       column.type = "string"
     end
+    is_taken[column] = true
     return column[1]
   end
-  local id = id_column(args, columns, is_key)
-  options.id = id and make_text(id) or false
   for i, name in ipairs(args.groups or {}) do
     options.groups[i] = make_text(values.column(columns, name))
   end
-  return flags.new_board(options):options()
+  local id = id_column(args, columns, is_taken)
+  options.id = id and make_text(id) or false
+  for _, column in ipairs(columns) do
+    column.counts = nil
+  end
+  return flags.checked(options), counts[1]
 end
 
 ---Fails if the flags say something else than a database remembers.

@@ -1,5 +1,25 @@
--- Gives the columns that a survey found the names and types that suit a board to be written to.
+-- What the columns that were found in a file are for: their names, the players, the key, the ranks.
+local values = require "hiscore.cli.values"
+
+local found_columns = {}
+
 local RESERVED = { rank = true, position = true, group_rank = true }
+local RANK_LABELS = " rank ranking position pos place placing standing no nr # "
+-- The surest first.
+local ID_LABELS = {
+  " name ",
+  " player playername user username nick nickname gamertag initials driver ",
+  " playerid userid ",
+  " id ",
+}
+
+---@param column hiscore.Column
+---@param labels string between blanks
+---@return boolean
+local function is_labelled(column, labels)
+  local word = (column.label or column[1]):lower():gsub("[%s_.-]", "")
+  return labels:find(" " .. word .. " ", 1, true) ~= nil
+end
 
 ---@param label string
 ---@return string? # a column's name that is as like the label as can be
@@ -11,53 +31,81 @@ local function name_for(label)
   return #name > 0 and #name <= 64 and not RESERVED[name] and name or nil
 end
 
----Whether a numeral is a double's own, as a board writes it. A code such as 12e-3456 is not.
----@param text string
----@return boolean
-local function is_written_double(text)
-  local number = text:find("^%-?%d[%d.e+-]*$") and tonumber(text)
-  local spelled = text:gsub("(e[-+])(%d)$", "%10%2")
-  for _, format in ipairs(number and { "%.15g", "%.16g", "%.17g", "%.0f" } or {}) do
-    if format:format(number) == spelled then
-      return true
-    end
-  end
-  return false
-end
-
----@param text string
----@return boolean
-local function is_short_integer(text)
-  return #text <= 15
-end
-
----@param rows table[]
----@param name string
----@param test fun(text: string): boolean
----@return boolean
-local function all_pass(rows, name, test)
-  for _, row in ipairs(rows) do
-    if row[name] and not test(row[name]) then
-      return false
-    end
-  end
-  return true
-end
-
----@param surveyed hiscore.Survey
----@param decimal? string
----@return hiscore.Column[]? # nil for bare names and scores
-return function(surveyed, decimal)
-  local tests = { integer = is_short_integer, string = decimal ~= "," and is_written_double }
+---Gives a survey's columns the names and types that suit a board to be written to.
+---@param columns hiscore.FoundColumn[]
+function found_columns.settle(columns)
   local is_taken = {}
-  for _, column in ipairs(surveyed.columns or {}) do
-    local test = tests[column.type]
-    if test and all_pass(surveyed.texts, column[1], test) then
+  for _, column in ipairs(columns) do
+    local counts = column.counts
+    local is_real = counts.integers + counts.decimals + counts.doubles == counts.values
+    if column.type == "integer" and counts.long_integers == 0 then
+      column.type = "number"
+    elseif is_real and counts.doubles > 0 and counts.inexact == 0 then
       column.type = "number"
     end
     local name = column.label and name_for(column.label)
     column[1] = not is_taken[name] and name or column[1]
     is_taken[column[1]] = true
   end
-  return surveyed.columns
 end
+
+---Whether most of the values are numbers or durations. One bad score does not make a column text.
+---@param column hiscore.FoundColumn
+---@return boolean
+function found_columns.holds_numbers(column)
+  return 2 * (column.counts.numbers + column.counts.clocks) > column.counts.values
+end
+
+---The column that only numbers the rows by their standing, and where it is.
+---@param survey hiscore.Survey
+---@return hiscore.FoundColumn?, integer?
+function found_columns.ranks(survey)
+  for index, column in ipairs(survey.columns) do
+    local counts = column.counts
+    local counts_up = counts.last_place <= survey.rows or counts.falls == 0
+    if is_labelled(column, RANK_LABELS) and 2 * counts.places > counts.values and counts_up then
+      return column, index
+    end
+  end
+end
+
+---The columns that could name the players: those whose label says so, or else those of text.
+---@param columns hiscore.FoundColumn[] without `counts`, if the flags named them
+---@param is_taken table<hiscore.Column, boolean> the keys and the groups
+---@return hiscore.Column[]
+function found_columns.id_candidates(columns, is_taken)
+  local candidates = {}
+  for tier = 1, #ID_LABELS + 1 do
+    for _, column in ipairs(columns) do
+      local counts = column.counts
+      local is_text = (column.type or "string") == "string"
+        and not (counts and counts.values > 0 and counts.clocks + counts.times == counts.values)
+      local fits = ID_LABELS[tier] and is_labelled(column, ID_LABELS[tier])
+        or not ID_LABELS[tier] and is_text
+      candidates[#candidates + 1] = fits and not is_taken[column] and column or nil
+    end
+    if candidates[1] then
+      break
+    end
+  end
+  return candidates
+end
+
+---What a survey counted in the file's column that the reader will take for one of `columns`.
+---@param survey hiscore.Survey
+---@param columns hiscore.Column[]
+---@param column hiscore.Column a key
+---@return table?
+function found_columns.counts_of(survey, columns, column)
+  local found = values.find_column(survey.columns, column[1])
+  for index, candidate in ipairs(not (found or survey.has_header) and columns or {}) do
+    found = candidate == column and survey.columns[index] or found
+  end
+  local is_swapped = #survey.columns == 2 and not survey.has_header
+  if is_swapped and not (found and found_columns.holds_numbers(found)) then
+    found = found_columns.holds_numbers(survey.columns[1]) and survey.columns[1] or found
+  end
+  return found and found.counts
+end
+
+return found_columns

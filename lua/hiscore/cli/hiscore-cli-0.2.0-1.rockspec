@@ -49,6 +49,7 @@ build = {
     ["hiscore.cli.staging"] = "lua/hiscore/cli/staging.lua",
     ["hiscore.cli.stores"] = "lua/hiscore/cli/stores.lua",
     ["hiscore.cli.values"] = "lua/hiscore/cli/values.lua",
+    ["hiscore.cli.whole_board"] = "lua/hiscore/cli/whole_board.lua",
   },
   install = { bin = { hiscore = "lua/hiscore/cli/hiscore" } },
   copy_directories = {},

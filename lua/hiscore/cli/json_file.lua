@@ -1,4 +1,4 @@
--- Reads scores from JSON: a list of objects, a list of pairs, or an object of names and scores.
+-- Reads scores from JSON, in the shapes that games and web services save them in.
 local dkjson = require "dkjson"
 local failure = require "hiscore.cli.failure"
 local json = require "hiscore.cli.json"
@@ -11,6 +11,11 @@ local BATCH = 10000
 local SHAPES = "a list of objects, a list of [name, score] pairs, or an object of names and scores"
 local STANDING = { rank = true, position = true, group_rank = true }
 local NULL = dkjson.null
+local ZEROS = {
+  __index = function()
+    return 0
+  end,
+}
 
 -- dkjson lets a name through in a list.
 local LIST = {
@@ -40,35 +45,105 @@ local NAMELESS = "a value has no name; write numbers without commas or blanks"
 ---@field items table[] objects, or lists of an id and keys
 ---@field are_objects boolean
 
+local WRAPPERS =
+  { scores = true, highscores = true, leaderboard = true, players = true, data = true }
+
+---@param value any
+---@return boolean
+local function is_nested(value)
+  return type(value) == "table" and value ~= NULL
+end
+
+---The rows that an object stands for: those that it wraps, itself, or one for each member.
 ---@param name string
----@param text string
----@return hiscore.cli.JsonFile
-function json_file.decode(name, text)
-  if text:find("^\255\254") or text:find("^\254\255") then
-    failure.stop("%s is in UTF-16, but JSON must be UTF-8; save it as that", name)
-  end
-  local decoded, finish, problem = dkjson.decode(text, 1, NULL, OBJECT, LIST)
-  if problem then
-    failure.stop("%s is not valid JSON: %s", name, problem)
-  elseif text:find("%S", finish) then
-    local line = select(2, text:sub(1, text:find("%S", finish)):gsub("\n", "")) + 1
-    failure.stop("%s:%d: more follows the end of the JSON; it should be %s", name, line, SHAPES)
-  elseif type(decoded) ~= "table" or decoded == NULL then
-    failure.stop("%s should hold %s", name, SHAPES)
-  elseif getmetatable(decoded) ~= OBJECT then
-    return { name = name, items = decoded, are_objects = getmetatable(decoded[1]) == OBJECT }
-  elseif decoded[0] ~= decoded[1] then
+---@param object table
+---@param id_name string
+---@return table[]
+local function items_in(name, object, id_name)
+  if object[0] ~= object[1] then
     failure.stop("%s is not valid JSON: %s", name, NAMELESS)
   end
-  local items = {}
-  for index = 1, #decoded, 2 do
-    local id, score = decoded[index], decoded[index + 1]
-    if type(score) == "table" then
-      failure.stop('%s: "%s" holds no score; the file should hold just %s', name, id, SHAPES)
-    end
-    items[#items + 1] = { id, score }
+  local nested, has_text = {}, false
+  for at = 2, #object, 2 do
+    nested[#nested + 1] = is_nested(object[at]) and at or nil
+    has_text = has_text or (object[at - 1]:lower() == id_name and type(object[at]) == "string")
   end
-  return { name = name, items = items, are_objects = false }
+  local lists, inner = {}, object[nested[1] or -1]
+  for _, at in ipairs(nested) do
+    lists[#lists + 1] = getmetatable(object[at]) == LIST and at or nil
+  end
+  if lists[2] then
+    local problem = '%s has several lists, such as "%s" and "%s"; save one of them by itself'
+    failure.stop(problem, name, object[lists[1] - 1], object[lists[2] - 1])
+  elseif lists[1] then
+    return object[lists[1]]
+  elseif #nested == 1 and (#object > 2 or WRAPPERS[object[1]:lower():gsub("_", "")]) then
+    return items_in(name, inner, id_name)
+  elseif has_text then
+    return { object }
+  end
+  local items = {}
+  for at = 2, #object, 2 do
+    local id, value = object[at - 1], object[at]
+    if is_nested(value) then
+      local is_named = false
+      for field = 1, #value, 2 do
+        is_named = is_named or value[field]:lower() == id_name:lower()
+      end
+      if not is_named and value[0] == value[1] then
+        local row = setmetatable({}, OBJECT)
+        row[id_name] = id
+        for field = 1, #value do
+          rawset(row, field + 2, value[field])
+        end
+        value = row
+      end
+    end
+    items[#items + 1] = is_nested(value) and value or { id, value }
+  end
+  return items
+end
+
+---Puts the names first, if every item is a list that has its name last.
+---@param items any[]
+local function put_names_first(items)
+  local has_word = false
+  for _, item in ipairs(items) do
+    if not is_nested(item) or type(item[1]) ~= "number" or type(item[#item]) ~= "string" then
+      return
+    end
+    has_word = has_word or not item[#item]:find("^[-+]?%d[%d.:eTZ+-]*$")
+  end
+  for _, item in ipairs(has_word and items or {}) do
+    setmetatable(item, nil)
+    table.insert(item, 1, table.remove(item))
+  end
+end
+
+---@param name string
+---@param text string one value, or one for each row
+---@param id_name string what to call the names of an object's members
+---@return hiscore.cli.JsonFile
+function json_file.decode(name, text, id_name)
+  if text:find("^\255\254") or text:find("^\254\255") then
+    failure.stop("%s is in UTF-16, but JSON must be UTF-8; save it in that encoding", name)
+  end
+  local items = {}
+  local start = 1 ---@type integer?
+  repeat
+    local decoded, finish, problem = dkjson.decode(text, start, NULL, OBJECT, LIST)
+    if problem then
+      failure.stop("%s is not valid JSON: %s", name, problem)
+    elseif not is_nested(decoded) then
+      failure.stop("%s should hold %s", name, SHAPES)
+    end
+    items[#items + 1], start = decoded, text:find("%S", finish)
+  until not start
+  if #items == 1 then
+    items = getmetatable(items[1]) == OBJECT and items_in(name, items[1], id_name) or items[1]
+  end
+  put_names_first(items)
+  return { name = name, items = items, are_objects = getmetatable(items[1]) == OBJECT }
 end
 
 ---@param file hiscore.cli.JsonFile
@@ -110,17 +185,38 @@ local function kind_of(value)
   return math.type and math.type(value) == "float" and "fraction" or "long"
 end
 
+---Counts a value as csrc/text/findings.h does.
+---@param counts table
+---@param value any
+local function tally(counts, value)
+  local number = (type(value) == "number" or type(value) == "string") and tonumber(value)
+  counts.values = counts.values + 1
+  if number then
+    counts.numbers = counts.numbers + 1
+    counts.rises = counts.rises + (number > (counts.last or number) and 1 or 0)
+    counts.falls = counts.falls + (number < (counts.last or number) and 1 or 0)
+    counts.places = counts.places + (number >= 1 and number % 1 == 0 and 1 or 0)
+    counts.last, counts.last_place = number, math.max(counts.last_place, number)
+  end
+end
+
 ---The columns of the items, each with the type that holds all its values.
 ---@param file hiscore.cli.JsonFile
 ---@param pair_names string[] what the values of a pair are called
----@return hiscore.Column[]?
-function json_file.columns(file, pair_names)
+---@param args hiscore.cli.Arguments
+---@return hiscore.Survey
+function json_file.survey(file, pair_names, args)
   local columns, kinds = {}, {}
   local function note(name, value)
     if not kinds[name] then
+      if args.columns and not table.concat(args.columns):lower():find(name:lower(), 1, true) then
+        return
+      end
       local is_plain = name:lower() == "name" or name:lower() == "score"
       local column = values.find_column(columns, name) or { is_plain and name:lower() or name }
-      kinds[name] = kinds[column] or {}
+      ---@cast column hiscore.FoundColumn
+      column.counts = column.counts or setmetatable({ last = false }, ZEROS)
+      kinds[name] = kinds[column] or { counts = column.counts }
       if not kinds[column] and not STANDING[name] then
         columns[#columns + 1], kinds[column] = column, kinds[name]
       end
@@ -129,6 +225,9 @@ function json_file.columns(file, pair_names)
       end
     end
     kinds[name][value == NULL and "whole" or kind_of(value)] = true
+    if value ~= NULL then
+      tally(kinds[name].counts, value)
+    end
   end
   for index = 1, #file.items do
     local item = item_at(file, index)
@@ -146,7 +245,13 @@ function json_file.columns(file, pair_names)
       or seen.long and not seen.fraction and "integer"
       or "number"
   end
-  return #columns > 0 and columns or nil
+  return {
+    columns = columns,
+    rows = #file.items,
+    has_header = true,
+    is_bare = #columns == 0,
+    separator = "",
+  }
 end
 
 ---@param column hiscore.Column

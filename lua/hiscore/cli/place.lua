@@ -17,6 +17,7 @@ local MOST_NAMES_LISTED = 5
 ---@field store? hiscore.Store
 ---@field board? hiscore.Board nil until it is created
 ---@field keeps_order? boolean whether a file's rows are left as they stand, for want of --order
+---@field doubt? string a message, if a file's rows could be best first or worst first
 local Place = {}
 Place.__index = Place
 
@@ -44,17 +45,43 @@ function place.new(location, store, board_name)
   }, Place)
 end
 
+---@return string # of a score file, or of a folder's board
+function Place:file_path()
+  return self.board_name
+      and failure.check(hiscore._internal.programs.board_path(self.location.path, self.board_name))
+    or self.location.path
+end
+
 ---@param is_for_writing? boolean
----@return hiscore.Loader
+---@return hiscore.cli.Source
 function Place:loader(is_for_writing)
-  return function(given)
+  local path = self:file_path()
+  local function load(given)
     local options = tables.merged({ create = false }, given)
     if self.store then
       return self.store:board(self.board_name, options)
     elseif is_for_writing then
-      return hiscore.open(self.location.path, options)
+      return hiscore.open(path, options)
     end
-    return hiscore.load(self.location.path, given)
+    return hiscore.load(path, given)
+  end
+  return { path = path, load = load, is_for_writing = is_for_writing }
+end
+
+---Fails if a write would spoil the file.
+---@param reading hiscore.cli.Reading
+function Place:check_writable(reading)
+  local way_out = '"hiscore import --create" makes a score file of it'
+  if reading.is_json then
+    failure.stop("%s is JSON, which the command only reads; %s", self.name, way_out)
+  elseif reading.ranks then
+    local problem = 'a write would leave the ranks in the column "%s" of %s wrong; %s, without them'
+    failure.stop(problem, reading.ranks, self.name, way_out)
+  elseif reading.report.ignored[1] then
+    local advice = 'a write would drop the column "%s" of %s; name every column in --columns'
+    failure.stop(advice, reading.report.ignored[1], self.name)
+  elseif reading.doubt then
+    failure.misuse("%s", reading.doubt)
   end
 end
 
@@ -70,17 +97,18 @@ function Place:find_file(args, is_for_writing)
   if reading.code == "not_found" then
     return nil
   elseif reading.board and is_for_writing then
-    if reading.report.ignored[1] then
-      local advice = 'a write would drop the column "%s" of %s; name every column in --columns'
-      failure.stop(advice, reading.report.ignored[1], self.name)
-    end
+    self:check_writable(reading)
     self.keeps_order = not args.order
       and (#reading.options.order == 0 or not score_file.is_in_order(self:loader(), reading))
-    if self.keeps_order and (args.keep or args.capacity) then
-      failure.misuse(score_file.NEEDS_ORDER, self.name)
-    elseif self.keeps_order then
-      reading = score_file.read_as(load, reading.options, { order = {} })
-    end
+  elseif reading.board and reading.doubt then
+    self.keeps_order, self.doubt = true, reading.doubt
+  end
+  if self.keeps_order and ((args.keep or "all") ~= "all" or args.capacity) then
+    failure.misuse("%s", self.doubt or score_file.NEEDS_ORDER:format(self.name))
+  elseif self.keeps_order and reading.is_json then
+    reading = score_file.read(self.name, load, tables.merged(args, { order = {} }))
+  elseif self.keeps_order then
+    reading = score_file.read_as(load, reading.options, { order = {} })
   end
   return score_file.board(self.name, reading)
 end
@@ -96,7 +124,7 @@ function Place:find(args, is_for_writing)
   else
     local board, message, code = self.store:board(self.board_name, { create = false })
     if code ~= "not_found" then
-      if not (board or tostring(message):find(self.board_name, 1, true)) then
+      if not board then
         message = ("%s: %s"):format(self.name, message)
       end
       self.board = stores.close_later((failure.check(board, message, code)))
@@ -106,27 +134,58 @@ function Place:find(args, is_for_writing)
   return self.board
 end
 
+---Whether `change` takes a row off a board in memory, or alters one.
+---@param board hiscore.Board
+---@param change fun(board: hiscore.Board)
+---@return boolean
+local function loses_a_row(board, change)
+  local lines = {}
+  local function count_lines(step)
+    for line in failure.check(board:serialize { format = "tsv" }):gmatch("[^\n]+") do
+      lines[line] = (lines[line] or 0) + step
+    end
+  end
+  count_lines(1)
+  change(board)
+  count_lines(-1)
+  for _, missing in pairs(lines) do
+    if missing > 0 then
+      return true
+    end
+  end
+  return false
+end
+
+---Has `change` write to the board. A file is backed up first if a rehearsal loses one of its rows.
+---@param change fun(board: hiscore.Board)
+function Place:write(change)
+  local board = self.board --[[@as hiscore.Board]]
+  if self.is_file and #board > 0 then
+    local path = self:file_path()
+    if loses_a_row(failure.check(hiscore.load(path, board:options())), change) then
+      failure.check(hiscore._internal.programs.back_up(path))
+    end
+  end
+  change(board)
+end
+
 ---Creates the board, and its store if need be, and has `fill` write to it. If that fails they go
 ---again, unless another process has written to them too.
 ---@param options hiscore.Options
 ---@param fill fun(board: hiscore.Board)
----@param is_own? fun(board: hiscore.Board): boolean whether `fill` alone can have left those rows
-function Place:create(options, fill, is_own)
+function Place:create(options, fill)
   failure.guard(function()
     if self.board_name then
-      failure.check(hiscore.new():submit(self.board_name, 0)) -- before the store is made
+      failure.check(hiscore._internal.stores.clean_board_name(self.board_name))
       self.store = self.store or stores.open(self.location, "create")
       self.board = failure.check(self.store:board(self.board_name, options))
     else
       self.board = failure.check(hiscore.open(self.location.path, options))
     end
     fill(stores.close_later(self.board --[[@as hiscore.Board]]))
-    if #self.board == 0 and not self.store then -- only a write makes the file
-      failure.check(self.board:save(self.location.path))
-    end
   end, function()
     local count = self.board and #self.board or 0
-    if count > 0 and not (self.store and is_own and is_own(self.board)) then
+    if count > 0 then
       return "the new board has " .. output.count(count, "row")
     elseif self.store then
       failure.check(not self.board or self.store:drop(self.board_name))

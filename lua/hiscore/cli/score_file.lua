@@ -2,90 +2,210 @@
 local failure = require "hiscore.cli.failure"
 local flags = require "hiscore.cli.flags"
 local found_columns = require "hiscore.cli.found_columns"
+local hiscore = require "hiscore"
 local output = require "hiscore.cli.output"
-local survey = require "hiscore.survey"
+local survey_of = require "hiscore.survey"
+local tables = require "hiscore.tables"
+local values = require "hiscore.cli.values"
 
 local score_file = {}
 
 score_file.NEEDS_ORDER = '%s is not sorted by highest score; give --order, such as "score asc"'
+local IS_ASCENDING = "%s is in ascending order, so the best may be first or last; give "
+  .. '--order "%s asc" or "%s desc"'
+local READ_INI = 'give --format "{name}={score}", and --on-error skip to pass over sections'
 local MOST_LINES_TOLD = 10
+-- Fewer rows than this are often in ascending order by chance.
+local LEAST_TELLING_ROWS = 5
+
+---A file, or a text that was read from somewhere.
+---@class hiscore.cli.Source
+---@field path string
+---@field text? string
+---@field load? fun(options: table): hiscore.Board?, any, string? needed only without `text`
+---@field is_for_writing? boolean
 
 ---@class hiscore.cli.Reading
 ---@field options hiscore.Options with the text options
 ---@field board? hiscore.Board
 ---@field report any or the message, if there is no board
 ---@field code? string
+---@field ranks? string the label of a column that numbers the rows
+---@field doubt? string a message, if the rows could be best first or worst first
+---@field is_json? boolean
 
----@param load hiscore.Loader
+---@param source hiscore.cli.Source
 ---@param options hiscore.Options
 ---@param text_options hiscore.TextOptions
 ---@return hiscore.cli.Reading
-function score_file.read_as(load, options, text_options)
+function score_file.read_as(source, options, text_options)
   for name, value in pairs(text_options) do
     options[name] = value
   end
-  flags.new_board(options)
-  local board, report, code = load(options)
+  flags.checked(options)
+  local board, report, code = source.load(options)
   return { options = options, board = board, report = report, code = code }
 end
 
----@param reading hiscore.cli.Reading
----@return boolean
-local function is_whole(reading)
-  return reading.board ~= nil and #reading.report.ignored + #reading.report.skipped == 0
+---The flags for a new board, which must rank by something.
+---@param name string
+---@param survey hiscore.Survey
+---@param args hiscore.cli.Arguments
+---@return hiscore.cli.Arguments
+local function with_order(name, survey, args)
+  if args.order or values.find_column(flags.board_options(args, survey).columns, "score") then
+    return args
+  end
+  local numbers = {}
+  for _, column in ipairs(args.columns and {} or survey.columns) do
+    local is_id = args.id and values.find_column({ column }, args.id)
+    numbers[#numbers + 1] = not is_id and found_columns.holds_numbers(column) and column[1] or nil
+  end
+  if #numbers ~= 1 then
+    local choice = numbers[1] and " (" .. table.concat(numbers, ", ") .. ")" or ""
+    local advice = '%s has no column "score"; name the key%s with --order, or give --order "" for '
+    failure.misuse(advice .. "a plain list", name, choice)
+  end
+  return tables.merged(args, { order = numbers })
 end
 
----Reads the file with all the columns that it has, unless --columns names them.
----@param name string what messages call the file
----@param load hiscore.Loader
+---The options for a file's rows, and what is in doubt about them.
+---@param name string
+---@param survey hiscore.Survey
 ---@param args hiscore.cli.Arguments
+---@param is_for_new_board? boolean
 ---@return hiscore.cli.Reading
-function score_file.read(name, load, args)
-  local text_options, found = flags.text_options(args), nil
-  local function read(key_type)
-    return score_file.read_as(load, flags.board_options(args, found, key_type), text_options)
+local function plan(name, survey, args, is_for_new_board)
+  local ranks, index = found_columns.ranks(survey)
+  local named = table.concat(args.order or {}, " ") .. " " .. (args.id or "")
+  for word in named:gmatch("%S+") do
+    ranks = ranks and not values.find_column({ ranks }, word) and ranks or nil
   end
+  ranks = not args.columns and ranks or nil
+  if ranks and is_for_new_board then
+    table.remove(survey.columns, index)
+  end
+  local options, key =
+    flags.board_options(is_for_new_board and with_order(name, survey, args) or args, survey)
+  local planned = { options = options, ranks = ranks and (ranks.label or ranks[1]) }
+  local is_telling = survey.rows >= LEAST_TELLING_ROWS or (ranks and ranks.counts.falls == 0)
+  if not args.order and key and is_telling and key.rises > 0 and key.falls + key.clocks == 0 then
+    local column = values.keys(options)[1][1]
+    planned.doubt = IS_ASCENDING:format(name, column, column)
+  end
+  return planned
+end
 
-  local reading
-  if args.columns or not (args.format or ""):find("{", 1, true) then
-    reading = read()
-    if is_whole(reading) or (reading.code or "parse") ~= "parse" then
-      return reading
-    end
+---@param source hiscore.cli.Source
+---@param args hiscore.cli.Arguments
+---@return string? # the whole text, if it is JSON
+local function json_text(source, args)
+  local file = not source.text and io.open(source.path, "rb")
+  local text = source.text or file and file:read(4096) or ""
+  local start = text:match("^[\239\187\191%s]*(.?%s*.?)"):gsub("%s", "")
+  local is_json = args.format == "json"
+    or not args.format
+      and (start:find("^%[[%[{%]]") or start:find('^{["}]') or source.path:lower():find("%.json$"))
+  if file then
+    text = is_json and text .. (file:read("*a") or "") or text
+    file:close()
   end
-  if not args.columns then
-    output.progress("Finding the columns")
-    local surveyed = survey(name, text_options, load)
-    found = found_columns(surveyed, args.decimal)
-    if text_options.header == nil then
-      text_options.header = surveyed.header
-    end
-    if not reading and not found then
-      return { options = {}, report = failure.describe(surveyed.message), code = "parse" }
-    end
-    reading = found and read() or reading
+  return is_json and (file or source.text) and text or nil
+end
+
+---@param name string
+---@param text string
+---@param args hiscore.cli.Arguments
+---@param target? hiscore.Options|"new"
+---@return hiscore.cli.Reading
+local function read_json(name, text, args, target)
+  if args.header or args.decimal or args.encoding or args.on_error == "skip" and target then
+    failure.misuse("--header, --decimal, --encoding and --on-error do not apply to JSON")
   end
-  -- A key is a number, unless only another type reads every line.
-  for _, key_type in ipairs(args.order and { "integer", "duration", "time" } or { "integer" }) do
-    local retyped = not (reading.board and #reading.report.skipped == 0) and read(key_type)
-    if retyped and retyped.board and #retyped.report.skipped == 0 then
-      return retyped
-    end
-  end
+  local json_file = require "hiscore.cli.json_file"
+  local reading = type(target) == "table" and { options = target }
+  local implied = reading and target or flags.board_options({ id = args.id, order = args.order })
+  local file = json_file.decode(name, text, implied.id or "name")
+  reading = reading
+    or plan(name, json_file.survey(file, values.names(implied.columns), args), args, target ~= nil)
+  reading.board, reading.is_json = hiscore.new(reading.options), true
+  reading.report = json_file.fill(file, reading.board)
   return reading
 end
 
+---Fails if a header lacks the id or a key of the board that its rows are for.
+---@param name string
+---@param survey hiscore.Survey
+---@param options hiscore.Options
+local function check_labels(name, survey, options)
+  local needed = values.keys(options)
+  needed[#needed + 1] = options.id and values.column(options.columns, options.id) or nil
+  for _, column in ipairs(survey.has_header and needed or {}) do
+    local found = values.find_column(survey.columns, column.label)
+    if not (found or values.find_column(survey.columns, column[1])) then
+      local names = table.concat(values.names(options.columns), ", ")
+      failure.stop('%s has no column "%s"; label the file\'s columns %s', name, column[1], names)
+    end
+  end
+end
+
+---Reads the file with all the columns that it has, unless --columns or `target` names them. That
+---takes two passes: one finds the columns, and one the rows.
+---@param name string what messages call the file
+---@param source hiscore.cli.Source
+---@param args hiscore.cli.Arguments
+---@param target? hiscore.Options|"new" of the board that an import is for
+---@return hiscore.cli.Reading reading
+---@return hiscore.Survey? survey
+function score_file.read(name, source, args, target)
+  local json = json_text(source, args)
+  if json then
+    return read_json(name, json, args, target)
+  end
+  local text_options = flags.text_options(args)
+  flags.checked({ encoding = args.encoding, decimal = args.decimal })
+  local survey, message, code = survey_of(source.path, text_options, source.text)
+  if not survey then
+    return { options = {}, report = message, code = code }
+  end
+  source.load = source.is_for_writing and source.load or survey.load
+  found_columns.settle(survey.columns)
+  local planned = type(target) == "table" and { options = target }
+  if not (planned or args.columns) and survey.too_wide then
+    local way_out = survey.has_header and "name the ones to read in --columns" or "delete some"
+    return { options = {}, report = survey.too_wide .. "; " .. way_out, code = "parse" }
+  elseif not planned then
+    planned = plan(name, survey, args, target ~= nil)
+    if not (args.columns or survey.is_bare) then
+      -- Told of a header, the reader passes any titles until it finds the id or a key.
+      local can_find = survey.has_header and (planned.options.id or planned.options.order[1])
+      text_options.header = can_find and true or survey.header
+    end
+  end
+  local reading = score_file.read_as(source, planned.options, text_options)
+  local foreign = survey.is_foreign(reading.board and reading.report)
+  if foreign then
+    local way_out = survey.language == "INI" and READ_INI
+      or "save its rows as CSV or JSON, in UTF-8"
+    return { options = {}, report = ("%s (%s)"):format(foreign, way_out), code = "parse" }
+  elseif type(target) == "table" and not (reading.board or survey.too_wide) then
+    check_labels(name, survey, target)
+  end
+  reading.ranks, reading.doubt = planned.ranks, planned.doubt
+  return reading, survey
+end
+
 ---Whether the file has its rows in the order of the board that was read from it.
----@param load hiscore.Loader
+---@param source hiscore.cli.Source
 ---@param reading hiscore.cli.Reading
 ---@return boolean
-function score_file.is_in_order(load, reading)
+function score_file.is_in_order(source, reading)
   local texts = {}
   for i, order in ipairs { reading.options.order, {} } do
-    local options = reading.board:options()
-    options.order, options.keep, options.capacity = order, "all", nil
+    local options = tables.merged(reading.options, { order = order, keep = "all" })
+    options.capacity = nil
     local board = i == 1 and reading.report.dropped == 0 and reading.board
-      or failure.check(load(options))
+      or failure.check(source.load(options))
     texts[i] = board:serialize { format = "tsv" }
   end
   return texts[1] == texts[2]
@@ -108,7 +228,9 @@ function score_file.board(name, reading)
     output.tell("skipped %s:%d: %s", name, skipped.line, failure.with_flags(skipped.reason))
   end
   for _, label in ipairs(report.ignored) do
-    output.tell('left out the column "%s" of %s, which the board does not have', label, name)
+    local reason = label == reading.ranks and "whose ranks follow from the order"
+      or "which the board does not have"
+    output.tell('left out the column "%s" of %s, %s', label, name, reason)
   end
   return board
 end

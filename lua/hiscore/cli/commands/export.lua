@@ -1,6 +1,7 @@
 local failure = require "hiscore.cli.failure"
 local flags = require "hiscore.cli.flags"
 local formulas = require "hiscore.cli.formulas"
+local hiscore = require "hiscore"
 local output = require "hiscore.cli.output"
 local place = require "hiscore.cli.place"
 local stores = require "hiscore.cli.stores"
@@ -18,6 +19,7 @@ function export.declare(command)
   command
     :argument("FILE", 'What to write: a .tsv, .csv or .json file, or "-" for standard output.')
     :target("file")
+  command:flag("--replace", "Replace FILE if it exists.")
   flags.declare(command, "To write: tsv, csv or json. Or the template of the file that is read.")
 end
 
@@ -36,25 +38,15 @@ local function write_json(board, write, shows_progress)
   return #rows
 end
 
----An earlier export stays until the new one is whole.
 ---@param board hiscore.Board
 ---@param path string
 ---@return integer rows
 local function save_json(board, path)
-  local partial, count = path .. ".partial", 0
-  local file = failure.check(io.open(partial, "wb"))
-  local function check(is_done, message)
-    return is_done or failure.stop("cannot write %s: %s", path, message)
-  end
-  failure.guard(function()
-    count = write_json(board, function(text)
-      check(file:write(text))
-    end, true)
-    check(file:close())
-    check(os.rename(partial, path))
-  end, function()
-    os.remove(partial)
-  end)
+  local parts = {}
+  local count = write_json(board, function(text)
+    parts[#parts + 1] = text
+  end, true)
+  failure.check(hiscore._internal.programs.save_text(path, table.concat(parts)))
   return count
 end
 
@@ -63,13 +55,12 @@ end
 ---@param path string
 local function write_text(board, format, path)
   local plain = { format = format, header = true, decimal = ".", encoding = "utf-8" }
-  local text = (format == "csv" or path == "-") and failure.check(board:serialize(plain)) or ""
-  if format == "csv" and formulas.may_be_in(text) then
-    board = formulas.guard(board)
-    text = failure.check(board:serialize(plain))
+  local text = failure.check(board:serialize(plain))
+  if formulas.may_be_in(text, format == "tsv") then
+    text = failure.check(formulas.guard(board, format == "tsv"):serialize(plain))
   end
   if path ~= "-" then
-    failure.check(board:save(path, plain))
+    failure.check(hiscore._internal.programs.save_text(path, text))
   else
     output.write(output.is_terminal(1) and output.printable(text, true) or text)
   end
@@ -91,6 +82,9 @@ local function choose_format(args)
     failure.misuse('%s is a store, not a file; "hiscore copy" fills a store', args.file)
   elseif folder and not stores.locate(folder).exists then
     failure.stop("there is no folder %s; check the path", folder)
+  elseif args.file ~= "-" and not args.replace and stores.locate(args.file).exists then
+    local advice = '%s exists; --replace overwrites it, and "hiscore import" adds rows to it'
+    failure.misuse(advice, args.file)
   end
   return format
 end

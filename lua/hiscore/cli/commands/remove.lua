@@ -19,7 +19,10 @@ end
 function remove.run(args)
   local found = place.open(args, "write")
   found:row_of(args.player)
-  local removed = failure.check(found.board:remove(args.player))
+  local removed
+  found:write(function(board)
+    removed = failure.check(board:remove(args.player))
+  end)
   output.say('Removed %s of "%s".', output.count(removed, "row"), args.player)
 end
 

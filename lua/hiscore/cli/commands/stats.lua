@@ -1,3 +1,4 @@
+local failure = require "hiscore.cli.failure"
 local flags = require "hiscore.cli.flags"
 local output = require "hiscore.cli.output"
 local place = require "hiscore.cli.place"
@@ -95,7 +96,9 @@ function stats.run(args)
   local found = place.open(args, "read")
   local board = found.board --[[@as hiscore.Board]]
   local key = values.keys(board:options())[1]
-  if not key then
+  if found.doubt then
+    failure.misuse("%s", found.doubt)
+  elseif not key then
     found:refuse_for_want_of("key", "--order")
   end
   output.say("%s", output.count(#board, "row"))

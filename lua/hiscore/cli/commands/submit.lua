@@ -1,10 +1,11 @@
 local failure = require "hiscore.cli.failure"
 local flags = require "hiscore.cli.flags"
+local hiscore = require "hiscore"
 local output = require "hiscore.cli.output"
 local place = require "hiscore.cli.place"
 local values = require "hiscore.cli.values"
 
-local submit = { summary = "Submit a score.", example = "scores.tsv Ann 1200 level=3" }
+local submit = { summary = "Submit a score.", example = "scores.tsv Ann 1200 --keep best --create" }
 
 local OUTCOMES = {
   added = 'Added "%s" at rank %d.',
@@ -57,7 +58,32 @@ local function row_from(options, args)
       values.set_once(row, keys[given][1], failure.check(values.parse(keys[given], word)))
     end
   end
+  for _, key in ipairs(given > 0 and #options.order == 0 and keys or {}) do
+    if row[key[1]] == nil then
+      local names = table.concat(values.names(keys), ", ")
+      failure.misuse("the file has several columns of numbers (%s); write COLUMN=VALUE", names)
+    end
+  end
   return row
+end
+
+---A file does not say what a player's next score does, unless some player has several rows.
+---@param found hiscore.cli.Place
+---@param args hiscore.cli.Arguments
+local function check_keep_is_known(found, args)
+  local board = found.board --[[@as hiscore.Board]]
+  if args.keep or not found.is_file or not board:get(args.player) then
+    return
+  end
+  local id, is_seen = board:options().id, {}
+  for _, row in ipairs(board:range()) do
+    if is_seen[row[id]] then
+      return
+    end
+    is_seen[row[id]] = true
+  end
+  local advice = '"%s" already has a row in %s; say what this score does with --keep best, last, '
+  failure.misuse(advice .. "sum or all", args.player, found.name)
 end
 
 ---@param args hiscore.cli.Arguments
@@ -69,9 +95,10 @@ function submit.run(args)
     rank, outcome = failure.check(board:submit(row))
   end
   if found.board then
-    write(found.board)
+    check_keep_is_known(found, args)
+    found:write(write)
   else
-    write(flags.new_board(options)) -- a refused score must not leave an empty board behind
+    write(hiscore.new(options)) -- a refused score must not leave an empty board behind
     options.format, options.header = args.format, flags.text_options(args).header
     found:create(options, write)
   end

@@ -27,7 +27,10 @@ function update.run(args)
     values.set_once(fields, values.assignment(found.board:options().columns, word))
   end
   found:row_of(args.player)
-  local rank = failure.check(found.board:update(args.player, fields))
+  local rank
+  found:write(function(board)
+    rank = failure.check(board:update(args.player, fields))
+  end)
   if not rank then
     failure.stop('"%s" was removed meanwhile', args.player)
   end
