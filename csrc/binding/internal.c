@@ -107,6 +107,7 @@ void hs_push_internal(lua_State *L) {
                                         {"character_classes", character_classes_function},
                                         {"refresh", refresh_function},
                                         {"survey", hs_lua_survey},
+                                        {"parse_value", hs_lua_parse_value},
                                         {"back_up", hs_lua_back_up},
                                         {"save_text", hs_lua_save_text},
                                         {"board_path", hs_lua_board_path},

@@ -17,7 +17,8 @@ static void push_found_column(lua_State *L, const hs_found_column *column, hs_sl
     hs_set_count(L, "integers", column->integers);
     hs_set_count(L, "long_integers", column->long_integers);
     hs_set_count(L, "decimals", column->decimals);
-    hs_set_count(L, "grouped", column->grouped);
+    lua_pushboolean(L, column->may_be_thousands);
+    lua_setfield(L, -2, "may_be_thousands");
     hs_set_count(L, "doubles", column->doubles);
     hs_set_count(L, "places", column->places);
     hs_set_count(L, "last_place", column->last_place);
@@ -71,6 +72,22 @@ int hs_lua_survey(lua_State *L) {
                   : found.has_header      ? "bare"
                                           : NULL);
     hs_free_scratch(scratch);
+    return 1;
+}
+
+/* parse_value(text, type): the number that a file's field would give, or nil. */
+int hs_lua_parse_value(lua_State *L) {
+    static const char *const types[] = {"number", "integer", "duration", "time", NULL};
+    static const hs_type held_as[] = {HS_TYPE_NUMBER, HS_TYPE_INTEGER, HS_TYPE_DURATION,
+                                      HS_TYPE_INTEGER};
+    int type = luaL_checkoption(L, 2, NULL, types);
+    hs_column column = {.name = "", .type = (uint8_t)held_as[type], .is_time = !types[type + 1]};
+    hs_value value;
+    hs_error unused;
+    if (hs_parse_value(&column, hs_check_string(L, 1, 1, "text"), &value, &unused) != HS_OK) {
+        value.kind = HS_NIL;
+    }
+    hs_push_value(L, value);
     return 1;
 }
 

@@ -7,20 +7,20 @@
 
 /* Each count is of the column's values. */
 typedef struct hs_found_column {
-    hs_span label;        /* in the report's `strings`; empty if there is none */
-    size_t values;        /* that are not nil */
-    size_t numbers;       /* in any spelling that the reader takes */
-    size_t clocks;        /* such as 1:06.03 */
-    size_t times;         /* timestamps */
-    size_t inexact;       /* integers that no double holds */
-    size_t integers;      /* spelled as a board would */
-    size_t long_integers; /* of those, with more digits than every double has */
-    size_t decimals;      /* plain ones, short enough for a double, such as 2.50 */
-    size_t grouped;       /* of those, which could be thousands, unless `decimal` is set */
-    size_t doubles;       /* any others that are spelled as a board would, such as 1e-07 */
-    size_t places;        /* such as "2", "2." or "2nd" */
-    size_t last_place;    /* the highest of those */
-    size_t rises, falls;  /* from one number, clock or place to the next */
+    hs_span label;         /* in the report's `strings`; empty if there is none */
+    size_t values;         /* that are not nil */
+    size_t numbers;        /* in any spelling that the reader takes */
+    size_t clocks;         /* such as 1:06.03 */
+    size_t times;          /* timestamps */
+    size_t inexact;        /* integers that no double holds */
+    size_t integers;       /* spelled as a board would */
+    size_t long_integers;  /* of those, with more digits than every double has */
+    size_t decimals;       /* plain ones, short enough for a double, such as 2.50 */
+    size_t doubles;        /* any others that are spelled as a board would, such as 1e-07 */
+    size_t places;         /* such as "2", "2." or "2nd" */
+    size_t last_place;     /* the highest of those */
+    size_t rises, falls;   /* from one number, clock or place to the next */
+    bool may_be_thousands; /* so that the reader would refuse its numbers */
     double last;
 } hs_found_column;
 

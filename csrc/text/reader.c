@@ -3,6 +3,7 @@
 
 #include "base/unicode.h"
 #include "text/compat/tolerant.h"
+#include "text/compat/values.h"
 #include "text/encoding.h"
 #include "text/strict.h"
 
@@ -155,6 +156,10 @@ hs_status hs_survey_text(hs_sink *sink, hs_slice bytes, hs_findings *found) {
     status = status == HS_OK ? hs_survey_rows(sink, hs_cursor_over(text), found) : status;
     hs_buffer_free(&storage);
     return status;
+}
+
+hs_status hs_parse_value(const hs_column *column, hs_slice text, hs_value *value, hs_error *error) {
+    return hs_tolerate_value(column, text, value, error);
 }
 
 hs_status hs_read_board(hs_board *board, hs_slice text, const char *path,

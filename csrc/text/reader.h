@@ -17,6 +17,10 @@ HS_INTERNAL hs_status hs_read_board(hs_board *board, hs_slice text, const char *
  * with HS_PARSE for a wrong encoding, or with HS_MEMORY. */
 HS_INTERNAL hs_status hs_survey_text(hs_sink *sink, hs_slice bytes, hs_findings *found);
 
+/* Reads a value of a column that is not of strings, as a file with decimal points would have it. */
+HS_INTERNAL hs_status hs_parse_value(const hs_column *column, hs_slice text, hs_value *value,
+                                     hs_error *error);
+
 /* Whether `content` holds what no text does, such as a NUL. Fails only with HS_MEMORY. */
 HS_INTERNAL hs_status hs_is_binary(const hs_buffer *content, const hs_text_options *options,
                                    bool *is_binary, hs_error *error);

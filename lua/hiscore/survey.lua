@@ -22,14 +22,12 @@ local BOM = "\239\187\191" -- which outranks the option `encoding`
 ---@field too_wide? string a message, if a board cannot hold every column
 
 ---@param counts table
----@param has_doubts boolean whether 1.500 is refused even beside 1.5
 ---@return string
-local function narrowest_type(counts, has_doubts)
-  local may_be_thousands = counts.grouped > 0 and (has_doubts or counts.grouped == counts.decimals)
+local function narrowest_type(counts)
   if counts.integers == counts.values then
     return "integer"
   elseif counts.integers + counts.decimals == counts.values and counts.inexact == 0 then
-    return may_be_thousands and "string" or "number"
+    return counts.may_be_thousands and "string" or "number"
   end
   return "string"
 end
@@ -46,14 +44,18 @@ local function template_columns(template)
   return columns
 end
 
----Two fields without a header are a name and a score, so that a bad score cannot pass as text.
+---Two fields without a header are a name and a score, so that a bad score cannot pass as text. So
+---are those two labels under a title.
 ---@param found hiscore.Findings
 ---@return boolean
 local function is_bare(found)
-  if found.language or found.header or #found ~= 2 then
-    return found.language ~= nil or (not found.header and #found < 2)
-  end
   local first, second = found[1], found[2]
+  if found.language or #found ~= 2 then
+    return found.language ~= nil or (not found.header and #found < 2)
+  elseif found.header then
+    local labels = ("%s %s"):format(first.label or "", second.label or ""):lower()
+    return found.untitled ~= nil and (labels == "name score" or labels == "score name")
+  end
   return first.numbers + second.numbers > 0
     or first.clocks + first.times + second.clocks + second.times == 0
 end
@@ -76,7 +78,7 @@ return function(path, options, text)
   for i, counts in ipairs(found) do
     local column = named and named[i] or { "field" .. i, label = counts.label }
     local is_score = (column.label or column[1]):lower():find("^%s*score%s*$")
-    column.type = is_score and "number" or narrowest_type(counts, found.separator == ";")
+    column.type = is_score and "number" or narrowest_type(counts)
     column.counts = counts
     -- The reader ignores what stands under no heading.
     columns[#columns + 1] = (counts.label or not found.header) and column or nil

@@ -15,6 +15,7 @@
 ---@field refresh fun(board: hiscore.Board): true?, string?, hiscore.ErrorCode?
 ---@field character_classes fun(text: string): string?
 ---@field survey fun(path: string, options: table, text: string?): hiscore.Findings?, any, any
+---@field parse_value fun(text: string, type: string): number|string?
 ---@field back_up fun(path: string): true?, string?, string?
 ---@field save_text fun(path: string, text: string): true?, string?, string?
 ---@field board_path fun(folder: string, name: string): string?, string?, string?

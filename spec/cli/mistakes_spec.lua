@@ -83,6 +83,13 @@ describe("the command #system", function()
     end)
   end
 
+  it("shows a file without a header in the types that its values have", function()
+    command.write("f.tsv", "Ann\t1:23.5\n")
+    assert.matches('"field2":"1:23.5"', (command.succeeds("show f.tsv --json")))
+    command.write("f.tsv", "Ann\t30\t90\nBob\t1.234\t1.200\n")
+    assert.matches('"field2":1.234,"field3":"1.200"', (command.succeeds("show f.tsv --json")))
+  end)
+
   it("asks which of several columns of numbers ranks a new board", function()
     command.refuses(
       2,

@@ -193,7 +193,6 @@ static void tally_spelling(hs_found_column *column, hs_slice text, double value,
                end + 1 + count_digits(text, end + 1) == text.length &&
                text.length - sign <= EXACT_DIGITS + 1) {
         column->decimals++;
-        column->grouped += !options->decimal && hs_looks_grouped(text);
     } else if (mark == '.') {
         hs_numeral own = hs_format_real(value);
         double size = value < 0 ? -value : value;
@@ -204,8 +203,9 @@ static void tally_spelling(hs_found_column *column, hs_slice text, double value,
     }
 }
 
-static void tally_field(hs_found_column *column, const hs_field *field,
-                        const hs_text_options *options) {
+static void tally_field(hs_sink *sink, hs_findings *found, int index, const hs_field *field) {
+    hs_found_column *column = &found->columns[index];
+    const hs_text_options *options = sink->options;
     column->values += !hs_field_is_nil(field);
     hs_slice text = hs_trim(field->text);
     if (text.length == 0) {
@@ -218,6 +218,14 @@ static void tally_field(hs_found_column *column, const hs_field *field,
     hs_number_result result = hs_parse_loosely(text, hs_decimal_mark(options), &value);
     if (result != HS_NUMBER_MALFORMED) {
         column->numbers++;
+        if (!options->decimal) {
+            const hs_thousands *seen = &sink->thousands;
+            hs_thousands_note(&sink->thousands, index, text, 0);
+            column->may_be_thousands =
+                found->separator[0] == ';'
+                    ? column->may_be_thousands || hs_looks_grouped(text)
+                    : (seen->has_bare & seen->has_padded & ~seen->cleared) >> index & 1;
+        }
         column->inexact += result == HS_NUMBER_INEXACT;
         tally_spelling(column, text, result == HS_NUMBER_OK ? value : 0, options);
         value = result == HS_NUMBER_OK ? value : column->last;
@@ -301,7 +309,7 @@ static hs_status survey_delimited(surveyor *self, hs_cursor cursor) {
         }
         bool fits = hs_filled_fields(record) <= width; /* the reader refuses any other */
         for (size_t i = 0; fits && i < record->count && i < found->count; i++) {
-            tally_field(&found->columns[i], &record->fields[i], options);
+            tally_field(self->sink, found, (int)i, &record->fields[i]);
         }
     }
     while (!found->has_header && found->count > 0 && found->columns[found->count - 1].values == 0) {
@@ -327,7 +335,7 @@ static hs_status survey_templated(hs_sink *sink, hs_cursor cursor, hs_findings *
         found->rows += scan == HS_SCAN_OK;
         for (size_t i = 0; scan == HS_SCAN_OK && i < form.count; i++) {
             if (form.parts[i].column >= 0) {
-                tally_field(&found->columns[form.parts[i].column], &fields[i], sink->options);
+                tally_field(sink, found, form.parts[i].column, &fields[i]);
             }
         }
     }

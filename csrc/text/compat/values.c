@@ -110,3 +110,11 @@ hs_status hs_respell_numbers(hs_respeller *respeller, const hs_schema *schema, h
     }
     return HS_OK;
 }
+
+hs_status hs_tolerate_value(const hs_column *column, hs_slice text, hs_value *value,
+                            hs_error *error) {
+    hs_respeller respeller = {.decimal = '.'};
+    hs_field field = {text, false};
+    hs_status status = respell_field(&respeller, column, &field.text, respeller.numerals, error);
+    return status == HS_OK ? hs_field_to_value(column, &field, value, error) : status;
+}

@@ -24,4 +24,8 @@ HS_INTERNAL hs_status hs_respell_numbers(hs_respeller *respeller, const hs_schem
                                          hs_field fields[], const int8_t columns[], size_t count,
                                          hs_error *error);
 
+/* Like hs_parse_value in reader.h. */
+HS_INTERNAL hs_status hs_tolerate_value(const hs_column *column, hs_slice text, hs_value *value,
+                                        hs_error *error);
+
 #endif

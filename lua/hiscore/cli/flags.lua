@@ -168,6 +168,7 @@ end
 local function has_implied_columns(args, survey)
   local implied = columns_of(args)
   local fits = #implied == #survey.columns and survey.separator ~= ""
+  fits = fits and (survey.has_header or args.order ~= nil)
   for _, column in ipairs(survey.has_header and implied or {}) do
     fits = fits
       and column[1]:find("^%l+$") ~= nil

@@ -65,16 +65,9 @@ function values.parse(column, text)
   if column.type == "string" then
     return text
   end
-  local board = not text:find("[%c,]")
-    and hiscore.parse(text, {
-      id = false,
-      order = {},
-      columns = { { "value", type = column.type } },
-      format = "{value}",
-      decimal = ".",
-    })
-  if board and #board == 1 then
-    return board:at(1).value
+  local value = not text:find("[%c,]") and hiscore._internal.programs.parse_value(text, column.type)
+  if value then
+    return value
   end
   return nil, ('%s "%s" is not %s'):format(column[1], text:sub(1, 80), EXAMPLES[column.type])
 end
