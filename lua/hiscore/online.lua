@@ -721,6 +721,7 @@ end
 ---@field package rejected table<string, true> the tokens that this store does not know
 ---@field package is_just_rejected? boolean whether the last reply added to those
 ---@field package greeting? { token: string, at: integer } the last that the server accepted
+---@field package is_greeting_late? boolean whether the last was set aside for that
 ---@field package looked_at? integer when a greeting was last sent
 ---@field package is_open? boolean whether the game has this client
 ---@field package is_watched? boolean whether it has called `player` since the last greeting
@@ -984,13 +985,16 @@ end
 ---@param job? table the one that waits for this
 function Client:greet(token, job)
   local call = { method = "GET", path = "/v1/players/me", token = token.text }
-  self.looked_at, self.is_watched = os.time(), false
+  local sent_at = os.time()
+  self.looked_at, self.is_watched = sent_at, false
   self.link:send(self.writes, call, function(reply)
     if reply.status == 200 and reply.body.id == token.text:match("^%x+") then
       self.link:set_store(reply.body.store and self.link.store or UNKNOWN)
       self:accept(token.text, reply.body.name, reply.body.banned)
       self.looked_at = os.time()
-      self.greeting = { token = token.text, at = os.time() }
+      -- The clock may have jumped meanwhile. Twice running, it is a game that updates rarely.
+      self.is_greeting_late = not self.is_greeting_late and have_passed(PATIENCE, sent_at)
+      self.greeting = not self.is_greeting_late and { token = token.text, at = os.time() } or nil
     elseif reply.code == "unauthorized" then
       self:reject(token.text, reply)
       self.is_just_rejected = true

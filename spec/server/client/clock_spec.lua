@@ -52,9 +52,21 @@ describe("hiscore.online and clocks", function()
     assert.near(real, last_sent().played_at, 30)
   end)
 
+  it("is asked for again if the game's jumps while the server answers", function()
+    answer("rename", "Ann")
+    local real = scene.now
+    game.restart():update()
+    scene.now = real + DAY
+    game.loses = function(request)
+      return request.method == "POST"
+    end
+    answer("submit", "kills", { score = 1 })
+    assert.near(real, last_sent().played_at, 30)
+  end)
+
   it("sends for a game that calls update only every few minutes", function()
     ask("submit", "kills", { score = 1 })
-    for _ = 1, 5 do
+    for _ = 1, 6 do
       scene.now = scene.now + 300
       scene.games.frame(0.5)
     end
