@@ -37,7 +37,7 @@ end
 
 ---Reads every column of the file, and skips its bad lines.
 ---@param input string
----@param options hiscore.TextOptions
+---@param options table the text options
 ---@return hiscore.Board, hiscore.Report
 local function read(input, options)
   options.on_error = options.encoding and "skip" -- a wrong encoding is more than some bad lines

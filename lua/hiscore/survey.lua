@@ -68,7 +68,7 @@ end
 ---@return string? code
 return function(path, options, text)
   local named = (options.format or ""):find("{", 1, true) and template_columns(options.format)
-  local list = named and { columns = named, id = false, order = {} } or {}
+  local list = named and named[1] and { columns = named, id = false, order = {} } or {}
   local found, message, code =
     hiscore._internal.programs.survey(path, tables.merged(options, list), text)
   if not found then

@@ -196,6 +196,7 @@ describe("importing JSON", function()
 
   for text, cause in pairs {
     ['[{"name":"A","score":1}'] = "not valid JSON",
+    ['{"A":{"score":5},"B":7}'] = "item 2: the file should hold",
     ['{"easy":[["A",1]],"hard":[]}'] = 'several lists, such as "easy" and "hard"',
     ['[{"name":"A","score":1},{"name":"B"}]'] = 'item 2: it has no "score"',
     ['[{"name":"A","score":null}]'] = 'item 1: it has no "score"',

@@ -65,6 +65,11 @@ describe("the command #system", function()
   for name, case in pairs {
     ["a label that starts with a digit"] = { "name,score,1st_half\nAnn,10,3\n" },
     ["a year as a label"] = { "name,score,2024\nAnn,10,3\n" },
+    ["years as labels"] = { "Player,2023,2024\nAnn,10,3\n", nil, "--order 2024" },
+    ["numbered players"] = {
+      "id,name,points\n1,Ann,5\n2,Bob,9\n",
+      "id,name,points\n2,Bob,9\n1,Ann,5\n",
+    },
     ["only unknown labels"] = { "team,1st,2nd\nA,10,3\n", nil, "--order 1st" },
     ["blanks after commas"] = {
       "name, score, level, car\nBo, 9, 2, y\nAnn Lee, 4, 1, x\nCy, 3, 1, z\nDi, 2, 1, z\n",

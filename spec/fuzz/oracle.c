@@ -84,6 +84,12 @@ void hs_fuzz_check_text(const hs_fuzz_case *chosen, hs_slice text) {
     hs_error error = {0};
     hs_board_init(&board, chosen->schema, &heap, 1);
     hs_report_init(&report, &heap);
+    hs_findings found = {0};
+    hs_sink sink = {
+        .board = &board, .options = &chosen->options, .report = &report, .error = &error};
+    hs_survey_text(&sink, text, &found);
+    hs_fuzz_require(found.count <= HS_MAX_COLUMNS && found.columns[0].values <= found.rows,
+                    "a survey counts a value once", "");
     hs_status status = hs_read_board(&board, text, chosen->path, &chosen->options, &report, &error);
     const char *fault = hs_board_fault(&board);
     hs_fuzz_require(!fault, "the board is sound", fault ? fault : "");

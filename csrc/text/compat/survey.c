@@ -7,7 +7,7 @@
 #include "text/compat/values.h"
 #include "text/template.h"
 
-enum { SURVEYED_RECORDS = 100, SURVEYED_TITLES = 20, EXACT_DIGITS = 15 };
+enum { SURVEYED_RECORDS = 100, SURVEYED_TITLES = 20, EXACT_DIGITS = 15, FIRST_YEAR = 1900 };
 
 typedef struct surveyor {
     hs_sink *sink;
@@ -29,6 +29,8 @@ typedef struct shape {
 typedef struct outline {
     hs_cursor start;
     size_t fields, values, numbers, known_labels;
+    size_t
+        in_sequence; /* numbers that are one more than the field before, as years or rounds are */
     bool starts_a_number; /* some field does, as "1x" and "1st_half" do */
 } outline;
 
@@ -110,8 +112,14 @@ static shape choose_shape(surveyor *self, hs_cursor cursor) {
 static outline outline_of(const hs_record *record, hs_cursor start) {
     static const char *const known[] = {"name", "player", "score", "points", "rank"};
     outline line = {.start = start, .fields = hs_filled_fields(record)};
+    int64_t before = 0;
     for (size_t i = 0; i < line.fields; i++) {
         hs_slice text = hs_trim(record->fields[i].text);
+        int64_t number = 0;
+        if (hs_parse_integer(text, &number) == HS_NUMBER_OK && number > 0) {
+            line.in_sequence += number - 1 == before || (before == 0 && number > FIRST_YEAR);
+            before = number;
+        }
         size_t sign = text.length > 1 && hs_is_one_of(text.bytes[0], "+-");
         line.values += text.length > 0;
         line.numbers += text.length > 0 && is_quantity(text);
@@ -131,8 +139,9 @@ static outline find_top(surveyor *self, hs_cursor cursor, size_t width) {
     for (size_t i = 0; i < SURVEYED_TITLES && next_filled(self, &cursor, &start); i++) {
         outline line = outline_of(&self->record, start);
         /* With a number beside it, one known label may be what a player is called. */
+        bool may_be_row = line.numbers > 0 && (line.numbers < 2 || line.in_sequence < line.numbers);
         bool is_labelled =
-            line.known_labels > (line.numbers > 0) && line.values >= (width > 1 ? 2 : 1);
+            line.known_labels > (size_t)may_be_row && line.values >= (width > 1 ? 2 : 1);
         if (is_labelled) {
             self->found->has_header = true;
             return line;

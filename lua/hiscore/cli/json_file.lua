@@ -77,7 +77,9 @@ local function items_in(name, object, id_name)
     failure.stop(problem, name, object[lists[1] - 1], object[lists[2] - 1])
   elseif lists[1] then
     return object[lists[1]]
-  elseif #nested == 1 and (#object > 2 or WRAPPERS[object[1]:lower():gsub("_", "")]) then
+  elseif
+    #nested == 1 and (is_nested(inner[2]) or WRAPPERS[object[nested[1] - 1]:lower():gsub("_", "")])
+  then
     return items_in(name, inner, id_name)
   elseif has_text then
     return { object }

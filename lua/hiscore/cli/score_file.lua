@@ -58,7 +58,7 @@ local function with_order(name, survey, args)
   end
   local numbers = {}
   for _, column in ipairs(args.columns and {} or survey.columns) do
-    local is_id = args.id and values.find_column({ column }, args.id)
+    local is_id = values.find_column({ column }, args.id or "id")
     numbers[#numbers + 1] = not is_id and found_columns.holds_numbers(column) and column[1] or nil
   end
   if #numbers ~= 1 then

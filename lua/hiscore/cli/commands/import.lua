@@ -80,7 +80,7 @@ function import.run(args)
   local reading = read_rows(name, args, options)
   local source, stored, changed = score_file.board(name, reading), 0, 0
   local counts_twice = options and (options.keep == "all" or options.keep == "sum")
-  if counts_twice and #found.board > 0 and not args.add then
+  if options and counts_twice and #found.board > 0 and not args.add then
     local advice = '%s has rows, and under keep "%s" any that it already has would count twice; '
     failure.misuse(advice .. "--add imports them all the same", found.name, options.keep)
   end
