@@ -719,6 +719,7 @@ end
 ---@field package listeners table<string, hiscore.online.OnResult> by the job's key
 ---@field package retried table<string, integer> when each parked job was last refused in this run
 ---@field package rejected table<string, true> the tokens that this store does not know
+---@field package rejected_at? integer when the last was added
 ---@field package is_just_rejected? boolean whether the last reply added to those
 ---@field package greeting? { token: string, at: integer } the last that the server accepted
 ---@field package is_greeting_late? boolean whether the last was set aside for that
@@ -925,7 +926,7 @@ function Client:reject(token, reply)
   if self.greeting and self.greeting.token == token then -- Older ones may be good again.
     self.rejected, self.greeting = {}, nil
   end
-  self.rejected[token], self.looked_at = true, nil
+  self.rejected[token], self.rejected_at, self.looked_at = true, os.time(), nil
   if reply.body.cause == "erased" and not find(self:account().queue, "kind", "erase") then
     local store, dropped = self.link.store, {}
     for _, job in ipairs(self:account().queue) do
@@ -1084,6 +1085,8 @@ function Client:send_score(token, key)
     local job = find(account_in(data, link.url, self.profile_name).queue, "key", key) or {}
     if not job.unanswered then
       job.sent_at, job.sent_to = now, store
+      -- Another copy of the game may have queued it since the clock was last set.
+      job.at = link.server_time and math.min(job.at or now, now) or job.at
     end
     job.unanswered, job.sent_to =
       (job.unanswered or 0) + 1, job.sent_to == store and store or UNKNOWN
@@ -1141,6 +1144,9 @@ end
 ---With no job to send, finishes erasures, and looks whether the player or the store has changed.
 ---@package
 function Client:tend()
+  if self:account().queue[1] and have_passed(RETRY_PARKED_AFTER, self.rejected_at or os.time()) then
+    self.rejected, self.rejected_at = {}, nil -- The store that is owed scores may be back.
+  end
   local account, token = self:account(), self:token(self.rejected)
   for _, other in ipairs(account.tokens) do
     local is_here = other.store == self.link.store or other.store == UNKNOWN

@@ -64,6 +64,16 @@ describe("hiscore.online and clocks", function()
     assert.near(real, last_sent().played_at, 30)
   end)
 
+  it("corrects a stamp from the future that another copy of the game queued", function()
+    answer("rename", "Ann")
+    local real = scene.now
+    ask("submit", "kills", { score = 1 })
+    game.save = game.save:gsub('("at":)%d+', ("%%1%d"):format(real + DAY))
+    lose_replies()
+    wait(0)
+    assert.near(real, last_sent().played_at, 30)
+  end)
+
   it("sends for a game that calls update only every few minutes", function()
     ask("submit", "kills", { score = 1 })
     for _ = 1, 6 do
