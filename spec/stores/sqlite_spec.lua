@@ -327,7 +327,7 @@ describe("an SQLite store", function()
       sizes[round] = tonumber(sql("PRAGMA page_count"))
     end
     assert.is_true(sizes[2] <= sizes[1] + 4 and sizes[2] < 40, table.concat(sizes, " "))
-    assert.is_true(#files.read(database.path .. "-wal") < 5e6)
+    assert.is_true(#files.read(database.path .. "-wal") < 9e6) -- a checkpoint is due at 8 MB
   end)
 
   it("stores 100,000 rows in one transaction", function()

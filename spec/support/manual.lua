@@ -3,7 +3,7 @@ local assert = require "luassert"
 local files = require "spec.support.files"
 local process = require "spec.support.process"
 
-local manual = { pages = { "README.md" } }
+local manual = { pages = { "README.md", "CHANGELOG.md" } }
 
 for _, name in ipairs(files.list("docs")) do
   if name:find("%.md$") then
