@@ -19,7 +19,7 @@ files["spec"] = { std = "+busted" }
 -- Annotations declare functions without bodies, on tables that nothing reads.
 files["lua/meta"] = { unused_args = false, ignore = { "241" } }
 -- These run on the Redis server, whose Lua is 5.1.
-files["lua/hiscore/stores/redis/scripts/"] = {
+files["lua/hiscore/private/redis/scripts/"] = {
   std = "lua51",
   new_read_globals = { "redis", "struct", "KEYS", "ARGV" },
 }

@@ -52,7 +52,7 @@ SHARED := -shared
 endif
 
 BASE_CFLAGS := -std=c11 -Wall -Wextra -Icsrc
-SOURCES := $(wildcard $(patsubst %,csrc/%/*.c,base core text text/compat os store binding))
+SOURCES := $(wildcard $(patsubst %,csrc/%/*.c,base core text text/tolerant os store binding))
 OBJECTS := $(SOURCES:csrc/%.c=$(BUILD)/objects/%.o)
 MODULE := $(BUILD)/hiscore.so
 SQLITE_OBJECTS := $(patsubst csrc/%.c,$(BUILD)/objects/%.o,$(wildcard csrc/sqlite/*.c))
@@ -192,7 +192,7 @@ FUZZ_SECONDS ?= 600
 FUZZ_SEED ?= 0
 FUZZ_TARGETS ?= reader templates numbers
 FUZZ_BUILD := $(BUILD)-fuzz
-FUZZ_SOURCES := $(wildcard $(patsubst %,csrc/%/*.c,base core text text/compat)) \
+FUZZ_SOURCES := $(wildcard $(patsubst %,csrc/%/*.c,base core text text/tolerant)) \
 	spec/fuzz/cases.c spec/fuzz/oracle.c
 FUZZ_OBJECTS := $(FUZZ_SOURCES:%.c=$(FUZZ_BUILD)/%.o)
 FUZZERS := $(FUZZ_TARGETS:%=$(FUZZ_BUILD)/%)
@@ -241,7 +241,7 @@ format: | $(AFTER_SETUP)
 redis-scripts: | $(AFTER_SETUP)
 	@mkdir -p $(BUILD)
 	@$(LUA) tools/redis_scripts.lua > $(BUILD)/scripts.lua
-	@mv $(BUILD)/scripts.lua lua/hiscore/stores/redis/scripts.lua
+	@mv $(BUILD)/scripts.lua lua/hiscore/private/redis/scripts.lua
 
 unicode: | $(AFTER_SETUP)
 	@mkdir -p $(BUILD)

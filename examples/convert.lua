@@ -41,7 +41,7 @@ end
 ---@return hiscore.Board, hiscore.Report
 local function read(input, options)
   options.on_error = options.encoding and "skip" -- a wrong encoding is more than some bad lines
-  local survey, problem = require "hiscore.survey"(input, options)
+  local survey, problem = require "hiscore.private.survey"(input, options)
   if not survey or survey.too_wide then
     error(survey and survey.too_wide or problem, 0)
   elseif not survey.is_bare then

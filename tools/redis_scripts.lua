@@ -1,6 +1,6 @@
--- Prints lua/hiscore/stores/redis/scripts.lua, from the files in the folder of that name. A host
+-- Prints lua/hiscore/private/redis/scripts.lua, from the files in the folder of that name. A host
 -- may load its modules from an archive or from memory, so their source cannot be read at run time.
-local FOLDER = "lua/hiscore/stores/redis/scripts/"
+local FOLDER = "lua/hiscore/private/redis/scripts/"
 
 ---A script without comments or layout. The server has no `require`, so each call of it gives way to
 ---the file that it names.

@@ -1,6 +1,6 @@
 /* What a Redis board keeps in C: its schema and settings, and no rows. Lua drives the server, since
  * a host's client may yield, and asks the codec for all that takes the rules or the stored format.
- * lua/hiscore/stores/redis/scripts/board.lua describes the members that it reads. */
+ * lua/hiscore/private/redis/scripts/board.lua describes the members that it reads. */
 #ifndef HS_CODEC_H
 #define HS_CODEC_H
 

@@ -2,10 +2,10 @@
 #include "text/reader.h"
 
 #include "base/unicode.h"
-#include "text/compat/tolerant.h"
-#include "text/compat/values.h"
 #include "text/encoding.h"
 #include "text/strict.h"
+#include "text/tolerant/tolerant.h"
+#include "text/tolerant/values.h"
 
 enum { NUL_SAMPLE_BYTES = 64 };
 

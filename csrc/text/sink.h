@@ -5,9 +5,9 @@
 
 #include "core/bulk.h"
 #include "core/reads.h"
-#include "text/compat/thousands.h"
 #include "text/header.h"
 #include "text/report.h"
+#include "text/tolerant/thousands.h"
 
 /* What to do about a rejected record, as the end of its message. */
 typedef struct hs_way_out {

@@ -1,6 +1,6 @@
 -- Name entry for a gamepad or a keyboard. It draws nothing, and does not load the C module.
 local characters_of = require "hiscore.entry.characters"
-local complaint = require "hiscore.complaint"
+local complaint = require "hiscore.private.complaint"
 
 local entry = {}
 

@@ -9,8 +9,8 @@
 local Boards = require "hiscore.periodic.boards"
 local History = require "hiscore.periodic.history"
 local calendar = require "hiscore.periodic.calendar"
-local complaint = require "hiscore.complaint"
-local definitions = require "hiscore.stores.definitions"
+local complaint = require "hiscore.private.complaint"
+local definitions = require "hiscore.private.definitions"
 local hiscore = require "hiscore"
 local new_memory_store = require "hiscore.periodic.memory_store"
 

@@ -1,8 +1,8 @@
 -- Boards on Redis or Valkey, single or cluster, shared by any number of machines.
-local Catalogue = require "hiscore.stores.redis.catalogue"
-local Server = require "hiscore.stores.redis.server"
-local database_store = require "hiscore.stores.database"
-local tables = require "hiscore.tables"
+local Catalogue = require "hiscore.private.redis.catalogue"
+local Server = require "hiscore.private.redis.server"
+local database_store = require "hiscore.private.database"
+local tables = require "hiscore.private.tables"
 
 local redis = {}
 
@@ -120,7 +120,7 @@ function redis.connect(options)
     elseif settings.tls and not pcall(require, "ssl") then
       error("option 'tls' needs LuaSec", 2)
     end
-    server = Server.new(require("hiscore.stores.redis.client").new(settings), settings.sync)
+    server = Server.new(require("hiscore.private.redis.client").new(settings), settings.sync)
     local reply, message, code, word = server:command(settings.prefix, { "PING" }, false)
     -- A server that cannot save refuses PING as it does writes, but it still serves reads.
     if not reply and word ~= "MISCONF" then

@@ -10,8 +10,8 @@ if not internal or internal.backend_version ~= driver.backend_version then
   error(problem:format(hiscore._VERSION), 0)
 end
 
-local database_store = require "hiscore.stores.database"
-local definitions = require "hiscore.stores.definitions"
+local database_store = require "hiscore.private.database"
+local definitions = require "hiscore.private.definitions"
 
 local DEFAULTS = database_store.DEFAULTS
 

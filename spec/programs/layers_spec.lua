@@ -131,10 +131,10 @@ describe("the C sources", function()
     assert.same({}, upward)
   end)
 
-  it("reach the guesses in text/compat only from the reader and its sink", function()
+  it("reach the guesses in text/tolerant only from the reader and its sink", function()
     local strays = uses_where(graph, function(user, used)
-      local may_guess = user:find("^text/compat/") or user == "text/reader" or user == "text/sink"
-      return used:find("^text/compat/") and not may_guess
+      local may_guess = user:find("^text/tolerant/") or user == "text/reader" or user == "text/sink"
+      return used:find("^text/tolerant/") and not may_guess
     end)
     assert.same({}, strays)
   end)

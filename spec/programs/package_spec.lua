@@ -34,23 +34,24 @@ local ROCKS = {
   {
     path = "hiscore-0.2.0-1.rockspec",
     module = "hiscore",
-    files = "! -path '*/sqlite[/.]*' ! -path '*/cli/*' ! -path '*/server/*' ! -path '*/http/*'",
+    files = "! -path '*/sqlite[/.]*' ! -path '*/cli/*' ! -path '*/game/*'"
+      .. " ! -path '*/server/*' ! -path '*/http/*'",
     dependencies = { "lua >= 5.1, < 5.6" },
   },
   {
-    path = "csrc/sqlite/hiscore-sqlite-0.2.0-1.rockspec",
+    path = "tools/rocks/hiscore-sqlite-0.2.0-1.rockspec",
     module = "hiscore.sqlite_driver",
     files = "-path '*/sqlite[/.]*'",
     dependencies = { "lua >= 5.1, < 5.6", "hiscore" },
     external_dependencies = { SQLITE = { header = "sqlite3.h", library = "sqlite3" } },
   },
   {
-    path = "lua/hiscore/cli/hiscore-cli-0.2.0-1.rockspec",
-    files = "-path '*/cli/*'",
+    path = "tools/rocks/hiscore-cli-0.2.0-1.rockspec",
+    files = "'(' -path '*/cli/*' -o -path '*/game/*' ')'",
     dependencies = { "lua >= 5.1, < 5.6", "hiscore", "argparse >= 0.7", "dkjson >= 2.5" },
   },
   {
-    path = "csrc/http/hiscore-server-0.2.0-1.rockspec",
+    path = "tools/rocks/hiscore-server-0.2.0-1.rockspec",
     module = "hiscore.http",
     files = "'(' -path '*/server/*' -o -path '*/http/*' ')'",
     dependencies = { "lua >= 5.1, < 5.6", "hiscore-cli", "hiscore-sqlite", "lua-cjson", "luaossl" },
@@ -114,15 +115,6 @@ for _, wanted in ipairs(ROCKS) do
     end)
   end)
 end
-
-describe("the rockspec that the instructions of 0.1.0 name", function()
-  it("builds today's hiscore-sqlite", function()
-    local old, new =
-      read_rockspec("csrc/sqlite/hiscore-sqlite-scm-1.rockspec"), read_rockspec(ROCKS[2].path)
-    new.version = "scm-1"
-    assert.same(new, old)
-  end)
-end)
 
 describe("the base library", function()
   it("takes no memory from the C library", function()

@@ -167,7 +167,7 @@ describe("the Redis client", function()
     it("takes the name from a URL", function()
       local url = "rediss://127.0.0.1:%d?server_name=scores.test&cafile=%s"
       local options =
-        require("hiscore.cli.redis_url")(url:format(start("named").port, path("ca.pem")))
+        require("hiscore.private.redis.url")(url:format(start("named").port, path("ca.pem")))
       assert.same({}, assert(fixture.connect(nil, options)):names())
     end)
 

@@ -1,5 +1,5 @@
 -- `connect { call = }`: a store over the host's own client.
-local Connection = require "hiscore.stores.redis.connection"
+local Connection = require "hiscore.private.redis.connection"
 local hiscore = require "hiscore"
 local redis = require "hiscore.redis"
 local socket = require "socket"

@@ -3,7 +3,7 @@ local process = require "spec.support.process"
 describe("the Redis scripts", function()
   it("are generated from the files in scripts/ as those are now", function()
     local generated = process.run { process.lua, "tools/redis_scripts.lua", cwd = process.root }
-    local file = assert(io.open(process.root .. "/lua/hiscore/stores/redis/scripts.lua"))
+    local file = assert(io.open(process.root .. "/lua/hiscore/private/redis/scripts.lua"))
     local committed = file:read("*a")
     file:close()
     assert.is_true(generated.stdout == committed, "run the command at the top of scripts.lua")

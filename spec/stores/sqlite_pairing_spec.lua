@@ -28,8 +28,4 @@ describe("hiscore-sqlite says what to install", function()
       ]]):format(step))
     end)
   end
-
-  it("when it is 0.1.0, which starts by requiring hiscore.database_store", function()
-    assert_refused('require "hiscore.database_store"')
-  end)
 end)

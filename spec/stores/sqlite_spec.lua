@@ -203,7 +203,7 @@ describe("an SQLite store", function()
   end)
 
   it("does not call sound options damaged when memory runs out", function()
-    local definitions = require("hiscore.stores.definitions")
+    local definitions = require("hiscore.private.definitions")
     local text = assert(definitions.settle("easy", nil, BEST)).text
     local parse = hiscore.parse
     finally(function()
@@ -219,7 +219,7 @@ describe("an SQLite store", function()
 
   it("reports damaged options, or opens a board with them", function()
     fill(3, { capacity = 5, columns = { "name", "score", { "level", type = "integer", min = 0 } } })
-    local definitions = require("hiscore.stores.definitions")
+    local definitions = require("hiscore.private.definitions")
     local text, random = sql("SELECT options FROM boards"), Random.new(6)
     local refused = 0
     local scraps = { "", "\t", "\n", '"', "0", "9", "-", ".5", "x", "\0", "\255", "e99" }

@@ -51,7 +51,7 @@ function helpers.invalid(word, ...)
   helpers.fails("invalid", word, ...)
 end
 
-helpers.merged = require("hiscore.tables").merged
+helpers.merged = require("hiscore.private.tables").merged
 
 function helpers.board_of(options, rows)
   local board = require("hiscore").new(options)

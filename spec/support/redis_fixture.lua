@@ -1,5 +1,5 @@
 -- Servers and stores for the specs of the block that calls this, which all end with their spec.
-local Connection = require "hiscore.stores.redis.connection"
+local Connection = require "hiscore.private.redis.connection"
 local busted = require "busted"
 local redis = require "hiscore.redis"
 local redis_server = require "spec.support.redis_server"

@@ -1,6 +1,6 @@
 -- Redis or Valkey servers of our own, on free loopback ports. Each has an append-only file, as
 -- `sync` demands, which it never flushes, and which goes when the server is stopped.
-local Connection = require "hiscore.stores.redis.connection"
+local Connection = require "hiscore.private.redis.connection"
 local files = require "spec.support.files"
 local shell = require "spec.support.shell"
 local socket = require "socket"

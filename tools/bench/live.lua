@@ -2,7 +2,7 @@
 local hiscore = require "hiscore"
 local redis = require "hiscore.redis"
 local redis_server = require "spec.support.redis_server"
-local Client = require "hiscore.stores.redis.client"
+local Client = require "hiscore.private.redis.client"
 local rounds = require "bench.rounds"
 local sqlite = require "hiscore.sqlite"
 local workload = require "bench.workload"

@@ -1,5 +1,5 @@
 -- The Redis store beside bare commands, from the same client, on a loopback server of its own.
-local Client = require "hiscore.stores.redis.client"
+local Client = require "hiscore.private.redis.client"
 local redis = require "hiscore.redis"
 local redis_server = require "spec.support.redis_server"
 local rounds = require "bench.rounds"

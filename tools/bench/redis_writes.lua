@@ -1,5 +1,5 @@
 -- Writes to Redis: each kind of submit, crowds of writers, and the calls that were dear in 0.1.0.
-local Client = require "hiscore.stores.redis.client"
+local Client = require "hiscore.private.redis.client"
 local child = require "spec.support.child"
 local redis_server = require "spec.support.redis_server"
 local rounds = require "bench.rounds"

@@ -1,7 +1,7 @@
 -- Reads scores from JSON, in the shapes that games and web services save them in.
 local dkjson = require "dkjson"
 local failure = require "hiscore.cli.failure"
-local json = require "hiscore.cli.json"
+local json = require "hiscore.private.json"
 local output = require "hiscore.cli.output"
 local values = require "hiscore.cli.values"
 

@@ -1,6 +1,6 @@
 -- Writes rows as a JSON list, one to a line.
 local dkjson = require "dkjson"
-local json = require "hiscore.cli.json"
+local json = require "hiscore.private.json"
 
 local BATCH = 10000
 

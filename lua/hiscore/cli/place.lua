@@ -5,7 +5,7 @@ local hiscore = require "hiscore"
 local output = require "hiscore.cli.output"
 local score_file = require "hiscore.cli.score_file"
 local stores = require "hiscore.cli.stores"
-local tables = require "hiscore.tables"
+local tables = require "hiscore.private.tables"
 
 local MOST_NAMES_LISTED = 5
 

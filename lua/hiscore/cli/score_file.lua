@@ -4,8 +4,8 @@ local flags = require "hiscore.cli.flags"
 local found_columns = require "hiscore.cli.found_columns"
 local hiscore = require "hiscore"
 local output = require "hiscore.cli.output"
-local survey_of = require "hiscore.survey"
-local tables = require "hiscore.tables"
+local survey_of = require "hiscore.private.survey"
+local tables = require "hiscore.private.tables"
 local values = require "hiscore.cli.values"
 
 local score_file = {}

@@ -1,7 +1,7 @@
 -- Tells what a path or a URL leads to, and opens the store that is there.
 local failure = require "hiscore.cli.failure"
 local hiscore = require "hiscore"
-local redis_url = require "hiscore.cli.redis_url"
+local redis_url = require "hiscore.private.redis.url"
 
 local stores = {}
 

@@ -1,6 +1,6 @@
 -- Makes a board that appears with all its rows or not at all, even if the command is killed.
-local copy = require "hiscore.stores.copy"
-local database_store = require "hiscore.stores.database"
+local copy = require "hiscore.private.copy"
+local database_store = require "hiscore.private.database"
 local failure = require "hiscore.cli.failure"
 local hiscore = require "hiscore"
 local staging = require "hiscore.cli.staging"

@@ -1,6 +1,6 @@
 -- The stored boards of one periodic board, by the numbers of their periods, and their open handles.
-local probe = require "hiscore.stores.probe"
-local tables = require "hiscore.tables"
+local probe = require "hiscore.private.probe"
+local tables = require "hiscore.private.tables"
 
 ---@class hiscore.PeriodBoards
 ---@field store hiscore.Store

@@ -1,6 +1,6 @@
 -- Cuts time into consecutively numbered periods. Arithmetic only, so that the process's time zone
 -- and the width of its time_t never matter. Days are counted from 1970-01-01.
-local complaint = require "hiscore.complaint"
+local complaint = require "hiscore.private.complaint"
 
 local floor = math.floor
 

@@ -1,7 +1,7 @@
 -- Decides which past periods the option `history` keeps, and drops the others.
 local hiscore = require "hiscore"
-local probe = require "hiscore.stores.probe"
-local protect = require "hiscore.stores.protect"
+local probe = require "hiscore.private.probe"
+local protect = require "hiscore.private.protect"
 
 local JUMP_SECONDS = 90 * 86400 -- a longer gap between stored periods may be a wrong clock
 

@@ -9,11 +9,11 @@ local log = require "hiscore.server.log"
 local new_rate = require "hiscore.server.rates"
 local output = require "hiscore.cli.output"
 local redefine = require "hiscore.server.redefine"
-local redis_url = require "hiscore.cli.redis_url"
+local redis_url = require "hiscore.private.redis.url"
 local refusal = require "hiscore.server.refusal"
 local secrets = require "hiscore.server.secrets"
 local stores = require "hiscore.cli.stores"
-local tables = require "hiscore.tables"
+local tables = require "hiscore.private.tables"
 
 -- Every other request waits while one waits for the store, so this is shorter than a board's own.
 local STORE_TIMEOUT = 2

@@ -3,7 +3,7 @@ local Handle = require "hiscore.server.handle"
 local hiscore = require "hiscore"
 local periodic = require "hiscore.periodic"
 local refusal = require "hiscore.server.refusal"
-local tables = require "hiscore.tables"
+local tables = require "hiscore.private.tables"
 
 ---@class hiscore.server.Series
 ---@field name string such as "week"

@@ -1,6 +1,6 @@
 -- /healthz, and every route of /v1/boards except the one in submit_route.lua.
 local access = require "hiscore.server.access"
-local json = require "hiscore.cli.json"
+local json = require "hiscore.private.json"
 local list_rows = require "hiscore.server.listing"
 local refusal = require "hiscore.server.refusal"
 local reply = require "hiscore.server.reply"

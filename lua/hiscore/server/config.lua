@@ -3,7 +3,7 @@ local failure = require "hiscore.cli.failure"
 local hiscore = require "hiscore"
 local http = require "hiscore.http"
 local periodic = require "hiscore.periodic"
-local tables = require "hiscore.tables"
+local tables = require "hiscore.private.tables"
 
 local config = {}
 

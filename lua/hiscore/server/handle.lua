@@ -1,6 +1,6 @@
 -- A stored board that stays open, and is opened again after its store was restored or lost it.
 local refusal = require "hiscore.server.refusal"
-local tables = require "hiscore.tables"
+local tables = require "hiscore.private.tables"
 
 ---@class hiscore.server.Handle
 ---@field private store hiscore.Store

@@ -3,7 +3,7 @@ local Players = require "hiscore.server.players"
 local hiscore = require "hiscore"
 local input = require "hiscore.server.input"
 local refusal = require "hiscore.server.refusal"
-local tables = require "hiscore.tables"
+local tables = require "hiscore.private.tables"
 local values = require "hiscore.cli.values"
 
 ---@class hiscore.server.Listing

@@ -1,6 +1,6 @@
 -- The API's replies, as the status, headers and body that a route returns.
 local cjson = require "cjson"
-local json = require "hiscore.cli.json"
+local json = require "hiscore.private.json"
 
 local reply = { quote = cjson.encode }
 

@@ -2,7 +2,7 @@ local failure = require "hiscore.cli.failure"
 local output = require "hiscore.cli.output"
 local place = require "hiscore.cli.place"
 local stores = require "hiscore.cli.stores"
-local tables = require "hiscore.tables"
+local tables = require "hiscore.private.tables"
 
 local drop = {
   summary = "Delete a board of a store. Without --yes, only say what would go.",

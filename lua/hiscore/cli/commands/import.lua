@@ -5,7 +5,7 @@ local formulas = require "hiscore.cli.formulas"
 local output = require "hiscore.cli.output"
 local place = require "hiscore.cli.place"
 local score_file = require "hiscore.cli.score_file"
-local tables = require "hiscore.tables"
+local tables = require "hiscore.private.tables"
 local whole_board = require "hiscore.cli.whole_board"
 
 local import = {

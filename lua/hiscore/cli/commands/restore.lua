@@ -2,7 +2,7 @@ local check = require "hiscore.cli.commands.check"
 local failure = require "hiscore.cli.failure"
 local hiscore = require "hiscore"
 local output = require "hiscore.cli.output"
-local replace = require "hiscore.stores.restore"
+local replace = require "hiscore.private.restore"
 local staging = require "hiscore.cli.staging"
 local stores = require "hiscore.cli.stores"
 

@@ -2,7 +2,7 @@ local failure = require "hiscore.cli.failure"
 local flags = require "hiscore.cli.flags"
 local output = require "hiscore.cli.output"
 local place = require "hiscore.cli.place"
-local tables = require "hiscore.tables"
+local tables = require "hiscore.private.tables"
 local values = require "hiscore.cli.values"
 
 local show = {

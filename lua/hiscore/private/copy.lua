@@ -1,0 +1,125 @@
+-- Copies one database's boards into another, a batch at a time. Rows travel as their stored lines,
+-- so no rule of a board is applied to them again.
+local definitions = require "hiscore.private.definitions"
+local protect = require "hiscore.private.protect"
+
+---Each call of a reader or a writer may instead return nil, a message and a code.
+---@class hiscore.CopyReader
+---@field names function (): in order
+---@field board function (name): a table with its `text`, `is_sealed`, `count` of rows and any `id`
+---@field rows function (name): the next arrivals and lines, alternating; empty at the end
+---@field tokens function (name): the next tokens and Unix times, alternating; empty at the end
+---@field close function
+
+---@class hiscore.CopyWriter
+---@field board function (definition, is_sealed, id): starts the board that later batches are for
+---@field rows function (batch)
+---@field tokens function (batch)
+---@field finish function
+---@field close function without `finish`, leaves nothing that could be taken for a whole copy
+
+---@param reader hiscore.CopyReader
+---@return table[]? boards, any rows_or_message, string? code
+local function list_boards(reader)
+  local names, problem, kind = reader:names()
+  if not names then
+    return nil, problem, kind
+  end
+  local boards, total = {}, 0
+  for index, name in ipairs(names) do
+    local board, message, code = reader:board(name)
+    if not board then
+      return nil, message, code
+    end
+    boards[index], board.name, total = board, name, total + board.count
+  end
+  return boards, total
+end
+
+---@param reader hiscore.CopyReader
+---@param writer hiscore.CopyWriter
+---@param board table from `list_boards`
+---@param report fun(rows: integer) hears of each batch, and at least once
+---@return any done, string? message, string? code
+local function copy_board(reader, writer, board, report)
+  local definition, problem, kind = definitions.stored(board.name, board.text)
+  if not definition then
+    return nil, problem, kind
+  end
+  definition.text = board.text
+  local done, message, code = writer:board(definition, board.is_sealed, board.id)
+  for _, part in ipairs { "rows", "tokens" } do
+    while done do
+      local batch
+      batch, message, code = reader[part](reader, board.name)
+      if not batch then
+        return nil, message, code
+      elseif #batch == 0 then
+        break
+      end
+      done, message, code = writer[part](writer, batch)
+      if done and part == "rows" then
+        report(math.floor(#batch / 2))
+      end
+    end
+  end
+  if done and board.count == 0 then
+    report(0)
+  end
+  return done, message, code
+end
+
+---@param reader hiscore.CopyReader
+---@param writer hiscore.CopyWriter
+---@param progress? function
+---@return integer? boards, string? message, string? code
+local function copy_boards(reader, writer, progress)
+  local boards, total, kind = list_boards(reader)
+  if not boards then
+    return nil, total, kind
+  end
+  local rows_done = 0
+  for _, board in ipairs(boards) do
+    local done, message, code = copy_board(reader, writer, board, function(rows)
+      rows_done = rows_done + rows
+      if progress then
+        progress(rows_done, total, board.name)
+      end
+    end)
+    if not done then
+      return nil, message, code
+    end
+  end
+  local done, message, code = writer:finish()
+  return done and #boards or nil, message, code
+end
+
+---@param source hiscore.Catalogue
+---@param target hiscore.Catalogue
+---@param progress? fun(rows_done: integer, rows_total: integer, board_name: string)
+---@param is_adding? boolean whether the target may have other boards
+---@return integer? boards, string? message, string? code
+return function(source, target, progress, is_adding)
+  local reader, problem, kind = source:reader()
+  if not reader then
+    return nil, problem, kind
+  end
+  local writer
+  local returned, count, message, code = protect(function()
+    writer, problem, kind = target:writer(is_adding)
+    if not writer then
+      return nil, problem, kind
+    end
+    return copy_boards(reader, writer, progress)
+  end)
+  reader:close()
+  if writer then
+    writer:close()
+  end
+  if not returned then
+    error(count, 0)
+  elseif not count then
+    return nil, message, code
+  end
+  return count
+end

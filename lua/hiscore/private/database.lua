@@ -1,0 +1,360 @@
+-- The store that SQLite and Redis both present: named boards that remember their options.
+local copy = require "hiscore.private.copy"
+local definitions = require "hiscore.private.definitions"
+local hiscore = require "hiscore"
+local tables = require "hiscore.private.tables"
+
+local internal = hiscore._internal.stores
+
+-- DEFAULTS has the options that a store takes, and passes on to its boards.
+local database_store = { DEFAULTS = {} }
+for _, option in ipairs(internal.options.store) do
+  database_store.DEFAULTS[option.name] = option.default
+end
+
+---A database's list of boards. Each call may instead return nil, a message and a code.
+---@class hiscore.Catalogue
+---@field find function (name): the board's id and its stored options, or false
+---@field define function (name, seen, definition): the id, or false if `seen` is out of date or
+---the definition's `if_unwritten` does not hold
+---@field attach function (name, id, definition): the board
+---@field drop function (name): whether there was such a board
+---@field names function (start): in order; it may leave out those that start otherwise
+---@field listed? function (): every name and maybe more, where `names` is dear
+---@field trusting? function (): with `listed`, a twin whose `find` does not repair the list
+---@field reader function (): a hiscore.CopyReader
+---@field writer function (): a hiscore.CopyWriter, or "invalid" unless there are no boards
+---@field scrub? function (): removes every trace of rows that are no longer on a board
+---@field close function
+
+---@class hiscore.DatabaseStore: hiscore.Store
+---@field private catalogue hiscore.Catalogue nil once closed
+---@field private defaults { timeout: number, sync: boolean? }
+local Store = {}
+Store.__index = Store
+
+---@param store hiscore.DatabaseStore
+---@param name any checked if `has_name`
+---@param has_name boolean
+local function check_call(store, name, has_name)
+  if getmetatable(store) ~= Store then
+    error("self must be a store (call methods with a colon), got " .. type(store), 3)
+  elseif not rawget(store, "catalogue") then
+    error("attempt to use a closed store", 3)
+  elseif has_name and type(name) ~= "string" then
+    error("name must be a string, got " .. type(name), 3)
+  end
+end
+
+---@param catalogue hiscore.Catalogue
+---@param id any
+---@param definition hiscore.Definition
+---@param defaults table the store's
+---@return any board, string? message, string? code
+local function attach_stored(catalogue, id, definition, defaults)
+  for option, value in pairs(defaults) do
+    definition.options[option] = value
+  end
+  return catalogue:attach(definition.name, id, definition)
+end
+
+---Stores the definition that `settle` makes of a board's stored options, which are nil if there is
+---no such board. A message without a code is a mistake of the caller's.
+---@param catalogue hiscore.Catalogue
+---@param name string
+---@param settings table `timeout` and `sync`, for the definition
+---@param settle fun(text: string?): hiscore.Definition?, string?, string?
+---@return any id
+---@return any definition_or_message
+---@return any is_new_or_code
+local function store_definition(catalogue, name, settings, settle)
+  while true do
+    local id, text, failure = catalogue:find(name)
+    if id == nil then
+      return nil, text, failure
+    end
+    local definition, message, code = settle(text)
+    if not definition then
+      return nil, message, code
+    end
+    definition.options = tables.merged(definition.options, settings)
+    if definition.text ~= text then
+      -- This gives false if another process has changed the options since `find`.
+      id, message, code = catalogue:define(name, text, definition)
+    end
+    -- A store that takes no writes must still open the board as it is.
+    if id ~= false and not (definition.if_unwritten and code == "io") then
+      return id, id and definition or message, id and (not text or definition.if_unwritten) or code
+    end
+  end
+end
+
+---@param name string
+---@return nil, string, string
+local function not_found(name)
+  return nil, ("there is no board %q"):format(name), "not_found"
+end
+
+---Opens a board, and creates it if there is none. Without options it has the ones it was made with.
+---@param name string
+---@param options? hiscore.Options
+---@return hiscore.Board? board
+---@return string? message
+---@return string? code
+function Store:board(name, options)
+  check_call(self, name, true)
+  if type(options) ~= "table" or not (options.columns or options.groups) then
+    definitions.check(options) -- those two may be valid only with what is stored
+  end
+  local clean, problem, kind = internal.clean_board_name(name)
+  if not clean then
+    return nil, problem, kind
+  end
+  local given, catalogue, starters = options or {}, self.catalogue, nil
+  local settings = tables.merged(self.defaults, { timeout = given.timeout, sync = given.sync })
+  local first_choice_for
+  local id, definition, is_new = store_definition(catalogue, clean, settings, function(text)
+    if not text and given.create == false then
+      return not_found(clean)
+    end
+    local settled, message, code
+    -- The same text comes again only if the board has been written to.
+    if text and text ~= first_choice_for then
+      settled, first_choice_for = definitions.first_choice(clean, text, given), text
+    end
+    if not settled then
+      settled, message, code = definitions.settle(clean, text, given)
+    end
+    local is_made = not text or settled and settled.if_unwritten
+    if settled and given.starters and (is_made or definitions.names_shape(given)) then
+      starters, message = definitions.starters(given) -- a bad row raises before anything is stored
+      settled = starters and settled
+    end
+    return settled, message, code
+  end)
+  if not id then
+    return nil, is_new and definition or error(definition, 2), is_new
+  end
+  local board, message, code = catalogue:attach(clean, id, definition)
+  if board and is_new and starters then
+    local written, reason, failure = board:submit_all(starters)
+    if not written then
+      board:close()
+      return nil, reason, failure
+    end
+  elseif not board then
+    return nil, message, code
+  end
+  return board
+end
+
+---Changes a stored board's labels, bounds and `remember`, for every process.
+---@param name string
+---@param options hiscore.Options
+---@return true? done
+---@return string? message
+---@return string? code
+function Store:alter(name, options)
+  check_call(self, name, true)
+  if type(options) ~= "table" then
+    error("options must be a table, got " .. type(options), 2)
+  end
+  local clean, problem, kind = internal.clean_board_name(name)
+  if not clean then
+    return nil, problem, kind
+  end
+  local id, message, code = store_definition(self.catalogue, clean, self.defaults, function(text)
+    if not text then
+      return not_found(clean)
+    end
+    return definitions.alter(clean, text, options)
+  end)
+  if not id then
+    return nil, code and message or error(message, 2), code
+  end
+  return true
+end
+
+---The id as a board holds it whose ids have that type and length, or nil and why it cannot.
+---@param id string|number
+---@param id_type string
+---@param name_length? integer
+---@return string|number?, string?
+local function held_as(id, id_type, name_length)
+  local columns = { { "id", type = id_type } }
+  local board = hiscore.new { id = "id", columns = columns, order = {}, name_length = name_length }
+  local rank, message, code = board:submit { id = id }
+  if not rank and code ~= "invalid" then
+    error(message, 0) -- Out of memory: passing a board over would leave the player on it.
+  end
+  return rank and board:at(1).id or nil, not rank and message or nil
+end
+
+---The id as a board with those options holds it; nil if it cannot, or would shorten it.
+---@param options table
+---@param id string|number
+---@return string|number?
+local function id_as_held(options, id)
+  for _, column in ipairs(options.columns) do
+    if column[1] == options.id and (column.type == "integer" or type(id) == "string") then
+      local whole = held_as(id, column.type)
+      return whole == held_as(id, column.type, options.name_length) and whole or nil
+    end
+  end
+end
+
+---@param catalogue hiscore.Catalogue
+---@param name string
+---@param player string|number
+---@param defaults table the store's
+---@return integer? removed, string? message, string? code
+local function erase_from(catalogue, name, player, defaults)
+  local id, text, failure = catalogue:find(name)
+  if not id then
+    return id == false and 0 or nil, text, failure
+  end
+  local definition, message, code = definitions.stored(name, text)
+  local held = definition and id_as_held(definition.options, player)
+  if not (definition and held) then
+    return definition and 0, message, code
+  end
+  local board, removed
+  board, message, code = attach_stored(catalogue, id, definition, defaults)
+  if board then
+    removed, message, code = board:remove(held)
+    board:close()
+  end
+  return code == "not_found" and 0 or removed, message, code
+end
+
+---Removes a player from every board.
+---@param id string|integer
+---@return integer? removed how many rows
+---@return string? message
+---@return string? code
+function Store:erase(id)
+  check_call(self, nil, false)
+  if type(id) ~= "string" and type(id) ~= "number" then
+    error("id must be a string or an integer, got " .. type(id), 2)
+  end
+  local is_id, flaw = held_as(id, type(id) == "string" and "string" or "integer")
+  if not is_id then -- a count of 0 would say that the player is gone
+    return nil, flaw, "invalid"
+  end
+  local catalogue, total = self.catalogue, 0
+  local names, problem, kind = catalogue:names()
+  if not names then
+    return nil, problem, kind
+  end
+  for _, name in ipairs(names) do
+    local removed, message, code = erase_from(catalogue, name, id, self.defaults)
+    if removed then
+      total = total + removed
+    elseif code == "corrupt" or code == "schema" then
+      problem, kind = message, code -- One board that cannot be read must not shield the rest.
+    else
+      return nil, message, code
+    end
+  end
+  if catalogue.scrub then
+    local done, message, code = catalogue:scrub()
+    if not done then
+      return nil, message, code
+    end
+  end
+  if problem then
+    return nil, problem, kind
+  end
+  return total
+end
+
+---Copies every board into an empty store.
+---@param target hiscore.DatabaseStore
+---@param progress? fun(rows_done: integer, rows_total: integer, board_name: string)
+---@return integer? boards how many
+---@return string? message
+---@return string? code
+function Store:copy(target, progress)
+  check_call(self, nil, false)
+  if getmetatable(target) ~= Store then
+    local problem = "target must be an SQLite or Redis store, got %s; a folder's files hold nothing"
+      .. " but rows, so use hiscore.sqlite"
+    error(problem:format(type(target)), 2)
+  elseif progress ~= nil and type(progress) ~= "function" then
+    error("progress must be a function, got " .. type(progress), 2)
+  end
+  check_call(target, nil, false)
+  return copy(self.catalogue, target.catalogue, progress)
+end
+
+---As `names`, but returns a failure.
+---@private
+---@param start? string
+---@return string[]?, string?, string?
+function Store:try_names(start)
+  check_call(self, nil, false)
+  return self.catalogue:names(start)
+end
+
+---@private
+---@return boolean
+function Store:has_remote_names()
+  check_call(self, nil, false)
+  return self.catalogue.listed ~= nil
+end
+
+---@private
+---@return string[]?, string?, string?
+function Store:try_listed()
+  return self.catalogue:listed()
+end
+
+---As `board`, for a name that `try_listed` has just given.
+---@private
+---@param name string
+---@param options? hiscore.Options
+---@return hiscore.Board?, string?, string?
+function Store:listed_board(name, options)
+  return database_store.new(self.catalogue:trusting(), self.defaults):board(name, options)
+end
+
+---@return string[] # sorted
+function Store:names()
+  check_call(self, nil, false)
+  local names, message = self.catalogue:names()
+  return names or error(message, 2)
+end
+
+---@param name string
+---@return boolean? existed
+---@return string? message
+---@return string? code
+function Store:drop(name)
+  check_call(self, name, true)
+  local clean, message, code = internal.clean_board_name(name)
+  if not clean then
+    return nil, message, code
+  end
+  return self.catalogue:drop(clean)
+end
+
+---Boards already opened stay usable.
+---@return true
+function Store:close()
+  local catalogue = self.catalogue
+  self.catalogue = nil
+  if catalogue then
+    catalogue:close()
+  end
+  return true
+end
+Store.__close = Store.close
+
+---@param catalogue hiscore.Catalogue
+---@param defaults { timeout: number, sync: boolean? } for its boards
+---@return hiscore.DatabaseStore
+function database_store.new(catalogue, defaults)
+  return setmetatable({ catalogue = catalogue, defaults = defaults }, Store)
+end
+
+return database_store

@@ -1,0 +1,94 @@
+-- The server's half of the reads that prepare a write, and of tokens and groups. board.lua has
+-- the format, and what ARGV starts with.
+local board = require "hiscore.private.redis.scripts.board"
+
+local key, call = KEYS[1], redis.call
+local before, source = board.before, ARGV[6]
+board.source = source
+-- The most tokens or groups in a reply.
+local PAGE = 1000
+
+local reads = {}
+
+---Whether the whole board has no room for a newcomer with those keys.
+local function misses(keys)
+  board.source = ""
+  local total = board.full_count()
+  local is_too_low = total and before(keys .. "~") >= total
+  board.source = source
+  return is_too_low
+end
+
+---The rank of a newcomer with those keys, or 0.
+function reads.qualifies()
+  return misses(ARGV[8]) and 0 or board.rank(ARGV[8] .. "~")
+end
+
+---What the write `submit` would return for the same arguments.
+function reads.preview()
+  if board.state == "sealed" then
+    error("sealed", 0)
+  end
+  local seen, keys, line = ARGV[10], ARGV[11], ARGV[12]
+  local known = ARGV[8] ~= "" and board.best_row(line:match("^[^\t]*"))
+  local old_place, current = board.split(known or "")
+  if current ~= seen then
+    return { "stale", current }
+  end
+  local rank, position = board.rank(keys .. "~"), before(keys .. "~") + 1
+  if not known then
+    return misses(keys) and { "missed" } or { "added", rank, 0, position }
+  end
+  local old_keys, previous = old_place:sub(1, -17), board.rank(old_place)
+  if old_keys == keys then
+    rank, position = previous, before(old_place) + 1
+  elseif before(old_place) + 1 < position then
+    -- The old row leaves from above, but a dense rank stays while another row holds it.
+    local is_held = ARGV[3] == "dense" and before(old_keys .. "~") - before(old_keys) > 1
+    rank, position = is_held and rank or rank - 1, position - 1
+  end
+  return { line == current and "unchanged" or "updated", rank, previous, position }
+end
+
+function reads.state()
+  return board.state
+end
+
+function reads.duplicate()
+  local tokens = require "hiscore.private.redis.scripts.tokens"
+  return tokens.duplicate(board, ARGV[8], ARGV[9]) or {}
+end
+
+---Some W members, from behind the one given.
+function reads.tokens()
+  return call("ZRANGEBYLEX", key, "(" .. ARGV[8], "(X", "LIMIT", 0, PAGE)
+end
+
+---For a column, whose sources all start alike: some values from behind the one given, each with
+---its count.
+function reads.groups()
+  local fields_of = require "hiscore.private.redis.scripts.fields"
+  local start, value, found = ARGV[8], ARGV[9], {}
+  while #found < PAGE do
+    local from = "(" .. start .. (value ~= "" and value .. "\t~" or "")
+    local entry = call("ZRANGEBYLEX", key, from, "(" .. start .. "\255", "LIMIT", 0, 1)[1]
+    if not entry then
+      return { found, "" }
+    end
+    value = fields_of(entry:sub(#start + 1))[1]
+    board.source = start .. value .. "\t"
+    found[#found + 1] = value .. "\t" .. board.count()
+  end
+  return { found, value }
+end
+
+---Each player's line, or "".
+function reads.lines()
+  local lines = {}
+  for i = 8, #ARGV do
+    lines[i - 7] = select(2, board.split(board.best_row(ARGV[i]) or ""))
+  end
+  return lines
+end
+
+return board.answer(reads)

@@ -1,0 +1,111 @@
+-- The server's half of the writes that bring scores. board.lua has the format, and what ARGV starts
+-- with.
+--
+-- C has decided on a new line, and the line that it saw comes along. If the row has another, the
+-- script decides by itself where it is sure to agree with C, by a rule from layout.lua. Otherwise
+-- the result is "stale" and that line, and C decides again.
+--
+-- A call's own arguments start with `keep` ("" for "all") and the rule, which may be "".
+local board = require "hiscore.private.redis.scripts.members"
+
+local call = redis.call
+local keep, rule = ARGV[8], ARGV[9]
+
+local function check_unsealed()
+  if board.state == "sealed" then
+    error("sealed", 0)
+  end
+end
+
+---The keys and line that a submit leaves in place of a row that C has not seen, or nothing.
+local function decide(old_keys, old_line, keys, line, amounts)
+  if keep == "sum" then
+    local total = require "hiscore.private.redis.scripts.total"
+    return total(rule, old_keys, old_line, amounts)
+  end
+  local contest = require "hiscore.private.redis.scripts.contest"
+  return contest(keep, rule, old_keys, old_line, keys, line)
+end
+
+---Returns the outcome; then the row's place and, if asked, its earlier rank; or for "stale" the
+---line.
+local function submit(seen, keys, line, amounts, wants_rank)
+  local id = line:match("^[^\t]*")
+  local old_place = keep ~= "" and board.best_place(id)
+  local current = old_place and board.row_of(id, old_place):sub(#old_place + 2) or ""
+  if current ~= seen then
+    if not old_place or rule == "" then
+      return "stale", current
+    end
+    keys, line = decide(old_place:sub(1, -17), current, keys, line, amounts)
+    if not keys then
+      return "stale", current
+    end
+  end
+  if old_place then
+    local previous = wants_rank and board.rank(old_place)
+    local place = board.replace(old_place, current, id, keys, line)
+    return line == current and "unchanged" or "updated", place, previous
+  end
+  local total = board.full_count()
+  local last = total and board.row_at(total)
+  if last and board.before(keys .. "~") >= total then
+    return "missed"
+  end
+  local place = keys .. board.advance()
+  if last then
+    board.remove(board.split(last))
+  end
+  board.add(place, line)
+  board.commit()
+  return "added", place
+end
+
+local writes = {}
+
+---Takes the line seen, the keys and line, and a sum's amounts.
+function writes.submit()
+  check_unsealed()
+  local outcome, place, previous = submit(ARGV[10], ARGV[11], ARGV[12], ARGV[13], true)
+  if outcome == "stale" or outcome == "missed" then
+    return { outcome, place }
+  end
+  local position = board.before(place) + 1
+  return { outcome, board.rank(place, position), previous or 0, position }
+end
+
+---Takes a token and `remember` after the arguments of `submit`.
+function writes.submit_once()
+  local tokens = require "hiscore.private.redis.scripts.tokens"
+  local token, now = ARGV[14], call("TIME")[1]
+  local results = tokens.duplicate(board, token, ARGV[12]:match("^[^\t]*")) or writes.submit()
+  if results[1] == "duplicate" or results[1] == "stale" then
+    return results
+  elseif board.state == "" then
+    board.restate("open")
+  end
+  tokens.add(token, now)
+  tokens.forget(now - ARGV[15])
+  return results
+end
+
+---Takes for each row the arguments of `submit`, and the keys and line for a newcomer. Stops at a
+---stale row. Returns how many rows it dealt with, and how many of them it wrote.
+function writes.submit_all()
+  check_unsealed()
+  local done, written = 0, 0
+  for i = 10, #ARGV, 6 do
+    local outcome, current = submit(ARGV[i], ARGV[i + 1], ARGV[i + 2], ARGV[i + 3])
+    -- The player missed or was evicted since the plan, which has a row ready for that.
+    if outcome == "stale" and current == "" and ARGV[i + 5] ~= "" then
+      outcome = submit("", ARGV[i + 4], ARGV[i + 5])
+    end
+    if outcome == "stale" then
+      break
+    end
+    done, written = done + 1, written + ((outcome == "added" or outcome == "updated") and 1 or 0)
+  end
+  return { done, written }
+end
+
+return board.answer(writes)

@@ -1,0 +1,54 @@
+rockspec_format = "3.0"
+package = "hiscore-cli"
+version = "0.2.0-1"
+
+-- Install from the root of a checkout, with `make install`.
+source = { url = "git+file://." }
+
+description = {
+  summary = "The hiscore command",
+  detailed = [[
+    Looks at, mends, moves and backs up high-score boards from a shell. For SQLite it also needs
+    hiscore-sqlite, and for Redis luasocket.
+  ]],
+  license = "MIT",
+}
+
+dependencies = { "lua >= 5.1, < 5.6", "hiscore", "argparse >= 0.7", "dkjson >= 2.5" }
+
+build = {
+  type = "builtin",
+  modules = {
+    ["hiscore.cli.batches"] = "lua/hiscore/cli/batches.lua",
+    ["hiscore.cli.commands.boards"] = "lua/hiscore/cli/commands/boards.lua",
+    ["hiscore.cli.commands.check"] = "lua/hiscore/cli/commands/check.lua",
+    ["hiscore.cli.commands.copy"] = "lua/hiscore/cli/commands/copy.lua",
+    ["hiscore.cli.commands.drop"] = "lua/hiscore/cli/commands/drop.lua",
+    ["hiscore.cli.commands.erase"] = "lua/hiscore/cli/commands/erase.lua",
+    ["hiscore.cli.commands.export"] = "lua/hiscore/cli/commands/export.lua",
+    ["hiscore.cli.commands.import"] = "lua/hiscore/cli/commands/import.lua",
+    ["hiscore.cli.commands.remove"] = "lua/hiscore/cli/commands/remove.lua",
+    ["hiscore.cli.commands.restore"] = "lua/hiscore/cli/commands/restore.lua",
+    ["hiscore.cli.commands.seal"] = "lua/hiscore/cli/commands/seal.lua",
+    ["hiscore.cli.commands.show"] = "lua/hiscore/cli/commands/show.lua",
+    ["hiscore.cli.commands.stats"] = "lua/hiscore/cli/commands/stats.lua",
+    ["hiscore.cli.commands.submit"] = "lua/hiscore/cli/commands/submit.lua",
+    ["hiscore.cli.commands.update"] = "lua/hiscore/cli/commands/update.lua",
+    ["hiscore.cli.failure"] = "lua/hiscore/cli/failure.lua",
+    ["hiscore.cli.flags"] = "lua/hiscore/cli/flags.lua",
+    ["hiscore.cli.formulas"] = "lua/hiscore/cli/formulas.lua",
+    ["hiscore.cli.found_columns"] = "lua/hiscore/cli/found_columns.lua",
+    ["hiscore.cli.json_file"] = "lua/hiscore/cli/json_file.lua",
+    ["hiscore.cli.json_list"] = "lua/hiscore/cli/json_list.lua",
+    ["hiscore.cli.main"] = "lua/hiscore/cli/main.lua",
+    ["hiscore.cli.output"] = "lua/hiscore/cli/output.lua",
+    ["hiscore.cli.place"] = "lua/hiscore/cli/place.lua",
+    ["hiscore.cli.score_file"] = "lua/hiscore/cli/score_file.lua",
+    ["hiscore.cli.staging"] = "lua/hiscore/cli/staging.lua",
+    ["hiscore.cli.stores"] = "lua/hiscore/cli/stores.lua",
+    ["hiscore.cli.values"] = "lua/hiscore/cli/values.lua",
+    ["hiscore.cli.whole_board"] = "lua/hiscore/cli/whole_board.lua",
+  },
+  install = { bin = { hiscore = "lua/hiscore/cli/hiscore" } },
+  copy_directories = {},
+}

@@ -1,0 +1,44 @@
+rockspec_format = "3.0"
+package = "hiscore-sqlite"
+version = "0.2.0-1"
+
+-- Install from the root of a checkout, after hiscore itself:
+--   luarocks make tools/rocks/hiscore-sqlite-0.2.0-1.rockspec
+source = { url = "git+file://." }
+
+description = {
+  summary = "The SQLite store for hiscore",
+  detailed = [[
+    Keeps many high-score tables in one SQLite file, which processes on one machine can share.
+  ]],
+  license = "MIT",
+}
+
+dependencies = { "lua >= 5.1, < 5.6", "hiscore" }
+
+external_dependencies = { SQLITE = { header = "sqlite3.h", library = "sqlite3" } }
+
+build = {
+  type = "builtin",
+  modules = {
+    ["hiscore.sqlite"] = "lua/hiscore/sqlite.lua",
+    ["hiscore.sqlite_driver"] = {
+      incdirs = { "csrc", "$(SQLITE_INCDIR)" },
+      libdirs = { "$(SQLITE_LIBDIR)" },
+      libraries = { "sqlite3" },
+      sources = {
+        "csrc/sqlite/access.c",
+        "csrc/sqlite/board.c",
+        "csrc/sqlite/checkpoint.c",
+        "csrc/sqlite/connection.c",
+        "csrc/sqlite/copy.c",
+        "csrc/sqlite/driver.c",
+        "csrc/sqlite/files.c",
+        "csrc/sqlite/format.c",
+        "csrc/sqlite/queue.c",
+        "csrc/sqlite/tokens.c",
+      },
+    },
+  },
+  copy_directories = {},
+}
