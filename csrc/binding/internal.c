@@ -1,10 +1,13 @@
 /* `hiscore._internal`: what the bundled Lua modules and the specs need, grouped by who uses it.
  * None of it is part of the API. */
 #include "base/unicode.h"
+#include "binding/arguments.h"
 #include "binding/codec.h"
 #include "binding/functions.h"
 #include "binding/methods.h"
 #include "binding/program_files.h"
+#include "core/check.h"
+#include "core/rules.h"
 #include "os/process.h"
 #include "store/backend.h"
 #include "store/board_name.h"
@@ -51,6 +54,54 @@ static int clean_board_name_function(lua_State *L) {
         return hs_return_failure(L, status, &error);
     }
     lua_pushstring(L, name.text);
+    return 1;
+}
+
+/* clean_id(id, name_length): the string as a board would hold it, or the failure. */
+static int clean_id_function(lua_State *L) {
+    union {
+        char room[sizeof(hs_schema) + sizeof(hs_column)];
+        hs_schema schema;
+    } only_ids = {{0}};
+    hs_schema *schema = &only_ids.schema;
+    schema->columns[0] = (hs_column){.name = "name", .type = HS_TYPE_STRING};
+    hs_value id = hs_string_value(hs_check_string(L, 1, 1, "id"));
+    schema->rules.name_length = (uint32_t)hs_optional_count(L, 2, "name_length", 1, 0);
+    hs_error error;
+    if (hs_check_type(schema, 0, &id, &error) != HS_OK) {
+        return hs_return_failure(L, HS_INVALID, &error);
+    }
+    hs_push_value(L, id);
+    return 1;
+}
+
+/* The third upvalue holds the schema. */
+static int check_row(lua_State *L) {
+    lua_pushvalue(L, lua_upvalueindex(3));
+    lua_insert(L, 1);
+    hs_call call = {.handle = lua_touserdata(L, 1)};
+    const hs_schema *schema = hs_schema_of(&call);
+    hs_read_submit(L, &call);
+    hs_error error;
+    if (hs_check_submit(schema, call.rows, &error) != HS_OK) {
+        return hs_return_failure(L, HS_INVALID, &error);
+    }
+    lua_createtable(L, 0, schema->column_count);
+    for (int i = 0; i < schema->column_count; i++) {
+        hs_set_value(L, schema->columns[i].name, call.rows[i]);
+    }
+    return 1;
+}
+
+/* row_checker(options): a function that takes what `submit` does, and gives the row as it would be
+ * stored, or the failure. Under keep = "sum" it gives just the amounts, and applies no bounds. */
+static int row_checker_function(lua_State *L) {
+    lua_settop(L, 1);
+    hs_push_board(L, 1, NULL);
+    int board = lua_gettop(L);
+    hs_push_blame(L, "submit", HS_BLAME_CALLER);
+    lua_pushvalue(L, board);
+    lua_pushcclosure(L, check_row, 3);
     return 1;
 }
 
@@ -112,6 +163,8 @@ void hs_push_internal(lua_State *L) {
                                         {"save_text", hs_lua_save_text},
                                         {"board_path", hs_lua_board_path},
                                         {NULL, NULL}};
+    static const luaL_Reg values[] = {
+        {"clean_id", clean_id_function}, {"row_checker", row_checker_function}, {NULL, NULL}};
     static const luaL_Reg stores[] = {{"clean_board_name", clean_board_name_function},
                                       {NULL, NULL}};
     static const luaL_Reg sqlite[] = {
@@ -125,6 +178,9 @@ void hs_push_internal(lua_State *L) {
     hs_register_codec_class(L);
     lua_newtable(L);
     push_group(L, "programs", programs);
+    lua_pop(L, 1);
+
+    push_group(L, "values", values);
     lua_pop(L, 1);
 
     push_group(L, "stores", stores);

@@ -3,6 +3,7 @@
 
 ---@class hiscore.Internal
 ---@field programs hiscore.ForPrograms
+---@field values hiscore.ValueChecks
 ---@field stores hiscore.ForStores
 ---@field sqlite { backend_version: integer, attach: function, make_folders: function }
 ---@field redis hiscore.ForRedis
@@ -19,6 +20,10 @@
 ---@field back_up fun(path: string): true?, string?, string?
 ---@field save_text fun(path: string, text: string): true?, string?, string?
 ---@field board_path fun(folder: string, name: string): string?, string?, string?
+
+---@class hiscore.ValueChecks
+---@field clean_id fun(id: string, name_length: integer?): string?, string?, hiscore.ErrorCode?
+---@field row_checker fun(options: table?): fun(row: table): table?, string?, hiscore.ErrorCode?
 
 ---A list of columns, each with the counts that csrc/text/findings.h describes.
 ---@class hiscore.Findings: table[]

@@ -1,4 +1,5 @@
--- Rows as JSON. The JSON libraries keep only 14 digits of a number, so numerals are made here.
+-- Writes JSON. A library quotes the strings: lua-cjson for the server, and dkjson for the command.
+-- Both keep only 14 digits of a number, and no order of members, so the rest is done here.
 local json = {}
 
 local EXACT_LIMIT = 2 ^ 53
@@ -20,6 +21,39 @@ function json.numeral(number)
     end
   end
   return ("%.17g"):format(number)
+end
+
+---Makes a function that encodes the members that are not nil, in their order. It takes names and
+---values by turns. A table holds one value that is JSON already.
+---@param quote fun(text: string): string a JSON library's
+---@return fun(...: any): string
+function json.object_encoder(quote)
+  return function(...)
+    local members, words = {}, { ... }
+    for index = 1, select("#", ...), 2 do
+      local value = words[index + 1]
+      if value ~= nil then
+        local kind = type(value)
+        value = kind == "table" and value[1]
+          or kind == "number" and json.numeral(value)
+          or kind == "string" and quote(value)
+          or tostring(value)
+        members[#members + 1] = quote(words[index]) .. ":" .. value
+      end
+    end
+    return "{" .. table.concat(members, ",") .. "}"
+  end
+end
+
+---@param items any[]
+---@param encode? fun(item: any): string without it they are JSON already
+---@return string[] # a value for an object encoder
+function json.list(items, encode)
+  local encoded = encode and {} or items
+  for index = 1, encode and #items or 0 do
+    encoded[index] = encode(items[index])
+  end
+  return { "[" .. table.concat(encoded, ",") .. "]" }
 end
 
 ---Makes a function that encodes those columns of a row as an object. It leaves out absent values,

@@ -1,5 +1,5 @@
 -- redis[s]://[[USER]:PASSWORD@]HOST[:PORT][/DB][?NAME=VALUE&...]. No message holds any part of it.
-local failure = require "hiscore.cli.failure"
+local failure = require "hiscore.private.failure"
 
 local TLS_PARAMETERS =
   { cafile = true, capath = true, server_name = true, certificate = true, key = true }
@@ -9,13 +9,14 @@ local TLS_PARAMETERS =
 return function(text)
   local has_socket, url = pcall(require, "socket.url")
   if not has_socket then
-    failure.stop("Redis needs LuaSocket: install lua-socket, or the rock luasocket")
+    failure.raise("io", "Redis needs LuaSocket: install lua-socket, or the rock luasocket")
   end
   local address, query = text:match("^([^?]*)%??(.*)$") -- LuaSocket wants a path before a query
   local parts = url.parse(address)
   local port, db = parts.port or "6379", (parts.path or ""):match("^/?(%d*)$")
   if not (parts.host and port:find("^%d+$") and db) or parts.fragment or parts.params then
-    failure.misuse(
+    failure.raise(
+      "usage",
       "a Redis URL is redis://[[USER]:PASSWORD@]HOST[:PORT][/DB]; put a password with "
         .. "punctuation in HISCORE_REDIS_PASSWORD"
     )
@@ -38,7 +39,8 @@ return function(text)
     elseif TLS_PARAMETERS[name] and options.tls then
       options.tls[name] = url.unescape(value)
     else
-      failure.misuse(
+      failure.raise(
+        "usage",
         "a Redis URL takes prefix and sync=false, and with rediss:// cafile, capath, "
           .. "certificate, key and server_name"
       )
