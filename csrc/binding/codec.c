@@ -354,6 +354,33 @@ static int codec_stored_keys(lua_State *L) {
     return 1;
 }
 
+/* (line): the table of a stored line. */
+static int codec_stored_row(lua_State *L) {
+    const hs_codec *codec = to_codec(L);
+    const hs_schema *schema = codec->format.schema;
+    hs_slice line = hs_check_string(L, 2, 2, "line");
+    hs_scratch *listing = hs_push_scratch(L);
+    hs_value values[HS_MAX_COLUMNS];
+    hs_error error;
+    hs_line_reader reader;
+    hs_start_line_reader(&reader, &codec->format, listing->bytes.heap);
+    hs_status status = read_checked_row(&reader, 1, line, values, &error);
+    hs_listed *listed = status == HS_OK
+                            ? hs_list_room(1, 1, hs_row_size_for(schema, values), &listing->bytes)
+                            : NULL;
+    if (listed) {
+        hs_word order_key[HS_MAX_ORDER_KEY_WORDS];
+        hs_fill_order_key(schema, values, 1, order_key);
+        hs_row_build(schema, values, order_key, listed->row);
+    }
+    hs_free_line_reader(&reader);
+    if (status != HS_OK) {
+        return hs_return_failure(L, status, &error);
+    }
+    hs_push_only_row(L, schema, listing);
+    return 1;
+}
+
 /* Reads the member at `index` of the list that is the second argument. Runs no Lua code. */
 static hs_status read_member(lua_State *L, size_t index, hs_line_reader *reader, hs_value *values,
                              hs_word *order_key, hs_error *error) {
@@ -488,6 +515,7 @@ void hs_register_codec_class(lua_State *L) {
                                        {"amounts", codec_amounts},
                                        {"sum_rule", codec_sum_rule},
                                        {"stored_keys", codec_stored_keys},
+                                       {"stored_row", codec_stored_row},
                                        {"plan_merge", codec_plan_merge},
                                        {NULL, NULL}};
     hs_new_class(L, CODEC_CLASS, methods);
