@@ -52,6 +52,7 @@ static int compare_board_names(const void *context, uint32_t a, uint32_t b) {
 /* As `names`, but returns a failure. It is private, for periods. */
 static int folder_try_names_method(lua_State *L) {
     const hs_folder *folder = check_open_folder(L);
+    hs_slice prefix = lua_isnoneornil(L, 2) ? hs_slice_of("") : hs_check_string(L, 2, 2, "prefix");
     hs_scratch *scratch = hs_push_scratch(L);
     hs_error error;
     hs_status status = hs_folder_names(folder, &scratch->strings, &error);
@@ -63,10 +64,13 @@ static int folder_try_names_method(lua_State *L) {
     size_t count = scratch->strings.length / sizeof *names;
     hs_sort(count, compare_board_names, names, &scratch->bytes);
     hs_check_scratch(L, scratch);
-    lua_createtable(L, (int)count, 0);
-    for (size_t i = 0; i < count; i++) {
-        lua_pushstring(L, names[hs_number_at(&scratch->bytes, i)].text);
-        lua_rawseti(L, -2, (int)i + 1);
+    lua_newtable(L);
+    for (size_t i = 0, listed = 0; i < count; i++) {
+        const char *name = names[hs_number_at(&scratch->bytes, i)].text;
+        if (strlen(name) >= prefix.length && memcmp(name, prefix.bytes, prefix.length) == 0) {
+            lua_pushstring(L, name);
+            lua_rawseti(L, -2, (int)++listed);
+        }
     }
     hs_free_scratch(scratch);
     return 1;

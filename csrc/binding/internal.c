@@ -130,6 +130,13 @@ static int refresh_function(lua_State *L) {
     return hs_return_status(L, status, &error);
 }
 
+/* Whether a board is closed, or its last call found it gone. False for any other kind of board. */
+static int is_stale_function(lua_State *L) {
+    hs_handle *handle = hs_to_object(L, 1, HS_BOARD_CLASS);
+    lua_pushboolean(L, handle && (handle->closed || hs_is_gone(handle)));
+    return 1;
+}
+
 static int process_id_function(lua_State *L) {
     hs_push_count(L, hs_os_process_id());
     return 1;
@@ -166,6 +173,7 @@ void hs_push_internal(lua_State *L) {
     static const luaL_Reg values[] = {
         {"clean_id", clean_id_function}, {"row_checker", row_checker_function}, {NULL, NULL}};
     static const luaL_Reg stores[] = {{"clean_board_name", clean_board_name_function},
+                                      {"is_stale", is_stale_function},
                                       {NULL, NULL}};
     static const luaL_Reg sqlite[] = {
         {"attach", hs_lua_attach}, {"make_folders", make_folders_function}, {NULL, NULL}};

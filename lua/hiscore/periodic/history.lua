@@ -47,34 +47,42 @@ local function is_played(board, options)
   return false
 end
 
----The stored periods that are due to go once `opened` is open: all but `history` of those before
----it, and none after it. Against a wrong clock, the count starts again beyond each long jump, and
+---The stored periods that are due to go once `current` is open: all but `length` of those before
+---it, and none after it. Against a wrong clock, the count starts again beyond each long gap, and
 ---the latest period with scores outlasts any number of empty or skipped ones.
----@private
----@param opened integer
----@param numbers integer[] newest first
+---@param calendar hiscore.Calendar
+---@param length number the option `history`
+---@param current integer
+---@param numbers integer[] of the stored periods, newest first
+---@param has_scores fun(number: integer): boolean asked only when the answer matters
 ---@return integer[] due newest first
 ---@return number room how many more periods would be kept, directly after these
----@return hiscore.Doubt doubt
-function History:due_among(opened, numbers)
-  local calendar = self.boards.calendar
-  local later, to_keep, kept, due, doubt = opened, self.length, {}, {}, {}
+function History.due(calendar, length, current, numbers, has_scores)
+  local later, room, kept, due = current, length, {}, {}
+  local asked, keeps_scores = 0, false
   for _, number in ipairs(numbers) do
-    if number < opened then
+    if number < current then
       if calendar:start_of(later) - calendar:start_of(number + 1) > JUMP_SECONDS then
-        to_keep = math.max(self.length, 1)
+        room = math.max(length, 1)
       end
-      local is_due = to_keep <= 0
-        and (
-          number == opened - 1
-          or self:has_scores(kept, doubt)
-          or not self:has_scores({ number }, doubt)
-        )
+      while room <= 0 and not keeps_scores and asked < #kept do
+        asked = asked + 1
+        keeps_scores = has_scores(kept[asked])
+      end
+      local is_due = room <= 0 and (number == current - 1 or keeps_scores or not has_scores(number))
       table.insert(is_due and due or kept, number)
-      later, to_keep = number, to_keep - 1
+      later, room = number, room - 1
     end
   end
-  return due, to_keep, doubt
+  return due, room
+end
+
+function History:due_among(opened, numbers)
+  local doubt = {}
+  local due, room = History.due(self.boards.calendar, self.length, opened, numbers, function(number)
+    return self:has_scores({ number }, doubt)
+  end)
+  return due, room, doubt
 end
 
 ---A remote store's list, if there is a `history` to keep. It may have too many names but never too
