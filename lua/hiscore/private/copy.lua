@@ -1,20 +1,27 @@
--- Copies one database's boards into another, a batch at a time. Rows travel as their stored lines,
--- so no rule of a board is applied to them again.
+-- Copies one database's boards and records into another, a batch at a time. Rows travel as their
+-- stored lines, so no rule of a board is applied to them again.
 local definitions = require "hiscore.private.definitions"
 local protect = require "hiscore.private.protect"
 
 ---Each call of a reader or a writer may instead return nil, a message and a code.
 ---@class hiscore.CopyReader
 ---@field names function (): in order
----@field board function (name): a table with its `text`, `is_sealed`, `count` of rows and any `id`
+---@field board function (name): a table with its `text`, `is_sealed`, `is_indexed`, any `id`, and
+---the `count` of its rows that are not set aside
 ---@field rows function (name): the next arrivals and lines, alternating; empty at the end
 ---@field tokens function (name): the next tokens and Unix times, alternating; empty at the end
+---@field aside function (name): an indexed board's next rows that are set aside, which `rows` leaves
+---out, each as `{ id, arrival, line, aside }`; empty at the end
+---@field records function (): the next keys and values, alternating; empty at the end
 ---@field close function
 
 ---@class hiscore.CopyWriter
----@field board function (definition, is_sealed, id): starts the board that later batches are for
+---@field board function (definition, is_sealed, id, is_indexed): starts the board that later batches
+---are for. The writer indexes its rows by the ids in their lines.
 ---@field rows function (batch)
+---@field aside function (batch), after the rows
 ---@field tokens function (batch)
+---@field records function (batch), after every board
 ---@field finish function
 ---@field close function without `finish`, leaves nothing that could be taken for a whole copy
 
@@ -38,6 +45,27 @@ end
 
 ---@param reader hiscore.CopyReader
 ---@param writer hiscore.CopyWriter
+---@param part "rows"|"aside"|"tokens"|"records"
+---@param name? string of the board
+---@param report? fun(rows: integer)
+---@return any done, string? message, string? code
+local function copy_part(reader, writer, part, name, report)
+  while true do
+    local batch, problem, kind = reader[part](reader, name)
+    if not batch or #batch == 0 then
+      return batch, problem, kind
+    end
+    local done, message, code = writer[part](writer, batch)
+    if not done then
+      return nil, message, code
+    elseif report then
+      report(math.floor(#batch / 2))
+    end
+  end
+end
+
+---@param reader hiscore.CopyReader
+---@param writer hiscore.CopyWriter
 ---@param board table from `list_boards`
 ---@param report fun(rows: integer) hears of each batch, and at least once
 ---@return any done, string? message, string? code
@@ -47,20 +75,11 @@ local function copy_board(reader, writer, board, report)
     return nil, problem, kind
   end
   definition.text = board.text
-  local done, message, code = writer:board(definition, board.is_sealed, board.id)
-  for _, part in ipairs { "rows", "tokens" } do
-    while done do
-      local batch
-      batch, message, code = reader[part](reader, board.name)
-      if not batch then
-        return nil, message, code
-      elseif #batch == 0 then
-        break
-      end
-      done, message, code = writer[part](writer, batch)
-      if done and part == "rows" then
-        report(math.floor(#batch / 2))
-      end
+  local done, message, code = writer:board(definition, board.is_sealed, board.id, board.is_indexed)
+  for _, part in ipairs { "rows", "aside", "tokens" } do
+    if done and (part ~= "aside" or board.is_indexed) then
+      done, message, code =
+        copy_part(reader, writer, part, board.name, part == "rows" and report or nil)
     end
   end
   if done and board.count == 0 then
@@ -90,7 +109,13 @@ local function copy_boards(reader, writer, progress)
       return nil, message, code
     end
   end
-  local done, message, code = writer:finish()
+  local done, message, code = true, nil, nil
+  if reader.records then
+    done, message, code = copy_part(reader, writer, "records")
+  end
+  if done then
+    done, message, code = writer:finish()
+  end
   return done and #boards or nil, message, code
 end
 
