@@ -78,8 +78,9 @@ local Store = {}
 function Store:board(name, options) end
 
 ---The names of the stored boards, in byte order.
+---@param prefix? string lists only the names that start with it
 ---@return string[]
-function Store:names() end
+function Store:names(prefix) end
 
 ---Deletes a board. Later writes to it fail with "not_found".
 ---@param name string

@@ -52,7 +52,7 @@ end
 local function behaviour()
   local database = require("spec.support.database")()
 
-  require("spec.support.each_behaviour")(function(options)
+  require("spec.conformance.each")(function(options)
     local board = hiscore.new(options)
     return board, board
   end)

@@ -1,5 +1,5 @@
 -- A board that changes, or goes, under its reader.
-local each_behaviour = require "spec.support.each_behaviour"
+local each_behaviour = require "spec.conformance.each"
 local files = require "spec.support.files"
 local hiscore = require "hiscore"
 local sqlite = require "hiscore.sqlite"

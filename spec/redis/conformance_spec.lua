@@ -1,4 +1,4 @@
-local conformance = require("spec.support.conformance")
+local conformance = require("spec.conformance.suite")
 local helpers = require("spec.support.helpers")
 local hiscore = require("hiscore")
 local periodic = require("hiscore.periodic")

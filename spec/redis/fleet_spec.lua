@@ -27,7 +27,3 @@ end
 describe("a live game on Redis", function()
   require("spec.support.live_game")(new_kind())
 end)
-
-describe("hiscore 0.1.0 on the same server", function()
-  require("spec.support.first_release")(new_kind())
-end)

@@ -1,4 +1,4 @@
--- spec/programs/docs_spec.lua runs each recipe as it stands.
+-- spec/project/docs_spec.lua runs each recipe as it stands.
 local sqlite = require "hiscore.sqlite"
 
 describe("the recipes on SQLite:", function()

@@ -16,7 +16,3 @@ end
 describe("a live game on SQLite #system", function()
   require("spec.support.live_game")(new_kind())
 end)
-
-describe("hiscore 0.1.0 on the same database #system", function()
-  require("spec.support.first_release")(new_kind())
-end)

@@ -82,18 +82,6 @@ local function check_ranks(contenders, board)
   end
 end
 
----@param count integer of boards
----@return bench.Peer?
-local function new_first_release(count)
-  local old = require "bench.first_release"
-  if not old then
-    return nil
-  end
-  -- Loops of its own, since LuaJIT compiles a loop for the functions that it first called.
-  local new_peer = dofile("tools/bench/peers/hiscore.lua")
-  return (new_peer(count, { keep = "last" }, old.require "hiscore"))
-end
-
 ---@param rows integer
 ---@param scores bench.Scores
 ---@param wanted table<string, boolean> the peers to run
@@ -103,7 +91,6 @@ function calls.beside_peers(rows, scores, wanted)
   local ours, board = new_hiscore(load.boards, { keep = "last" })
   local contenders = { { name = "hiscore", peer = ours, load = load } }
   local makers = {
-    { "0.1.0", new_first_release },
     { "lua-zset", skip_list.zset },
     { "lzset", skip_list.lzset },
     { "array", new_array },

@@ -1,4 +1,4 @@
--- Writes to Redis: each kind of submit, crowds of writers, and the calls that were dear in 0.1.0.
+-- Writes to Redis: each kind of submit, crowds of writers, and the calls that could be costly.
 local Client = require "hiscore.private.redis.client"
 local child = require "spec.support.child"
 local redis_server = require "spec.support.redis_server"
@@ -8,10 +8,6 @@ local workload = require "bench.workload"
 
 local MOST_ROWS, CALLS_A_ROUND, WRITERS, CROWD_SECONDS = 100000, 300, 32, 2
 local OTHER_BOARDS, RIVALLED_ROWS, PLAYER_ROWS, PLAYER_ROUNDS = 100, 2000, 200000, 3
-
----@class bench.RedisRelease
----@field name string
----@field require fun(name: string): any
 
 ---@param port integer
 ---@return fun(...: string): any
@@ -35,18 +31,17 @@ local function scored_rows(count, name_of)
 end
 
 ---A store that calls `before` ahead of each round trip.
----@param release bench.RedisRelease
 ---@param port integer
 ---@param before fun(...: string)
 ---@return hiscore.Store
-local function watched_store(release, port, before)
+local function watched_store(port, before)
   local client = Client.new { host = "127.0.0.1", port = port, timeout = 60 }
   local function call(...)
     before(...)
     local reply, problem = client:call("bare", { ... }, true)
     return reply, problem
   end
-  return assert(release.require("hiscore.redis").connect { call = call, prefix = release.name })
+  return assert(require("hiscore.redis").connect { call = call })
 end
 
 ---@param port integer
@@ -127,12 +122,11 @@ local function crowds(port)
   end
 end
 
----@param release bench.RedisRelease
 ---@param port integer
 ---@return table<string, integer> trips by call
-local function periods(release, port)
+local function periods(port)
   local count, now, trips = 0, 0, {}
-  local store = watched_store(release, port, function()
+  local store = watched_store(port, function()
     count = count + 1
   end)
   for board = 1, OTHER_BOARDS do
@@ -142,7 +136,7 @@ local function periods(release, port)
     return now
   end
   local options = { store = store, name = "daily", every = "day", history = 8, clock = clock }
-  local daily = release.require("hiscore.periodic").new(options)
+  local daily = require("hiscore.periodic").new(options)
   for day = 0, 1 do
     now = day * 86400
     assert(daily:current():submit("Ann", 1))
@@ -156,13 +150,12 @@ local function periods(release, port)
 end
 
 ---The round trips of a batch whose every player a rival writes to between its plan and its writes.
----@param release bench.RedisRelease
 ---@param port integer
 ---@return integer
-local function rivalled_batch(release, port)
+local function rivalled_batch(port)
   local rows, count, is_armed = scored_rows(RIVALLED_ROWS, workload.name), 0, false
-  local rival = assert(watched_store(release, port, tostring):board("sums", { keep = "sum" }))
-  local store = watched_store(release, port, function(...)
+  local rival = assert(watched_store(port, tostring):board("sums", { keep = "sum" }))
+  local store = watched_store(port, function(...)
     count = count + 1
     if is_armed and table.concat({ ... }, " "):find(" submit_all ", 1, true) then
       is_armed = not assert(rival:submit_all(rows))
@@ -178,13 +171,12 @@ local function rivalled_batch(release, port)
 end
 
 ---The server's seconds of CPU for renaming, and then for removing, a player with many rows.
----@param release bench.RedisRelease
 ---@param port integer
 ---@return number, number
-local function large_player(release, port)
+local function large_player(port)
   local bare = bare_client(port)
   bare("FLUSHALL")
-  local board = assert(watched_store(release, port, tostring):board("runs", { keep = "all" }))
+  local board = assert(watched_store(port, tostring):board("runs", { keep = "all" }))
   assert(board:submit_all(scored_rows(PLAYER_ROWS + PLAYER_ROWS / 4, function(row)
     return row % 5 == 0 and workload.name(row) or "Ann"
   end)))
@@ -200,40 +192,28 @@ local function large_player(release, port)
 end
 
 ---@param port integer
-local function beside_first_release(port)
-  local releases = { { name = "hiscore", require = require }, require "bench.first_release" or nil }
-  local titles = {
-    ("round trips of current, beside %d boards"):format(OTHER_BOARDS),
-    "of previous",
-    "of get",
-    ("round trips of %d sums, each with a rival"):format(RIVALLED_ROWS),
-  }
-  local columns = {}
-  for index, release in ipairs(releases) do
-    bare_client(port)("FLUSHALL")
-    local trips, batch = periods(release, port), rivalled_batch(release, port)
-    columns[index] = { trips.current, trips.previous, trips.get, batch }
-  end
-  local removals = {}
-  local renames = rounds.run(releases, function(release, round)
-    local rename, removal = large_player(release, port)
-    removals[release] = removals[release] or {}
-    removals[release][round] = removal
+local function costly_calls(port)
+  bare_client(port)("FLUSHALL")
+  local trips, batch, removals = periods(port), rivalled_batch(port), {}
+  local renames = rounds.run({ port }, function(_, round)
+    local rename, removal = large_player(port)
+    removals[round] = removal
     return rename
-  end, PLAYER_ROUNDS)
-  rounds.print_row({ "on Redis", "hiscore", releases[2] and releases[2].name }, true)
-  for index, title in ipairs(titles) do
-    local ours, theirs = columns[1][index], columns[2] and columns[2][index]
-    local other = theirs and ("%s (%.3g)"):format(theirs, ours / theirs)
-    rounds.print_row { title, ours, other }
+  end, PLAYER_ROUNDS)[port]
+  rounds.print_row({ "on Redis", "hiscore" }, true)
+  for _, row in ipairs {
+    { ("round trips of current, beside %d boards"):format(OTHER_BOARDS), trips.current },
+    { "of previous", trips.previous },
+    { "of get", trips.get },
+    { ("round trips of %d sums, each with a rival"):format(RIVALLED_ROWS), batch },
+    {
+      ("server time to rename a player with %d rows"):format(PLAYER_ROWS),
+      rounds.show(rounds.median(renames)),
+    },
+    { "to remove that player", rounds.show(rounds.median(removals)) },
+  } do
+    rounds.print_row(row)
   end
-  local function print_times(title, times)
-    local ours, theirs = times[releases[1]], times[releases[2]]
-    local other = theirs and rounds.beside(ours, theirs)
-    rounds.print_row { title, rounds.show(rounds.median(ours)), other }
-  end
-  print_times(("server time to rename a player with %d rows"):format(PLAYER_ROWS), renames)
-  print_times("to remove that player", removals)
 end
 
 ---@param rows integer
@@ -242,7 +222,7 @@ return function(rows)
   local ran, message = pcall(function()
     submits(server.port, math.min(rows, MOST_ROWS))
     crowds(server.port)
-    beside_first_release(server.port)
+    costly_calls(server.port)
   end)
   server.stop()
   assert(ran, message)

@@ -10,7 +10,7 @@ local rounds = require "bench.rounds"
 local server = require "bench.server"
 local sqlite_shared = require "bench.sqlite_shared"
 
-local PEERS = "0.1.0,lua-zset,lzset,array,Redis"
+local PEERS = "lua-zset,lzset,array,Redis"
 
 local settings = {
   parts = "peers,each,sorted,memory,sqlite,sqlite_reads,sqlite_crowd,sqlite_batch,redis"
@@ -54,11 +54,6 @@ local function beside_peers()
       local contenders, measures = calls.beside_peers(rows, scores, wanted)
       if rows == largest and scores == "uniform" then
         local title = ("Time of one call at %d rows, %s (shorter is better)"):format(rows, lua)
-        for i = #contenders, 1, -1 do
-          if contenders[i].name == "0.1.0" then -- the chart compares libraries
-            table.remove(contenders, i)
-          end
-        end
         draw_chart(settings.chart, title, contenders, measures)
       end
     end

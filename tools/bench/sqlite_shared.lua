@@ -1,6 +1,5 @@
--- What sharing an SQLite database costs, beside 0.1.0: a read's check for news, a crowd of writers,
--- and workers that are far behind.
-local old = require "bench.first_release"
+-- What sharing an SQLite database costs: a read's check for news, a crowd of writers, and workers
+-- that are far behind.
 local process = require "spec.support.process"
 local rounds = require "bench.rounds"
 local socket = require "socket"
@@ -9,12 +8,10 @@ local workload = require "bench.workload"
 local SMALL_ROWS, RANKS_A_ROUND = 10000, 20000
 local CROWD, CROWD_SECONDS, CROWD_ROUNDS = 32, 2, 3
 local WORKERS, SHARE_CHANGED = 8, 0.3
-local RELEASES = { "hiscore", old and "0.1.0" or nil }
 
 local shared = {}
 
 ---@class bench.SharedBoard
----@field release string
 ---@field path string
 ---@field rows integer
 ---@field board any
@@ -31,53 +28,41 @@ local function submit_batch(board, count, seed)
   assert(board:submit_all(list))
 end
 
----Prints the row that `measure` makes of a database for each release.
+---Prints the row that `measure` makes of a new database.
 ---@param title string
 ---@param rows integer
----@param measure fun(sides: bench.SharedBoard[]): string[]
-local function print_measure(title, rows, measure)
-  local sides = {}
-  for i, release in ipairs(RELEASES) do
-    local path = os.tmpname()
-    local sqlite = (old and release == old.name and old.require or require)("hiscore.sqlite")
-    local store = assert(sqlite.open(path, { sync = false }))
-    local board = assert(store:board("bench", { keep = "last" }))
-    store:close()
-    submit_batch(board, rows, 37)
-    sides[i] = { release = release, path = path, rows = rows, board = board }
+---@param measure fun(side: bench.SharedBoard, argument: any): string
+---@param argument? any
+local function print_measure(title, rows, measure, argument)
+  local path = os.tmpname()
+  local store = assert(require("hiscore.sqlite").open(path, { sync = false }))
+  local board = assert(store:board("bench", { keep = "last" }))
+  store:close()
+  submit_batch(board, rows, 37)
+  local ran, cell = pcall(measure, { path = path, rows = rows, board = board }, argument)
+  board:close()
+  for _, suffix in ipairs { "", "-wal", "-shm", ".go" } do
+    os.remove(path .. suffix)
   end
-  local ran, cells = pcall(measure, sides)
-  for _, side in ipairs(sides) do
-    side.board:close()
-    for _, suffix in ipairs { "", "-wal", "-shm", ".go" } do
-      os.remove(side.path .. suffix)
-    end
-  end
-  assert(ran, cells)
-  table.insert(cells, 1, title)
-  rounds.print_row(cells)
+  assert(ran, cell)
+  rounds.print_row { title, cell }
 end
 
----@param sides bench.SharedBoard[]
----@return string[]
-local function time_ranks(sides)
-  local names, random = {}, workload.random(41)
+---@param side bench.SharedBoard
+---@return string
+local function time_ranks(side)
+  local board, names, random = side.board, {}, workload.random(41)
   for i = 1, RANKS_A_ROUND do
     names[i] = workload.name(random(SMALL_ROWS))
   end
-  local times = rounds.run(sides, function(side)
-    local board = side.board
+  local times = rounds.run({ side }, function()
     return rounds.time(function()
       for i = 1, #names do
         assert(board:rank(names[i]))
       end
     end) / #names
   end)
-  local ours, theirs = times[sides[1]], times[sides[2]]
-  return {
-    rounds.show(rounds.median(ours)),
-    theirs and ("%s (%.3g)"):format(rounds.show(rounds.median(theirs)), rounds.ratio(ours, theirs)),
-  }
+  return rounds.show(rounds.median(times[side]))
 end
 
 ---@class bench.Crowd
@@ -92,9 +77,8 @@ end
 local function run_crowd(side, crowd)
   local pipes, orders = {}, side.path .. ".go"
   for i = 1, crowd.count do
-    local command = ("%s tools/bench/sqlite_worker.lua %s %s %s %d %d"):format(
+    local command = ("%s tools/bench/sqlite_worker.lua %s %s %d %d"):format(
       process.quote(process.lua),
-      side.release,
       process.quote(side.path),
       tostring(crowd.sync),
       side.rows,
@@ -153,17 +137,8 @@ local function submit_after_batch(side)
   return ("%d busy; longest call %s"):format(result.busy, rounds.show(result.longest))
 end
 
----@param cell_of fun(side: bench.SharedBoard, ...): string
----@param argument? any
----@return fun(sides: bench.SharedBoard[]): string[]
-local function each_side(cell_of, argument)
-  return function(sides)
-    return { cell_of(sides[1], argument), sides[2] and cell_of(sides[2], argument) }
-  end
-end
-
 local function print_header()
-  rounds.print_row({ "SQLite", RELEASES[1], RELEASES[2] }, true)
+  rounds.print_row({ "SQLite", "hiscore" }, true)
 end
 
 function shared.reads()
@@ -179,7 +154,7 @@ function shared.crowd()
       SMALL_ROWS,
       tostring(sync)
     )
-    print_measure(title, SMALL_ROWS, each_side(compare_crowd, sync))
+    print_measure(title, SMALL_ROWS, compare_crowd, sync)
   end
 end
 
@@ -187,11 +162,7 @@ end
 function shared.batch(rows)
   local title = "%d workers submit after a batch changed %.0f%% of %d rows"
   print_header()
-  print_measure(
-    title:format(WORKERS, SHARE_CHANGED * 100, rows),
-    rows,
-    each_side(submit_after_batch)
-  )
+  print_measure(title:format(WORKERS, SHARE_CHANGED * 100, rows), rows, submit_after_batch)
 end
 
 return shared

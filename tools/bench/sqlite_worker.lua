@@ -1,12 +1,11 @@
--- One of the writers of sqlite_shared.lua. Arguments: RELEASE DATABASE SYNC ROWS SEED.
+-- One of the writers of sqlite_shared.lua. Arguments: DATABASE SYNC ROWS SEED.
 -- Opens the board and says so. Then it waits for DATABASE.go, which gives the times to start and to
 -- stop, and prints its writes, its "busy" failures, its longest call and the time when it ended.
 local socket = require "socket"
 local workload = require "bench.workload"
 
-local release, path, sync, rows, seed = ...
-local load_module = release == "0.1.0" and require("bench.first_release").require or require
-local store = assert(load_module("hiscore.sqlite").open(path, { sync = sync == "true" }))
+local path, sync, rows, seed = ...
+local store = assert(require("hiscore.sqlite").open(path, { sync = sync == "true" }))
 local board = assert(store:board("bench"))
 local random, players = workload.random(assert(tonumber(seed))), #board
 assert(players == tonumber(rows))

@@ -9,12 +9,12 @@ description = {
   summary = "The hiscore command",
   detailed = [[
     Looks at, mends, moves and backs up high-score boards from a shell. For SQLite it also needs
-    hiscore-sqlite, and for Redis luasocket.
+    hiscore-sqlite, for Redis luasocket, and for a served game's tokens luaossl.
   ]],
   license = "MIT",
 }
 
-dependencies = { "lua >= 5.1, < 5.6", "hiscore", "argparse >= 0.7", "dkjson >= 2.5" }
+dependencies = { "lua >= 5.1, < 5.6", "hiscore == 0.2.0", "argparse >= 0.7", "dkjson >= 2.5" }
 
 build = {
   type = "builtin",

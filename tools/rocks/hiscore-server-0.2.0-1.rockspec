@@ -14,7 +14,13 @@ description = {
   license = "MIT",
 }
 
-dependencies = { "lua >= 5.1, < 5.6", "hiscore-cli", "hiscore-sqlite", "lua-cjson", "luaossl" }
+dependencies = {
+  "lua >= 5.1, < 5.6",
+  "hiscore-cli == 0.2.0",
+  "hiscore-sqlite == 0.2.0",
+  "lua-cjson",
+  "luaossl",
+}
 
 external_dependencies = { MICROHTTPD = { header = "microhttpd.h", library = "microhttpd" } }
 

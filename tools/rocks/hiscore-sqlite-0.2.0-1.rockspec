@@ -14,7 +14,7 @@ description = {
   license = "MIT",
 }
 
-dependencies = { "lua >= 5.1, < 5.6", "hiscore" }
+dependencies = { "lua >= 5.1, < 5.6", "hiscore == 0.2.0" }
 
 external_dependencies = { SQLITE = { header = "sqlite3.h", library = "sqlite3" } }
 

@@ -15,12 +15,11 @@ local hiscore = require "hiscore"
 
 ---@param count integer of boards
 ---@param options table
----@param release? table another release's `hiscore`
 ---@return bench.Peer, hiscore.Board
-local function new_peer(count, options, release)
+local function new_peer(count, options)
   local boards = {}
   for i = 1, count do
-    boards[i] = (release or hiscore).new(options)
+    boards[i] = hiscore.new(options)
   end
   local board = boards[1]
   local peer = {}

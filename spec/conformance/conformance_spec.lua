@@ -1,4 +1,4 @@
-local conformance = require("spec.support.conformance")
+local conformance = require("spec.conformance.suite")
 local files = require("spec.support.files")
 local hiscore = require("hiscore")
 local sqlite = require("hiscore.sqlite")

@@ -52,10 +52,10 @@ return function(kind)
     local function try()
       assert(store:board("easy", options))
     end
-    raises({ "store_behaviour.lua", "starters", "row 1" }, try)
+    raises({ "store.lua", "starters", "row 1" }, try)
     assert.same({}, store:names())
     open("easy")
-    raises({ "store_behaviour.lua", "starters", "row 1" }, try)
+    raises({ "store.lua", "starters", "row 1" }, try)
   end)
 
   if kind.holds_only_rows then
@@ -77,7 +77,7 @@ return function(kind)
     end
     fails("schema", "keep", store:board("easy", { keep = "sum" }))
     fails("schema", "order", store:board("easy", { order = { "time" } }))
-    raises({ "store_behaviour.lua", "columns" }, function()
+    raises({ "store.lua", "columns" }, function()
       assert(store:board("easy", { columns = 3 }))
     end)
   end)

@@ -29,6 +29,11 @@ local function library_of(module)
   return shell.quote(launch.build .. "/" .. module:gsub("%.", "/") .. ".so")
 end
 
+-- The rocks share private modules, so they work only with their own release.
+local function pinned(rock)
+  return rock .. " == " .. require("hiscore")._VERSION
+end
+
 -- `files` is the test by which `find` tells this rock's files from the others'.
 local ROCKS = {
   {
@@ -42,19 +47,25 @@ local ROCKS = {
     path = "tools/rocks/hiscore-sqlite-0.2.0-1.rockspec",
     module = "hiscore.sqlite_driver",
     files = "-path '*/sqlite[/.]*'",
-    dependencies = { "lua >= 5.1, < 5.6", "hiscore" },
+    dependencies = { "lua >= 5.1, < 5.6", pinned "hiscore" },
     external_dependencies = { SQLITE = { header = "sqlite3.h", library = "sqlite3" } },
   },
   {
     path = "tools/rocks/hiscore-cli-0.2.0-1.rockspec",
     files = "'(' -path '*/cli/*' -o -path '*/game/*' ')'",
-    dependencies = { "lua >= 5.1, < 5.6", "hiscore", "argparse >= 0.7", "dkjson >= 2.5" },
+    dependencies = { "lua >= 5.1, < 5.6", pinned "hiscore", "argparse >= 0.7", "dkjson >= 2.5" },
   },
   {
     path = "tools/rocks/hiscore-server-0.2.0-1.rockspec",
     module = "hiscore.http",
     files = "'(' -path '*/server/*' -o -path '*/http/*' ')'",
-    dependencies = { "lua >= 5.1, < 5.6", "hiscore-cli", "hiscore-sqlite", "lua-cjson", "luaossl" },
+    dependencies = {
+      "lua >= 5.1, < 5.6",
+      pinned "hiscore-cli",
+      pinned "hiscore-sqlite",
+      "lua-cjson",
+      "luaossl",
+    },
     external_dependencies = { MICROHTTPD = { header = "microhttpd.h", library = "microhttpd" } },
   },
 }

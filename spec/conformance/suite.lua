@@ -363,12 +363,12 @@ return function(kind)
     end)
   end
 
-  group("reads:", require("spec.support.board_behaviour_reads"), make_board)
-  group("writes:", require("spec.support.board_behaviour_writes"), make_board)
-  group("changes:", require("spec.support.board_behaviour_changes"), kind)
-  group("groups and columns:", require("spec.support.board_behaviour_groups"), make_board)
+  group("reads:", require("spec.conformance.reads"), make_board)
+  group("writes:", require("spec.conformance.writes"), make_board)
+  group("changes:", require("spec.conformance.changes"), kind)
+  group("groups and columns:", require("spec.conformance.groups"), make_board)
   describe("each", function()
-    require("spec.support.each_behaviour")(function(options)
+    require("spec.conformance.each")(function(options)
       local open = new_board()
       local board = assert(open(options))
       return board, kind.is_volatile and board or assert(open(options))
@@ -385,7 +385,7 @@ return function(kind)
   end
   if kind.new_store then
     group("a store", stores, kind)
-    group("a store", require("spec.support.store_behaviour"), kind)
+    group("a store", require("spec.conformance.store"), kind)
   end
   if kind.remembers_options then
     group("remembered options", remembered_options, kind)
