@@ -130,10 +130,10 @@ static int refresh_function(lua_State *L) {
     return hs_return_status(L, status, &error);
 }
 
-/* Whether a board is closed, or its last call found it gone. False for any other kind of board. */
+/* Whether a board is closed, or its last call found it gone. Nil for any other kind of board. */
 static int is_stale_function(lua_State *L) {
     hs_handle *handle = hs_to_object(L, 1, HS_BOARD_CLASS);
-    lua_pushboolean(L, handle && (handle->closed || hs_is_gone(handle)));
+    handle ? lua_pushboolean(L, handle->closed || hs_is_gone(handle)) : lua_pushnil(L);
     return 1;
 }
 

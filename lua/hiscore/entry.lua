@@ -1,6 +1,6 @@
 -- Name entry for a gamepad or a keyboard. It draws nothing, and does not load the C module.
 local characters_of = require "hiscore.entry.characters"
-local complaint = require "hiscore.private.complaint"
+local checks = require "hiscore.private.options"
 
 local entry = {}
 
@@ -28,7 +28,7 @@ Entry.__index = Entry
 ---@param self any
 local function check_self(self)
   if getmetatable(self) ~= Entry then
-    error(complaint("self", "a name entry (call methods with a colon)", self), 3)
+    error(checks.must_be("self", "a name entry (call methods with a colon)", self), 3)
   end
 end
 
@@ -117,7 +117,7 @@ end
 function Entry:type(text)
   check_self(self)
   if type(text) ~= "string" then
-    error(complaint("text", "a string", text), 2)
+    error(checks.must_be("text", "a string", text), 2)
   end
   -- The text may begin with an accent for the letter before it, so that is cut again with it.
   local slots, before = self.slots, self.slots[self.position - 1]
@@ -145,19 +145,16 @@ end
 ---@return hiscore.Entry
 function entry.new(options)
   if options ~= nil and type(options) ~= "table" then
-    error(complaint("options", "a table", options), 2)
+    error(checks.must_be("options", "a table", options), 2)
   end
   options = options or {}
-  for option, value in pairs(options) do
-    if not OPTIONS[option] then
-      error(("unknown option %q"):format(tostring(option)), 2)
-    elseif type(value) ~= OPTIONS[option] then
-      error(complaint(option, "a " .. OPTIONS[option], value), 2)
-    end
+  local problem = checks.problem(options, OPTIONS)
+  if problem then
+    error(problem, 2)
   end
   local length = options.length or 3
   if not (length >= 1 and length <= MOST_ID_BYTES and length % 1 == 0) then
-    error(complaint("length", "a whole number from 1 to " .. MOST_ID_BYTES, length), 2)
+    error(checks.must_be("length", "a whole number from 1 to " .. MOST_ID_BYTES, length), 2)
   end
   local slots, wheel, places = {}, { BLANK }, { [BLANK] = 1 }
   for position = 1, math.floor(length) do
@@ -170,11 +167,11 @@ function entry.new(options)
     end
   end
   if #wheel == 1 then
-    error(complaint("alphabet", "UTF-8 text with a visible character", options.alphabet), 2)
+    error(checks.must_be("alphabet", "UTF-8 text with a visible character", options.alphabet), 2)
   end
   local default = id_of(characters_of(options.default or NO_NAME))
   if not default then
-    error(complaint("default", "UTF-8 text with a visible character", options.default), 2)
+    error(checks.must_be("default", "UTF-8 text with a visible character", options.default), 2)
   end
   return setmetatable({
     slots = slots,

@@ -35,11 +35,11 @@ local function whole_number(low, high)
   end
 end
 
----Tries the name on a spare board, so that a bad one is refused before its score is typed.
+---A bad name is refused before its score is typed.
 ---@param line string
 ---@return string?
 local function valid_name(line)
-  return hiscore.new(BOARD):submit(line, 0) and line or nil
+  return hiscore._internal.values.clean_id(line) and line or nil
 end
 
 ---@type table<string, hiscore.menu.Question>

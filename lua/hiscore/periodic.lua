@@ -7,14 +7,14 @@
 -- A store's calls may yield: here and in periodic/, none is made under plain pcall or from a
 -- callback of a C function.
 local Boards = require "hiscore.periodic.boards"
-local History = require "hiscore.periodic.history"
 local calendar = require "hiscore.periodic.calendar"
-local complaint = require "hiscore.private.complaint"
+local checks = require "hiscore.private.options"
 local definitions = require "hiscore.private.definitions"
 local hiscore = require "hiscore"
+local history = require "hiscore.periodic.history"
 local new_memory_store = require "hiscore.periodic.memory_store"
 
-local is_closed = Boards.is_closed
+local must_be = checks.must_be
 
 local periodic = {}
 
@@ -55,7 +55,7 @@ local OPTIONS = {
 ---@field private boards hiscore.PeriodBoards
 ---@field private calendar hiscore.Calendar
 ---@field private clock fun(): number
----@field private history hiscore.PeriodHistory
+---@field private history number
 ---@field private latest hiscore.CurrentPeriod
 local Periodic = {}
 Periodic.__index = Periodic
@@ -63,7 +63,7 @@ Periodic.__index = Periodic
 ---@param self any
 local function check_self(self)
   if getmetatable(self) ~= Periodic then
-    error(complaint("self", "a periodic board (call methods with a colon)", self), 3)
+    error(must_be("self", "a periodic board (call methods with a colon)", self), 3)
   end
 end
 
@@ -72,16 +72,17 @@ end
 ---@return number
 local function checked_time(time, what)
   if not calendar.is_time(time) then
-    error(complaint(what or "the result of clock", "a Unix time in seconds", time), 3)
+    error(must_be(what or "the result of clock", "a Unix time in seconds", time), 3)
   end
   return time
 end
 
 ---@param latest hiscore.CurrentPeriod
 ---@param now number
+---@param boards hiscore.PeriodBoards
 ---@return boolean
-local function is_fresh(latest, now)
-  return now >= latest.from and now < latest.to and not is_closed(latest.board)
+local function is_fresh(latest, now, boards)
+  return now >= latest.from and now < latest.to and not boards:is_stale(latest.board)
 end
 
 ---The board and period of this moment. Creates the board if it is not stored.
@@ -91,18 +92,12 @@ end
 function Periodic:current()
   check_self(self)
   local now, latest = self.clock(), self.latest
-  if type(now) == "number" and is_fresh(latest, now) then
+  if type(now) == "number" and is_fresh(latest, now, self.boards) then
     return latest.board, latest.period
   end
   local number = self.calendar:number_at(checked_time(now))
   local period = self.calendar:period(number)
-  local listed, board, message, code
-  if number ~= latest.number then
-    listed, message, code = self.history:list()
-  end
-  if not code then
-    board, message, code = self.boards:obtain(number, listed)
-  end
+  local board, message, code = self.boards:obtain(number)
   if not board then
     return nil, message, code
   end
@@ -114,7 +109,7 @@ function Periodic:current()
     to = math.min(period.ends, now + RECHECK_SECONDS),
   }
   if number ~= latest.number then
-    self.history:prune(number, listed)
+    history.prune(self.boards, self.history, number)
   end
   return board, period
 end
@@ -133,20 +128,17 @@ function Periodic:at(time)
   local period = self.calendar:period(number)
   if number > current then
     return nil, ("period %s has not begun"):format(period.key), "invalid"
-  elseif number == current and is_fresh(latest, now) then
+  elseif number == current and is_fresh(latest, now, self.boards) then
     return latest.board, latest.period
   end
-  local listed, board, message, code
+  local board, message, code
   if number < current then
-    listed, message, code = self.history:list()
-  end
-  if number < current and not code then
     local is_kept
-    is_kept, message, code = self.history:would_keep(number, current, listed)
+    is_kept, message, code = history.would_keep(self.boards, self.history, current, number)
     if is_kept == false then
       return nil, ("period %s is older than history keeps"):format(period.key), "invalid"
     elseif is_kept then
-      board, message, code = self.boards:find(number, listed)
+      board, message, code = self.boards:find(number)
     end
   end
   if not (board or message) then
@@ -168,7 +160,7 @@ function Periodic:previous(count)
   if count == nil then
     count = 1
   elseif not (calendar.is_whole(count) and count >= 0 and count < 2 ^ 31) then
-    error(complaint("count", "a whole number from 0 to 2^31 - 1", count), 2)
+    error(must_be("count", "a whole number from 0 to 2^31 - 1", count), 2)
   end
   return self.boards:find(self.calendar:number_at(checked_time(self.clock())) - math.floor(count))
 end
@@ -181,7 +173,7 @@ end
 function Periodic:get(key)
   check_self(self)
   if type(key) ~= "string" then
-    error(complaint("key", "a string", key), 2)
+    error(must_be("key", "a string", key), 2)
   end
   local number = self.calendar:number_of(key)
   if not number then
@@ -202,8 +194,8 @@ end
 ---@return hiscore.Period[] # the stored ones, newest first
 function Periodic:periods()
   check_self(self)
-  local periods = {}
-  for index, number in ipairs(self.boards:numbers_in(self.boards.store:names())) do
+  local periods, boards = {}, self.boards
+  for index, number in ipairs(boards:numbers_in(boards.store:names(boards.prefix))) do
     periods[index] = self.calendar:period(number)
   end
   return periods
@@ -221,26 +213,22 @@ end
 ---@return string?
 local function find_problem(options)
   if type(options) ~= "table" then
-    return complaint("options", "a table", options)
+    return must_be("options", "a table", options)
   end
-  for option in pairs(options) do
-    if not OPTIONS[option] then
-      return ("unknown option %q"):format(tostring(option))
-    end
-  end
-  local store, name, history = options.store, options.name, options.history
-  local is_count = history == math.huge or (calendar.is_whole(history) and history >= 0)
+  local store, name, length = options.store, options.name, options.history
+  local is_count = length == math.huge or (calendar.is_whole(length) and length >= 0)
   if store ~= nil and not is_store(store) then
-    return complaint("store", "a store", store)
+    return must_be("store", "a store", store)
   elseif (store or name ~= nil) and (type(name) ~= "string" or #name > MOST_NAME_BYTES) then
-    return complaint("name", ("a string of at most %d bytes"):format(MOST_NAME_BYTES), name)
-  elseif history ~= nil and not is_count then
-    return complaint("history", "a whole number, 0 or more", history)
+    return must_be("name", ("a string of at most %d bytes"):format(MOST_NAME_BYTES), name)
+  elseif length ~= nil and not is_count then
+    return must_be("history", "a whole number, 0 or more", length)
   elseif options.clock ~= nil and type(options.clock) ~= "function" then
-    return complaint("clock", "a function", options.clock)
+    return must_be("clock", "a function", options.clock)
   elseif options.board ~= nil and type(options.board) ~= "table" then
-    return complaint("board", "a table of board options", options.board)
+    return must_be("board", "a table of board options", options.board)
   end
+  return (checks.problem(options, OPTIONS))
 end
 
 ---Touches no storage. Raises on a bad option.
@@ -269,7 +257,7 @@ function periodic.new(options)
     boards = boards,
     calendar = schedule,
     clock = options.clock or os.time,
-    history = History.new(boards, options.history or math.huge),
+    history = options.history or math.huge,
     latest = { from = 0, to = 0 },
   }, Periodic)
 end

@@ -39,7 +39,7 @@
 ---@class hiscore.ForStores
 ---@field options table<"board"|"column"|"store", hiscore.OptionList>
 ---@field check_options fun(options: table?): table
----@field is_stale fun(board: hiscore.Board): boolean
+---@field is_stale fun(board: hiscore.Board): boolean?
 ---@field clean_board_name fun(name: string): string?, string?, hiscore.ErrorCode?
 
 ---@class hiscore.MethodParts

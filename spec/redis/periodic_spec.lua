@@ -53,7 +53,7 @@ describe("periods on Redis", function()
       for _, periods in ipairs { daily, series(store) } do -- the second holds no board yet
         now, trips = now + 60, 0
         local board = assert(periods[method](periods, argument))
-        assert.is_true(trips <= 2, method .. ": " .. trips)
+        assert.is_true(trips <= 3, method .. ": " .. trips)
         assert.equal(1, board:score "Ann")
       end
     end

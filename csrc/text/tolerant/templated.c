@@ -66,7 +66,7 @@ static void tidy_record(template_reader *reader, hs_cursor *cursor) {
     }
 }
 
-/* Like hs_template_match, whose complaint about the record as it stands is the one reported. */
+/* Like hs_template_match, whose message about the record as it stands is the one reported. */
 static hs_scan match_loosely(template_reader *reader, hs_cursor *cursor, size_t *fault_line,
                              hs_error *error) {
     const hs_template *form = &reader->exact;

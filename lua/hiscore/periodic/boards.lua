@@ -1,13 +1,19 @@
 -- The stored boards of one periodic board, by the numbers of their periods, and their open handles.
-local probe = require "hiscore.private.probe"
+local hiscore = require "hiscore"
+local protect = require "hiscore.private.protect"
 local tables = require "hiscore.private.tables"
 
+local internal = hiscore._internal
+
+-- After these, another call would only wait again.
+local OUTAGES = { network = true, busy = true }
+
 ---@class hiscore.PeriodBoards
----@field store hiscore.Store
+---@field store any one of the library's, which has `try_names`, or else the host's own
 ---@field prefix string of their names
 ---@field calendar hiscore.Calendar
 ---@field options? hiscore.Options
----@field private held table<string, hiscore.Board> by stored name; weak
+---@field private open table<integer, hiscore.Board> weak, so that a past board can leave memory
 local Boards = {}
 Boards.__index = Boards
 
@@ -18,31 +24,25 @@ Boards.__index = Boards
 ---@return hiscore.PeriodBoards
 function Boards.new(store, prefix, calendar, options)
   local self = { store = store, prefix = prefix, calendar = calendar, options = options }
-  self.held = setmetatable({}, { __mode = "v" })
+  self.open = setmetatable({}, { __mode = "v" })
   return setmetatable(self, Boards)
 end
 
----Asks nothing of the store, and raises nothing.
+---Whether a board is closed, or its last call found it gone. Asks nothing of the store.
 ---@param board hiscore.Board
----@return boolean
-function Boards.is_closed(board)
-  return tostring(board):find("^hiscore%.board %(closed") ~= nil
+---@return boolean? # nil if a board of the host's own store cannot tell
+function Boards:is_stale(board)
+  local catalogue = self.store.catalogue
+  if catalogue and catalogue.is_stale then
+    return catalogue:is_stale(board)
+  end
+  return internal.stores.is_stale(board)
 end
 
 ---@param number integer
 ---@return string
 function Boards:name_of(number)
   return self.prefix .. self.calendar:key_of(number)
-end
-
----@private
----@param name string
----@return boolean? is_stored nil if the store cannot tell
----@return string? message
----@return string? code
-function Boards:is_stored(name)
-  local names, message, code = probe.names(self.store)
-  return names and tables.index_of(names, name) ~= nil, message, code
 end
 
 ---@param names string[]
@@ -60,123 +60,79 @@ function Boards:numbers_in(names)
   return numbers
 end
 
----Opens a board, and creates it if there is none.
----@private
----@param name string
----@param must_exist? boolean gives "not_found" instead
----@param listed? string[] from `History:list`
+---@return integer[]? numbers of the stored periods, newest first
+---@return string? message
+---@return string? code
+function Boards:numbers()
+  local store = self.store
+  if store.try_names then
+    local names, message, code = store:try_names(self.prefix)
+    return names and self:numbers_in(names), message, code
+  end
+  local is_listed, names = protect(store.names, store, self.prefix)
+  if not is_listed then
+    return nil, tostring(names), "io"
+  end
+  return self:numbers_in(names)
+end
+
+---The handle that is open, if it still works, or else a new one.
+---@param number integer
+---@param must_exist? boolean gives "not_found" in place of creating the board
 ---@return hiscore.Board? board
 ---@return string? message
 ---@return string? code
-function Boards:open(name, must_exist, listed)
-  local options = self.options
-  if must_exist then
-    options = tables.merged(options or {}, { create = false })
+function Boards:obtain(number, must_exist)
+  local board, options =
+    self.open[number], --[[@as any]]
+    self.options
+  if self.store.try_names then
+    options = must_exist and tables.merged(options or {}, { create = false }) or options
+  elseif board or must_exist then -- The host's store may know nothing of `create`.
+    local numbers, message, code = self:numbers()
+    board = numbers and tables.index_of(numbers, number) and board
+    if not numbers or (must_exist and not tables.index_of(numbers, number)) then
+      return nil, message, code or "not_found"
+    end
   end
-  local board, message, code = probe.open(self.store, name, options, listed)
-  if not board then
-    return nil, tostring(message), code
-  end
-  self.held[name] = board
-  return board
-end
-
----The open handle of a stored board, if it is sure to work. One whose board was dropped and made
----anew reads as empty, and an empty board costs little to open again. Opening also mends one that
----cannot be read, or says why not.
----@private
----@param name string
----@param refreshes? boolean makes it as current as a board opened now
----@return hiscore.Board?
-function Boards:held_board(name, refreshes)
-  local board = self.held[name]
-  local count = board and not Boards.is_closed(board) and probe.count(board, refreshes)
-  return count and count > 0 and board or nil
-end
-
----The handle that is held, or else a new one, from a store whose list of names is dear. There a
----handle whose board was dropped says so itself.
----@private
----@param name string
----@param must_exist? boolean
----@param listed? string[]
----@return hiscore.Board? board
----@return string? message
----@return string? code
-function Boards:reach_remote(name, must_exist, listed)
-  local board = self.held[name]
-  if board and not Boards.is_closed(board) then
-    local count, message, code = probe.count(board)
-    if count then
+  if board and self:is_stale(board) == false then
+    local is_read, message, code = (board.try_count or internal.programs.refresh)(board)
+    if is_read and not self:is_stale(board) then
       return board
-    elseif probe.OUTAGES[code] then
+    elseif OUTAGES[code] then
       return nil, message, code
     end
   end
-  return self:open(name, must_exist, listed)
-end
-
----The handle that is held, or else a new one. Creates the board if there is none.
----@param number integer
----@param listed? string[]
----@return hiscore.Board? board
----@return string? message
----@return string? code
-function Boards:obtain(number, listed)
-  local name = self:name_of(number)
-  if probe.is_remote(self.store) then
-    return self:reach_remote(name, false, listed)
-  elseif self.held[name] then
-    local is_stored, message, code = self:is_stored(name)
-    local board = is_stored and self:held_board(name) or nil
-    if board or code then
-      return board, message, code
-    end
+  local opened, message, code = self.store:board(self:name_of(number), options)
+  self.open[number] = opened
+  if not opened then
+    return nil, tostring(message), code
   end
-  return self:open(name)
+  return opened
 end
 
 ---The board and period of that number, or nil if it is not stored.
 ---@param number integer
----@param listed? string[]
 ---@return hiscore.Board? board
 ---@return hiscore.Period|string|nil period_or_message
 ---@return string? code
-function Boards:find(number, listed)
-  local name = self:name_of(number)
-  ---@type hiscore.Board?, string|hiscore.Report|nil, string?
-  local board, message, code
-  local is_remote = probe.is_remote(self.store)
-  if is_remote then
-    board, message, code = self:reach_remote(name, true, listed)
-  else
-    local is_stored, problem, kind = self:is_stored(name)
-    if is_stored == nil then
-      return nil, tostring(problem), kind or "io"
-    elseif not is_stored then
-      return nil
-    end
-    board = self:held_board(name, true)
-    if not board then
-      board, message, code = self:open(name)
-    end
-  end
+function Boards:find(number)
+  local board, message, code = self:obtain(number, true)
   if code == "schema" then -- a past season keeps the rules that it was played under
-    board, message, code = self.store:board(name)
-  elseif code == "not_found" and is_remote then
+    board, message, code = self.store:board(self:name_of(number))
+  end
+  if board then
+    return board, self.calendar:period(number)
+  elseif code == "not_found" then
     return nil
   end
-  if not board then
-    return nil, tostring(message), code
-  end
-  return board, self.calendar:period(number)
+  return nil, tostring(message), code
 end
 
 ---@param number integer
 function Boards:drop(number)
-  local name = self:name_of(number)
-  self.held[name] = nil
-  self.store:drop(name)
+  self.open[number] = nil
+  self.store:drop(self:name_of(number))
 end
 
 return Boards

@@ -1,6 +1,6 @@
 -- Cuts time into consecutively numbered periods. Arithmetic only, so that the process's time zone
 -- and the width of its time_t never matter. Days are counted from 1970-01-01.
-local complaint = require "hiscore.private.complaint"
+local must_be = require("hiscore.private.options").must_be
 
 local floor = math.floor
 
@@ -177,7 +177,7 @@ function Calendar:offset_at(time)
   if type(offset) == "function" then
     offset = offset(time)
     if not is_offset(offset) then
-      error(complaint("the result of utc_offset", AN_OFFSET, offset), 0)
+      error(must_be("the result of utc_offset", AN_OFFSET, offset), 0)
     end
   end
   return floor(offset)
@@ -251,13 +251,13 @@ local function choose_unit(options)
   local every, epoch, week_start = options.every, options.epoch, options.week_start
   if type(every) == "number" and is_whole(every) and every >= 1 then
     if epoch ~= nil and not is_whole(epoch) then
-      return nil, complaint("epoch", "a Unix time in whole seconds", epoch)
+      return nil, must_be("epoch", "a Unix time in whole seconds", epoch)
     elseif (options.utc_offset or 0) ~= 0 then
       return nil, "utc_offset does not apply to a number of seconds; move epoch instead"
     end
     return intervals(floor(every), floor(epoch or 0))
   elseif every ~= "day" and every ~= "week" and every ~= "month" then
-    return nil, complaint("every", '"day", "week", "month" or a whole number of seconds', every)
+    return nil, must_be("every", '"day", "week", "month" or a whole number of seconds', every)
   elseif epoch ~= nil then
     return nil, "epoch applies only when every is a number of seconds"
   end
@@ -270,9 +270,9 @@ end
 function calendar.new(options)
   local offset, week_start = options.utc_offset, options.week_start
   if offset ~= nil and type(offset) ~= "function" and not is_offset(offset) then
-    return nil, complaint("utc_offset", "a function or " .. AN_OFFSET, offset)
+    return nil, must_be("utc_offset", "a function or " .. AN_OFFSET, offset)
   elseif week_start ~= nil and not WEEKDAYS[week_start] then
-    return nil, complaint("week_start", 'a day such as "sunday"', week_start)
+    return nil, must_be("week_start", 'a day such as "sunday"', week_start)
   end
   local unit, problem = choose_unit(options)
   if not unit then

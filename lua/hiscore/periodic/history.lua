@@ -1,29 +1,18 @@
 -- Decides which past periods the option `history` keeps, and drops the others.
 local hiscore = require "hiscore"
-local probe = require "hiscore.private.probe"
 local protect = require "hiscore.private.protect"
 
 local JUMP_SECONDS = 90 * 86400 -- a longer gap between stored periods may be a wrong clock
 
----@class hiscore.PeriodHistory
----@field private boards hiscore.PeriodBoards
----@field private length number how many earlier periods to keep
-local History = {}
-History.__index = History
-
----@param boards hiscore.PeriodBoards
----@param length number
----@return hiscore.PeriodHistory
-function History.new(boards, length)
-  return setmetatable({ boards = boards, length = length }, History)
-end
+local history = {}
 
 ---Whether a board has rows other than the starters that it began with.
----@param board hiscore.Board
+---@param board any
 ---@param options? hiscore.Options that made it
 ---@return boolean? # nil if the board cannot be read
 local function is_played(board, options)
-  local count = probe.count(board)
+  local is_counted, count = protect(board.try_count or board.count, board)
+  count = is_counted and count or nil
   if not (count and count > 0 and options and options.starters) then
     return count and count > 0
   end
@@ -57,7 +46,7 @@ end
 ---@param has_scores fun(number: integer): boolean asked only when the answer matters
 ---@return integer[] due newest first
 ---@return number room how many more periods would be kept, directly after these
-function History.due(calendar, length, current, numbers, has_scores)
+function history.due(calendar, length, current, numbers, has_scores)
   local later, room, kept, due = current, length, {}, {}
   local asked, keeps_scores = 0, false
   for _, number in ipairs(numbers) do
@@ -77,109 +66,91 @@ function History.due(calendar, length, current, numbers, has_scores)
   return due, room
 end
 
-function History:due_among(opened, numbers)
-  local doubt = {}
-  local due, room = History.due(self.boards.calendar, self.length, opened, numbers, function(number)
-    return self:has_scores({ number }, doubt)
-  end)
-  return due, room, doubt
-end
-
----A remote store's list, if there is a `history` to keep. It may have too many names but never too
----few, and spares asking after each. Only an outage is a failure.
----@return string[]? listed
----@return string? message
----@return string? code
-function History:list()
-  local store = self.boards.store --[[@as any]]
-  if self.length < math.huge and probe.is_remote(store) then
-    local listed, message, code = store:try_listed()
-    if listed or probe.OUTAGES[code] then
-      return listed, message, code
+---As `history.due`, of stored boards. One that cannot be read counts as having scores.
+---@param boards hiscore.PeriodBoards
+---@param length number
+---@param current integer
+---@param numbers integer[]
+---@return integer[] due, number room
+---@return string? message, string? code if one could not be read
+local function due_among(boards, length, current, numbers)
+  local message, code
+  local due, room = history.due(boards.calendar, length, current, numbers, function(number)
+    local board, problem, kind = boards:find(number)
+    local played = board and is_played(board, boards.options)
+    if played == nil and problem then
+      message = board and ("cannot read board %q"):format(boards:name_of(number)) or problem
+      code = kind or "io"
+      return true
     end
-  end
+    return played == true
+  end)
+  return due,
+    room,
+    message, --[[@as string?]]
+    code
 end
 
----Whether a list has fewer than `limit` periods between two.
----@private
----@param listed? string[]
+---Whether fewer than `limit` periods surely lie between two. Redis says so in one round trip, from
+---a list that may have too many names but never too few.
+---@param boards hiscore.PeriodBoards
 ---@param limit number
 ---@param after number
 ---@param before integer
----@return boolean
-function History:lists_fewer(listed, limit, after, before)
-  for _, number in ipairs(self.boards:numbers_in(listed or {})) do
+---@return boolean? are_fewer nil if the store fails
+---@return string? message, string? code
+local function has_fewer(boards, limit, after, before)
+  local catalogue = boards.store.catalogue
+  if limit == math.huge or not (catalogue and catalogue.listed) then
+    return limit == math.huge
+  end
+  local names, message, code = catalogue:listed(boards.prefix)
+  for _, number in ipairs(boards:numbers_in(names or {})) do
     limit = limit - ((number > after and number < before) and 1 or 0)
   end
-  return listed and limit > 0 or false
+  return names and limit > 0, message, code
 end
 
----@param opened integer
----@param listed? string[]
-function History:prune(opened, listed)
-  if self.length == math.huge or self:lists_fewer(listed, self.length + 1, -math.huge, opened) then
-    return
-  end
-  local names = probe.names(self.boards.store, self.boards.prefix)
-  local due = self:due_among(opened, self.boards:numbers_in(names or {}))
-  for _, number in ipairs(due) do
-    self.boards:drop(number) -- a failure must not stop play; the next period tries again
-  end
-end
-
----Why a period could not be read; empty if all could.
----@class hiscore.Doubt
----@field message? string
----@field code? string
-
----A period that cannot be opened or read counts as having some, and is noted in `doubt`.
----@private
----@param numbers integer[]
----@param doubt hiscore.Doubt
----@return boolean
-function History:has_scores(numbers, doubt)
-  for _, number in ipairs(numbers) do
-    local board, problem, code = self.boards:find(number)
-    local played = board and is_played(board, self.boards.options)
-    if played == nil and problem then
-      doubt.message = board and ("cannot read board %q"):format(self.boards:name_of(number))
-        or tostring(problem)
-      doubt.code = code or "io"
-      return true
-    elseif played then
-      return true
+---Drops what is due. A failure must not stop play; the next period tries again.
+---@param boards hiscore.PeriodBoards
+---@param length number
+---@param current integer
+function history.prune(boards, length, current)
+  if has_fewer(boards, length + 1, -math.huge, current) == false then
+    for _, number in ipairs((due_among(boards, length, current, boards:numbers() or {}))) do
+      boards:drop(number)
     end
   end
-  return false
 end
 
 ---Whether a past period would outlast the opening of `current`. One that is not stored gains
 ---nothing from a long gap before it, since dropping is what leaves such gaps.
----@param number integer
+---@param boards hiscore.PeriodBoards
+---@param length number
 ---@param current integer
----@param listed? string[]
+---@param number integer
 ---@return boolean? is_kept nil if the store cannot tell
----@return string? message
----@return string? code
-function History:would_keep(number, current, listed)
-  if self.length == math.huge or self:lists_fewer(listed, self.length, number, current) then
-    return true
+---@return string? message, string? code
+function history.would_keep(boards, length, current, number)
+  local has_room, message, code = has_fewer(boards, length, number, current)
+  if has_room ~= false then
+    return has_room, message, code
   end
-  local names, message, code = probe.names(self.boards.store, self.boards.prefix)
-  if not names then
-    return nil, tostring(message), code or "io"
+  local numbers, due, room
+  numbers, message, code = boards:numbers()
+  if not numbers then
+    return nil, message, code
   end
-  local numbers = self.boards:numbers_in(names)
   while #numbers > 0 and numbers[#numbers] < number do
     numbers[#numbers] = nil
   end
-  local due, room, doubt = self:due_among(current, numbers)
+  due, room, message, code = due_among(boards, length, current, numbers)
   if numbers[#numbers] ~= number then
     return room > 0
-  elseif due[#due] == number and doubt.code then
-    return nil, doubt.message, doubt.code
+  elseif due[#due] == number and code then
+    return nil, message, code
   end
   return due[#due] ~= number
 end
 
-return History
+return history
