@@ -35,35 +35,6 @@ local function one_line(text)
   return (text:gsub("%c", " ")) .. "\n"
 end
 
----Reads every column of the file, and skips its bad lines.
----@param input string
----@param options table the text options
----@return hiscore.Board, hiscore.Report
-local function read(input, options)
-  options.on_error = options.encoding and "skip" -- a wrong encoding is more than some bad lines
-  local survey, problem = require "hiscore.private.survey"(input, options)
-  if not survey or survey.too_wide then
-    error(survey and survey.too_wide or problem, 0)
-  elseif not survey.is_bare then
-    options.columns, options.id, options.order = survey.columns, false, {}
-    for _, column in ipairs(survey.columns) do
-      column.counts = nil
-    end
-  end
-  options.on_error, options.header = "skip", survey.header
-  local board, report = survey.load(options)
-  local foreign = survey.is_foreign(board and report --[[@as hiscore.Report?]])
-  if foreign or not board then
-    error(foreign or report, 0)
-  end
-  ---@cast report hiscore.Report
-  local fault = report.skipped[1]
-  if fault and #board == 0 then
-    error(("%s:%d: %s"):format(input, fault.line, fault.reason), 0)
-  end
-  return board, report
-end
-
 ---@param input? string
 ---@param output? string
 ---@param ... string options
@@ -81,7 +52,11 @@ local function main(input, output, ...)
     error(output .. ": this would overwrite IN; choose another OUT", 0)
   end
 
-  local board, report = read(input, options)
+  local board, report = require("hiscore.convert").load(input, options)
+  if not board then
+    error(report, 0)
+  end
+  ---@cast report hiscore.Report
   local plain = { format = format, header = true, decimal = ".", encoding = "utf-8" }
   local saved, message = board:save(output, plain)
   if not saved then

@@ -64,14 +64,23 @@ int hs_lua_new(lua_State *L) {
     return 1;
 }
 
-int hs_lua_parse(lua_State *L) {
+static int parse_board(lua_State *L, const char *path) {
     hs_slice text = hs_check_string(L, 1, 1, "text");
     hs_handle *handle = hs_push_board(L, 2, NULL);
     hs_scratch *scratch = hs_push_scratch(L);
     hs_error error;
     hs_status status =
-        hs_read_board(&handle->board, text, NULL, &handle->settings.text, &scratch->report, &error);
+        hs_read_board(&handle->board, text, path, &handle->settings.text, &scratch->report, &error);
     return return_board_and_report(L, status, scratch, &error);
+}
+
+int hs_lua_parse(lua_State *L) {
+    return parse_board(L, NULL);
+}
+
+/* parse(text, options, path): reads the text as if it were that file's. */
+int hs_lua_parse_for_program(lua_State *L) {
+    return parse_board(L, hs_check_path(L, 3));
 }
 
 static int load_board(lua_State *L, bool for_program) {

@@ -1,7 +1,8 @@
-/* The iterator of `each`, which builds no tables. LuaJIT's compiler gets paged_each.h instead. */
+/* The iterator of `each`, which builds no tables. LuaJIT's compiler gets windowed_each.h instead.
+ */
 #include "binding/actions.h"
-#include "binding/paged_each.h"
 #include "binding/snapshots.h"
+#include "binding/windowed_each.h"
 
 /* A draw loop asks for the same names in every frame, and making a Lua string is the dearest part
  * of a step. So a table keeps the names of the last short loop, and `names` borrow their bytes. */
@@ -9,7 +10,7 @@ enum { REMEMBERED_NAMES = 32 };
 
 typedef struct name_cache {
     hs_slice names[REMEMBERED_NAMES];
-    hs_paged_each *paged; /* NULL but on LuaJIT */
+    hs_windowed_each *windowed; /* NULL but on LuaJIT */
 } name_cache;
 
 typedef struct iteration {
@@ -89,14 +90,15 @@ static int next_row(lua_State *L) {
 
 int hs_do_each(lua_State *L, hs_call *call) {
     name_cache *cache = lua_touserdata(L, lua_upvalueindex(HS_NAME_CACHE_UPVALUE));
-    bool is_paged = HS_MAY_BE_LUAJIT && cache->paged && hs_pages_are_faster(L, cache->paged);
+    bool is_windowed =
+        HS_MAY_BE_LUAJIT && cache->windowed && hs_windows_are_faster(L, cache->windowed);
     hs_readable(L, call->handle);
     hs_snapshot *taken = hs_push_snapshot(L, hs_whole_of(call->handle));
     int snapshot = lua_gettop(L);
     const hs_board *board = hs_held(L, call->handle);
     hs_range rows = hs_select(board, &call->selection);
-    if (is_paged) {
-        hs_push_paged_each(L, cache->paged, call->handle, rows);
+    if (is_windowed) {
+        hs_push_windowed_each(L, cache->windowed, call->handle, rows);
         return 1;
     }
     const hs_schema *schema = board->schema;
@@ -124,7 +126,7 @@ int hs_do_each(lua_State *L, hs_call *call) {
 }
 
 void hs_push_name_cache(lua_State *L) {
-    name_cache empty = {.paged = hs_open_paged_each(L)};
+    name_cache empty = {.windowed = hs_open_windowed_each(L)};
     lua_createtable(L, REMEMBERED_NAMES, 0);
     *(name_cache *)hs_new_userdata(L, sizeof(name_cache)) = empty;
 }

@@ -8,7 +8,7 @@ typedef int hs_function(lua_State *L);
 
 /* constructors.c */
 HS_INTERNAL hs_function hs_lua_new, hs_lua_parse, hs_lua_load, hs_lua_open, hs_lua_load_for_program,
-    hs_lua_open_for_program, hs_lua_attach;
+    hs_lua_open_for_program, hs_lua_parse_for_program, hs_lua_attach;
 /* Pushes a board with its starters, from the options at `argument`, which must suit a file. */
 HS_INTERNAL hs_handle *hs_push_board_for_file(lua_State *L, int argument,
                                               const hs_settings *settings);

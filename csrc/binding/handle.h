@@ -23,7 +23,7 @@ typedef struct hs_handle {
     hs_settings settings;
     bool closed;
     bool is_view;
-    bool has_pages; /* whether any of pages.h may hold its rows */
+    bool has_windows; /* whether any of windows.h may hold its rows */
 } hs_handle;
 
 /* A group's view. Its handle has no store, and a board that hs_readable takes from the whole one
@@ -127,9 +127,9 @@ static inline bool hs_is_gone(hs_handle *handle) {
 
 /* Follows whatever may have changed the rows, before any Lua code can run. */
 static inline void hs_note_change(lua_State *L, hs_handle *handle) {
-    if (HS_MAY_BE_LUAJIT && handle->has_pages) {
-        handle->has_pages = false;
-        hs_drop_pages(L, &hs_get_state(L)->each.pages, &handle->board);
+    if (HS_MAY_BE_LUAJIT && handle->has_windows) {
+        handle->has_windows = false;
+        hs_drop_windows(L, &hs_get_state(L)->each.windows, &handle->board);
     }
 }
 

@@ -162,6 +162,7 @@ static void push_group(lua_State *L, const char *name, const luaL_Reg *functions
 void hs_push_internal(lua_State *L) {
     static const luaL_Reg programs[] = {{"open", hs_lua_open_for_program},
                                         {"load", hs_lua_load_for_program},
+                                        {"parse", hs_lua_parse_for_program},
                                         {"character_classes", character_classes_function},
                                         {"refresh", refresh_function},
                                         {"survey", hs_lua_survey},
@@ -195,6 +196,9 @@ void hs_push_internal(lua_State *L) {
     hs_push_blame(L, "check_options", HS_BLAME_NOBODY);
     lua_pushcclosure(L, check_options_function, 2);
     lua_setfield(L, -2, "check_options");
+    hs_push_blame(L, "new", HS_BLAME_NOBODY);
+    lua_pushcclosure(L, hs_lua_new, 2);
+    lua_setfield(L, -2, "new");
     hs_push_option_lists(L);
     lua_setfield(L, -2, "options");
     lua_pop(L, 1);

@@ -1,4 +1,4 @@
-/* What the command and examples/convert.lua do with a file, besides reading it as a board. */
+/* What the command and hiscore.convert do with a file, besides reading it as a board. */
 #ifndef HS_PROGRAM_FILES_H
 #define HS_PROGRAM_FILES_H
 

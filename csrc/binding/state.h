@@ -4,17 +4,17 @@
 #define HS_STATE_H
 
 #include "binding/options.h"
-#include "binding/pages.h"
+#include "binding/windows.h"
 #include "text/report.h"
 
-/* See paged_each.h. The functions are references into the registry. */
-typedef struct hs_paged_each {
-    hs_pages pages;
+/* See windowed_each.h. The functions are references into the registry. */
+typedef struct hs_windowed_each {
+    hs_windows windows;
     int makers[2 + HS_MAX_KEYS]; /* of iterators, by the number of values in a row */
     int jit_status;              /* 0 until all is ready */
     unsigned loops;
     bool is_compiler_on;
-} hs_paged_each;
+} hs_windowed_each;
 
 /* Lives in the registry. Lua runs every finalizer before it frees this. */
 typedef struct hs_state {
@@ -22,7 +22,7 @@ typedef struct hs_state {
     uint64_t seed;
     hs_settings defaults;
     size_t heap_when_collected;
-    hs_paged_each each;
+    hs_windowed_each each;
 } hs_state;
 
 HS_INTERNAL void hs_open_state(lua_State *L);

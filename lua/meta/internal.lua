@@ -13,6 +13,7 @@
 ---@class hiscore.ForPrograms
 ---@field open fun(path: string, options: table): hiscore.Board?, any, hiscore.ErrorCode?
 ---@field load fun(path: string, options: table): hiscore.Board?, any, hiscore.ErrorCode?
+---@field parse fun(text: string, options: table, path: string): hiscore.Board?, any, any
 ---@field refresh fun(board: hiscore.Board): true?, string?, hiscore.ErrorCode?
 ---@field character_classes fun(text: string): string?
 ---@field survey fun(path: string, options: table, text: string?): hiscore.Findings?, any, any
@@ -36,9 +37,11 @@
 
 ---@alias hiscore.OptionList { name: string, scope: "local"|"fixed"|"shaping", default: any }[]
 
+---For a bad option, `check_options` and `new` raise the table `{ mistake = message }`.
 ---@class hiscore.ForStores
 ---@field options table<"board"|"column"|"store", hiscore.OptionList>
 ---@field check_options fun(options: table?): table
+---@field new fun(options: table?): hiscore.Board
 ---@field is_stale fun(board: hiscore.Board): boolean?
 ---@field clean_board_name fun(name: string): string?, string?, hiscore.ErrorCode?
 

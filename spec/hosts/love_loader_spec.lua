@@ -126,7 +126,7 @@ describe("the folder for a LÖVE game", function()
 
   it("has every module that a game can use, and none for a database", function()
     pack [[
-      local names = "arcade directory entry menu online online.love periodic survey"
+      local names = "arcade convert directory entry menu online online.love periodic"
       for name in names:gmatch("%S+") do
         require("hiscore." .. name)
       end

@@ -1,4 +1,5 @@
 local launch = require "spec.c.launch"
+local manual = require "spec.support.manual"
 local shell = require "spec.support.shell"
 
 -- A folder of csrc/ may use only those before it.
@@ -141,9 +142,40 @@ describe("the C sources", function()
 end)
 
 describe("the Lua modules", function()
+  -- A folder of lua/hiscore/ may use only those before it. The rest is the library, under all.
+  local ABOVE_LIBRARY = { game = 1, server = 2, cli = 3 }
+
   it("never depend on each other", function()
     local graph = lua_graph()
     assert.is_not_nil(next(graph), "no require was found")
     assert.is_nil(find_cycle(graph))
+  end)
+
+  pending("use no folder above their own", function()
+    local function layer(module)
+      return ABOVE_LIBRARY[module:match("^hiscore%.([^.]+)")] or 0
+    end
+    local upward = uses_where(lua_graph(), function(user, used)
+      return layer(used) > layer(user)
+    end)
+    assert.same({}, upward)
+  end)
+
+  it("are in lua/hiscore/ itself only if the manual names them", function()
+    local text, unnamed = "", {}
+    for _, page in ipairs(manual.pages) do
+      text = text .. (page:find("architecture") and "" or read(page))
+    end
+    for path in lines_of("ls lua/hiscore/*.lua") do
+      if not text:find("hiscore%." .. path:match("([^/]+)%.lua$") .. "%f[^%w_]") then
+        unnamed[#unnamed + 1] = path
+      end
+    end
+    assert.same({}, unnamed)
+  end)
+
+  it("show nothing private to the examples", function()
+    local pattern = "hiscore[.](private|game|server|cli|_internal)"
+    assert.equal("", shell.check("! grep -rlE " .. shell.quote(pattern) .. " examples"))
   end)
 end)

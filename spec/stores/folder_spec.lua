@@ -36,6 +36,16 @@ describe("a folder of boards", function()
     store = assert(hiscore.folder(path, { sync = false }))
   end)
 
+  it("lists the names that start with a prefix", function()
+    for _, name in ipairs { "b", "a@2", "a", "a@1", "A@3" } do
+      assert(store:board(name))
+    end
+    assert.same({ "a@1", "a@2" }, store:names("a@"))
+    assert.same(store:names(), store:names(""))
+    assert.same({}, store:names("a\0"))
+    helpers.raises({ "prefix must be a string" }, store.names, store, {})
+  end)
+
   it("creates nothing until a board is asked for", function()
     assert.same({}, store:names())
     assert.is_false(store:drop("easy"))

@@ -77,7 +77,7 @@ end
 function locations.sqlite()
   local is_installed, sqlite = pcall(require, "hiscore.sqlite")
   if not is_installed then
-    failure.raise("io", "SQLite needs the rock hiscore-sqlite: %s", sqlite:match("^(.-):?%f[\n%z]"))
+    failure.raise("io", "SQLite needs the rock hiscore-sqlite: %s", sqlite:match("^[^\n]*[^:\n]"))
   end
   return sqlite
 end

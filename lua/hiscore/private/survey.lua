@@ -1,5 +1,4 @@
--- Finds the columns of a score file that nobody has described. It is private to
--- examples/convert.lua and the `hiscore` command.
+-- Finds the columns of a score file that nobody has described.
 local hiscore = require "hiscore"
 local tables = require "hiscore.private.tables"
 
@@ -94,10 +93,8 @@ return function(path, options, text)
     if not (text or found.untitled) then
       return hiscore.load(path, given)
     end
-    local board, report, reason =
-      hiscore.parse(found.untitled and BOM .. found.untitled or text or "", given)
-    -- The library calls a string "text", at the start of a message.
-    return board, reason == "parse" and path .. tostring(report):sub(#"text" + 1) or report, reason
+    local rows = found.untitled and BOM .. found.untitled or text or ""
+    return hiscore._internal.programs.parse(rows, given, path)
   end
   function survey.is_foreign(report)
     local is_whole = report and report.rows > 0 and #report.ignored + #report.skipped == 0

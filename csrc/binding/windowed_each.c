@@ -1,12 +1,12 @@
-#include "binding/paged_each.h"
+#include "binding/windowed_each.h"
 
 #include "binding/rows.h"
 #include "binding/snapshots.h"
 
-/* A loop too long for a page may well break early, so it starts with a few rows. */
+/* A loop too long for a window may well break early, so it starts with a few rows. */
 enum { FIRST_ROWS_OF_LONG_LOOP = 16 };
 
-/* The fields of a loop's table. The page's cells from AT up to STOP are yet to be read, and then
+/* The fields of a loop's table. The window's cells from AT up to STOP are yet to be read, and then
  * LEFT more rows, up to position LAST. SOURCE is the board or the view. PLACE is one in SNAPSHOT
  * that the loop has passed, or else whether it began at the usual place rather than the top. */
 enum {
@@ -14,7 +14,7 @@ enum {
     LOOP_STOP,
     LOOP_LEFT,
     LOOP_STAMP,
-    LOOP_PAGE,
+    LOOP_WINDOW,
     LOOP_LAST,
     LOOP_SOURCE,
     LOOP_SNAPSHOT,
@@ -26,18 +26,18 @@ enum {
 static const char iterator_source[] =
     "-- hiscore.each\n"
     "local fetch = ...\n"
-    "return function(at, stop, left, stamp, page, last, source, snapshot, place)\n"
-    "  local loop = { at, stop, left, stamp, page, last, source, snapshot, place }\n"
+    "return function(at, stop, left, stamp, window, last, source, snapshot, place)\n"
+    "  local loop = { at, stop, left, stamp, window, last, source, snapshot, place }\n"
     "  return function()\n"
     "    local loop = loop\n"
-    "    local at, page = loop[1], loop[5]\n"
+    "    local at, window = loop[1], loop[5]\n"
     "    if at < loop[2] then\n"
     "      local %s = %s\n"
-    "      if page[1] == loop[4] then\n"
+    "      if window[1] == loop[4] then\n"
     "        loop[1] = at + %d\n"
     "        return %s\n"
     "      end\n"
-    "    elseif loop[3] == 0 and page[1] == loop[4] then\n"
+    "    elseif loop[3] == 0 and window[1] == loop[4] then\n"
     "      return nil\n"
     "    end\n"
     "    return fetch(loop)\n"
@@ -48,54 +48,54 @@ static int row_width(const hs_schema *schema) {
     return 1 + (schema->id != HS_NONE) + schema->key_count;
 }
 
-/* A loop's place in a page. */
+/* A loop's place in a window. */
 typedef struct bookmark {
-    hs_page *page;
+    hs_window *window;
     int64_t stamp;
-    size_t skipped, count; /* rows of the page before the loop's, and the loop's */
+    size_t skipped, count; /* rows of the window before the loop's, and the loop's */
 } bookmark;
 
-/* Copies `count` rows, from the one that `walk` is at, to `page` or if that is NULL to any. Fewer
- * if a finalizer takes the page meanwhile, or changes the tree, as even a preview does. */
-static bookmark fill_page(lua_State *L, hs_pages *pages, hs_page *page, hs_handle *handle,
-                          hs_walk *walk, size_t count) {
+/* Copies `count` rows, from the one that `walk` is at, to `window` or if that is NULL to any. Fewer
+ * if a finalizer takes the window meanwhile, or changes the tree, as even a preview does. */
+static bookmark fill_window(lua_State *L, hs_windows *windows, hs_window *window, hs_handle *handle,
+                            hs_walk *walk, size_t count) {
     const hs_board *board = &handle->board;
     hs_handle *whole = hs_whole_of(handle);
     uint64_t version = whole->board.version;
-    whole->has_pages = true;
-    page = hs_take_page(L, pages, page, &whole->board, board);
-    bookmark mark = {page, page->stamp, 0, 0};
+    whole->has_windows = true;
+    window = hs_take_window(L, windows, window, &whole->board, board);
+    bookmark mark = {window, window->stamp, 0, 0};
     int width = row_width(board->schema);
-    lua_rawgeti(L, LUA_REGISTRYINDEX, page->table);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, window->table);
     int table = lua_gettop(L);
     for (bool more = count > 0; more; more = ++mark.count < count && hs_walk_next(walk, board)) {
         hs_push_walked_row(L, board->schema, walk);
-        if (page->stamp != mark.stamp || whole->board.version != version) {
+        if (window->stamp != mark.stamp || whole->board.version != version) {
             break;
         }
         for (int value = width - 1; value >= 0; value--) {
             lua_rawseti(L, table, HS_FIRST_ROW_CELL + (int)mark.count * width + value);
         }
-        page->rows = (hs_range){walk->position - mark.count, walk->position};
+        window->rows = (hs_range){walk->position - mark.count, walk->position};
     }
     lua_settop(L, table - 1);
     return mark;
 }
 
-/* Pushes a loop's fields from AT to PAGE. `rows` are all that it has yet to give. */
+/* Pushes a loop's fields from AT to WINDOW. `rows` are all that it has yet to give. */
 static void push_bookmark(lua_State *L, bookmark mark, int width, size_t rows) {
     hs_push_count(L, HS_FIRST_ROW_CELL + mark.skipped * (size_t)width);
     hs_push_count(L, HS_FIRST_ROW_CELL + (mark.skipped + mark.count) * (size_t)width);
     hs_push_count(L, rows - mark.count);
     lua_pushnumber(L, (lua_Number)mark.stamp);
-    lua_rawgeti(L, LUA_REGISTRYINDEX, mark.page->table);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, mark.window->table);
 }
 
 static size_t loop_field(lua_State *L, int field) {
     return (size_t)lua_tointeger(L, 1 + field);
 }
 
-/* The step of a loop whose board has changed. It has no page from here on. */
+/* The step of a loop whose board has changed. It has no window from here on. */
 static int fetch_from_snapshot(lua_State *L, hs_handle *handle, size_t left) {
     hs_snapshot *snapshot = lua_touserdata(L, 1 + LOOP_SNAPSHOT);
     hs_place *place = lua_touserdata(L, 1 + LOOP_PLACE);
@@ -114,10 +114,11 @@ static int fetch_from_snapshot(lua_State *L, hs_handle *handle, size_t left) {
     return hs_push_walked_row(L, handle->board.schema, &walk);
 }
 
-/* The step of a loop that has used up or lost its page. It returns the row itself, so that the loop
- * gets on whatever becomes of the page, and reads ahead twice as far as it last got undisturbed. */
+/* The step of a loop that has used up or lost its window. It returns the row itself, so that the
+ * loop gets on whatever becomes of the window, and reads ahead twice as far as it last got
+ * undisturbed. */
 static int fetch_rows(lua_State *L) {
-    hs_pages *pages = &hs_get_state(L)->each.pages;
+    hs_windows *windows = &hs_get_state(L)->each.windows;
     luaL_checkstack(L, 2 * LUA_MINSTACK, "not enough memory");
     for (int field = LOOP_AT; field <= LOOP_PLACE; field++) {
         lua_rawgeti(L, 1, field);
@@ -140,32 +141,32 @@ static int fetch_rows(lua_State *L) {
     hs_push_walked_row(L, board->schema, &walk);
 
     const hs_handle *whole = hs_whole_of(handle);
-    hs_page *page = hs_stamped_page(pages, (int64_t)lua_tonumber(L, 1 + LOOP_STAMP));
+    hs_window *window = hs_stamped_window(windows, (int64_t)lua_tonumber(L, 1 + LOOP_STAMP));
     size_t ahead = 0;
-    if (page && whole->board.version == version && hs_walk_next(&walk, board)) {
+    if (window && whole->board.version == version && hs_walk_next(&walk, board)) {
         ahead = 2 * ((stop - HS_FIRST_ROW_CELL) / (size_t)width) + 1;
-        ahead = ahead < HS_PAGE_ROWS ? ahead : HS_PAGE_ROWS;
+        ahead = ahead < HS_WINDOW_ROWS ? ahead : HS_WINDOW_ROWS;
     }
-    /* A finalizer may have closed the board, which then must not get a page. */
-    bookmark mark = {pages->pages, -1, 0, 0};
+    /* A finalizer may have closed the board, which then must not get a window. */
+    bookmark mark = {windows->windows, -1, 0, 0};
     if (whole->board.version == version) {
-        mark = fill_page(L, pages, page, handle, &walk, ahead < left ? ahead : left);
+        mark = fill_window(L, windows, window, handle, &walk, ahead < left ? ahead : left);
     }
     push_bookmark(L, mark, width, left);
-    for (int field = LOOP_PAGE; field >= LOOP_AT; field--) {
+    for (int field = LOOP_WINDOW; field >= LOOP_AT; field--) {
         lua_rawseti(L, 1, field);
     }
     return width;
 }
 
-void hs_ask_about_compiler(lua_State *L, hs_paged_each *each) {
+void hs_ask_about_compiler(lua_State *L, hs_windowed_each *each) {
     lua_rawgeti(L, LUA_REGISTRYINDEX, each->jit_status);
     lua_call(L, 0, 1);
     each->is_compiler_on = lua_toboolean(L, -1);
     lua_pop(L, 1);
 }
 
-void hs_push_paged_each(lua_State *L, hs_paged_each *each, hs_handle *handle, hs_range rows) {
+void hs_push_windowed_each(lua_State *L, hs_windowed_each *each, hs_handle *handle, hs_range rows) {
     const hs_board *board = &handle->board;
     int snapshot = lua_gettop(L);
     bool has_own_place =
@@ -175,16 +176,16 @@ void hs_push_paged_each(lua_State *L, hs_paged_each *each, hs_handle *handle, hs
         place = hs_place_at(board, rows.first - 1);
     }
     size_t count = hs_range_count(rows);
-    size_t wanted = count <= HS_PAGE_ROWS ? count : FIRST_ROWS_OF_LONG_LOOP;
+    size_t wanted = count <= HS_WINDOW_ROWS ? count : FIRST_ROWS_OF_LONG_LOOP;
     hs_range start = {rows.first, rows.first + wanted - 1};
-    hs_page *page = hs_find_page(&each->pages, &hs_whole_of(handle)->board, board, start);
+    hs_window *window = hs_find_window(&each->windows, &hs_whole_of(handle)->board, board, start);
     bookmark mark = {0};
-    if (page) {
-        mark = (bookmark){page, page->stamp, rows.first - page->rows.first, wanted};
+    if (window) {
+        mark = (bookmark){window, window->stamp, rows.first - window->rows.first, wanted};
     } else {
         hs_walk walk;
         wanted = hs_walk_start(&walk, board, rows.first) ? wanted : 0;
-        mark = fill_page(L, &each->pages, NULL, handle, &walk, wanted);
+        mark = fill_window(L, &each->windows, NULL, handle, &walk, wanted);
     }
     int width = row_width(board->schema);
     lua_rawgeti(L, LUA_REGISTRYINDEX, each->makers[width - 1]);
@@ -204,10 +205,10 @@ void hs_push_paged_each(lua_State *L, hs_paged_each *each, hs_handle *handle, hs
 static void push_iterator_maker(lua_State *L, int width) {
     int top = lua_gettop(L);
     const char *names = "value0";
-    const char *cells = "page[at]";
+    const char *cells = "window[at]";
     for (int value = 1; value < width; value++) {
         names = lua_pushfstring(L, "%s, value%d", names, value);
-        cells = lua_pushfstring(L, "%s, page[at + %d]", cells, value);
+        cells = lua_pushfstring(L, "%s, window[at + %d]", cells, value);
     }
     const char *source = lua_pushfstring(L, iterator_source, names, cells, width, names);
     /* Later Luas lack luaL_loadbuffer, and must be able to load this library to refuse it. */
@@ -220,15 +221,15 @@ static void push_iterator_maker(lua_State *L, int width) {
     lua_settop(L, top + 1);
 }
 
-hs_paged_each *hs_open_paged_each(lua_State *L) {
-    hs_paged_each *each = &hs_get_state(L)->each;
+hs_windowed_each *hs_open_windowed_each(lua_State *L) {
+    hs_windowed_each *each = &hs_get_state(L)->each;
     if (each->jit_status) {
         return each;
     }
     if (!hs_push_jit_status(L)) {
         return NULL;
     }
-    hs_open_pages(L, &each->pages);
+    hs_open_windows(L, &each->windows);
     for (int width = 1; width <= (int)HS_COUNT_OF(each->makers); width++) {
         push_iterator_maker(L, width);
         each->makers[width - 1] = luaL_ref(L, LUA_REGISTRYINDEX);
