@@ -5,6 +5,7 @@ local internal = hiscore._internal.redis
 
 ---@class hiscore.Lines
 ---@field private codec any
+---@field private is_column table<string, true>
 local Lines = {}
 Lines.__index = Lines
 
@@ -20,14 +21,25 @@ function Lines.unbounded(options)
 end
 
 ---@param options hiscore.Options in full
----@param fields? string[] the columns in a line's order; by default that of the options
+---@param fields string[] the columns in a line's order
 ---@return hiscore.Lines
 function Lines.new(options, fields)
-  local names = {}
-  for i, column in ipairs(options.columns) do
-    names[i] = column[1]
+  local is_column = {}
+  for _, column in ipairs(options.columns) do
+    is_column[column[1]] = true
   end
-  return setmetatable({ codec = internal.codec(options, fields or names) }, Lines)
+  return setmetatable({ codec = internal.codec(options, fields), is_column = is_column }, Lines)
+end
+
+---@param row table
+---@return boolean
+function Lines:has_columns(row)
+  for name in pairs(row) do
+    if not self.is_column[name] then
+      return false
+    end
+  end
+  return true
 end
 
 ---The line that a submit leaves in place of `held`, and its keys; or nil, a message and a code.

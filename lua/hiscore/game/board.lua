@@ -1,0 +1,274 @@
+-- A served board: its rows of all time, and those of its periods.
+local Lines = require "hiscore.private.lines"
+local failure = require "hiscore.private.failure"
+local hiscore = require "hiscore"
+local history = require "hiscore.periodic.history"
+local tables = require "hiscore.private.tables"
+
+local check = failure.check
+
+local AS_STORED = { create = false }
+
+---One stored board of a served one.
+---@class hiscore.game.Part
+---@field name string
+---@field schedule? hiscore.game.Schedule nil for all time, as are the next two
+---@field number? integer
+---@field period? hiscore.Period
+
+---@class hiscore.game.Board
+---@field game hiscore.game.Game
+---@field rules hiscore.game.Rules
+---@field all_time hiscore.game.Part
+---@field check_row fun(row: table): table?, string?, string?
+---@field private to_read hiscore.Options
+---@field private latest table<hiscore.game.Schedule, hiscore.game.Part>
+---@field private pruned table<hiscore.game.Schedule, integer> the period for which that was done
+local Board = {}
+Board.__index = Board
+
+---@param game hiscore.game.Game
+---@param rules hiscore.game.Rules
+---@return hiscore.game.Board
+function Board.new(game, rules)
+  return setmetatable({
+    game = game,
+    rules = rules,
+    all_time = { name = rules.name },
+    check_row = hiscore._internal.values.row_checker(rules.options),
+    to_read = rules.is_served and tables.merged(rules.options, AS_STORED) or AS_STORED,
+    latest = {},
+    pruned = {},
+  }, Board)
+end
+
+---@param schedule hiscore.game.Schedule
+---@param number integer
+---@return hiscore.game.Part
+local function part_of(schedule, number)
+  local period = schedule.calendar:period(number)
+  return {
+    name = schedule.prefix .. period.key,
+    schedule = schedule,
+    number = number,
+    period = period,
+  }
+end
+
+---@param schedule hiscore.game.Schedule
+---@param time number
+---@return hiscore.game.Part
+function Board:part_at(schedule, time)
+  local part = self.latest[schedule]
+  if not (part and part.period.starts <= time and time < part.period.ends) then
+    part = part_of(schedule, schedule.calendar:number_at(time))
+    self.latest[schedule] = part
+  end
+  return part
+end
+
+---Raises unless the server has recorded when the board's periods begin.
+function Board:expect_clock()
+  if self.rules.is_guess and self.rules.schedules[1] then
+    local problem = 'the store does not say when the periods of "%s" begin; serve that board once'
+    failure.raise("not_found", problem, self.rules.name)
+  end
+end
+
+---@param wanted? string a kind of period for the present one, or a key; nil for all time
+---@param now number
+---@return hiscore.game.Part # which need not be stored
+function Board:part(wanted, now)
+  local kinds = {}
+  for i, schedule in ipairs(wanted and self.rules.schedules or {}) do
+    local number = schedule.calendar:number_of(wanted)
+    if wanted == schedule.name then
+      self:expect_clock()
+      return self:part_at(schedule, now)
+    elseif number then
+      return part_of(schedule, number)
+    end
+    kinds[i] = '"' .. schedule.name .. '"'
+  end
+  local problem = "the board has no such period; it has %s"
+  return not wanted and self.all_time
+    or failure.raise_because(
+      "not_found",
+      "no_period",
+      problem,
+      kinds[1] and table.concat(kinds, ", ") or "none"
+    )
+end
+
+---@param wanted? string as for `part`
+---@return string[] # that stored board; or all, with periods of kinds that are no longer served
+function Board:stored_names(wanted, now)
+  if wanted then
+    return { self:part(wanted, now).name }
+  end
+  local names = check(self.game.storage.catalogue:names(self.rules.name .. "@"))
+  table.insert(names, 1, self.rules.name)
+  return names
+end
+
+---@private
+---@param schedule hiscore.game.Schedule
+---@return integer[] # of the stored periods, newest first
+function Board:numbers(schedule)
+  local numbers = {}
+  for _, name in ipairs(check(self.game.storage.catalogue:listed(schedule.prefix))) do
+    numbers[#numbers + 1] = schedule.calendar:number_of(name:sub(#schedule.prefix + 1))
+  end
+  table.sort(numbers, function(a, b)
+    return a > b
+  end)
+  return numbers
+end
+
+---@param part hiscore.game.Part of a period
+---@return hiscore.Period? earlier, hiscore.Period? later the nearest that are stored
+function Board:neighbours(part)
+  local earlier, later
+  for _, number in ipairs(self:numbers(part.schedule)) do
+    later = number > part.number and number or later
+    earlier = earlier or number < part.number and number or nil
+  end
+  local cut = part.schedule.calendar
+  return earlier and cut:period(earlier), later and cut:period(later)
+end
+
+---@param part hiscore.game.Part
+---@param now number
+---@return boolean
+function Board:is_past(part, now)
+  return part.period ~= nil and now - part.period.ends > self.rules.grace
+end
+
+---A handle that is good until another is opened. The all-time board is never made anew, which
+---would pass off a loss as an empty board.
+---@param part hiscore.game.Part
+---@param now number
+---@param creates? boolean
+---@return hiscore.Board? # nil for a period that is not stored
+function Board:open(part, now, creates)
+  local storage, is_past = self.game.storage, self:is_past(part, now)
+  local board, clash = storage:open(part.name, is_past and AS_STORED or self.to_read, is_past)
+  if not board and (clash or not part.period) then
+    local lost = 'the board "%s" is lost; restore the store, or restart the server to begin it anew'
+    check(nil, clash or lost:format(part.name), clash and "schema" or "io")
+  elseif not board and creates then
+    -- A process that started later may have altered the bounds.
+    local options = assert(self:open(self.all_time, now)):options()
+    board, clash = storage:open(part.name, options, is_past)
+    check(board, clash or "the board was dropped as it was made", "busy")
+  end
+  return board
+end
+
+---Calls `work` with a handle, or with nil for a period that is not stored; and once more if the
+---handle turns out to be of a board that has gone.
+---@param part hiscore.game.Part
+---@param now number
+---@param writes boolean
+---@param work fun(board?: hiscore.Board): any, any, any
+---@return any, any, any
+function Board:use(part, now, writes, work)
+  local storage, first, second, third = self.game.storage, nil, nil, nil
+  for _ = 1, 2 do
+    local board = self:open(part, now, writes)
+    if board and writes then
+      storage:index(part.name, board)
+    end
+    first, second, third = work(board)
+    if not (board and storage.catalogue:is_stale(board)) then
+      break
+    end
+  end
+  return first, second, third
+end
+
+---@return hiscore.Board # in memory, with the same columns and order, and no bounds
+function Board:new_unbounded()
+  return hiscore.new(Lines.unbounded(self.rules.options))
+end
+
+---Calls `work` with the rows, maybe twice, and returns its result. It creates no board. The view
+---is good only within `work`, and until another board is opened.
+---@generic T
+---@param wanted? string as for `part`
+---@param now number
+---@param work fun(view: hiscore.Board, part: hiscore.game.Part): T
+---@return T
+function Board:read(wanted, now, work)
+  local part = self:part(wanted, now)
+  return (
+    self:use(part, now, false, function(board)
+      local period = part.period
+      if not board and period then
+        self:use(self.all_time, now, false, function(all_time)
+          return #all_time -- which shows whether the whole store was lost
+        end)
+        if now < period.starts or now >= period.ends then
+          failure.raise_because("not_found", "no_period", "the board has no scores for that period")
+        end
+      end
+      return work(board or self:new_unbounded(), part)
+    end)
+  )
+end
+
+---@private
+---@param schedule hiscore.game.Schedule
+---@param current integer
+---@param numbers integer[]
+---@return integer[] due, number room
+function Board:due(schedule, current, numbers)
+  return history.due(schedule.calendar, self.rules.history, current, numbers, function(number)
+    return (self.game.storage:count(part_of(schedule, number).name, 1) or 0) > 0
+  end)
+end
+
+---Whether `history` would keep a period.
+---@param part hiscore.game.Part
+---@param now number
+---@return boolean
+function Board:keeps(part, now)
+  local schedule = part.schedule --[[@as hiscore.game.Schedule]]
+  if self.rules.history == math.huge or now < part.period.ends then
+    return true
+  end
+  local numbers = self:numbers(schedule)
+  while numbers[1] and numbers[#numbers] < part.number do
+    numbers[#numbers] = nil
+  end
+  local due, room = self:due(schedule, schedule.calendar:number_at(now), numbers)
+  if numbers[#numbers] ~= part.number then
+    return room > 0
+  end
+  return due[#due] ~= part.number
+end
+
+---Once a period, lets go of the boards that have ended, and drops those that are past `history`.
+---@param now number
+function Board:prune(now)
+  local storage = self.game.storage
+  for _, schedule in ipairs(self.rules.schedules) do
+    local current = self:part_at(schedule, now).number --[[@as integer]]
+    if self.pruned[schedule] ~= current then
+      storage:forget(part_of(schedule, current - 2).name)
+      local is_finite = self.rules.history < math.huge
+      for _, number in
+        ipairs(is_finite and self:due(schedule, current, self:numbers(schedule)) or {})
+      do
+        local name = part_of(schedule, number).name
+        storage:forget(name)
+        if check(storage.store:drop(name)) then
+          self.game.log(("dropped the board %s, which is past its history"):format(name))
+        end
+      end
+      self.pruned[schedule] = current
+    end
+  end
+end
+
+return Board

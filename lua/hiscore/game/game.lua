@@ -1,0 +1,213 @@
+-- A served game: its players, its boards and their periods. The server and the command both work
+-- through this folder, and nothing outside it knows how a game is stored. Whatever fails raises a
+-- hiscore.Failure.
+local Board = require "hiscore.game.board"
+local Players = require "hiscore.game.players"
+local Storage = require "hiscore.game.storage"
+local failure = require "hiscore.private.failure"
+local migration = require "hiscore.game.migration"
+local redefine = require "hiscore.game.redefine"
+local rows = require "hiscore.game.rows"
+local rules = require "hiscore.game.rules"
+local secrets = require "hiscore.game.secrets"
+
+local check = failure.check
+
+---@class hiscore.game.Game
+---@field storage hiscore.game.Storage for this folder alone
+---@field players hiscore.game.Players
+---@field boards? hiscore.game.Board[] those that this process serves
+---@field log fun(line: string)
+---@field private by_name table<string, hiscore.game.Board>
+---@field private swept? string the last key that `tidy` looked at
+local Game = {}
+Game.__index = Game
+
+---@param store hiscore.Store
+---@param log? fun(line: string)
+---@return hiscore.game.Game
+local function new(store, log)
+  local storage = Storage.new(store)
+  local self = { storage = storage, players = Players.new(storage), by_name = {} }
+  self.log = log or function() end
+  function storage.recover()
+    if not migration.is_due(storage) then
+      -- Never begun anew here: every game would be told that its token is wrong.
+      check(nil, "the store has lost its players; restore it from a backup", "io")
+    end
+    migration.run(storage)
+    self:record_rules()
+  end
+  return setmetatable(self, Game)
+end
+
+---@private
+function Game:record_rules()
+  local changes = {}
+  for _, board in ipairs(self.boards or {}) do
+    changes["r/" .. board.rules.name] = rules.encode(board.rules, os.time())
+  end
+  self.storage:write(changes)
+end
+
+---@param storage hiscore.game.Storage
+---@return boolean # whether the store is a game's, in today's format
+local function has_header(storage)
+  storage.header = storage:get(Storage.HEADER)
+  if storage.header and storage.header:match("^[^\t]*") ~= Storage.VERSION then
+    check(nil, "the game has a newer format; it needs a later hiscore", "schema")
+  end
+  return storage.header ~= nil
+end
+
+---Opens a game without its configuration.
+---@param store hiscore.Store of any kind
+---@param only_reads? boolean then a game of an older format is left as it is
+---@return hiscore.game.Game? # nil if no server has used the store
+function Game.open(store, only_reads)
+  if
+    not rawget(store --[[@as table]], "catalogue")
+  then
+    return nil
+  end
+  local self = new(store)
+  local storage = self.storage
+  local is_game, is_due = has_header(storage), migration.is_due(storage)
+  if is_due and not only_reads then
+    migration.run(storage)
+  elseif is_due and not is_game then
+    storage.records = migration.view(storage)
+  end
+  return (is_game or is_due) and self or nil
+end
+
+---Opens a game for a server, and makes the store fit its boards.
+---@param store hiscore.Store SQLite or Redis
+---@param served hiscore.game.Rules[]
+---@param log fun(line: string)
+---@return hiscore.game.Game game
+---@return boolean is_new
+---@return string[] created the names of the boards that it made
+function Game.start(store, served, log)
+  local self = new(store, log)
+  local storage = self.storage
+  self.boards = {}
+  for i, board in ipairs(served) do
+    board.is_served = true
+    self.boards[i] = Board.new(self, board)
+    self.by_name[board.name] = self.boards[i]
+  end
+  local is_due = migration.is_due(storage)
+  local is_new = not (has_header(storage) or is_due)
+  for _, board in ipairs(is_new and served or {}) do
+    if (storage:count(board.name, 1) or 0) > 0 and not has_header(storage) then
+      failure.raise("io", "the store has scores but no players; restore it from a backup")
+    end
+  end
+  local created = redefine(storage, self.boards)
+  if is_due then
+    migration.run(storage)
+  elseif is_new then
+    migration.found(storage, 0)
+  end
+  for _, board in ipairs(served) do
+    local opened, clash = storage:open(board.name, board.options)
+    storage:index(board.name, (check(opened, clash, "schema")))
+  end
+  self:record_rules()
+  return self, is_new, created
+end
+
+---@return string # the store's public id, as it is now
+function Game:id()
+  self.storage:read {}
+  return (self.storage.header:match("\t(%x*)"))
+end
+
+---@return string
+function Game:secret()
+  self.storage:read {}
+  return (self.storage.header:match("\t%x*\t(%x*)"))
+end
+
+---A board that this process serves; or without a configuration, any whose rows are players'.
+---@param name string
+---@return hiscore.game.Board?
+function Game:board(name)
+  if self.boards or self.by_name[name] or not name:find("^[a-z0-9][a-z0-9_-]*$") then
+    return self.by_name[name]
+  end
+  local storage = self.storage
+  local definition, record = rows.definition(storage, name), storage:get("r/" .. name)
+  if definition and rows.are_players(definition.options) then
+    local settings = record and rules.decode(record)
+      or rules.guess(check(storage.catalogue:names(name .. "@")))
+    local found = assert(rules.new(name, definition.options, settings))
+    found.is_guess = not record
+    self.by_name[name] = Board.new(self, found)
+  end
+  return self.by_name[name]
+end
+
+---@param stored_name string of a board or of one of its periods
+---@return hiscore.game.Board? board
+---@return string? period its key
+function Game:locate(stored_name)
+  local board, key = self:board(stored_name:match("^[^@]*")), stored_name:match("@.*@(.*)")
+  for _, schedule in ipairs(board and key and board.rules.schedules or {}) do
+    if schedule.prefix .. key == stored_name and schedule.calendar:number_of(key) then
+      return board, key
+    end
+  end
+  return board and board.rules.name == stored_name and board or nil
+end
+
+---@param id string
+---@return hiscore.game.Board[] # those on whose all-time rows the player may be
+function Game:boards_of(id)
+  local catalogue, boards = self.storage.catalogue, {}
+  local is_indexed = self.storage.records == catalogue
+  local names = is_indexed and check(catalogue:boards_of(id)) or check(catalogue:names())
+  for _, name in ipairs(names) do
+    boards[#boards + 1] = self:board(name)
+  end
+  return boards
+end
+
+---Raises unless the store has every served board, and takes a write.
+---@param is_large? boolean since a disk too full for a score may have room for a few bytes
+function Game:probe(is_large)
+  for _, board in ipairs(self.boards) do
+    board:read(nil, 0, function(view)
+      return #view
+    end)
+  end
+  self:id()
+  self.storage:write { probe = secrets.random(8):rep(is_large and 1024 or 1) }
+end
+
+---Does a little of what can wait: drops old periods, and forgets keys that no retry can bring.
+---@param now integer
+function Game:tidy(now)
+  local storage, old = self.storage, {}
+  for _, board in ipairs(self.boards) do
+    board:prune(now)
+  end
+  local page = check(storage.catalogue:scan("k/", self.swept, Storage.PAGE))
+  for i = 1, #page, 2 do
+    local board = self.by_name[page[i]:match("^k/([^/]*)")]
+    local age = now - tonumber(page[i + 1]:match("^%d+"))
+    if board and age > board.rules.remember + rules.MOST_SECONDS_AHEAD then
+      old[page[i]] = false
+    end
+  end
+  self.swept = page[2 * Storage.PAGE - 1]
+  if next(old) then
+    storage:write(old)
+  end
+  if storage.catalogue.tidy then
+    check(storage.catalogue:tidy())
+  end
+end
+
+return Game

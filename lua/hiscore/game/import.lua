@@ -1,0 +1,198 @@
+-- Brings rows from elsewhere onto a board, each as a player's.
+--
+-- An import's record is a stored format: the Unix time at which it began, a hash of its rows, how
+-- many of them have counted, and a random stamp. The same rows again carry on from there. With a
+-- key the record stays afterwards, among those of scores.lua.
+local Lines = require "hiscore.private.lines"
+local Players = require "hiscore.game.players"
+local clean_name = require "hiscore.game.names"
+local failure = require "hiscore.private.failure"
+local rows = require "hiscore.game.rows"
+local scores = require "hiscore.game.scores"
+local secrets = require "hiscore.game.secrets"
+
+local check = failure.check
+
+local BATCH = 1000 -- other writers get a turn after so many rows
+
+---@class hiscore.game.Imported
+---@field id? string a player's, or the id that the row had elsewhere
+---@field name? string for a new player; by default the id
+---@field values table by column; it becomes the row
+
+---@class hiscore.game.ImportOptions
+---@field period? string default all time
+---@field add? boolean needed where rows add up, if the board has some
+---@field key? string under which a repeat counts once
+---@field progress? fun(done: integer, total: integer)
+
+---@class hiscore.game.ImportResult
+---@field read integer
+---@field written integer rows added or updated in this run
+---@field resumed integer rows that had counted in an earlier run
+---@field aside integer of banned players
+---@field erased integer left out, as their players were erased
+
+---Checks every row before any is written.
+---@param board hiscore.game.Board
+---@param list hiscore.game.Imported[]
+---@param now integer
+---@return string hash
+local function check_all(board, list, now)
+  local hash, number = "", 0
+  local has_run, raised = pcall(function()
+    for i, row in ipairs(list) do
+      number = i
+      local name = row.name or row.id or failure.raise("invalid", "it has neither an id nor a name")
+      row.name = clean_name(name)
+      hash = secrets.hash(hash .. (row.id or "") .. "\t" .. row.name .. scores.hash(row.values, 0))
+      scores.complete(board, row.values, "-", now)
+    end
+  end)
+  if not has_run then
+    local message = type(raised) == "table" and raised.message or tostring(raised)
+    failure.raise("invalid", "row %d: %s", number, message)
+  end
+  return hash:sub(1, 16)
+end
+
+---Gives each row its player, and makes those that are new. A stranger's id follows from the store's
+---secret, so it is the same in every import.
+---@param game hiscore.game.Game
+---@param batch hiscore.game.Imported[]
+---@param now integer
+---@return table<string, hiscore.game.Player> by id
+local function assign(game, batch, now)
+  local given, ids, secret = {}, {}, game:secret()
+  for _, row in ipairs(batch) do
+    given[#given + 1] = row.id and Players.is_id(row.id) and row.id or nil
+  end
+  local known = game.players:get_all(given)
+  for i, row in ipairs(batch) do
+    local origin = row.id and "id\t" .. row.id or "name\t" .. row.name
+    ids[i] = known[row.id] and row.id or secrets.hash(secret .. origin):sub(1, 16)
+    row.values.player = ids[i]
+  end
+  while true do
+    local players, changes, expected = game.players:get_all(ids), { count = 0 }, {}
+    for i, id in ipairs(ids) do
+      local key = Players.key(id)
+      if not (players[id] or changes[key]) then
+        changes[key] = Players.encode { state = "active", created = now, name = batch[i].name }
+        changes.count, expected[key] = changes.count + 1, false
+      end
+    end
+    if changes.count == 0 then
+      return players
+    end
+    game.storage:write(changes, expected)
+  end
+end
+
+---Gives a banned player a row that is aside, unless they have one with that token.
+---@param storage hiscore.game.Storage
+---@param name string
+---@param values table
+---@param token string
+local function add_aside(storage, name, values, token)
+  local definition = assert(rows.definition(storage, name))
+  local line =
+    check(Lines.new(Lines.unbounded(definition.options), definition.fields):submit(values))
+  local mark = rows.BANNED .. " " .. token
+  rows.change(storage, name, values.player, function(own)
+    for _, row in ipairs(own) do
+      if row.aside == mark then
+        return 0
+      end
+    end
+    own[#own + 1] = { id = values.player, line = line, aside = mark }
+    return 1
+  end)
+end
+
+---@param board hiscore.game.Board
+---@param part hiscore.game.Part
+---@param batch hiscore.game.Imported[]
+---@param stamp string tells this batch from any other
+---@param result hiscore.game.ImportResult
+---@param now integer
+local function write_batch(board, part, batch, stamp, result, now)
+  local game, keep = board.game, board.rules.options.keep
+  local storage, players, list, ids = game.storage, assign(game, batch, now), {}, {}
+  local stored = assert(board:open(part, now, true))
+  storage:index(part.name, stored)
+  for i, row in ipairs(batch) do
+    local id, token = row.values.player, stamp .. "-" .. i
+    ids[i] = id
+    if players[id].state == "banned" then
+      add_aside(storage, part.name, row.values, token)
+      result.aside = result.aside + 1
+    elseif players[id].state ~= "active" then
+      result.erased = result.erased + 1
+    elseif storage.is_atomic or (keep ~= "sum" and keep ~= "all") then
+      list[#list + 1] = row.values
+    else
+      local _, outcome = check(stored:submit_once(token, row.values))
+      result.written = result.written + ((outcome == "added" or outcome == "updated") and 1 or 0)
+    end
+  end
+  result.written = result.written + check(stored:submit_all(list))
+  for id, player in pairs(storage.is_atomic and {} or game.players:get_all(ids)) do
+    if player.state ~= "active" or players[id].state ~= "active" then
+      rows.settle(game, id, { part.name })
+    end
+  end
+end
+
+---Raises "invalid" with the cause "needs_add" where the rows could be there already.
+---@param board hiscore.game.Board
+---@param list hiscore.game.Imported[]
+---@param options hiscore.game.ImportOptions
+---@param now integer
+---@return hiscore.game.ImportResult
+return function(board, list, options, now)
+  local storage, keep = board.game.storage, board.rules.options.keep
+  local part, hash = scores.chosen_part(board, options.period, now), check_all(board, list, now)
+  local key = options.key
+      and scores.record_key(board.rules.name, secrets.hash(options.key):sub(1, 32))
+    or "i/" .. part.name .. "/" .. hash
+  local record = storage:get(key)
+  if not record then
+    local adds_up = keep == "sum" or keep == "all"
+    if adds_up and not options.add and (storage:count(part.name, 1) or 0) > 0 then
+      failure.raise_because("invalid", "needs_add", "the board has rows, which these would add to")
+    end
+    storage:write(
+      { [key] = ("%.0f\t%s\t0\t%s"):format(now, hash, secrets.random(8)) },
+      { [key] = false }
+    )
+    record = storage:get(key) or ""
+  end
+  local start, known_hash, counted, stamp = record:match("^(%d+\t(%x*)\t)(%d+)\t(%x+)$")
+  if known_hash ~= hash then
+    failure.raise_because("invalid", "conflict", "that key was used for other rows")
+  end
+  local result = { read = #list, written = 0, resumed = tonumber(counted), aside = 0, erased = 0 }
+  board:open(part, now) -- Reading a board must not hold up other writers.
+  for first = result.resumed + 1, #list, BATCH do
+    local batch, last = {}, math.min(first + BATCH - 1, #list)
+    for i = first, last do
+      batch[i - first + 1] = list[i]
+    end
+    local next_record = ("%s%d\t%s"):format(start, last, stamp)
+    storage:atomically(function()
+      write_batch(board, part, batch, stamp .. "-" .. first, result, now)
+      if not storage:write({ [key] = next_record }, { [key] = record }) then
+        check(nil, "another process is importing the same rows", "busy")
+      end
+    end)
+    record = next_record
+    if options.progress then
+      options.progress(last, #list)
+    end
+  end
+  if not options.key then
+    storage:write { [key] = false }
+  end
+  return result
+end

@@ -1,0 +1,286 @@
+-- What an operator does to players and boards. Each can be repeated if it was cut short.
+local Lines = require "hiscore.private.lines"
+local Players = require "hiscore.game.players"
+local failure = require "hiscore.private.failure"
+local rows = require "hiscore.game.rows"
+
+local check = failure.check
+
+local moderation = {}
+
+---@param game hiscore.game.Game
+---@param id string
+---@param is_banned boolean
+---@return hiscore.game.Player player
+---@return integer moved rows that were set aside, or brought back
+function moderation.ban(game, id, is_banned)
+  local player
+  local moved = game.storage:atomically(function()
+    player = game.players:change(id, function(found)
+      found.state = is_banned and "banned" or "active"
+    end)
+    return rows.settle(game, id)
+  end)
+  return player, moved
+end
+
+---Destroys a player and all their rows. Only the id stays, so that their game can be told.
+---@param game hiscore.game.Game
+---@param id string of a player in any state
+---@return integer destroyed
+function moderation.erase(game, id)
+  return game.storage:atomically(function()
+    game.players:change(id, function(player)
+      player.state = player.state == "erased" and player.state or "leaving"
+    end, true)
+    local destroyed = rows.settle(game, id)
+    check(game.storage.catalogue:unlist(id))
+    game.players:change(id, function(player)
+      player.state = "erased"
+    end, true)
+    return destroyed
+  end)
+end
+
+---@param board hiscore.game.Board
+---@param id string
+---@param part hiscore.game.Part
+---@return string[] # that period; or the player's periods, newest first, and then all time
+local function names_with(board, id, part)
+  local names, prefix = { part.name }, board.rules.name .. "@"
+  for _, name in ipairs(part.period and {} or check(board.game.storage.catalogue:boards_of(id))) do
+    if name:sub(1, #prefix) == prefix then
+      table.insert(names, 1, name)
+    end
+  end
+  return names
+end
+
+---@param board hiscore.game.Board
+---@param name string
+---@return hiscore.Lines
+local function lines_of(board, name)
+  local definition = rows.definition(board.game.storage, name)
+    or failure.raise("not_found", "there is no such board or period")
+  return Lines.new(definition.options, definition.fields)
+end
+
+---@param values table
+---@param model table
+---@param columns table whose keys say which to compare
+---@return boolean
+local function agree(values, model, columns)
+  for column in pairs(columns) do
+    if values[column] ~= model[column] then
+      return false
+    end
+  end
+  return true
+end
+
+---The player's best row that is not aside, of those that `is_wanted` takes.
+---@param own hiscore.game.Row[]
+---@param lines hiscore.Lines
+---@param is_wanted? fun(values: table): boolean
+---@return hiscore.game.Row?
+local function best_of(own, lines, is_wanted)
+  local best
+  for _, row in ipairs(own) do
+    if not row.aside and (not is_wanted or is_wanted(check(lines:values(row.line)))) then
+      best = best and check(lines:keys(best.line)) <= check(lines:keys(row.line)) and best or row
+    end
+  end
+  return best
+end
+
+---Sets aside the row at a position, and the same score in the latest period of each kind that has
+---it.
+---@param board hiscore.game.Board
+---@param id string
+---@param wanted? string
+---@param position integer
+---@param now integer
+---@return integer removed
+local function remove_one(board, id, wanted, position, now)
+  local model = board:read(wanted, now, function(view)
+    return view:at(position)
+  end)
+  if not model or model.player ~= id then
+    failure.raise("not_found", "the row at position %d is not that player's", position)
+  end
+  model.rank, model.position = nil, nil
+  local removed, is_done = 0, {}
+  for _, name in ipairs(names_with(board, id, board:part(wanted, now))) do
+    local kind, lines = name:match("^[^@]*@?[^@]*"), lines_of(board, name)
+    local count = is_done[kind] and 0
+      or rows.change(board.game.storage, name, id, function(own)
+        local row = best_of(own, lines, function(values)
+          return agree(values, model, model)
+        end)
+        if row then
+          row.aside = rows.REMOVED
+        end
+        return row and 1 or 0
+      end)
+    removed, is_done[kind] = removed + count, is_done[kind] or count > 0
+  end
+  return removed
+end
+
+---Sets a player's rows aside.
+---@param board hiscore.game.Board
+---@param id string
+---@param choice { period: string?, position: integer? } without a period, it covers them all
+---@param now integer
+---@return integer removed
+function moderation.remove(board, id, choice, now)
+  local storage, part = board.game.storage, board:part(choice.period, now)
+  board.game.players:need(id)
+  if choice.position then
+    board:open(part, now) -- Reading a board must not hold up other writers.
+  end
+  return storage:atomically(function()
+    if choice.position then
+      return remove_one(board, id, choice.period, choice.position, now)
+    end
+    local removed = 0
+    for _, name in ipairs(names_with(board, id, part)) do
+      removed = removed + rows.set_aside(storage, name, id, rows.REMOVED)
+    end
+    return removed
+  end)
+end
+
+---Brings back what `remove` took, on every board.
+---@param game hiscore.game.Game
+---@param id string
+---@return integer reinstated
+function moderation.reinstate(game, id)
+  return game.storage:atomically(function()
+    Players.expect_active(game.players:get(id))
+    local count = 0
+    for _, name in ipairs(check(game.storage.catalogue:boards_of(id))) do
+      count = count + rows.bring_back(game.storage, name, id, rows.REMOVED)
+    end
+    rows.settle(game, id)
+    return count
+  end)
+end
+
+---Changes a player's best row, whatever `keep` says. Without a period, it also changes those of
+---their rows in the periods that have the same values in those columns.
+---@param board hiscore.game.Board
+---@param id string
+---@param changes table by column
+---@param period? string
+---@param now integer
+---@return integer updated
+function moderation.update(board, id, changes, period, now)
+  local storage, part = board.game.storage, board:part(period, now)
+  board.game.players:need(id)
+  if changes.player then
+    failure.raise("invalid", "a row cannot go to another player")
+  end
+  return storage:atomically(function()
+    local lines = lines_of(board, part.name)
+    local best = best_of(check(storage.catalogue:rows_of(part.name, id)) or {}, lines)
+      or failure.raise("not_found", "the player has no row there")
+    check(lines:update(changes, best.line))
+    local model, updated = check(lines:values(best.line)), 0
+    for _, name in ipairs(names_with(board, id, part)) do
+      lines = lines_of(board, name)
+      updated = updated
+        + rows.change(storage, name, id, function(own)
+          local row = lines:has_columns(changes)
+            and best_of(own, lines, function(values)
+              return agree(values, model, changes)
+            end)
+          if row then
+            local line, keys = check(lines:update(changes, row.line))
+            row.arrival, row.line = keys == lines:keys(row.line) and row.arrival or nil, line
+          end
+          return row and 1 or 0
+        end)
+    end
+    return updated
+  end)
+end
+
+---@param board hiscore.game.Board
+---@param period? string without one, the all-time board and every period
+---@param now integer
+---@return { name: string, count: integer }[] # the stored boards that `reset` or `drop` would take
+function moderation.survey(board, period, now)
+  local found = {}
+  for _, name in ipairs(board:stored_names(period, now)) do
+    local count = board.game.storage:count(name)
+    found[#found + 1] = count and { name = name, count = count }
+  end
+  return found
+end
+
+---Destroys a board's rows and its periods, with what was set aside.
+---@param board hiscore.game.Board
+---@param period? string to destroy only that one
+---@param keeps_board boolean whether the all-time board stays, empty
+---@param now integer
+---@return integer destroyed
+local function destroy(board, period, keeps_board, now)
+  local storage = board.game.storage
+  local function clear(all_time)
+    return all_time:clear()
+  end
+  if keeps_board then
+    board:open(board.all_time, now)
+  end
+  return storage:atomically(function()
+    local destroyed, found = 0, moderation.survey(board, period, now)
+    for i = #found, 1, -1 do
+      if keeps_board and found[i].name == board.rules.name then
+        check(board:use(board.all_time, now, true, clear))
+      else
+        storage:forget(found[i].name)
+        check(storage.store:drop(found[i].name))
+      end
+      destroyed = destroyed + found[i].count
+    end
+    local changes = not (period or keeps_board) and { ["r/" .. board.rules.name] = false } or {}
+    for _, gone in ipairs(found) do
+      storage:each("i/" .. gone.name .. "/", function(key)
+        changes[key] = false
+      end)
+    end
+    storage:write(changes)
+    return destroyed
+  end)
+end
+
+---Empties a board and its periods, or one period.
+---@param board hiscore.game.Board
+---@param period? string
+---@param now integer
+---@return integer destroyed
+function moderation.reset(board, period, now)
+  return destroy(board, period, true, now)
+end
+
+---Deletes a board with its periods, or one period.
+---@param board hiscore.game.Board
+---@param period? string
+---@param now integer
+---@return integer destroyed
+function moderation.drop(board, period, now)
+  return destroy(board, period, false, now)
+end
+
+---@param board hiscore.game.Board
+---@param period? string without one the all-time board, whose seal refuses every score
+---@param is_sealed boolean
+---@param now integer
+function moderation.seal(board, period, is_sealed, now)
+  check(board:use(board:part(period, now), now, true, function(stored)
+    return stored:seal(is_sealed)
+  end))
+end
+
+return moderation

@@ -1,0 +1,173 @@
+-- Changes to one player's rows on one stored board. None reads the board's other rows.
+--
+-- A row that is set aside has a mark, which is a stored format: "removed", or "banned" with
+-- anything after it.
+local Lines = require "hiscore.private.lines"
+local definitions = require "hiscore.private.definitions"
+local failure = require "hiscore.private.failure"
+
+local check = failure.check
+
+local rows = { REMOVED = "removed", BANNED = "banned" }
+
+---@class hiscore.game.Row
+---@field id? string
+---@field arrival? integer nil for one that arrives now
+---@field line string
+---@field aside? string
+
+---@param storage hiscore.game.Storage
+---@param name string
+---@return hiscore.Definition? # nil if there is no such board
+function rows.definition(storage, name)
+  local id, text = check(storage.catalogue:find(name))
+  return id and check(definitions.stored(name, text)) or nil
+end
+
+---Whether the rows of a board with those options could be a game's players'.
+---@param options hiscore.Options
+---@return boolean
+function rows.are_players(options)
+  for _, column in ipairs(options.id == "player" and options.columns or {}) do
+    if column[1] == "player" then
+      return column.type == "string"
+    end
+  end
+  return false
+end
+
+---Has `edit` change a copy of the player's rows, and again if another process gets in between.
+---@param storage hiscore.game.Storage
+---@param name string
+---@param id string
+---@param edit fun(own: hiscore.game.Row[]): integer how many it changed
+---@return integer changed
+function rows.change(storage, name, id, edit)
+  while true do
+    local seen, own = check(storage.catalogue:rows_of(name, id)), {}
+    for i, row in ipairs(seen or {}) do
+      own[i] = { id = id, arrival = row.arrival, line = row.line, aside = row.aside }
+    end
+    local changed = seen and edit(own) or 0
+    if changed == 0 or check(storage.catalogue:exchange(name, { [id] = seen }, own)) then
+      return changed
+    end
+  end
+end
+
+---@param row hiscore.game.Row
+---@param mark string
+---@return boolean
+local function has_mark(row, mark)
+  return row.aside ~= nil and row.aside:sub(1, #mark) == mark
+end
+
+---A removal also takes over the rows of a ban, so that lifting the ban leaves them aside.
+---@param storage hiscore.game.Storage
+---@param name string
+---@param id string
+---@param mark string
+---@return integer count
+function rows.set_aside(storage, name, id, mark)
+  return rows.change(storage, name, id, function(own)
+    local count = 0
+    for _, row in ipairs(own) do
+      if not row.aside or mark == rows.REMOVED and has_mark(row, rows.BANNED) then
+        row.aside, count = mark, count + 1
+      end
+    end
+    return count
+  end)
+end
+
+---Joins the rows that are not aside into one, as if they had been submitted in their order.
+---@param own hiscore.game.Row[] by arrival
+---@param lines hiscore.Lines
+local function join(own, lines)
+  local held, at = nil, 1
+  while own[at] do
+    local row = own[at]
+    if row.aside then
+      at = at + 1
+    elseif not held then
+      held, at = row, at + 1
+    else
+      local line, keys = check(lines:submit(check(lines:values(row.line)), held.line))
+      held.arrival = keys == lines:keys(held.line) and held.arrival or row.arrival
+      held.line = line
+      table.remove(own, at)
+    end
+  end
+end
+
+---@param storage hiscore.game.Storage
+---@param name string
+---@param id string
+---@param mark string
+---@return integer count
+function rows.bring_back(storage, name, id, mark)
+  local definition = rows.definition(storage, name)
+  if not definition then
+    return 0
+  end
+  local options = definition.options
+  local count = rows.change(storage, name, id, function(own)
+    local count = 0
+    for _, row in ipairs(own) do
+      if has_mark(row, mark) then
+        row.aside, count = nil, count + 1
+      end
+    end
+    if count > 0 and options.keep ~= "all" then
+      join(own, Lines.new(Lines.unbounded(options), definition.fields))
+    end
+    return count
+  end)
+  -- Also when nothing came back, since an earlier try may have been cut short here.
+  local capacity = options.capacity
+  if capacity and (storage:count(name, capacity + 1) or 0) > capacity then
+    local board = check(storage.store:board(name, { create = false }))
+    check(board:remove_range(capacity + 1, #board))
+    board:close()
+  end
+  return count
+end
+
+---@param storage hiscore.game.Storage
+---@param name string
+---@param id string
+---@return integer count
+function rows.destroy(storage, name, id)
+  return rows.change(storage, name, id, function(own)
+    local count = #own
+    for i = count, 1, -1 do
+      own[i] = nil
+    end
+    return count
+  end)
+end
+
+---Makes a player's rows agree with their state. On Redis a submit, a ban and its end can overlap,
+---so each ends with this, which goes on until the state has held still.
+---@param game hiscore.game.Game
+---@param id string
+---@param names? string[] by default, all the boards on which the player has rows
+---@return integer moved
+function rows.settle(game, id, names)
+  local storage, moved, settled = game.storage, 0, nil
+  while true do
+    local state = (game.players:get(id) or { state = "erased" }).state
+    if state == settled then
+      return moved
+    end
+    local move = state == "active" and rows.bring_back
+      or state == "banned" and rows.set_aside
+      or rows.destroy
+    for _, name in ipairs(names or check(storage.catalogue:boards_of(id))) do
+      moved = moved + move(storage, name, id, rows.BANNED)
+    end
+    settled = state
+  end
+end
+
+return rows

@@ -1,0 +1,243 @@
+-- Takes one score onto a board and its periods, exactly once.
+--
+-- The record of a key is a stored format: the Unix time of its first use, a hash of the score
+-- (empty if that is not known), and "done" or "begun". Where a transaction covers all the boards,
+-- it is written as done. Elsewhere it stays begun, and each board spends a token of its own.
+local Players = require "hiscore.game.players"
+local failure = require "hiscore.private.failure"
+local json = require "hiscore.private.json"
+local rows = require "hiscore.game.rows"
+local rules = require "hiscore.game.rules"
+local secrets = require "hiscore.game.secrets"
+
+local check = failure.check
+
+local scores = {}
+
+---@class hiscore.game.Score
+---@field values table by column; it becomes the row
+---@field played_at? number
+---@field first_sent_at? number
+---@field key? string under which a repeat counts once
+---@field period? string the operator's choice of the only period that it counts for
+---@field approve? fun(values: table) raises to refuse the values, which are as they would be stored
+
+---@class hiscore.game.Result
+---@field part hiscore.game.Part
+---@field outcome string
+---@field rank integer|false
+---@field previous_rank? integer
+
+---@param board_name string
+---@param token string
+---@return string
+function scores.record_key(board_name, token)
+  return "k/" .. board_name .. "/" .. token
+end
+
+---@param board hiscore.game.Board
+---@param score hiscore.game.Score
+---@param now integer
+---@return integer played_at
+local function checked_time(board, score, now)
+  local played_at = score.played_at or now
+  local first_sent_at = score.first_sent_at or played_at
+  if played_at < 0 or first_sent_at < 0 then
+    failure.raise("invalid", "played_at and first_sent_at are Unix times in seconds")
+  elseif played_at > now + rules.MOST_SECONDS_AHEAD then
+    failure.raise("clock", "played_at is ahead of the server's clock")
+  elseif now - first_sent_at > board.rules.remember and board.rules.options.keep ~= "best" then
+    failure.raise("expired", "the score is too old to tell whether it has counted")
+  end
+  return math.floor(played_at)
+end
+
+---It depends neither on how the score was spelled, nor on the board's columns.
+---@param values table
+---@param played_at integer
+---@return string
+function scores.hash(values, played_at)
+  local fields = {}
+  for name, value in pairs(values) do
+    fields[#fields + 1] = name .. "=" .. (type(value) == "number" and json.numeral(value) or value)
+  end
+  table.sort(fields)
+  return secrets.hash(json.numeral(played_at) .. "\t" .. table.concat(fields, "\t")):sub(1, 16)
+end
+
+---Completes the values of a score, and checks them before any board is written to.
+---@param board hiscore.game.Board
+---@param values table
+---@param id string
+---@param played_at integer
+---@return table # as they would be stored
+function scores.complete(board, values, id, played_at)
+  for _, column in ipairs(board.rules.options.columns) do
+    if column.type == "time" and column.default == "now" then
+      values[column[1]] = values[column[1]] or played_at
+    end
+  end
+  values.player = id
+  local as_stored = check(board.check_row(values))
+  as_stored.player = nil
+  return as_stored
+end
+
+---The part that an operator writes to, past `grace` too.
+---@param board hiscore.game.Board
+---@param wanted? string
+---@param now integer
+---@return hiscore.game.Part
+function scores.chosen_part(board, wanted, now)
+  local part = board:part(wanted, now)
+  if part.period and part.period.starts > now then
+    failure.raise("invalid", "the period %s has not begun", part.period.key)
+  elseif part.period and not board:keeps(part, now) then
+    failure.raise("invalid", "the period %s is older than history keeps", part.period.key)
+  end
+  return part
+end
+
+---@param board hiscore.game.Board
+---@param score hiscore.game.Score
+---@param played_at integer
+---@param now integer
+---@return hiscore.game.Result[] # with an outcome only for the periods that are closed
+local function plan(board, score, played_at, now)
+  local results = { { part = scores.chosen_part(board, score.period, now), rank = false } }
+  for i, schedule in ipairs(score.period and {} or board.rules.schedules) do
+    board:expect_clock()
+    local part = board:part_at(schedule, played_at)
+    local is_closed = board:is_past(part, now) or not board:keeps(part, now)
+    results[i + 1] = { part = part, rank = false, outcome = is_closed and "closed" or nil }
+  end
+  return results
+end
+
+---@param board hiscore.game.Board
+---@param results hiscore.game.Result[]
+---@param id string
+---@param now integer
+---@return hiscore.game.Result[]
+local function repeated(board, results, id, now)
+  for _, result in ipairs(results) do
+    if not result.outcome then
+      result.outcome = "duplicate"
+      result.rank = board:use(result.part, now, false, function(stored)
+        return stored and stored:rank(id) or false
+      end)
+    end
+  end
+  return results
+end
+
+---Only the first board can refuse the score, since the others come after it has counted.
+---@param board hiscore.game.Board
+---@param results hiscore.game.Result[]
+---@param row table
+---@param token? string
+---@param now integer
+---@return hiscore.Failure? refusal
+local function write(board, results, row, token, now)
+  local function submit(stored)
+    if token then
+      return stored:submit_once(token, row)
+    end
+    return stored:submit(row)
+  end
+  for i, result in ipairs(results) do
+    if not result.outcome then
+      local rank, outcome, third = board:use(result.part, now, true, submit)
+      if rank ~= nil then
+        result.rank, result.outcome, result.previous_rank = rank, outcome, third
+      elseif third ~= "sealed" and third ~= "invalid" then
+        check(rank, outcome, third)
+      elseif i == 1 then
+        return failure.new(third, third == "sealed" and "the board is sealed" or outcome)
+      else
+        result.outcome = third
+      end
+    end
+  end
+end
+
+---Raises unless the player is active. Outside a transaction, a ban or a deletion may have missed
+---the rows of this score, or of an earlier try at it.
+---@param board hiscore.game.Board
+---@param player? hiscore.game.Player
+---@param id string
+---@param results hiscore.game.Result[]
+local function expect_active(board, player, id, results)
+  if not (player and player.state == "active" or board.game.storage.is_atomic) then
+    local names = {}
+    for i, result in ipairs(results) do
+      names[i] = result.part.name
+    end
+    rows.settle(board.game, id, names)
+  end
+  Players.expect_active(player)
+end
+
+---Raises "not_found" with the cause "no_player" if the player has been erased meanwhile.
+---@param board hiscore.game.Board
+---@param player hiscore.game.Player
+---@param score hiscore.game.Score
+---@param now integer
+---@return hiscore.game.Result[] # for all time or the chosen period, and then for each schedule
+function scores.submit(board, player, score, now)
+  local game, id = board.game, player.id
+  local storage, played_at = game.storage, checked_time(board, score, now)
+  local results = plan(board, score, played_at, now)
+  expect_active(board, player, id, results)
+  local token = score.key and secrets.hash(id .. score.key):sub(1, 32)
+  local key = token and scores.record_key(board.rules.name, token)
+  local hash = token and scores.hash(score.values, played_at)
+  local is_approved = false
+  while true do
+    local record = key and storage:get(key)
+    local known_hash, state = (record or ""):match("\t(%x*)\t(%l+)$")
+    if record and known_hash ~= "" and known_hash ~= hash then
+      failure.raise_because("invalid", "conflict", "that key was used for another score")
+    elseif state == "done" then
+      return repeated(board, results, id, now)
+    elseif not is_approved then
+      local as_stored = scores.complete(board, score.values, id, played_at)
+      if score.approve and not (record and known_hash == hash) then
+        score.approve(as_stored)
+      end
+      is_approved = true
+    end
+    for _, result in ipairs(results) do -- Reading a board must not hold up other writers.
+      local _ = result.outcome or board:open(result.part, now)
+    end
+
+    local changes, expected = {}, { [Players.key(id)] = player.record }
+    if key then
+      expected[key] = record or false
+      state = storage.is_atomic and "done" or "begun"
+      changes[key] = not record and ("%.0f\t%s\t%s"):format(now, hash, state) or nil
+    end
+    local is_written = storage:atomically(function()
+      if not storage:write(changes, expected) then
+        return false
+      end
+      local needs_token = record or not storage.is_atomic
+      local refusal = write(board, results, score.values, needs_token and token or nil, now)
+      if refusal and key and not record then
+        storage:write { [key] = false }
+      end
+      return refusal or true
+    end)
+    if type(is_written) == "table" then
+      error(is_written)
+    elseif not (is_written and storage.is_atomic) then
+      player = game.players:get(id) --[[@as hiscore.game.Player]]
+      expect_active(board, player, id, results)
+    end
+    if is_written then
+      return results
+    end
+  end
+end
+
+return scores

@@ -1,0 +1,158 @@
+-- The store under a served game, and the format of what the game keeps there.
+--
+-- This is a stored format, in its second version; migration.lua has the first. A served board is
+-- an indexed board whose id column is `player`, and a period is a board named as periodic.lua says.
+-- All else is a record, whose fields are separated by tabs:
+--
+--   ~game          "2", the store's public id, and its secret. It sorts last, so a copy that is
+--                  under way is not yet a game.
+--   count          How many players there are.
+--   p/ID           A player: see players.lua.
+--   r/BOARD        The rules that a board's options do not hold: see rules.lua.
+--   k/BOARD/TOKEN  A key that was used for a score: see scores.lua.
+--   i/BOARD/HASH   An import that has not finished: see import.lua.
+--   probe          Whatever the last check of health wrote.
+local OpenBoards = require "hiscore.private.open_boards"
+local failure = require "hiscore.private.failure"
+
+local check = failure.check
+
+local MOST_PRESENT_BOARDS, MOST_PAST_ROWS, ROWS_A_HANDLE = 4096, 250000, 100
+local PAGE = 1000
+
+---@class hiscore.game.Storage
+---@field store hiscore.Store
+---@field catalogue any
+---@field records any the catalogue, or what stands in for it while an old store is only read
+---@field is_atomic boolean whether `atomically` makes one transaction
+---@field header? string the record of the game, as last read
+---@field recover fun() mends a store that has lost that record, or raises
+---@field private present hiscore.OpenBoards those that take scores
+---@field private past hiscore.OpenBoards
+---@field private is_indexed table<hiscore.Board, true>
+---@field private in_transaction? boolean
+local Storage = { HEADER = "~game", VERSION = "2", PAGE = PAGE }
+Storage.__index = Storage
+
+---@param store any an SQLite or Redis store
+---@return hiscore.game.Storage
+function Storage.new(store)
+  local is_atomic = store.catalogue.begin ~= nil
+  return setmetatable({
+    store = store,
+    catalogue = store.catalogue,
+    records = store.catalogue,
+    is_atomic = is_atomic,
+    present = OpenBoards.new(MOST_PRESENT_BOARDS, is_atomic),
+    past = OpenBoards.new(MOST_PAST_ROWS, is_atomic),
+    is_indexed = setmetatable({}, { __mode = "k" }),
+  }, Storage)
+end
+
+---@param key string
+---@return string?
+function Storage:get(key)
+  return check(self.records:read { key })[1] or nil
+end
+
+---Reads records whose absence must be the truth, and not the sign of a store that was emptied or
+---put back to an older format.
+---@param keys string[]
+---@return (string|false)[]
+function Storage:read(keys)
+  local count = #keys
+  keys[count + 1] = Storage.HEADER
+  local values = check(self.records:read(keys))
+  if not values[count + 1] then
+    self.recover()
+    values = check(self.records:read(keys))
+  end
+  self.header, keys[count + 1], values[count + 1] = values[count + 1], nil, nil
+  return values
+end
+
+---@param changes table<string, string|integer|false>
+---@param expected? table<string, string|false>
+---@return boolean # false if a record was not as expected
+function Storage:write(changes, expected)
+  return (check(self.catalogue:write(changes, expected)))
+end
+
+---@param prefix string
+---@param visit fun(key: string, value: string)
+function Storage:each(prefix, visit)
+  local after
+  repeat
+    local page = check(self.records:scan(prefix, after, PAGE))
+    for i = 1, #page, 2 do
+      visit(page[i], page[i + 1])
+    end
+    after = page[2 * PAGE - 1]
+  until not after
+end
+
+---Runs `work` in one transaction, where the store has them. Elsewhere its steps must be safe to cut
+---short and repeat.
+---@generic T
+---@param work fun(): T
+---@return T
+function Storage:atomically(work)
+  if not self.is_atomic or self.in_transaction then
+    return work()
+  end
+  check(self.catalogue:begin())
+  self.in_transaction = true
+  local has_run, result = pcall(work)
+  self.in_transaction = false
+  if not has_run then
+    self.catalogue:rollback()
+    error(result, 0)
+  end
+  check(self.catalogue:commit())
+  return result
+end
+
+---A handle that is good until the next call.
+---@param name string
+---@param options? hiscore.Options with `create`
+---@param is_past? boolean whether it takes no more scores
+---@return hiscore.Board? board nil if it is not stored
+---@return string? message if it has other rules
+function Storage:open(name, options, is_past)
+  local open = is_past and self.past or self.present
+  local board = open:get(name)
+  if board and not self.catalogue:is_stale(board) then
+    return board
+  end
+  self:forget(name)
+  local message, code
+  board, message, code = self.store:board(name, options)
+  if code == "not_found" or code == "schema" then
+    return nil, code == "schema" and message --[[@as string]] or nil
+  end
+  board = check(board, message, code)
+  open:put(name, board, is_past and ROWS_A_HANDLE + (self.is_atomic and #board or 0) or 1)
+  return board
+end
+
+---@param name string
+function Storage:forget(name)
+  self.present:forget(name)
+  self.past:forget(name)
+end
+
+---Comes before a write, so that the player's rows can be found again.
+---@param name string
+---@param board hiscore.Board
+function Storage:index(name, board)
+  self.is_indexed[board] = self.is_indexed[board] or check(self.catalogue:index(name)) or nil
+end
+
+---@param name string
+---@param most? integer
+---@return integer? # nil if it is not stored
+function Storage:count(name, most)
+  return check(self.catalogue:count(name, most)) or nil
+end
+
+return Storage
