@@ -22,8 +22,9 @@ io.write "-- luacheck: no max line length\nreturn {\n"
 local guard = ("local refusal = (function()%send)() if refusal then return refusal end"):format(
   joined("durability")
 )
-for _, name in ipairs { "ask", "check", "claim", "define", "quick", "read", "submit", "write" } do
-  local only_reads = name == "ask" or name == "read"
+local NAMES = "change_set check define fetch names plain_submit query read records submit write"
+for name in NAMES:gmatch("%S+") do
+  local only_reads = name == "fetch" or name == "query" or name == "read"
   io.write("  ", name, " = [==[", only_reads and "" or guard, joined(name), "]==],\n")
 end
 io.write "}\n"

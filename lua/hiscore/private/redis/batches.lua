@@ -1,8 +1,8 @@
 -- The actions of a Redis board that submit many rows. Each is atomic only row by row.
 local hiscore = require "hiscore"
 local layout = require "hiscore.private.redis.layout"
-local pages = require "hiscore.private.redis.pages"
-local swap = require "hiscore.private.redis.swap"
+local paging = require "hiscore.private.redis.paging"
+local compare_and_set = require "hiscore.private.redis.compare_and_set"
 
 local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 
@@ -13,7 +13,7 @@ local batches = {}
 
 ---Makes a read for many ids, and joins its results.
 ---@param link hiscore.redis.Link
----@param script "ask"|"read"
+---@param script "query"|"read"
 ---@param call "lines"|"players"
 ---@param ids string[]
 ---@return any[]?, string?, string?
@@ -44,7 +44,7 @@ local function plan_batch(link, request, numbers)
   for index = 1, link.uniqueness ~= "" and #numbers or 0 do
     ids[index] = link.codec:id(request.rows, numbers[index])
   end
-  local found, problem, kind = read_each(link, "ask", "lines", ids)
+  local found, problem, kind = read_each(link, "query", "lines", ids)
   if not found then
     return nil, problem, kind
   end
@@ -53,7 +53,7 @@ local function plan_batch(link, request, numbers)
   end
   for index, number in ipairs(numbers) do
     local seen = lines[ids[index]] or ""
-    local line, keys, code = swap.decide_submit(link, request, number, seen)
+    local line, keys, code = compare_and_set.decide_submit(link, request, number, seen)
     if not line then
       return nil, ("row %d: %s"):format(number, keys), code
     elseif ids[index] then
@@ -61,9 +61,9 @@ local function plan_batch(link, request, numbers)
     end
     local fresh_line, fresh_keys
     if seen ~= "" and link.options.capacity then
-      fresh_line, fresh_keys = swap.decide_submit(link, request, number, "")
+      fresh_line, fresh_keys = compare_and_set.decide_submit(link, request, number, "")
     end
-    local amounts = swap.amounts(link, request, number)
+    local amounts = compare_and_set.amounts(link, request, number)
     fresh_keys = fresh_line and fresh_keys or ""
     for _, word in ipairs { seen, keys, line, amounts, fresh_keys, fresh_line or "" } do
       plan[#plan + 1] = word
@@ -101,14 +101,17 @@ local function send_batch(link, request, numbers)
     end
     local last = math.min(done + ROWS_A_CALL, #numbers)
     local from, to = done * WORDS_A_ROW + 1, last * WORDS_A_ROW
-    local results
+    local lines, results = {}, nil
+    for at = from + 2, to, WORDS_A_ROW do
+      lines[#lines + 1] = plan[at]
+    end
     results, message, code =
-      link:try("submit", "submit_all", link.uniqueness, rule, unpack(plan, from, to))
+      link:try_adding(lines, "submit", "submit_all", link.uniqueness, rule, unpack(plan, from, to))
     if results then
       done, written = done + results[1], written + results[2]
     end
     if results and done < last then -- that row's player has changed since the plan
-      results, message, code = swap.submit(link, request, numbers[done + 1], "submit")
+      results, message, code = compare_and_set.submit(link, request, numbers[done + 1], "submit")
       if results then
         local is_written = results[1] == "added" or results[1] == "updated"
         done, written = done + 1, written + (is_written and 1 or 0)
@@ -197,7 +200,7 @@ local function rows_that_matter(link, request)
   end
   local members = {}
   for _, keys in ipairs(distinct(link, request, "keys")) do
-    local next_page = pages(link, { "keys", keys, keys, "1", layout.LAST_POSITION })
+    local next_page = paging(link, { "keys", keys, keys, "1", layout.LAST_POSITION })
     repeat
       local page, message, code = next_page()
       if code then

@@ -110,4 +110,4 @@ function methods.try_range(board)
   return rows
 end
 
-return new_board
+return { new = new_board, links = links }

@@ -1,29 +1,44 @@
 -- The boards under one prefix. This is a stored format: a board is the key PREFIX .. "board:" ..
--- NAME, and the set PREFIX .. "names" lists them, wherever in a cluster they are.
+-- NAME, and PREFIX .. "names" lists them, wherever in a cluster they are (scripts/names.lua).
+-- records.lua and index.lua each have one more key.
 --
--- The two cannot change together across nodes. So a name is listed before its board is made and
--- whenever it is opened, and counts only while the board exists.
---
--- While `store:copy` fills the store, the list is a sorted set instead: a tab, "copy " and a stamp,
--- and then the names so far. Every release fails to use that, so a copy that was cut short has no
--- list and takes no new board.
+-- The list and a board cannot change together across nodes. So a name is listed before its board is
+-- made and whenever it is opened, and counts only while the board exists.
 local Link = require "hiscore.private.redis.link"
+local boards = require "hiscore.private.redis.board"
+local definitions = require "hiscore.private.definitions"
 local layout = require "hiscore.private.redis.layout"
-local new_board = require "hiscore.private.redis.board"
-local transfer = require "hiscore.private.redis.transfer"
+local tables = require "hiscore.private.tables"
 
 ---@class hiscore.redis.Catalogue: hiscore.Catalogue
 ---@field server hiscore.redis.Server
 ---@field prefix string
----@field trusts_list? boolean
-local Catalogue = {}
+---@field names_key string
+---@field records_key string
+---@field index_key string
+---@field sweep table how far `tidy` has come
+---@field skips_repair? boolean
+local Catalogue = tables.merged(
+  require "hiscore.private.redis.index",
+  require "hiscore.private.redis.records",
+  require "hiscore.private.redis.rows",
+  require "hiscore.private.redis.transfer",
+  { build = require "hiscore.private.redis.whole_board" }
+)
 Catalogue.__index = Catalogue
 
 ---@param server hiscore.redis.Server
 ---@param prefix string
 ---@return hiscore.redis.Catalogue
 function Catalogue.new(server, prefix)
-  return setmetatable({ server = server, prefix = prefix }, Catalogue)
+  return setmetatable({
+    server = server,
+    prefix = prefix,
+    names_key = prefix .. "names",
+    records_key = prefix .. "records",
+    index_key = prefix .. "index",
+    sweep = { after = "", is_live = {} },
+  }, Catalogue)
 end
 
 ---@param name string
@@ -32,17 +47,22 @@ function Catalogue:key_of(name)
   return self.prefix .. "board:" .. name
 end
 
----@param command string on the set of names
----@param name? string
+---Passes on a script's reply about the list, which is 0 while a copy has the store.
 ---@return any, string?, string?
-function Catalogue:on_names(command, name)
-  local key = self.prefix .. "names"
-  local reply, message, code, word = self.server:command(key, { command, key, name }, false)
-  if word == "WRONGTYPE" then
-    local advice = "%s (%s is another program's, or a copy into this store has not finished)"
-    message = advice:format(message, key)
+local function from_list(catalogue, reply, message, code)
+  if reply == 0 or code == "schema" then
+    local problem = "Redis: %s is another program's, or a copy into this store has not finished"
+    return nil, problem:format(catalogue.names_key), "schema"
   end
   return reply, message, code
+end
+
+---@param step "add"|"remove"
+---@param name string
+---@param sync? boolean
+---@return any, string?, string?
+function Catalogue:change_list(step, name, sync)
+  return from_list(self, self.server:run("names", self.names_key, { step, name }, nil, sync))
 end
 
 ---@param name string
@@ -53,9 +73,12 @@ function Catalogue:exists(name)
   return count and count == 1, message, code
 end
 
-function Catalogue:find(name)
+---As `find`, but leaves the list alone.
+---@param name string
+---@return string|false|nil meta, string? text_or_message, string? code
+function Catalogue:head(name)
   local key = self:key_of(name)
-  local head, message, code = self.server:run("define", key, {})
+  local head, message, code = self.server:run("fetch", key, { "range", "-", "+", "2" })
   if not head then
     return nil, message, code
   elseif not head[1] then
@@ -65,19 +88,40 @@ function Catalogue:find(name)
   elseif not (head[2] or ""):find(head[1]:find("^A1") and "^B" or "^C") then
     return Link.damage(key, "its options are missing")
   end
-  if not self.trusts_list then
-    local _, problem, kind = self:on_names("SADD", name) -- a repair, which a replica may refuse
+  return head[1], head[2]:sub(2)
+end
+
+function Catalogue:find(name)
+  local meta, text, code = self:head(name)
+  if meta and not self.skips_repair then
+    local _, problem, kind = self:change_list("add", name, false) -- which a replica may refuse
     if kind == "schema" then
       return nil, problem, kind
     end
   end
-  return head[1], head[2]:sub(2)
+  return meta, text, code
+end
+
+---A link to a board as it is stored, or false if there is none.
+---@param name string
+---@return hiscore.redis.Link|false|nil, string?, string?
+function Catalogue:link(name)
+  local meta, text, failure = self:head(name)
+  if not (meta and text) then
+    return meta and nil, text, failure
+  end
+  local definition, message, code = definitions.stored(name, text)
+  if not definition then
+    return nil, message, code
+  end
+  definition.text, definition.options.timeout, definition.options.sync = text, nil, nil
+  return Link.new(self, meta, definition)
 end
 
 ---@param name string
 ---@param seen? string
 ---@param definition hiscore.Definition
----@param state string for a board that has none yet; "" for format 1
+---@param state "open"|"copying" for a new board
 ---@return string[]?, string?, string?
 function Catalogue:store_options(name, seen, definition, state)
   local arguments = layout.preamble(definition, "")
@@ -88,22 +132,32 @@ function Catalogue:store_options(name, seen, definition, state)
 end
 
 function Catalogue:define(name, seen, definition)
-  local reply, message, code = self.server:check(self.prefix .. "names", definition.options.sync)
+  local reply, message, code = self:change_list("add", name, definition.options.sync)
   if reply then
-    reply, message, code = self:on_names("SADD", name)
-  end
-  if reply then
-    local state = definition.upgrades and "open" or ""
-    reply, message, code = self:store_options(name, seen, definition, state)
+    reply, message, code = self:store_options(name, seen, definition, "open")
   end
   if reply and reply[1] ~= "" then
-    self:on_names("SADD", name) -- in case a drop has just taken it off
+    self:change_list("add", name, false) -- in case a drop has just taken it off
   end
   return reply and reply[1] ~= "" and reply[1], message, code
 end
 
-function Catalogue:attach(name, meta, definition)
-  return new_board(Link.new(self.server, self:key_of(name), meta, definition))
+function Catalogue:attach(_, meta, definition)
+  return boards.new(Link.new(self, meta, definition))
+end
+
+function Catalogue.is_stale(_, board)
+  return boards.links[board].loss ~= nil
+end
+
+---@param key string
+---@return integer? count, string? message, string? code
+function Catalogue:unlink(key)
+  local may_write, message, code = self.server:check(key)
+  if not may_write then
+    return nil, message, code
+  end
+  return self.server:command(key, { "UNLINK", key }, true)
 end
 
 function Catalogue:drop(name)
@@ -111,54 +165,34 @@ function Catalogue:drop(name)
   if not found and code ~= "corrupt" then -- a damaged board is still ours to drop
     return found, message, code
   end
-  local key = self:key_of(name)
-  local removed, reason, kind = self.server:check(key)
-  if removed then
-    removed, reason, kind = self.server:command(key, { "UNLINK", key }, true)
-  end
-  if removed and self:on_names("SREM", name) and self:exists(name) ~= false then
-    self:on_names("SADD", name) -- another process has made it again
+  local removed, reason, kind = self:unlink(self:key_of(name))
+  if removed and self:change_list("remove", name, false) and self:exists(name) ~= false then
+    self:change_list("add", name, false) -- another process has made it again
   end
   return removed and removed == 1, reason, kind
 end
 
----Lua's `<` on strings follows the locale.
----@param a string
----@param b string
----@return boolean
-local function precedes_in_bytes(a, b)
-  local at = 1
-  while at <= #a and a:byte(at) == b:byte(at) do
-    at = at + 1
-  end
-  return (a:byte(at) or 0) < (b:byte(at) or 0)
+function Catalogue:listed(start)
+  return from_list(self, self.server:run("fetch", self.names_key, { "names", start or "" }))
 end
 
-function Catalogue:listed()
-  return self:on_names("SMEMBERS")
+function Catalogue:without_repair()
+  return setmetatable(tables.merged(self, { skips_repair = true }), Catalogue)
 end
-
-function Catalogue:trusting()
-  return setmetatable({ server = self.server, prefix = self.prefix, trusts_list = true }, Catalogue)
-end
+Catalogue.trusting = Catalogue.without_repair
 
 function Catalogue:names(start)
-  local listed, message, code = self:listed()
+  local listed, message, code = self:listed(start)
   local names = {}
   for _, name in ipairs(listed or {}) do
-    if not start or name:sub(1, #start) == start then
-      local exists, reason, kind = self:exists(name)
-      if exists == nil then
-        return nil, reason, kind
-      end
-      names[#names + 1] = exists and name or nil
+    local exists, reason, kind = self:exists(name)
+    if exists == nil then
+      return nil, reason, kind
     end
+    names[#names + 1] = exists and name or nil
   end
-  table.sort(names, precedes_in_bytes)
   return listed and names, message, code
 end
-
-Catalogue.reader, Catalogue.writer = transfer.reader, transfer.writer
 
 ---A board that is still in use connects again.
 function Catalogue:close()

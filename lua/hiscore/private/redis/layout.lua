@@ -1,4 +1,5 @@
 -- How a board's definition shows in its key, which scripts/board.lua describes.
+local fields_of = require "hiscore.private.redis.scripts.fields"
 local hiscore = require "hiscore"
 local index_of = require("hiscore.private.tables").index_of
 
@@ -17,6 +18,44 @@ function layout.fields(definition)
     fields[#fields + 1] = field ~= id and field or nil
   end
   return fields
+end
+
+---Outside Redis a line has its id in the id's own field, but a stored one has it first.
+---@param definition hiscore.Definition
+---@param line string
+---@param is_arriving boolean
+---@return string
+function layout.with_id_moved(definition, line, is_arriving)
+  local own = index_of(definition.fields, definition.options.id) or 1
+  if own == 1 then
+    return line
+  end
+  local fields = fields_of(line)
+  for index = #fields + 1, own do
+    fields[index] = ""
+  end
+  local id = table.remove(fields, is_arriving and own or 1)
+  table.insert(fields, is_arriving and 1 or own, id)
+  return table.concat(fields, "\t")
+end
+
+---@param members string[] W members
+---@return any[] # their tokens and times, by turns
+function layout.tokens(members)
+  local batch = {}
+  for index, member in ipairs(members) do
+    batch[2 * index - 1], batch[2 * index] = member:sub(14), tonumber(member:sub(2, 13))
+  end
+  return batch
+end
+
+local ANY_NAMES = internal.codec(hiscore._internal.stores.check_options(), { "name", "score" })
+
+---A string id as the first field of a line has it.
+---@param id string
+---@return string
+function layout.id_field(id)
+  return internal.methods.rank.read(ANY_NAMES, id)[2]
 end
 
 ---@param definition hiscore.Definition
@@ -52,7 +91,7 @@ local function groups_line(definition)
 end
 
 ---What lets the server decide a submit for a player whom it has: the rule of scripts/total.lua or
----scripts/contest.lua. It is "" if a new line must inherit fields that this game lacks.
+---scripts/best_or_last.lua. It is "" if a new line must inherit fields that this game lacks.
 ---@param definition hiscore.Definition
 ---@param codec hiscore.Codec
 ---@return string
@@ -82,7 +121,7 @@ function layout.rule(definition, codec)
 end
 
 ---What the arguments of a write start with: 1 the generation, 2 the width of the keys, 3 `ties`,
----4 whether rows have ids, 5 the options as a B member, and 6 the groups.
+---4 whether rows have ids, 5 the options as a C member, and 6 the groups.
 ---@param definition hiscore.Definition
 ---@param generation string
 ---@return string[]
@@ -93,7 +132,7 @@ function layout.preamble(definition, generation)
     tostring(#options.order * layout.KEY_DIGITS),
     options.ties,
     options.id and "named" or "",
-    "B" .. definition.text,
+    "C" .. definition.text,
     groups_line(definition),
   }
 end

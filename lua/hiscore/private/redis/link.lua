@@ -8,6 +8,8 @@ local internal = hiscore._internal.redis
 ---@class hiscore.redis.Link
 ---@field server hiscore.redis.Server
 ---@field key string
+---@field index_key string
+---@field enlisted table<string, integer> when `catalogue:enlist` listed each id for its next write
 ---@field definition hiscore.Definition
 ---@field options table
 ---@field codec hiscore.Codec a new one whenever the options change
@@ -16,7 +18,7 @@ local internal = hiscore._internal.redis
 ---@field meta string the A member, as last seen
 ---@field preamble string[] what every call to a script starts with
 ---@field rule string by which the server decides a submit
----@field is_plain boolean whether scripts/quick.lua can take its submits
+---@field is_plain boolean whether scripts/plain_submit.lua can take its submits
 ---@field source string of the rows that it reads: a group's, or "" for all
 ---@field uniqueness string `keep` if a player has only one row, or else ""
 ---@field remember number
@@ -46,17 +48,18 @@ local function adopt(link, definition, generation)
   end
 end
 
----@param server hiscore.redis.Server
----@param key string
+---@param catalogue hiscore.redis.Catalogue
 ---@param meta string
 ---@param definition hiscore.Definition
 ---@return hiscore.redis.Link
-function Link.new(server, key, meta, definition)
+function Link.new(catalogue, meta, definition)
   local options = definition.options
   local arrival_at = 2 + #options.order * layout.KEY_DIGITS
   local link = setmetatable({
-    server = server,
-    key = key,
+    server = catalogue.server,
+    key = catalogue:key_of(definition.name),
+    index_key = catalogue.index_key,
+    enlisted = {},
     arrival_at = arrival_at,
     line_at = arrival_at + layout.ARRIVAL_DIGITS,
     meta = meta,
@@ -88,12 +91,12 @@ end
 ---@param meta string
 ---@return boolean?, string?, string?
 function Link.check_meta(key, meta)
-  local state = meta:match("^A2 %S+ %d+ %d+ (%l+)$")
+  local state = meta:match("^A[23] %S+ %d+ %d+ (%l+)$") or meta:match("^A3 %S+ %d+ %d+ (%l+) index%l+$")
   if meta:find("^A1 %S+ %d+ %d+$") or state == "open" or state == "sealed" then
     return true
   elseif state == "copying" then
     return Link.damage(key, "it is part of a copy that has not finished")
-  elseif meta:find("^A[12] ") then
+  elseif meta:find("^A[123] ") then
     return Link.damage(key, "its first member cannot be read")
   end
   local problem = "Redis: the key %s is another program's, or has a newer format"
@@ -139,17 +142,18 @@ local function follow(link, text)
   return true
 end
 
----Makes a call that the codec has decided. If the options have changed, the link follows them and
----the code is "outdated".
----@param script "read"|"ask"|"submit"|"write"
+---Makes a call that the codec has decided. If the options have changed, or the board has become
+---indexed, the link follows and the code is "outdated".
+---@param script "read"|"query"|"submit"|"write"
 ---@param ... string the name of the call, and its arguments
 ---@return any results
 ---@return string? message
 ---@return string? code
 function Link:try(script, ...)
   local start = self.preamble
-  local scope = (script == "read" or script == "ask") and self.source or start[6]
-  local arguments = { start[1], start[2], start[3], start[4], start[5], scope, ... }
+  local scope = (script == "read" or script == "query") and self.source or start[6]
+  local ids = self:is_indexed() and "enlisted" or start[4]
+  local arguments = { start[1], start[2], start[3], ids, start[5], scope, ... }
   local reply, message, code = self.server:run(script, self.key, arguments, self.timeout, self.sync)
   if not reply then
     return nil, message, code
@@ -158,22 +162,75 @@ function Link:try(script, ...)
   self.loss = nil
   if not REFUSALS[word] then
     self.meta = meta
+    if word == "indexed" then
+      return nil, nil, "outdated"
+    end
     return results
   elseif word == "other options" and follow(self, results) then
     return nil, nil, "outdated"
   elseif word == "gone" then
+    self.meta, self.loss = "", "gone"
     if meta ~= "" and not Link.check_meta(self.key, meta) then
       return Link.check_meta(self.key, meta)
     end
-    self.meta, self.loss = "", "gone"
   elseif word == "other options" then
     self.loss = "redefined"
   end
   return self:refusal(word)
 end
 
+---As of the last reply.
+---@return boolean
+function Link:is_indexed()
+  return self.meta:find(" index", 1, true) ~= nil
+end
+
+---The member of the index that says that an id may have rows here. index.lua has the format.
+---@param id string as a line has it
+---@return string
+function Link:entry(id)
+  return id .. "\t" .. self.preamble[1] .. "\t" .. self.definition.name
+end
+
+---Puts ids in the index, if the board is indexed. It must come straight before any `try` that may
+---give them rows, with nothing between the two that yields.
+---@param lines string[] or only their ids
+---@return true?, string?, string?
+function Link:enlist(lines)
+  if not self:is_indexed() then
+    return true
+  end
+  local codec, entries = self.codec, {}
+  for _, line in ipairs(lines) do
+    local id = line:match("^[^\t]*")
+    -- If the write that was announced never came, the entry may have been removed since.
+    if (self.enlisted[id] or 0) < os.time() - 1 then
+      entries[#entries + 1] = self:entry(id)
+    end
+    self.enlisted[id] = nil
+  end
+  local done, message, code = self.server:change_set("ZADD", self.index_key, entries, self.timeout, self.sync)
+  if done and self.codec ~= codec then -- another coroutine has followed new options
+    return nil, nil, "outdated"
+  end
+  return done, message, code
+end
+
+---As `try`, for a write that may give a row to the id of each line.
+---@param lines string[]
+---@param script "submit"|"write"
+---@param ... string
+---@return any, string?, string?
+function Link:try_adding(lines, script, ...)
+  local done, message, code = self:enlist(lines)
+  if not done then
+    return nil, message, code
+  end
+  return self:try(script, ...)
+end
+
 ---As `try`, for a call that holds under any options.
----@param script "read"|"ask"|"submit"|"write"
+---@param script "read"|"query"|"submit"|"write"
 ---@param ... string
 ---@return any results
 ---@return string? message
@@ -192,7 +249,7 @@ end
 ---@return boolean
 function Link:was_outdated(codec, code)
   if code == "invalid" then
-    self:run("ask", "state")
+    self:run("query", "state")
   end
   return code == "outdated" or (code == "invalid" and self.codec ~= codec)
 end
@@ -200,7 +257,7 @@ end
 ---As of the last reply.
 ---@return boolean
 function Link:was_sealed()
-  return self.meta:find(" sealed$") ~= nil
+  return self.meta:find(" sealed", 1, true) ~= nil
 end
 
 ---Raises for a read that failed, so that an outage never looks like an absent player.

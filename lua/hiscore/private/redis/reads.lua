@@ -2,7 +2,7 @@
 local Link = require "hiscore.private.redis.link"
 local hiscore = require "hiscore"
 local layout = require "hiscore.private.redis.layout"
-local try_pages = require "hiscore.private.redis.pages"
+local paging = require "hiscore.private.redis.paging"
 
 local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 
@@ -12,12 +12,12 @@ local EVERY_ROW = { "positions", "1", layout.LAST_POSITION, "" }
 ---@type table<string, hiscore.redis.Action>
 local reads = {}
 
----As `pages`, but raises for a failure.
+---As `paging`, but raises for a failure.
 ---@param link hiscore.redis.Link
 ---@param selection string[]
 ---@return fun(): any[]?
-local function pages(link, selection)
-  local next_page = try_pages(link, selection)
+local function paging_or_raise(link, selection)
+  local next_page = paging(link, selection)
   return function()
     return Link.found(next_page())
   end
@@ -35,7 +35,7 @@ end
 ---@return hiscore.Row[] rows
 ---@return integer total on the board
 local function window(link, selection)
-  local next_page = pages(link, selection)
+  local next_page = paging_or_raise(link, selection)
   local page = next_page()
   local rows, total = rows_in(link, page), page and page[5] or 0
   page = next_page()
@@ -72,7 +72,7 @@ end
 ---@param selection string[]
 ---@return hiscore.Board
 local function partial_copy(link, selection)
-  local next_page = pages(link, selection)
+  local next_page = paging_or_raise(link, selection)
   local page = next_page()
   local copy, add = new_copy(link)
   while page do
@@ -153,7 +153,7 @@ function reads.rank(link, request)
   local source = link.source
   local player = source .. "T" .. request[2] .. "\t"
   local arguments =
-    { "A1 " .. start[1] .. " ", start[5], player, start[3], source ~= "" and source or nil }
+    { start[1], start[5], player, start[3], source ~= "" and source or nil }
   local rank, message = link.server:run("read", link.key, arguments, link.timeout)
   if not rank then
     error(message, 0)
@@ -207,7 +207,7 @@ end
 -- stop early, so it fetches only some pages ahead. In later ones, a row that was written since the
 -- start is given only if it is known not to have had its turn.
 function reads.each(link, request)
-  local next_page, id = pages(link, request), link.options.id
+  local next_page, id = paging_or_raise(link, request), link.options.id
   local fetched, page = {}, next_page()
   local last_arrival = tonumber(link.meta:match("^%S+ %S+ %S+ (%d+)"))
   local spare = page and page[5] -- so that a loop which keeps adding players ends
@@ -259,7 +259,7 @@ end
 function reads.qualifies(link, request)
   local codec = link.codec
   local keys, message, code = codec:keys(request.rows, 1)
-  local rank = keys and (Link.found(link:run("ask", "qualifies", keys)) or 1)
+  local rank = keys and (Link.found(link:run("query", "qualifies", keys)) or 1)
   if link:was_outdated(codec, code) or link.codec ~= codec then
     return reads.qualifies(link, request)
   elseif not keys then
@@ -269,7 +269,7 @@ function reads.qualifies(link, request)
 end
 
 function reads.is_sealed(link)
-  return Link.found(link:run("ask", "state")) == "sealed"
+  return Link.found(link:run("query", "state")) == "sealed"
 end
 
 -- The values and counts come as lines, so a board of those two columns reads and sorts them.
@@ -282,7 +282,7 @@ function reads.groups(link, _, name)
   end
   local members, cursor, start = {}, "", layout.sources(link.definition, name)
   repeat
-    local page = Link.found(link:run("ask", "groups", start, cursor)) or { {}, "" }
+    local page = Link.found(link:run("query", "groups", start, cursor)) or { {}, "" }
     for _, line in ipairs(page[1]) do
       members[#members + 1] = ("R%016d"):format(#members + 1) .. line
     end
@@ -325,7 +325,7 @@ end
 
 -- Another process may have altered them. If the server cannot say, the last known ones serve.
 function reads.options(link)
-  link:run("ask", "state")
+  link:run("query", "state")
   return hiscore._internal.stores.check_options(link.options)
 end
 

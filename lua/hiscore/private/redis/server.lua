@@ -1,6 +1,7 @@
 -- Commands and scripts over either client, with every failure turned into a message and a code.
 local protect = require "hiscore.private.protect"
 local scripts = require "hiscore.private.redis.scripts"
+local words = require "hiscore.private.redis.scripts.words"
 
 local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 
@@ -26,7 +27,9 @@ local CODES = {
   MASTERDOWN = "busy",
 }
 -- The commands whose reply is 0 or 1 here, which some hosts' clients turn into a boolean.
-local COUNTING = { EXISTS = true, SADD = true, SREM = true, UNLINK = true }
+local COUNTING = { EXISTS = true, UNLINK = true }
+-- The scripts that do not start with scripts/durability.lua.
+local ONLY_READS = { fetch = true, query = true, read = true }
 
 ---@class hiscore.redis.Server
 ---@field private client { call: function, close: function }
@@ -120,7 +123,7 @@ end
 
 ---With `sync`, a write has its script check the server's settings. That would slow a submit by
 ---half, so it is done once a second for each key, and after any failure.
----@param name "read"|"ask"|"quick"|"submit"|"write"|"define"|"claim"|"check"
+---@param name string of a script
 ---@param key string
 ---@param arguments string[]
 ---@param timeout? number
@@ -141,9 +144,9 @@ function Server:run(name, key, arguments, timeout, sync)
     digests[name] = digest
   end
   local command = { "EVALSHA", digests[name], "1", key, unpack(arguments) }
-  local is_guarded = name ~= "read" and name ~= "ask"
-  local writes = is_guarded and #arguments > 0
-  local must_last = (writes or name == "check") and (sync or sync == nil and self.sync)
+  local is_guarded = not ONLY_READS[name]
+  local writes = is_guarded and name ~= "check"
+  local must_last = is_guarded and (sync or sync == nil and self.sync)
   if must_last and self.checked_at ~= os.time() then
     self.checked, self.checked_at = {}, os.time()
   end
@@ -161,6 +164,21 @@ function Server:run(name, key, arguments, timeout, sync)
     self.checked[key] = true
   end
   return reply, message, code
+end
+
+---Adds members to a sorted set, or removes them. That is safe to repeat, so it is never uncertain.
+---@param command "ZADD"|"ZREM"
+---@param key string
+---@param members string[]
+---@param timeout? number
+---@param sync? boolean
+---@return true?, string?, string?
+function Server:change_set(command, key, members, timeout, sync)
+  if not members[1] then
+    return true
+  end
+  local done, message, code = self:run("change_set", key, { command, words.join(members) }, timeout, sync)
+  return done and true, message, code == "uncertain" and "network" or code
 end
 
 ---Whether the node that has a key may take a write that is no script.

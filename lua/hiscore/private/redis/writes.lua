@@ -1,6 +1,6 @@
 -- The actions of a Redis board that write. Those that submit many rows are in batches.lua.
 local hiscore = require "hiscore"
-local swap = require "hiscore.private.redis.swap"
+local compare_and_set = require "hiscore.private.redis.compare_and_set"
 
 local read_verdict = hiscore._internal.redis.read_verdict
 local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
@@ -23,18 +23,18 @@ local function submitted(results, message, code)
 end
 
 function writes.submit(link, request)
-  return submitted(swap.submit(link, request, 1, "submit"))
+  return submitted(compare_and_set.submit(link, request, 1, "submit"))
 end
 
 function writes.preview(link, request)
-  return submitted(swap.submit(link, request, 1, "preview"))
+  return submitted(compare_and_set.submit(link, request, 1, "preview"))
 end
 
 function writes.submit_once(link, request)
-  local results, message, code = swap.submit(link, request, 1, "submit_once")
+  local results, message, code = compare_and_set.submit(link, request, 1, "submit_once")
   if code == "invalid" then -- a repeat is a duplicate, whatever its values
     local id = link.options.id and link.codec:id(request.rows, 1) or ""
-    local found, problem, kind = link:run("ask", "duplicate", request.token, id)
+    local found, problem, kind = link:run("query", "duplicate", request.token, id)
     if not found or found[1] then
       return submitted(found, problem, kind)
     end
@@ -77,11 +77,11 @@ local function carry_out(link, id, seen, verdict)
   if not line then
     return nil, keys, code
   end
-  return link:try("submit", "submit", "unique", "", seen.line or "", keys, line)
+  return link:try_adding({ line }, "submit", "submit", "unique", "", seen.line or "", keys, line)
 end
 
 function writes.modify(link, request, id, change)
-  local may_retry = swap.patience(link)
+  local may_retry = compare_and_set.retry_timer(link)
   while true do
     local seen, message, code = look_up(link, request[2])
     if not seen then
@@ -102,7 +102,7 @@ function writes.modify(link, request, id, change)
 end
 
 function writes.update(link, request)
-  local results, message, code = swap.run(link, function(seen)
+  local results, message, code = compare_and_set.run(link, function(seen)
     ---@type string?, string, string?
     local line, keys, reason = "", "", nil
     if seen then
@@ -111,8 +111,9 @@ function writes.update(link, request)
     if not line then
       return nil, keys, reason
     end
-    seen = seen or swap.NO_LINE
-    return link:try("write", "update", request[1], request[2], link.uniqueness, seen, keys, line)
+    seen = seen or compare_and_set.NO_LINE
+    local lines, by, which = { line ~= "" and line or nil }, request[1], request[2]
+    return link:try_adding(lines, "write", "update", by, which, link.uniqueness, seen, keys, line)
   end)
   if not results then
     return nil, message, code

@@ -1,46 +1,58 @@
 -- What the scripts share, and the format of a board's key. This is a stored format.
 --
 -- A board is one sorted set, so it moves between a cluster's nodes in one piece. Every score is 0,
--- which orders the members by their bytes. The first byte says what a member is. Format 1 has:
+-- which orders the members by their bytes. The first byte says what a member is.
 --
---   A  "A1 GENERATION CAPACITY COUNTER": the format, a stamp of this board's creation, the capacity
---      (0 for none), and a number that grows with every write and gives out arrival numbers.
---   B  The options, as stored_options.lua writes them.
+--   A  "A3 GENERATION CAPACITY COUNTER STATE": the format, a stamp of this board's creation, the
+--      capacity (0 for none), and a number that grows with every write and gives out arrival
+--      numbers. The state is "open", "sealed", or "copying" while `store:copy` fills the board.
+--      " indexed" follows if index.lua lists its ids, or " indexing" until it has them all.
+--   C  The options, as stored_options.lua writes them.
 --   R  KEYS ARRIVAL LINE: a row. KEYS has 16 hex digits a key, smaller for better, and ARRIVAL 16
 --      decimal digits; together they are its place. LINE is a stored line whose first field is the
 --      id.
 --   S  KEYS: each that some row has, on a board with dense ranks.
 --   T  ID, a tab and a place: a player's rows, best first.
---
--- A board takes format 2 with its first token or seal, or with options that release 0.1.0 lacks.
--- That release refuses any A member but its own. R, S and T stay as they are, and there are:
---
---   A  "A2 GENERATION CAPACITY COUNTER STATE": the state is "open", "sealed", or "copying" while
---      `store:copy` fills the board.
---   C  The options, in place of B. Release 0.1.0 redefines a board whenever the member that it last
---      saw is still there, so that member must not survive the upgrade.
 --   U  A group's SOURCE, and then an R, S or T member for that group's rows; the R has no LINE.
 --      SOURCE is the number of the column's field in two digits, the field as LINE has it, and a
 --      tab. An empty field stands for the column's default, if it has one.
 --   V  A token.
 --   W  When a token was spent, in 12 digits of Unix seconds, and the token.
+--   X  ID, a tab, ARRIVAL, "+", a mark, a tab and LINE: a row that is set aside.
+--
+-- Format 2 has "A2", no index and no X. Format 1 has "A1", no state, B in place of C, and nothing
+-- after T. Both are read as they are. A board's first write replaces its first two members, which
+-- migrates it, and makes any build that knows only those formats refuse the board.
 --
 -- The scripts never order strings with Lua's `<`, which follows the server's locale. Their numbers
 -- are doubles, so only total.lua does arithmetic on scores, and only where that is exact.
 --
--- ARGV starts with the generation, the width of KEYS, `ties`, "named" or "", and the options that
--- the handle knows, as a B member. The sixth is a read's source, or a write's groups. The name of
--- the call follows, and then its own arguments. A script makes all its functions anew for each
--- call, so the common calls have scripts apart from the rare ones.
+-- A script makes all its functions anew for each call, so the common calls have scripts apart from
+-- the rare ones.
+---@diagnostic disable: deprecated -- The server's Lua is 5.1, which has `unpack`.
 local key, call = KEYS[1], redis.call
-local width, ties = tonumber(ARGV[2]), ARGV[3]
-local head = call("ZRANGE", key, "0", "1")
+-- What ARGV starts with, as layout.lua makes it. The call's own arguments follow.
+local generation, digits, ties, ids, options, scope, call_name = unpack(ARGV, 1, 7)
+local width, head = tonumber(digits), call("ZRANGE", key, "0", "1")
 local DAMAGED = "a damaged row"
 
--- `source` is what the members of the rows in question start with: "" for the whole board.
-local board = { meta = head[1] or "", options = head[2] or "", source = "" }
-board.generation, board.capacity, board.counter, board.state =
-  board.meta:match("^A[12] (%S+) (%d+) (%d+) ?(%l*)$")
+local board = {
+  meta = head[1] or "",
+  options = head[2] or "",
+  -- What the members of the rows in question start with: "" for the whole board.
+  source = "",
+  -- A read's source, or a write's groups.
+  scope = scope,
+  -- Of KEYS.
+  width = width,
+  ties = ties,
+  -- "" if rows have none, "enlisted" if the caller has put them in the index, or else "named".
+  ids = ids,
+  callers_options = options,
+  call_name = call_name,
+}
+board.generation, board.capacity, board.counter, board.state, board.index =
+  board.meta:match("^A[123] (%S+) (%d+) (%d+) ?(%l*)( ?%l*)$")
 
 ---How many rows come before a place, or before the start of one.
 function board.before(place)
@@ -100,20 +112,24 @@ end
 
 ---Runs the call that ARGV names. A reply is the A member, then that name and the results; or a word
 ---for why the call was not made. A call may raise the word "sealed".
-function board.answer(calls)
-  if board.generation ~= ARGV[1] then
+function board.answer(calls, is_write)
+  if board.generation ~= generation then
     return { board.meta, "gone" }
   elseif board.options:byte() ~= (board.state == "" and 66 or 67) then
     return { board.meta, "damaged" }
-  elseif board.options ~= ARGV[5] and board.options:sub(2) ~= ARGV[5]:sub(2) then
+  elseif board.options ~= options and board.options:sub(2) ~= options:sub(2) then
     return { board.meta, "other options", board.options:sub(2) }
+  elseif is_write and board.index ~= "" and ids ~= "enlisted" then
+    return { board.meta, "indexed" }
   end
   -- Unlike the server's pcall, xpcall leaves a command's error as it is.
-  local is_done, results = xpcall(calls[ARGV[7]], function(problem)
+  local is_done, results = xpcall(function()
+    return calls[call_name](unpack(ARGV, 8))
+  end, function(problem)
     return problem
   end)
   if is_done then
-    return { board.meta, ARGV[7], results }
+    return { board.meta, call_name, results }
   elseif results == DAMAGED then
     return { board.meta, board.meta == head[1] and "damaged" or "half done" }
   end

@@ -7,9 +7,9 @@
 local board = require "hiscore.private.redis.scripts.board"
 
 local key, call = KEYS[1], redis.call
-local width, is_dense, is_named = tonumber(ARGV[2]), ARGV[3] == "dense", ARGV[4] ~= ""
+local width, is_dense, is_named = board.width, board.ties == "dense", board.ids ~= ""
 -- Gives the sources that have a line's row: the board, and the row's groups.
-local sources_of = ARGV[6] ~= "" and require "hiscore.private.redis.scripts.sources"
+local sources_of = board.scope ~= "" and require "hiscore.private.redis.scripts.sources"(board.scope)
 local BOARD_ALONE = { "" }
 -- What waits: the arguments of a ZADD and of a ZREM, and the S members that may have lost their
 -- last row, each behind the start of its R members.
@@ -36,7 +36,7 @@ local function put(member)
   added[count + 1], added[count + 2] = "0", member
 end
 
-local function swap(old, new)
+local function replace_member(old, new)
   if old ~= new then
     put(new)
     removed[#removed + 1] = old
@@ -44,20 +44,22 @@ local function swap(old, new)
   return new
 end
 
----Counts a write, and returns a new arrival number.
+---Counts a write, which leaves the board in format 3, and returns a new arrival number.
 function board.advance()
+  if board.state == "" then
+    board.state, board.options = "open", replace_member(board.options, board.callers_options)
+  end
   board.counter = board.counter + 1
-  local counter, state = ("%.0f"):format(board.counter), board.state
-  local start = (state == "" and "A1 " or "A2 ") .. board.generation .. " " .. board.capacity
-  board.meta = swap(board.meta, start .. " " .. counter .. (state == "" and "" or " ") .. state)
+  local counter = ("%.0f"):format(board.counter)
+  local start = "A3 " .. board.generation .. " " .. board.capacity .. " " .. counter
+  board.meta = replace_member(board.meta, start .. " " .. board.state .. board.index)
   return ("0000000000000000"):sub(#counter + 1) .. counter
 end
 
----Stores the options that ARGV has, and a state: "" for format 1.
+---Stores the caller's options, and any new state.
 function board.restate(state)
-  board.state = state
+  board.state, board.options = state or board.state, replace_member(board.options, board.callers_options)
   board.advance()
-  board.options = swap(board.options, (state == "" and "B" or "C") .. ARGV[5]:sub(2))
   board.commit()
 end
 

@@ -7,13 +7,11 @@ local key, call, sub = KEYS[1], redis.call, string.sub
 local PAGE = 200
 -- Looking one row up costs as much as reading so many in a run.
 local ROWS_A_LOOK_UP = 6
--- With neither groups nor dense ranks, a row is only its R and T members.
-local is_plain = ARGV[6] == "" and ARGV[3] ~= "dense"
-local line_at = ARGV[2] + 18
 
 ---The rows of the T members from one index of the key to another.
 local function rows_of(board, id, from, to)
   local rows, place_at, count = {}, #id + 3, 0
+  local line_at = board.width + 18
   local first = board.before(sub(call("ZRANGE", key, from, from)[1], place_at)) + 1
   local last = board.before(sub(call("ZRANGE", key, to, to)[1], place_at) .. "\255")
   if last - first < (to - from + 1) * ROWS_A_LOOK_UP then
@@ -36,7 +34,7 @@ end
 
 ---Adds the last row first, which shortens the server's search for each one's place. Every page
 ---reuses the two lists of arguments for ZADD, which have their scores already.
-local function add_renamed(rows, id, new_id, new_rows, new_entries)
+local function add_renamed(rows, line_at, id, new_id, new_rows, new_entries)
   local rest_at, place_end, player, count = line_at + #id, line_at - 1, "T" .. new_id .. "\t", 0
   for i = #rows, 1, -1 do
     local row = rows[i]
@@ -49,7 +47,7 @@ local function add_renamed(rows, id, new_id, new_rows, new_entries)
   call("ZADD", key, unpack(new_entries, 1, count))
 end
 
-local function move_indexed(board, rows, id, new_id)
+local function move_row_by_row(board, rows, id, new_id)
   for i = 1, #rows do
     board.remove(board.split(rows[i]))
   end
@@ -64,6 +62,8 @@ end
 ---Returns how many rows there were. Without `new_id` they go.
 return function(board, id, new_id)
   local start, new_rows, new_entries = "T" .. id .. "\t", {}, {}
+  -- With neither groups nor dense ranks, a row is only its R and T members.
+  local is_plain = board.scope == "" and board.ties ~= "dense"
   local total = call("ZLEXCOUNT", key, "[" .. start, "(" .. start .. "\255")
   for i = 1, new_id and 2 * math.min(total, PAGE) or 0 do
     new_rows[i], new_entries[i] = "0", "0"
@@ -76,10 +76,10 @@ return function(board, id, new_id)
       call("ZREMRANGEBYRANK", key, from, to)
       call("ZREM", key, unpack(rows))
       if new_id then
-        add_renamed(rows, id, new_id, new_rows, new_entries)
+        add_renamed(rows, board.width + 18, id, new_id, new_rows, new_entries)
       end
     else
-      move_indexed(board, rows, id, new_id)
+      move_row_by_row(board, rows, id, new_id)
     end
   end
   return total

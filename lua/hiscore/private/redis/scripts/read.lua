@@ -1,17 +1,16 @@
 -- The server's half of the reads of rows and ranks. board.lua has the format, and what ARGV starts
 -- with.
+---@diagnostic disable: deprecated -- The server's Lua is 5.1, which has `unpack`.
 local key, call = KEYS[1], redis.call
 
--- The commonest read, a rank, has a short way with ARGV of its own: the start of the A member and
--- the B member, as format 1 has them; the start of the player's T members; `ties`; and a group's
--- source, if any. It returns the rank, 0 for no such player, or -1 if the key is not as expected.
+-- The commonest read, a rank, has a short way with ARGV of its own, in which `player` is the start
+-- of the player's T members, and `source` is a group's, if any. It returns the rank, 0 for no such
+-- player, or -1 if the key is not as expected.
 if #ARGV <= 5 then
-  local head, player, ties, source = call("ZRANGE", key, "0", "1"), ARGV[3], ARGV[4], ARGV[5]
-  local start = head[2] and head[1]:sub(1, #ARGV[1])
-  if
-    not (start == ARGV[1] and head[2] == ARGV[2])
-    and not (start == "A2" .. ARGV[1]:sub(3) and head[2] == "C" .. ARGV[2]:sub(2))
-  then
+  local generation, options, player, ties, source = unpack(ARGV)
+  local head = call("ZRANGE", key, "0", "1")
+  local is_same = head[2] == options or head[2] == "B" .. options:sub(2)
+  if not is_same or head[1]:match("^A[123] (%S+) ") ~= generation then
     return -1
   end
   local entry = call("ZRANGEBYLEX", key, "[" .. player, "(" .. player .. "~", "LIMIT", "0", "1")[1]
@@ -21,12 +20,12 @@ if #ARGV <= 5 then
   elseif not source and ties ~= "dense" then
     return call("ZLEXCOUNT", key, "-", "(R" .. place) - 1
   end
-  start = (source or "") .. (ties == "dense" and "S" or "R")
+  local start = (source or "") .. (ties == "dense" and "S" or "R")
   return call("ZLEXCOUNT", key, "[" .. start, "(" .. start .. place) + 1
 end
 
 local board = require "hiscore.private.redis.scripts.board"
-local before, source = board.before, ARGV[6]
+local before, source = board.before, board.scope
 board.source = source
 -- The most rows in a reply.
 local PAGE = 1000
@@ -42,80 +41,89 @@ local function rows_at(first, last)
   return rows
 end
 
----The first and last position of a request's selection, and the number of rows on the board. A
----later page goes on "after" a place, for some rows, up to a key.
-local function select_rows()
-  local by, total = ARGV[8], board.count()
-  local first, last = 1, 0
-  if by == "positions" then
-    first, last = math.max(ARGV[9] + 0, 1), ARGV[10] + 0
-  elseif by == "keys" then
-    local skipped = before(ARGV[9])
-    first = skipped + math.max(ARGV[11] + 0, 1)
-    last = math.min(skipped + ARGV[12], before(ARGV[10] .. "~"))
-  elseif by == "after" then
-    first = before(ARGV[9] .. "\255") + 1
-    last = math.min(first + ARGV[10] - 1, before(ARGV[11] .. "~"))
-  else
-    local row, above, below = board.best_row(ARGV[9]), ARGV[10], ARGV[11]
-    if row then
-      first = math.max(math.min(before((board.split(row))) + 1 - above, total - above - below), 1)
-      last = first + above + below
-    end
+-- Each kind of selection gives its first and last position, on a board with `total` rows.
+local function by_positions(_, first, last)
+  return math.max(first + 0, 1), last + 0
+end
+
+local function by_keys(_, best, worst, first, last)
+  local skipped = before(best)
+  return skipped + math.max(first + 0, 1), math.min(skipped + last, before(worst .. "~"))
+end
+
+---For a later page.
+local function after_place(_, place, count, worst)
+  local first = before(place .. "\255") + 1
+  return first, math.min(first + count - 1, before(worst .. "~"))
+end
+
+local function around_player(total, id, above, below)
+  local row = board.best_row(id)
+  if not row then
+    return 1, 0
   end
+  local first = math.max(math.min(before((board.split(row))) + 1 - above, total - above - below), 1)
+  return first, first + above + below
+end
+
+---The first and last position of a request's selection, and the number of rows on the board.
+local function select_rows(by, ...)
+  local total = board.count()
+  local selection = by == "positions" and by_positions or by == "keys" and by_keys or by == "after" and after_place or around_player
+  local first, last = selection(total, ...)
   return first, math.min(last, total), total
 end
 
 local reads = {}
 
 ---Some rows, the position and rank of the first, the last position wanted, and the board's count.
-function reads.window()
-  local first, last, total = select_rows()
+function reads.window(...)
+  local first, last, total = select_rows(...)
   if first > last then
     return { {}, 1, 0, 0, total }
   end
   local rows = rows_at(first, math.min(last, first + PAGE - 1))
-  local rank = ARGV[3] == "ordinal" and first or board.rank((board.split(rows[1])), first)
+  local rank = board.ties == "ordinal" and first or board.rank((board.split(rows[1])), first)
   return { rows, first, rank, last, total }
 end
 
 -- The commonest of these reads is spared the making of the other functions.
-if ARGV[7] == "window" then
+if board.call_name == "window" then
   return board.answer(reads)
 end
 
 ---As `window`, for a position. A whole board is spared the count.
-function reads.at()
-  local position = ARGV[8] + 0
+function reads.at(position)
+  position = position + 0
   local may_exist = position >= 1 and (source == "" or position <= board.count())
   local row = may_exist and rows_at(position, position)[1]
-  if not row or row:find("^[S-W]") then
+  if not row or row:find("^[S-X]") then
     return { {}, 1, 0 }
   end
   return { { row }, position, board.rank((board.split(row)), position) }
 end
 
 ---A player's best row, in a list.
-function reads.best()
-  return { board.best_row(ARGV[8]) }
+function reads.best(id)
+  return { board.best_row(id) }
 end
 
-function reads.count()
-  local first, last = select_rows()
+function reads.count(...)
+  local first, last = select_rows(...)
   return math.max(last - first + 1, 0)
 end
 
 ---How many rows are worse than a player's, and how many there are.
-function reads.worse()
-  local place, total = board.best_place(ARGV[8]), board.count()
+function reads.worse(id)
+  local place, total = board.best_place(id), board.count()
   return place and { total - before(place:sub(1, -17) .. "~"), total } or {}
 end
 
 ---The row, position and rank of each player who has one.
-function reads.players()
+function reads.players(...)
   local found = {}
-  for i = 8, #ARGV do
-    local row = board.best_row(ARGV[i])
+  for _, id in ipairs { ... } do
+    local row = board.best_row(id)
     if row then
       local position = before((board.split(row))) + 1
       found[#found + 1] = { row, position, board.rank((board.split(row)), position) }
@@ -126,8 +134,8 @@ end
 
 ---Some rows, the cursor of the next page or "", and the board's count. Pages go by id, since a row
 ---whose score changes could cross a cursor that went by place.
-function reads.all()
-  local total, cursor, is_unique, rows = board.count(), ARGV[8], ARGV[9] ~= "", {}
+function reads.all(cursor, keep)
+  local total, is_unique, rows = board.count(), keep ~= "", {}
   if cursor == "" and total <= PAGE then
     return { total > 0 and rows_at(1, total) or {}, "", total }
   end

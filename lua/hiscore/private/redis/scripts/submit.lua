@@ -6,10 +6,10 @@
 -- the result is "stale" and that line, and C decides again.
 --
 -- A call's own arguments start with `keep` ("" for "all") and the rule, which may be "".
+---@diagnostic disable: deprecated -- The server's Lua is 5.1, which has `unpack`.
 local board = require "hiscore.private.redis.scripts.members"
 
 local call = redis.call
-local keep, rule = ARGV[8], ARGV[9]
 
 local function check_unsealed()
   if board.state == "sealed" then
@@ -18,18 +18,18 @@ local function check_unsealed()
 end
 
 ---The keys and line that a submit leaves in place of a row that C has not seen, or nothing.
-local function decide(old_keys, old_line, keys, line, amounts)
+local function decide(keep, rule, old_keys, old_line, keys, line, amounts)
   if keep == "sum" then
     local total = require "hiscore.private.redis.scripts.total"
     return total(rule, old_keys, old_line, amounts)
   end
-  local contest = require "hiscore.private.redis.scripts.contest"
-  return contest(keep, rule, old_keys, old_line, keys, line)
+  local best_or_last = require "hiscore.private.redis.scripts.best_or_last"
+  return best_or_last(keep, rule, old_keys, old_line, keys, line)
 end
 
 ---Returns the outcome; then the row's place and, if asked, its earlier rank; or for "stale" the
 ---line.
-local function submit(seen, keys, line, amounts, wants_rank)
+local function submit(keep, rule, seen, keys, line, amounts, wants_rank)
   local id = line:match("^[^\t]*")
   local old_place = keep ~= "" and board.best_place(id)
   local current = old_place and board.row_of(id, old_place):sub(#old_place + 2) or ""
@@ -37,7 +37,7 @@ local function submit(seen, keys, line, amounts, wants_rank)
     if not old_place or rule == "" then
       return "stale", current
     end
-    keys, line = decide(old_place:sub(1, -17), current, keys, line, amounts)
+    keys, line = decide(keep, rule, old_place:sub(1, -17), current, keys, line, amounts)
     if not keys then
       return "stale", current
     end
@@ -63,10 +63,10 @@ end
 
 local writes = {}
 
----Takes the line seen, the keys and line, and a sum's amounts.
-function writes.submit()
+---`amounts` are those of a sum.
+function writes.submit(keep, rule, seen, keys, line, amounts)
   check_unsealed()
-  local outcome, place, previous = submit(ARGV[10], ARGV[11], ARGV[12], ARGV[13], true)
+  local outcome, place, previous = submit(keep, rule, seen, keys, line, amounts, true)
   if outcome == "stale" or outcome == "missed" then
     return { outcome, place }
   end
@@ -74,31 +74,31 @@ function writes.submit()
   return { outcome, board.rank(place, position), previous or 0, position }
 end
 
----Takes a token and `remember` after the arguments of `submit`.
-function writes.submit_once()
+function writes.submit_once(keep, rule, seen, keys, line, amounts, token, remember)
   local tokens = require "hiscore.private.redis.scripts.tokens"
-  local token, now = ARGV[14], call("TIME")[1]
-  local results = tokens.duplicate(board, token, ARGV[12]:match("^[^\t]*")) or writes.submit()
+  local now = call("TIME")[1]
+  local results = tokens.duplicate(board, token, line:match("^[^\t]*")) or writes.submit(keep, rule, seen, keys, line, amounts)
   if results[1] == "duplicate" or results[1] == "stale" then
     return results
-  elseif board.state == "" then
-    board.restate("open")
+  elseif not board.meta:find("^A3") then
+    board.restate()
   end
   tokens.add(token, now)
-  tokens.forget(now - ARGV[15])
+  tokens.forget(now - remember)
   return results
 end
 
 ---Takes for each row the arguments of `submit`, and the keys and line for a newcomer. Stops at a
 ---stale row. Returns how many rows it dealt with, and how many of them it wrote.
-function writes.submit_all()
+function writes.submit_all(keep, rule, ...)
   check_unsealed()
-  local done, written = 0, 0
-  for i = 10, #ARGV, 6 do
-    local outcome, current = submit(ARGV[i], ARGV[i + 1], ARGV[i + 2], ARGV[i + 3])
+  local words, done, written = { ... }, 0, 0
+  for i = 1, #words, 6 do
+    local seen, keys, line, amounts, fresh_keys, fresh_line = unpack(words, i, i + 5)
+    local outcome, current = submit(keep, rule, seen, keys, line, amounts)
     -- The player missed or was evicted since the plan, which has a row ready for that.
-    if outcome == "stale" and current == "" and ARGV[i + 5] ~= "" then
-      outcome = submit("", ARGV[i + 4], ARGV[i + 5])
+    if outcome == "stale" and current == "" and fresh_line ~= "" then
+      outcome = submit(keep, rule, "", fresh_keys, fresh_line)
     end
     if outcome == "stale" then
       break
@@ -108,4 +108,4 @@ function writes.submit_all()
   return { done, written }
 end
 
-return board.answer(writes)
+return board.answer(writes, true)

@@ -4,12 +4,11 @@ local board = require "hiscore.private.redis.scripts.members"
 
 local key, call = KEYS[1], redis.call
 local add, advance, remove, split = board.add, board.advance, board.remove, board.split
-local commit, is_named = board.commit, ARGV[4] ~= ""
+local commit, is_named = board.commit, board.ids ~= ""
 
 ---The row of a request's selection: a player's best, or the one at a position.
-local function selected_row()
-  return ARGV[8] == "player" and board.best_row(ARGV[9])
-    or ARGV[8] == "positions" and board.row_at(ARGV[9] + 0)
+local function selected_row(by, which)
+  return by == "player" and board.best_row(which) or by == "positions" and board.row_at(which + 0)
 end
 
 local move_player = require "hiscore.private.redis.scripts.player"
@@ -17,11 +16,10 @@ local move_player = require "hiscore.private.redis.scripts.player"
 local writes = {}
 
 ---Removes a player's best row for `modify`, if it is still as seen.
-function writes.withdraw()
+function writes.withdraw(seen)
   if board.state == "sealed" then
     error("sealed", 0)
   end
-  local seen = ARGV[8]
   local row = board.best_row(seen:match("^[^\t]*"))
   if select(2, split(row or "")) ~= seen then
     return { "stale" }
@@ -32,9 +30,8 @@ function writes.withdraw()
   return { "removed" }
 end
 
-function writes.update()
-  local row, is_unique = selected_row(), ARGV[10] ~= ""
-  local seen, keys, line = ARGV[11], ARGV[12], ARGV[13]
+function writes.update(by, which, keep, seen, keys, line)
+  local row, is_unique = selected_row(by, which), keep ~= ""
   local old_place, current, id = split(row or "")
   if not row or current ~= seen then
     return { row and "stale" or "absent", current }
@@ -45,15 +42,15 @@ function writes.update()
     return { "taken" }
   end
   local place = board.replace(old_place, current, id, keys, line)
-  if renames and ARGV[8] == "player" then
+  if renames and by == "player" then
     move_player(board, id, new_id)
   end
   return { "updated", board.rank(place) }
 end
 
 ---Returns how many rows went, and the first of them with its rank.
-function writes.remove()
-  local row = selected_row()
+function writes.remove(by, which)
+  local row = selected_row(by, which)
   if not row then
     return { 0 }
   end
@@ -62,11 +59,11 @@ function writes.remove()
   advance()
   remove(place, line, id)
   commit()
-  return { ARGV[8] == "player" and 1 + move_player(board, id) or 1, row, rank }
+  return { by == "player" and 1 + move_player(board, id) or 1, row, rank }
 end
 
-function writes.remove_range()
-  local first, last = math.max(ARGV[8] + 0, 1), math.min(ARGV[9] + 0, board.count())
+function writes.remove_range(first, last)
+  first, last = math.max(first + 0, 1), math.min(last + 0, board.count())
   if first <= last then
     advance()
   end
@@ -77,34 +74,77 @@ function writes.remove_range()
   return math.max(last - first + 1, 0)
 end
 
-function writes.seal()
-  if (ARGV[8] == "sealed") ~= (board.state == "sealed") then
-    board.restate(ARGV[8])
+function writes.seal(state)
+  if (state == "sealed") ~= (board.state == "sealed") then
+    board.restate(state)
   end
   return 1
 end
 
----Adds a copy's places and lines.
-function writes.copy_rows()
-  for i = 8, #ARGV, 2 do
-    add(ARGV[i], ARGV[i + 1])
+function writes.mark_index(mark)
+  if board.index ~= " indexed" then
+    board.index = " " .. mark
+    board.restate()
+  end
+  return 1
+end
+
+---Adds rows, each as its keys and then as rows_of.lua has it. Blanks stand for the next arrival.
+local function put_rows(rows)
+  for _, row in ipairs(rows) do
+    local keys, rest = row:sub(1, board.width), row:sub(board.width + 17)
+    local arrival = row:match("^%d+", board.width + 1) or advance()
+    board.counter = math.max(board.counter, arrival)
+    if rest:find("^\t") then
+      add(keys .. arrival, rest:sub(2))
+    else
+      call("ZADD", key, 0, "X" .. rest:match("\t([^\t]*)") .. "\t" .. arrival .. rest)
+    end
     commit()
   end
+  board.restate()
   return 1
 end
 
-function writes.copy_tokens()
-  local tokens = require "hiscore.private.redis.scripts.tokens"
-  for i = 8, #ARGV, 2 do
-    tokens.add(ARGV[i], ARGV[i + 1])
+local words = require "hiscore.private.redis.scripts.words"
+
+function writes.copy_rows(rows)
+  return put_rows(words.split(rows))
+end
+
+---Replaces all the rows of some ids, if they are still those seen. Returns 1, or else 0.
+function writes.exchange(seen, rows, ...)
+  local rows_of = require "hiscore.private.redis.scripts.rows_of"
+  local found, members = {}, {}
+  for _, id in ipairs { ... } do
+    found[#found + 1] = words.join((rows_of(board, id, members)))
+  end
+  if table.concat(found) ~= seen then
+    return 0
+  end
+  board.restate()
+  for _, member in ipairs(members) do
+    if member:find("^X") then
+      call("ZREM", key, member)
+    else
+      remove(split(member))
+      commit()
+    end
+  end
+  return put_rows(words.split(rows))
+end
+
+---Takes tokens and their times, by turns.
+function writes.copy_tokens(...)
+  local tokens, batch = require "hiscore.private.redis.scripts.tokens", { ... }
+  for i = 1, #batch, 2 do
+    tokens.add(batch[i], batch[i + 1])
   end
   return 1
 end
 
----Takes the copy's last arrival number, and its state.
-function writes.end_copy()
-  board.counter = math.max(board.counter, ARGV[8])
-  board.restate(ARGV[9])
+function writes.end_copy(state)
+  board.restate(state)
   return 1
 end
 
@@ -125,8 +165,9 @@ function writes.clear()
     call("ZADD", key, 0, board.meta, 0, board.options)
   else
     call("ZREMRANGEBYRANK", key, 2, call("ZLEXCOUNT", key, "-", "(V") - 1)
+    call("ZREMRANGEBYLEX", key, "[X", "(Y")
   end
   return 1
 end
 
-return board.answer(writes)
+return board.answer(writes, true)

@@ -3,16 +3,16 @@
 --
 -- A submit also brings a rule, by which the script decides the common cases itself. Those take one
 -- round trip, and no rival can spoil them.
-local swap = {}
+local compare_and_set = {}
 
 -- No row has it, so a try that has seen it only fetches the real one.
-swap.NO_LINE = "\n"
+compare_and_set.NO_LINE = "\n"
 
 ---Returns a function that says, after a try that others have spoilt, whether there is time for
 ---another. If not, it returns the failure.
 ---@param link hiscore.redis.Link
 ---@return fun(): true?, string?, string?
-function swap.patience(link)
+function compare_and_set.retry_timer(link)
   local started, tries = os.time(), 0
   return function()
     tries = tries + 1
@@ -30,8 +30,8 @@ end
 ---@return any[]? results
 ---@return string? message
 ---@return string? code
-function swap.run(link, try)
-  local may_retry, seen = swap.patience(link), nil
+function compare_and_set.run(link, try)
+  local may_retry, seen = compare_and_set.retry_timer(link), nil
   while true do
     local codec = link.codec
     local results, message, code = try(seen)
@@ -54,7 +54,7 @@ end
 ---@return string? line
 ---@return string keys or the message
 ---@return string? code
-function swap.decide_submit(link, request, number, seen)
+function compare_and_set.decide_submit(link, request, number, seen)
   return link:checked(link.codec:submit(request.rows, number, seen ~= "" and seen or nil))
 end
 
@@ -62,11 +62,11 @@ end
 ---@param request hiscore.Request
 ---@param number integer
 ---@return string # for the rule of a sum; otherwise ""
-function swap.amounts(link, request, number)
+function compare_and_set.amounts(link, request, number)
   return link.uniqueness == "sum" and link.codec:amounts(request.rows, number) or ""
 end
 
----Tries scripts/quick.lua. Returns the results or the failure; or false, and the player's line if
+---Tries scripts/plain_submit.lua. Returns the results or the failure; or false, and the player's line if
 ---it has come.
 ---@param link hiscore.redis.Link
 ---@param request hiscore.Request
@@ -74,19 +74,26 @@ end
 ---@return any[]|false|nil results
 ---@return string? message_or_line
 ---@return string? code
-local function submit_quickly(link, request, number)
+local function submit_plainly(link, request, number)
   local line, keys = link.codec:submit(request.rows, number)
   if not line then
     return false
   end
+  if link:is_indexed() then
+    local done, message, code = link:enlist { line }
+    if not done then
+      return nil, message, code
+    end
+  end
   local start, token = link.preamble, request.token
   local player = start[4] ~= "" and "T" .. line:match("^[^\t]*") .. "\t" or ""
-  local arguments = { start[1], start[5], start[3], link.uniqueness, link.rule, player, keys, line }
+  local ending = link:is_indexed() and " open indexed" or " open"
+  local arguments = { start[1], ending, start[5], start[3], link.uniqueness, link.rule, player, keys, line }
   if token then
-    arguments[9], arguments[10] = token, ("%.0f"):format(link.remember)
+    arguments[10], arguments[11] = token, ("%.0f"):format(link.remember)
   end
   local reply, message, code =
-    link.server:run("quick", link.key, arguments, link.timeout, link.sync)
+    link.server:run("plain_submit", link.key, arguments, link.timeout, link.sync)
   if type(reply) ~= "string" then
     return reply and false, type(reply) == "table" and reply[1] or message, code
   end
@@ -103,38 +110,38 @@ end
 ---@return any[]? results
 ---@return string? message
 ---@return string? code
-function swap.submit(link, request, number, call)
+function compare_and_set.submit(link, request, number, call)
   local first_seen
-  -- The first token upgrades the board, which only submit.lua does.
-  if link.is_plain and (call == "submit" or call == "submit_once" and link.meta:find("^A2")) then
-    local results, message, code = submit_quickly(link, request, number)
-    if results ~= false then
+  if link.is_plain and call ~= "preview" and link.meta:find("^A3") then
+    local results, message, code = submit_plainly(link, request, number)
+    if results ~= false and code ~= "outdated" then
       return results, message, code
     end
     first_seen = message
   end
-  return swap.run(link, function(fetched)
+  return compare_and_set.run(link, function(fetched)
     fetched = fetched or first_seen
     local seen = fetched or ""
-    local line, keys, code = swap.decide_submit(link, request, number, seen)
+    local line, keys, code = compare_and_set.decide_submit(link, request, number, seen)
     local is_guess = not fetched and link.options.keep == "sum"
     if not line and is_guess and link.codec:check(request.rows, number) then
       -- An amount that no new player could have may still suit a total.
-      line, keys, seen = link.codec:id(request.rows, number), "", swap.NO_LINE
+      line, keys, seen = link.codec:id(request.rows, number), "", compare_and_set.NO_LINE
     end
     if not line then
       return nil, keys, code
     end
-    local keep, amounts = link.uniqueness, swap.amounts(link, request, number)
+    local keep, amounts = link.uniqueness, compare_and_set.amounts(link, request, number)
     -- Under "best" and "last", the rule needs the line of a newcomer.
     local rule = (keep == "sum" or seen == "") and link.rule or ""
     if call == "submit_once" then
       local token, remember = request.token, ("%.0f"):format(link.remember)
-      return link:try("submit", call, keep, rule, seen, keys, line, amounts, token, remember)
+      return link:try_adding({ line }, "submit", call, keep, rule, seen, keys, line, amounts, token, remember)
+    elseif call == "preview" then
+      return link:try("query", call, keep, rule, seen, keys, line, amounts)
     end
-    local script = call == "preview" and "ask" or "submit"
-    return link:try(script, call, keep, rule, seen, keys, line, amounts)
+    return link:try_adding({ line }, "submit", call, keep, rule, seen, keys, line, amounts)
   end)
 end
 
-return swap
+return compare_and_set

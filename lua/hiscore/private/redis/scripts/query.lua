@@ -1,11 +1,11 @@
--- The server's half of the reads that prepare a write, and of tokens and groups. board.lua has
--- the format, and what ARGV starts with.
+-- The server's half of the rarer reads: those that prepare a write, and of tokens, groups and ids.
+-- board.lua has the format, and what ARGV starts with.
 local board = require "hiscore.private.redis.scripts.board"
 
 local key, call = KEYS[1], redis.call
-local before, source = board.before, ARGV[6]
+local before, source = board.before, board.scope
 board.source = source
--- The most tokens or groups in a reply.
+-- The most tokens, groups or members in a reply.
 local PAGE = 1000
 
 local reads = {}
@@ -20,17 +20,16 @@ local function misses(keys)
 end
 
 ---The rank of a newcomer with those keys, or 0.
-function reads.qualifies()
-  return misses(ARGV[8]) and 0 or board.rank(ARGV[8] .. "~")
+function reads.qualifies(keys)
+  return misses(keys) and 0 or board.rank(keys .. "~")
 end
 
 ---What the write `submit` would return for the same arguments.
-function reads.preview()
+function reads.preview(keep, _, seen, keys, line)
   if board.state == "sealed" then
     error("sealed", 0)
   end
-  local seen, keys, line = ARGV[10], ARGV[11], ARGV[12]
-  local known = ARGV[8] ~= "" and board.best_row(line:match("^[^\t]*"))
+  local known = keep ~= "" and board.best_row(line:match("^[^\t]*"))
   local old_place, current = board.split(known or "")
   if current ~= seen then
     return { "stale", current }
@@ -44,7 +43,7 @@ function reads.preview()
     rank, position = previous, before(old_place) + 1
   elseif before(old_place) + 1 < position then
     -- The old row leaves from above, but a dense rank stays while another row holds it.
-    local is_held = ARGV[3] == "dense" and before(old_keys .. "~") - before(old_keys) > 1
+    local is_held = board.ties == "dense" and before(old_keys .. "~") - before(old_keys) > 1
     rank, position = is_held and rank or rank - 1, position - 1
   end
   return { line == current and "unchanged" or "updated", rank, previous, position }
@@ -54,21 +53,30 @@ function reads.state()
   return board.state
 end
 
-function reads.duplicate()
+function reads.duplicate(token, id)
   local tokens = require "hiscore.private.redis.scripts.tokens"
-  return tokens.duplicate(board, ARGV[8], ARGV[9]) or {}
+  return tokens.duplicate(board, token, id) or {}
 end
 
----Some W members, from behind the one given.
-function reads.tokens()
-  return call("ZRANGEBYLEX", key, "(" .. ARGV[8], "(X", "LIMIT", 0, PAGE)
+---Some members with the first letter of the one given, from behind it.
+function reads.members(after)
+  return call("ZRANGEBYLEX", key, "(" .. after, "(" .. after:sub(1, 1) .. "\255", "LIMIT", 0, PAGE)
+end
+
+function reads.count_aside()
+  return call("ZLEXCOUNT", key, "[X", "(Y")
+end
+
+function reads.rows_of(id)
+  local rows_of = require "hiscore.private.redis.scripts.rows_of"
+  return (rows_of(board, id))
 end
 
 ---For a column, whose sources all start alike: some values from behind the one given, each with
 ---its count.
-function reads.groups()
+function reads.groups(start, value)
   local fields_of = require "hiscore.private.redis.scripts.fields"
-  local start, value, found = ARGV[8], ARGV[9], {}
+  local found = {}
   while #found < PAGE do
     local from = "(" .. start .. (value ~= "" and value .. "\t~" or "")
     local entry = call("ZRANGEBYLEX", key, from, "(" .. start .. "\255", "LIMIT", 0, 1)[1]
@@ -83,10 +91,10 @@ function reads.groups()
 end
 
 ---Each player's line, or "".
-function reads.lines()
+function reads.lines(...)
   local lines = {}
-  for i = 8, #ARGV do
-    lines[i - 7] = select(2, board.split(board.best_row(ARGV[i]) or ""))
+  for i, id in ipairs { ... } do
+    lines[i] = select(2, board.split(board.best_row(id) or ""))
   end
   return lines
 end

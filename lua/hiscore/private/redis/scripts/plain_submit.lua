@@ -3,23 +3,18 @@
 -- the format.
 --
 -- `player` is the start of the player's T members, or "" for nameless rows. The token is optional.
+-- `ending` is what must follow the counter in the A member.
 -- The reply is a string of the outcome, rank, earlier rank, position and A member, with 0 for none.
 -- Or nothing is written, and it is the player's line in a list, for C to decide; or 0, for
 -- submit.lua to say what is amiss.
 ---@diagnostic disable: deprecated -- The server's Lua is 5.1, which has `unpack`.
 local key, call = KEYS[1], redis.call
-local generation, options, ties, keep, rule, player, keys, line, token, remember = unpack(ARGV)
+local generation, ending, options, ties, keep, rule, player, keys, line, token, remember = unpack(ARGV)
 
 local head = call("ZRANGE", key, "0", "1")
 local meta = head[1] or ""
-local start, found_generation, counter, state = meta:match("^(A[12] (%S+) 0 )(%d+)(.*)")
-if
-  found_generation ~= generation
-  or not (
-    state == "" and head[2] == options and not token
-    or state == " open" and head[2] == "C" .. options:sub(2)
-  )
-then
+local start, found_generation, counter, found_ending = meta:match("^(A3 (%S+) 0 )(%d+)(.*)")
+if found_generation ~= generation or found_ending ~= ending or head[2] ~= options then
   return 0
 end
 
@@ -45,8 +40,8 @@ if place then
   if not old_line or #place ~= #keys + 16 or old_line:sub(1, #player - 1) ~= player:sub(2) then
     return 0
   end
-  local contest = require "hiscore.private.redis.scripts.contest"
-  keys, line = contest(keep, rule, place:sub(1, -17), old_line, keys, line)
+  local best_or_last = require "hiscore.private.redis.scripts.best_or_last"
+  keys, line = best_or_last(keep, rule, place:sub(1, -17), old_line, keys, line)
   if not keys then
     return { old_line }
   end
@@ -56,7 +51,7 @@ end
 local now = token and call("TIME")[1]
 if outcome ~= "unchanged" then
   counter = ("%.0f"):format(counter + 1)
-  meta = start .. counter .. state
+  meta = start .. counter .. ending
   if not place or place:sub(1, -17) ~= keys then
     place = keys .. ("0000000000000000"):sub(#counter + 1) .. counter
   end
