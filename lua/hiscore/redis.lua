@@ -2,6 +2,7 @@
 local Catalogue = require "hiscore.private.redis.catalogue"
 local Server = require "hiscore.private.redis.server"
 local database_store = require "hiscore.private.database"
+local checked = require "hiscore.private.options"
 local tables = require "hiscore.private.tables"
 
 local redis = {}
@@ -34,7 +35,7 @@ local TYPES = {
   username = "string",
   password = "string",
   db = "number",
-  tls = "table",
+  tls = "boolean or table",
   prefix = "string",
   timeout = "number",
   sync = "boolean",
@@ -48,21 +49,6 @@ local TLS_TYPES = {
 }
 local RANGES = { port = { 1, 65535 }, db = { 0, 2 ^ 31 - 1 } }
 local WITH_CALL = { call = true, prefix = true, timeout = true, sync = true }
-
----Names only the type of a wrong value, which may be a password.
----@param options table
----@param types table<string, string>
----@return string?
-local function type_problem(options, types)
-  for name, value in pairs(options) do
-    if not types[name] then
-      return ("unknown option %q"):format(tostring(name))
-    elseif type(value) ~= types[name] and not (name == "tls" and type(value) == "boolean") then
-      local wanted = name == "tls" and "boolean or a table" or types[name]
-      return ("option '%s' must be a %s, got %s"):format(name, wanted, type(value))
-    end
-  end
-end
 
 ---@param options table
 ---@return string?
@@ -88,7 +74,7 @@ local function value_problem(options)
     return "option 'username' needs a 'password'"
   end
   local tls = type(options.tls) == "table" and options.tls or {}
-  local problem = type_problem(tls, TLS_TYPES)
+  local problem = checked.problem(tls, TLS_TYPES)
   if not problem and (tls.certificate == nil) ~= (tls.key == nil) then
     problem = "options 'certificate' and 'key' go together"
   end
@@ -104,7 +90,7 @@ function redis.connect(options)
     options = {}
   end
   local problem = type(options) ~= "table" and "options must be a table, got " .. type(options)
-    or type_problem(options, TYPES)
+    or checked.problem(options, TYPES)
     or value_problem(options)
   if problem then
     error(problem, 2)

@@ -52,6 +52,9 @@ local function verify(board)
 end
 
 local function common()
+  describe("the catalogue", function()
+    require "spec.conformance.catalogue"(new_store)
+  end)
   conformance({
     remembers_options = true,
     new_store = new_store,

@@ -18,7 +18,6 @@ local definitions = {}
 ---@field stored table the options of the stored board, which may have more columns and groups
 ---@field fields string[] every stored column, in the order of stored rows
 ---@field text string the options as they should now be stored
----@field upgrades boolean whether they have anything that release 0.1.0 lacks
 ---@field if_unwritten? boolean whether to store them only if the board was never written to
 
 ---@param options table
@@ -136,13 +135,10 @@ end
 ---@param wanted table
 ---@return hiscore.Definition
 local function define(name, stored, wanted)
-  local options, upgrades = internal.check_options(wanted), #stored.earlier > 0
+  local options = internal.check_options(wanted)
   options.capacity, options.remember = stored.options.capacity, stored.options.remember
   for index, column in ipairs(options.columns) do
     options.columns[index] = find_column(stored.options, column[1])
-  end
-  for _, column in ipairs(stored.options.columns) do
-    upgrades = upgrades or column.type == "time" or column.decimals ~= nil
   end
   return {
     name = name,
@@ -150,7 +146,6 @@ local function define(name, stored, wanted)
     stored = stored.options,
     fields = stored.fields,
     text = stored_options.encode(stored),
-    upgrades = upgrades or options.remember ~= nil or stored.options.groups ~= nil,
   }
 end
 
@@ -197,12 +192,11 @@ end
 ---@return table[]? rows
 ---@return string? mistake
 function definitions.starters(options)
-  local is_made, result = pcall(hiscore.new, options)
+  local is_made, result = pcall(internal.new, options)
   if is_made then
     return result:range()
   end
-  local mistake = tostring(result):match("%(option 'starters'.*%)$")
-  return nil, "bad options " .. (mistake or error(result, 0))
+  return nil, ("bad options (%s)"):format(type(result) == "table" and result.mistake or error(result, 0))
 end
 
 ---A caller's options, with the stored ones for those that it leaves out. Options that fit as they

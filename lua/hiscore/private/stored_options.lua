@@ -3,7 +3,7 @@
 -- This is a stored format: TSV with one row for each setting, of the board or of a column. A
 -- column's `field` is its place in stored rows, which never changes. Every capacity that the board
 -- has had is listed, and every value that `alter` has replaced, so that a game from before a change
--- is told from one that makes its own. Release 0.1.0 takes any setting that it lacks for damage.
+-- is told from one that makes its own.
 --
 -- A board that was made without options has no `keep` row, which reads as the default.
 local hiscore = require "hiscore"

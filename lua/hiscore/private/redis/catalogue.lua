@@ -17,7 +17,6 @@ local tables = require "hiscore.private.tables"
 ---@field records_key string
 ---@field index_key string
 ---@field sweep table how far `tidy` has come
----@field skips_repair? boolean
 local Catalogue = tables.merged(
   require "hiscore.private.redis.index",
   require "hiscore.private.redis.records",
@@ -93,7 +92,7 @@ end
 
 function Catalogue:find(name)
   local meta, text, code = self:head(name)
-  if meta and not self.skips_repair then
+  if meta then
     local _, problem, kind = self:change_list("add", name, false) -- which a replica may refuse
     if kind == "schema" then
       return nil, problem, kind
@@ -147,17 +146,8 @@ function Catalogue:attach(_, meta, definition)
 end
 
 function Catalogue.is_stale(_, board)
-  return boards.links[board].loss ~= nil
-end
-
----@param key string
----@return integer? count, string? message, string? code
-function Catalogue:unlink(key)
-  local may_write, message, code = self.server:check(key)
-  if not may_write then
-    return nil, message, code
-  end
-  return self.server:command(key, { "UNLINK", key }, true)
+  local link = boards.links[board]
+  return link.closed or link.loss ~= nil
 end
 
 function Catalogue:drop(name)
@@ -165,7 +155,11 @@ function Catalogue:drop(name)
   if not found and code ~= "corrupt" then -- a damaged board is still ours to drop
     return found, message, code
   end
-  local removed, reason, kind = self:unlink(self:key_of(name))
+  local key = self:key_of(name)
+  local removed, reason, kind = self.server:check(key)
+  if removed then
+    removed, reason, kind = self.server:command(key, { "UNLINK", key }, true)
+  end
   if removed and self:change_list("remove", name, false) and self:exists(name) ~= false then
     self:change_list("add", name, false) -- another process has made it again
   end
@@ -175,11 +169,6 @@ end
 function Catalogue:listed(start)
   return from_list(self, self.server:run("fetch", self.names_key, { "names", start or "" }))
 end
-
-function Catalogue:without_repair()
-  return setmetatable(tables.merged(self, { skips_repair = true }), Catalogue)
-end
-Catalogue.trusting = Catalogue.without_repair
 
 function Catalogue:names(start)
   local listed, message, code = self:listed(start)

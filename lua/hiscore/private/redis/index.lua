@@ -44,8 +44,11 @@ function index.index(catalogue, name)
   local link, message, code = catalogue:link(name)
   if not link or link.meta:find(" indexed$") then
     return link and true, message, code
-  elseif not link.options.id then
-    return nil, ("board %q has no ids to index"):format(name), "invalid"
+  end
+  for _, column in ipairs(link.options.columns) do
+    if not link.options.id or column[1] == link.options.id and column.type ~= "string" then
+      return nil, ("board %q has no string ids to index"):format(name), "invalid"
+    end
   end
   local done
   done, message, code = link:run("write", "mark_index", "indexing")

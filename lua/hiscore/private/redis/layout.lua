@@ -58,6 +58,14 @@ function layout.id_field(id)
   return internal.methods.rank.read(ANY_NAMES, id)[2]
 end
 
+---The reverse of `id_field`.
+---@param field string
+---@return string
+function layout.id_in(field)
+  local quoted = field:match('^"(.*)"$')
+  return quoted and quoted:gsub('""', '"') or field
+end
+
 ---@param definition hiscore.Definition
 ---@param column string
 ---@return string

@@ -57,10 +57,4 @@ function records.write(catalogue, changes, expected)
   return outcome and outcome == "done", message, code
 end
 
----@param catalogue hiscore.redis.Catalogue
----@return integer?, string?, string?
-function records.drop_records(catalogue)
-  return catalogue:unlink(catalogue.records_key)
-end
-
 return records

@@ -6,7 +6,7 @@ local stored_row = require "hiscore.private.redis.stored_row"
 
 local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 
-local WORDS_A_CALL = 1000
+local WORDS_A_CALL, RECORDS_A_CALL = 1000, 500
 
 local transfer = {}
 
@@ -33,9 +33,9 @@ function Reader:board(name)
     return nil, message, code
   end
   local every_row, count = { "positions", "1", layout.LAST_POSITION }, nil
-  self.boards[name] = { link = link, meta = link.meta, next_page = paging(link, every_row), token = "W" }
+  self.boards[name] = { link = link, meta = link.meta, next_page = paging(link, every_row), token = "W", aside = "X" }
   count, message, code = link:run("read", "count", unpack(every_row))
-  return count and { text = link.definition.text, is_sealed = link:was_sealed(), count = count }, message, code
+  return count and { text = link.definition.text, is_sealed = link:was_sealed(), is_indexed = link:is_indexed(), count = count }, message, code
 end
 
 function Reader:rows(name)
@@ -54,6 +54,17 @@ function Reader:rows(name)
   return batch
 end
 
+function Reader:aside(name)
+  local board = self.boards[name]
+  local rows, message, code = board.link:run("query", "members", board.aside)
+  for index, member in ipairs(rows or {}) do
+    local id, text = member:match("^X([^\t]*)\t?(.*)")
+    board.aside, rows[index] = member, stored_row.decode(board.link, text)
+    rows[index].id = layout.id_in(id)
+  end
+  return rows, message, code
+end
+
 function Reader:tokens(name)
   local board = self.boards[name]
   local members, message, code = board.link:run("query", "members", board.token)
@@ -65,6 +76,12 @@ function Reader:tokens(name)
   end
   board.token = members[#members] or board.token
   return layout.tokens(members)
+end
+
+function Reader:records()
+  local batch, message, code = self.catalogue:scan("", self.last_key, RECORDS_A_CALL)
+  self.last_key = batch and batch[#batch - 1] or self.last_key
+  return batch, message, code
 end
 
 function Reader.close() end
@@ -140,7 +157,7 @@ function Writer:end_board()
   return link:run("write", "end_copy", self.state)
 end
 
-function Writer:board(definition, is_sealed)
+function Writer:board(definition, is_sealed, _, is_indexed)
   local catalogue, name = self.catalogue, definition.name
   definition.options.timeout, definition.options.sync = nil, nil -- the store's apply
   local done, message, code = self:end_board()
@@ -163,6 +180,9 @@ function Writer:board(definition, is_sealed)
   end
   self.link = Link.new(catalogue, done[1], definition)
   self.state = is_sealed and "sealed" or "open"
+  if is_indexed then
+    return self.link:run("write", "mark_index", "indexed")
+  end
   return true
 end
 
@@ -171,11 +191,23 @@ function Writer:rows(batch)
   for index = 1, #batch, 2 do
     rows[#rows + 1] = { arrival = batch[index], line = batch[index + 1] }
   end
-  local packed, message, code = stored_row.pack(self.link, rows)
+  return self:aside(rows)
+end
+
+function Writer:aside(rows)
+  local packed, lines, code = stored_row.pack(self.link, rows)
   if not packed then
-    return nil, message, code
+    return nil, lines, code
   end
-  return self.link:run("write", "copy_rows", packed)
+  return self.link:try_adding(lines, "write", "copy_rows", packed)
+end
+
+function Writer:records(batch)
+  local changes = {}
+  for index = 1, #batch, 2 do
+    changes[batch[index]] = batch[index + 1]
+  end
+  return self.catalogue:write(changes)
 end
 
 function Writer:tokens(batch)
