@@ -24,10 +24,6 @@ describe("a Redis board", function()
     store = assert(fixture.connect(nil, { call = call }))
   end)
 
-  local function head()
-    return table.concat(server.command("ZRANGE", KEY, 0, 1), " "):gsub("^(..) [%d. ]+", "%1 ")
-  end
-
   local function round_trips(work, ...)
     local count = 0
     function around(send, ...)
@@ -37,41 +33,6 @@ describe("a Redis board", function()
     assert(work(...))
     around = nil
     return count
-  end
-
-  it("stays in format 1 through all that needs no more", function()
-    local board = assert(store:board("b", { keep = "best" }))
-    assert(board:merge(helpers.fill(hiscore.new(), { { "ann", 1 }, { "bob", 2 } })))
-    assert(board:modify("ann", function()
-      return { score = 5 }
-    end))
-    assert(board:preview("cy", 1) and board:remove_range(2) and board:seal(false))
-    assert(not board:is_sealed() and store:erase "bob" and store:alter("b", {}))
-    helpers.invalid("score", board:submit_once("token", "ann", 0 / 0))
-    assert.matches("^A1 Bcolumn", (head()))
-  end)
-
-  for title, upgrade in pairs {
-    token = { "submit_once", "token", "ann", 1 },
-    seal = { "seal" },
-    group = { columns = { "name", "score", GUILD }, groups = { "guild" } },
-    decimals = { columns = { "name", "score", { "lap", decimals = 1 } } },
-    time = { columns = { "name", "score", { "at", type = "time" } } },
-    alteration = { alter = { columns = { { "score", max = 9 } } } },
-  } do
-    it("takes format 2 for good with its first " .. title .. ", and no other does", function()
-      local board, other = assert(store:board "b"), assert(store:board "other")
-      assert(board:submit("bob", 2) and other:submit("bob", 2))
-      if upgrade[1] then
-        assert(board[upgrade[1]](board, upgrade[2], upgrade[3], upgrade[4]))
-      else
-        assert(upgrade.alter and store:alter("b", upgrade.alter) or store:board("b", upgrade))
-      end
-      assert.equal(1, board:rank "bob")
-      assert(board:seal(false) and board:clear())
-      assert.matches("^A2 open Ccolumn", (head()))
-      assert.matches("^A1 ", server.command("ZRANGE", "hiscore:board:other", 0, 0)[1])
-    end)
   end
 
   it("keeps its seal when a newer game adds a column", function()

@@ -247,16 +247,18 @@ local function stored_format()
     assert.equal('ann cy b"ob', names(board:range()))
   end)
 
-  it("of version 1 is what a new board gets", function()
+  it("of version 3, which differs in its first two members, is what a new board gets", function()
     assert(store:drop("old"))
     fill(assert(store:board("old", OPTIONS)), { { "ann", 30 }, { 'b"ob', 20 } })
     local written = members()
     written[1] = written[1]:gsub("%d+%.%d+", "1700000000.5")
-    assert.same(VERSION_1, written)
+    local expected =
+      { "A3 1700000000.5 0 3 open", "C" .. VERSION_1[2]:sub(2), unpack(VERSION_1, 3) }
+    assert.same(expected, written)
   end)
 
   it("of a newer version is refused and left alone", function()
-    replace(1, "A3 1700000000.5 0 3")
+    replace(1, "A4 1700000000.5 0 3")
     local before = members()
     fails("schema", "newer format", store:board("old"))
     fails("schema", "newer format", store:drop("old"))

@@ -247,7 +247,7 @@ describe("a Redis store over the host's client", function()
     assert_failure("network", "connection refused", board:submit("Ann", 1))
   end)
 
-  it("takes a boolean for a count of keys or members", function()
+  it("takes a boolean for a count of keys", function()
     local function call(command, ...)
       local reply, problem = send(command, ...)
       if type(reply) == "number" and not command:find("^EVAL") then
@@ -262,7 +262,7 @@ describe("a Redis store over the host's client", function()
     assert(store:board("b"))
     assert.is_true(store:drop("a"))
     assert.same({ "b", "c" }, store:names())
-    assert.equal(2, server.command("SCARD", "hiscore:names"))
+    assert.same({ "b", "c" }, server.command("ZRANGE", "hiscore:names", 1, -1))
   end)
 
   it("says so when the client returns nothing", function()

@@ -196,7 +196,8 @@ function definitions.starters(options)
   if is_made then
     return result:range()
   end
-  return nil, ("bad options (%s)"):format(type(result) == "table" and result.mistake or error(result, 0))
+  return nil,
+    ("bad options (%s)"):format(type(result) == "table" and result.mistake or error(result, 0))
 end
 
 ---A caller's options, with the stored ones for those that it leaves out. Options that fit as they

@@ -101,10 +101,11 @@ local function send_batch(link, request, numbers)
     end
     local last = math.min(done + ROWS_A_CALL, #numbers)
     local from, to = done * WORDS_A_ROW + 1, last * WORDS_A_ROW
-    local lines, results = {}, nil
+    local lines = {}
     for at = from + 2, to, WORDS_A_ROW do
       lines[#lines + 1] = plan[at]
     end
+    local results
     results, message, code =
       link:try_adding(lines, "submit", "submit_all", link.uniqueness, rule, unpack(plan, from, to))
     if results then

@@ -46,7 +46,7 @@ function Catalogue:key_of(name)
   return self.prefix .. "board:" .. name
 end
 
----Passes on a script's reply about the list, which is 0 while a copy has the store.
+---Passes on a script's reply about the list, which is 0 if its key holds something else.
 ---@return any, string?, string?
 local function from_list(catalogue, reply, message, code)
   if reply == 0 or code == "schema" then

@@ -66,8 +66,8 @@ function compare_and_set.amounts(link, request, number)
   return link.uniqueness == "sum" and link.codec:amounts(request.rows, number) or ""
 end
 
----Tries scripts/plain_submit.lua. Returns the results or the failure; or false, and the player's line if
----it has come.
+---Tries scripts/plain_submit.lua. Returns the results or the failure; or false, and the player's
+---line if it has come.
 ---@param link hiscore.redis.Link
 ---@param request hiscore.Request
 ---@param number integer
@@ -88,7 +88,8 @@ local function submit_plainly(link, request, number)
   local start, token = link.preamble, request.token
   local player = start[4] ~= "" and "T" .. line:match("^[^\t]*") .. "\t" or ""
   local ending = link:is_indexed() and " open indexed" or " open"
-  local arguments = { start[1], ending, start[5], start[3], link.uniqueness, link.rule, player, keys, line }
+  local arguments =
+    { start[1], ending, start[5], start[3], link.uniqueness, link.rule, player, keys, line }
   if token then
     arguments[10], arguments[11] = token, ("%.0f"):format(link.remember)
   end
@@ -136,7 +137,19 @@ function compare_and_set.submit(link, request, number, call)
     local rule = (keep == "sum" or seen == "") and link.rule or ""
     if call == "submit_once" then
       local token, remember = request.token, ("%.0f"):format(link.remember)
-      return link:try_adding({ line }, "submit", call, keep, rule, seen, keys, line, amounts, token, remember)
+      return link:try_adding(
+        { line },
+        "submit",
+        call,
+        keep,
+        rule,
+        seen,
+        keys,
+        line,
+        amounts,
+        token,
+        remember
+      )
     elseif call == "preview" then
       return link:try("query", call, keep, rule, seen, keys, line, amounts)
     end

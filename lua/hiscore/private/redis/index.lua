@@ -92,7 +92,11 @@ end
 ---@return string[]?, string?, string?
 local function entries_of(catalogue, id)
   local start = layout.id_field(id) .. "\t"
-  return catalogue.server:run("fetch", catalogue.index_key, { "range", "[" .. start, "(" .. start .. "~", "-1" })
+  return catalogue.server:run(
+    "fetch",
+    catalogue.index_key,
+    { "range", "[" .. start, "(" .. start .. "~", "-1" }
+  )
 end
 
 ---@param catalogue hiscore.redis.Catalogue
@@ -119,7 +123,8 @@ function index.unlist(catalogue, id)
     for _, command in ipairs { "ZREM", "ZADD" } do
       local rows, message, code = catalogue:rows_of(entry:match("[^\t]*$"), id)
       if not code and (command == "ZADD") == (rows and #rows > 0) then
-        message, code = select(2, catalogue.server:change_set(command, catalogue.index_key, { entry }))
+        message, code =
+          select(2, catalogue.server:change_set(command, catalogue.index_key, { entry }))
       end
       if code then
         return nil, message, code
@@ -146,7 +151,7 @@ function index.tidy(catalogue)
       sweep.is_live[board] = not head or (head[1] or ""):match("^%S+ (%S+)") == generation
       asked = asked + 1
     end
-    stale[#stale + 1], sweep.after = not sweep.is_live[board] and entry or nil, entry
+    stale[#stale + 1], sweep.after = sweep.is_live[board] == false and entry or nil, entry
     if asked == BOARDS_A_SWEEP then
       break
     end

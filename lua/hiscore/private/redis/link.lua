@@ -91,7 +91,8 @@ end
 ---@param meta string
 ---@return boolean?, string?, string?
 function Link.check_meta(key, meta)
-  local state = meta:match("^A[23] %S+ %d+ %d+ (%l+)$") or meta:match("^A3 %S+ %d+ %d+ (%l+) index%l+$")
+  local state = meta:match("^A[23] %S+ %d+ %d+ (%l+)$")
+    or meta:match("^A3 %S+ %d+ %d+ (%l+) index%l+$")
   if meta:find("^A1 %S+ %d+ %d+$") or state == "open" or state == "sealed" then
     return true
   elseif state == "copying" then
@@ -209,7 +210,8 @@ function Link:enlist(lines)
     end
     self.enlisted[id] = nil
   end
-  local done, message, code = self.server:change_set("ZADD", self.index_key, entries, self.timeout, self.sync)
+  local done, message, code =
+    self.server:change_set("ZADD", self.index_key, entries, self.timeout, self.sync)
   if done and self.codec ~= codec then -- another coroutine has followed new options
     return nil, nil, "outdated"
   end

@@ -152,8 +152,7 @@ function reads.rank(link, request)
   local start = link.preamble
   local source = link.source
   local player = source .. "T" .. request[2] .. "\t"
-  local arguments =
-    { start[1], start[5], player, start[3], source ~= "" and source or nil }
+  local arguments = { start[1], start[5], player, start[3], source ~= "" and source or nil }
   local rank, message = link.server:run("read", link.key, arguments, link.timeout)
   if not rank then
     error(message, 0)

@@ -39,7 +39,9 @@ local function joined(values)
   local list = {}
   for key, value in pairs(values or {}) do
     list[#list + 1] = key
-    list[#list + 1] = type(value) == "number" and ("+%d"):format(value) or value and "=" .. value or ""
+    list[#list + 1] = type(value) == "number" and ("+%d"):format(value)
+      or value and "=" .. value
+      or ""
   end
   return words.join(list)
 end

@@ -46,7 +46,8 @@ function calls.exchange(link, seen, rows)
   end
   local done, message, code
   repeat
-    done, message, code = link:try_adding(lines, "write", "exchange", words.join(expected), packed, unpack(ids))
+    done, message, code =
+      link:try_adding(lines, "write", "exchange", words.join(expected), packed, unpack(ids))
   until code ~= "outdated"
   return done and done == 1, message, code
 end

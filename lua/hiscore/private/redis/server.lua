@@ -177,7 +177,8 @@ function Server:change_set(command, key, members, timeout, sync)
   if not members[1] then
     return true
   end
-  local done, message, code = self:run("change_set", key, { command, words.join(members) }, timeout, sync)
+  local done, message, code =
+    self:run("change_set", key, { command, words.join(members) }, timeout, sync)
   return done and true, message, code == "uncertain" and "network" or code
 end
 

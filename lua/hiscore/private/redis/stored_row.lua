@@ -18,7 +18,8 @@ end
 ---@return string text, string line as it is stored
 function stored_row.encode(link, row)
   local line = layout.with_id_moved(link.definition, row.line, true)
-  local arrival = row.arrival and ("%016.0f"):format(row.arrival) or (" "):rep(layout.ARRIVAL_DIGITS)
+  local arrival = row.arrival and ("%016.0f"):format(row.arrival)
+    or (" "):rep(layout.ARRIVAL_DIGITS)
   return arrival .. (row.aside and "+" .. row.aside or "") .. "\t" .. line, line
 end
 

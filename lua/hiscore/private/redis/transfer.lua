@@ -32,10 +32,19 @@ function Reader:board(name)
   elseif not link then
     return nil, message, code
   end
-  local every_row, count = { "positions", "1", layout.LAST_POSITION }, nil
-  self.boards[name] = { link = link, meta = link.meta, next_page = paging(link, every_row), token = "W", aside = "X" }
+  local every_row = { "positions", "1", layout.LAST_POSITION }
+  self.boards[name] =
+    { link = link, meta = link.meta, next_page = paging(link, every_row), token = "W", aside = "X" }
+  local count
   count, message, code = link:run("read", "count", unpack(every_row))
-  return count and { text = link.definition.text, is_sealed = link:was_sealed(), is_indexed = link:is_indexed(), count = count }, message, code
+  return count and {
+    text = link.definition.text,
+    is_sealed = link:was_sealed(),
+    is_indexed = link:is_indexed(),
+    count = count,
+  },
+    message,
+    code
 end
 
 function Reader:rows(name)
@@ -106,11 +115,11 @@ function Writer:step(step, word)
   return listed, message, code
 end
 
----Removes what a copy that has not finished has stored.
+---Removes what a copy that has not finished has stored. `tidy` sees to its entries in the index.
 ---@param listed string[] from `step`
 ---@return true?, string?, string?
 function Writer:discard(listed)
-  local keys = { self.catalogue.records_key, self.catalogue.index_key }
+  local keys = { self.catalogue.records_key }
   for index = 2, #listed do
     keys[#keys + 1] = self.catalogue:key_of(listed[index])
   end

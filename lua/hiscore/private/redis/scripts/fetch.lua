@@ -8,12 +8,13 @@ function reads.range(from, to, limit)
   return call("ZRANGEBYLEX", key, from, to, "LIMIT", "0", limit)
 end
 
----The listed names that start so, in order; or 0 during a copy. names.lua has the format.
+---The listed names that start so, in order; or 0 if the key is no list. names.lua has the format.
 function reads.names(start)
   local first = redis.pcall("ZRANGE", key, 0, 0)
   if not first.err then
-    local is_copying = (first[1] or ""):find("^\t")
-    return is_copying and 0 or reads.range("[" .. start, "(" .. start .. "\255", "-1")
+    local from = start == "" and "(\tformat 3" or "[" .. start
+    return first[1] and first[1] ~= "\tformat 3" and 0
+      or reads.range(from, "(" .. start .. "\255", "-1")
   end
   local names = {}
   for _, name in ipairs(call("SMEMBERS", key)) do

@@ -9,7 +9,8 @@ local board = require "hiscore.private.redis.scripts.board"
 local key, call = KEYS[1], redis.call
 local width, is_dense, is_named = board.width, board.ties == "dense", board.ids ~= ""
 -- Gives the sources that have a line's row: the board, and the row's groups.
-local sources_of = board.scope ~= "" and require "hiscore.private.redis.scripts.sources"(board.scope)
+local sources_of = board.scope ~= ""
+  and require "hiscore.private.redis.scripts.sources"(board.scope)
 local BOARD_ALONE = { "" }
 -- What waits: the arguments of a ZADD and of a ZREM, and the S members that may have lost their
 -- last row, each behind the start of its R members.
@@ -58,7 +59,8 @@ end
 
 ---Stores the caller's options, and any new state.
 function board.restate(state)
-  board.state, board.options = state or board.state, replace_member(board.options, board.callers_options)
+  board.state, board.options =
+    state or board.state, replace_member(board.options, board.callers_options)
   board.advance()
   board.commit()
 end

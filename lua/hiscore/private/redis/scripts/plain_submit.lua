@@ -9,7 +9,8 @@
 -- submit.lua to say what is amiss.
 ---@diagnostic disable: deprecated -- The server's Lua is 5.1, which has `unpack`.
 local key, call = KEYS[1], redis.call
-local generation, ending, options, ties, keep, rule, player, keys, line, token, remember = unpack(ARGV)
+local generation, ending, options, ties, keep, rule, player, keys, line, token, remember =
+  unpack(ARGV)
 
 local head = call("ZRANGE", key, "0", "1")
 local meta = head[1] or ""

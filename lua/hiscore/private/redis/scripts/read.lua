@@ -69,7 +69,10 @@ end
 ---The first and last position of a request's selection, and the number of rows on the board.
 local function select_rows(by, ...)
   local total = board.count()
-  local selection = by == "positions" and by_positions or by == "keys" and by_keys or by == "after" and after_place or around_player
+  local selection = by == "positions" and by_positions
+    or by == "keys" and by_keys
+    or by == "after" and after_place
+    or around_player
   local first, last = selection(total, ...)
   return first, math.min(last, total), total
 end

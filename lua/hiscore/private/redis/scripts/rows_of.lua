@@ -3,7 +3,8 @@
 return function(board, id, members)
   local rows = {}
   for _, start in ipairs { "T" .. id .. "\t", "X" .. id .. "\t" } do
-    for _, member in ipairs(redis.call("ZRANGEBYLEX", KEYS[1], "[" .. start, "(" .. start .. "~")) do
+    local found = redis.call("ZRANGEBYLEX", KEYS[1], "[" .. start, "(" .. start .. "~")
+    for _, member in ipairs(found) do
       local row = member:sub(#start + 1)
       if start:find("^T") then
         member = board.row_of(id, row)

@@ -77,7 +77,8 @@ end
 function writes.submit_once(keep, rule, seen, keys, line, amounts, token, remember)
   local tokens = require "hiscore.private.redis.scripts.tokens"
   local now = call("TIME")[1]
-  local results = tokens.duplicate(board, token, line:match("^[^\t]*")) or writes.submit(keep, rule, seen, keys, line, amounts)
+  local results = tokens.duplicate(board, token, line:match("^[^\t]*"))
+    or writes.submit(keep, rule, seen, keys, line, amounts)
   if results[1] == "duplicate" or results[1] == "stale" then
     return results
   elseif not board.meta:find("^A3") then
