@@ -10,14 +10,14 @@
 # make clean       remove what make and `luarocks make` built
 #
 # make test        run the quick specs; SPECS=spec/text chooses a folder or a file
-# make sanitize    run the quick specs and spec/stress/ under AddressSanitizer and UndefinedBehaviorSanitizer
+# make sanitize    run the library's specs and spec/stress/ under AddressSanitizer and UndefinedBehaviorSanitizer
 # make coverage    run the same specs, and print the share of C lines they reach
 # make fuzz        run libFuzzer for FUZZ_SECONDS on each of FUZZ_TARGETS; FUZZ_SEED=n fixes the seed
 # make test-stress run the slow specs, which are in spec/stress/ and spec/cli/
 # make test-rock   install the rocks in three ways, and run the examples on them
 # make test-hosts  run the specs on every Lua, and the module in LÖVE, Luanti, Wine and others
 # make test-redis  run the specs that need real Redis and Valkey servers and clusters
-# make test-server run the specs of the server, its pages and its client
+# make test-server run the specs of a served game, the server, its pages and its client
 # make bench       run the benchmarks; BENCH="rows=10000000 parts=peers" chooses others
 # make lint        check format, style and types; `make format` mends the format
 # make redis-scripts  join the Redis scripts into the module that ships them

@@ -10,6 +10,7 @@ describe("when each allocation fails in turn", function()
   for _, keep in ipairs { "all", "best", "last", "sum" } do
     for _, ties in ipairs { "ordinal", "competition", "dense" } do
       local rules = (" (keep %s, %s ties)"):format(keep, ties)
+        .. (ties == "dense" and "" or " #core")
 
       it("a write to a small board is whole or absent" .. rules, function()
         survives("writes", keep, ties)

@@ -118,7 +118,7 @@ local function new_maker(random, players, admin)
   end
 end
 
-describe("a server", function()
+describe("a server #system", function()
   local servers = require "spec.support.server"()
 
   it(("answers or drops %d requests from seed %d, and never fails"):format(COUNT, SEED), function()
