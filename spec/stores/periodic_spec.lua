@@ -151,6 +151,29 @@ describe("hiscore.periodic", function()
     end
   end)
 
+  it("works on a store that knows neither a prefix nor `create`", function()
+    local boards, store = { other = hiscore.new() }, {}
+    function store.board(_, name)
+      boards[name] = boards[name] or hiscore.new()
+      return boards[name]
+    end
+    function store.names()
+      return require("pl.tablex").keys(boards)
+    end
+    function store.drop(_, name)
+      boards[name] = nil
+    end
+    local weekly = new { store = store, name = "a", every = "week", history = 1 }
+    for week = 0, 2 do
+      play(weekly, MONDAY + week * WEEK)
+    end
+    assert.is_nil(weekly:previous(2))
+    assert.equal("2025-W03 2025-W02", keys(weekly))
+    store:drop("a@week@2025-W03")
+    now = now + 5
+    assert.equal(0, #weekly:current())
+  end)
+
   it("lets a store yield, and does not call it on the hot path", function()
     local folder, store = hiscore.folder(scratch.path), {}
     for _, method in ipairs { "board", "names", "drop" } do

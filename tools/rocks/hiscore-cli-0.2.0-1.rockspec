@@ -9,7 +9,7 @@ description = {
   summary = "The hiscore command",
   detailed = [[
     Looks at, mends, moves and backs up high-score boards from a shell. For SQLite it also needs
-    hiscore-sqlite, for Redis luasocket, and for a served game's tokens luaossl.
+    hiscore-sqlite, for Redis luasocket, and to make a served game's players luaossl.
   ]],
   license = "MIT",
 }

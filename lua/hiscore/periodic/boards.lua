@@ -34,7 +34,7 @@ end
 function Boards:is_stale(board)
   local catalogue = self.store.catalogue
   if catalogue and catalogue.is_stale then
-    return catalogue:is_stale(board)
+    return catalogue:is_stale(board) == true
   end
   return internal.stores.is_stale(board)
 end
