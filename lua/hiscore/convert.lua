@@ -25,8 +25,10 @@ function convert.load(path, options)
   given.on_error, given.header = "skip", survey.header
   local board, report, code = survey.load(given)
   local foreign, fault = survey.is_foreign(board and report), board and report.skipped[1]
-  if foreign or (board and fault and #board == 0) then
-    return nil, foreign or ("%s:%d: %s"):format(path, fault.line, fault.reason), "parse"
+  if foreign then
+    return nil, foreign, "parse"
+  elseif fault and #board == 0 then
+    return nil, ("%s:%d: %s"):format(path, fault.line, fault.reason), "parse"
   end
   return board, report, code
 end

@@ -13,7 +13,7 @@ local OUTAGES = { network = true, busy = true }
 ---@field prefix string of their names
 ---@field calendar hiscore.Calendar
 ---@field options? hiscore.Options
----@field private open table<integer, hiscore.Board> weak, so that a past board can leave memory
+---@field private open table<integer, any> weak, so that a past board can leave memory
 local Boards = {}
 Boards.__index = Boards
 
@@ -83,9 +83,7 @@ end
 ---@return string? message
 ---@return string? code
 function Boards:obtain(number, must_exist)
-  local board, options =
-    self.open[number], --[[@as any]]
-    self.options
+  local board, options = self.open[number], self.options
   if self.store.try_names then
     options = must_exist and tables.merged(options or {}, { create = false }) or options
   elseif board or must_exist then -- The host's store may know nothing of `create`.

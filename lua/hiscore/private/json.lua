@@ -49,9 +49,9 @@ end
 ---@param encode? fun(item: any): string without it they are JSON already
 ---@return string[] # a value for an object encoder
 function json.list(items, encode)
-  local encoded = encode and {} or items
-  for index = 1, encode and #items or 0 do
-    encoded[index] = encode(items[index])
+  local encoded = {}
+  for index, item in ipairs(items) do
+    encoded[index] = encode and encode(item) or item
   end
   return { "[" .. table.concat(encoded, ",") .. "]" }
 end
