@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "sqlite/log.h"
 #include "sqlite/tokens.h"
 
 enum {
@@ -17,8 +18,9 @@ enum {
     MOST_ROUNDS_UNLOCKED = 3
 };
 
-typedef struct board_backend {
+typedef struct hs_sqlite_board {
     hs_backend backend;
+    struct hs_sqlite_board *next, **link; /* in the connection's list */
     hs_connection *connection;
     hs_durability durability;
     int64_t board;
@@ -30,21 +32,17 @@ typedef struct board_backend {
     int64_t waited;        /* milliseconds, by the write in hand */
     int rounds_unlocked;   /* in which that write has caught up */
     bool has_header;
-    bool is_upgraded;
-    bool knows_definition; /* that is, the board's options, format and seal as they now are */
+    int64_t hold; /* the one in which it last caught up, and how far its list of log.h then went */
+    size_t logged;
+    sqlite3_str
+        *players;   /* whose rows the caller must read again, as hs_backend has them; or NULL */
+    hs_slice token; /* that the write in hand has spent; NULL bytes for none */
+    bool has_changed_rows; /* likewise */
+    bool is_indexed;
+    bool knows_definition; /* that is, the board's entry in the catalogue as it now is */
     char *newer_options;   /* NULL while they are those it was opened with, which follow `name` */
     hs_slice name;         /* follows the struct */
 } board_backend;
-
-bool hs_read_board_marks(hs_connection *connection, sqlite3_stmt *row, hs_board_marks *marks) {
-    bool has_marks = sqlite3_column_count(row) > HS_BOARD_SEALED;
-    int64_t format = has_marks ? sqlite3_column_int64(row, HS_BOARD_FORMAT) : 1;
-    marks->is_upgraded = format > 1;
-    marks->is_sealed = has_marks && sqlite3_column_int(row, HS_BOARD_SEALED) != 0;
-    return format <= HS_LATEST_BOARD_FORMAT ||
-           hs_connection_fail(connection, HS_SCHEMA,
-                              "the board has a newer format; it needs a later hiscore-sqlite");
-}
 
 static bool take_options(board_backend *self, hs_slice options) {
     if (hs_slice_equal(options, self->backend.options)) {
@@ -89,12 +87,11 @@ static bool read_definition(board_backend *self) {
     sqlite3_stmt *board = hs_query(connection, HS_SQL_FIND_BOARD, "s", self->name);
     hs_step step = hs_next(connection, board);
     bool is_found = step == HS_STEP_ROW && sqlite3_column_int64(board, HS_BOARD_ID) == self->board;
-    hs_board_marks marks = {0};
-    self->knows_definition = is_found && hs_read_board_marks(connection, board, &marks) &&
-                             take_options(self, hs_column_text(board, HS_BOARD_OPTIONS));
+    self->knows_definition =
+        is_found && take_options(self, hs_column_text(board, HS_BOARD_OPTIONS));
+    self->is_indexed = is_found && sqlite3_column_int(board, HS_BOARD_INDEXED);
+    self->backend.is_sealed = is_found && sqlite3_column_int(board, HS_BOARD_SEALED);
     sqlite3_reset(board);
-    self->is_upgraded = marks.is_upgraded;
-    self->backend.is_sealed = marks.is_sealed;
     self->version = is_found ? self->version : 0;
     self->backend.is_gone = !is_found && step != HS_STEP_FAILED;
     return is_found ? self->knows_definition : step != HS_STEP_FAILED;
@@ -118,25 +115,123 @@ static bool survey_log(board_backend *self, bool *is_logged) {
     return true;
 }
 
+static void add_player(board_backend *self, hs_slice player) {
+    unsigned char length = (unsigned char)player.length;
+    self->players = self->players ? self->players : sqlite3_str_new(NULL);
+    sqlite3_str_append(self->players, (const char *)&length, 1);
+    sqlite3_str_append(self->players, player.bytes, length);
+}
+
+static void forget_players(board_backend *self) {
+    sqlite3_free(sqlite3_str_finish(self->players));
+    self->players = NULL;
+}
+
+/* Adds the players in the log to any that a rollback has left. */
+static bool list_players(board_backend *self) {
+    hs_connection *connection = self->connection;
+    sqlite3_stmt *log = hs_query(connection, HS_SQL_PLAYERS_SINCE, "ii", self->board, self->seen);
+    hs_step step = hs_next(connection, log);
+    for (; step == HS_STEP_ROW; step = hs_next(connection, log)) {
+        add_player(self, hs_column_text(log, 0));
+    }
+    self->backend.players = hs_text_so_far(self->players);
+    if (step == HS_STEP_DONE && (!self->players || hs_check_text(connection, self->players))) {
+        return true;
+    }
+    self->seen = UNSEEN;
+    return false;
+}
+
+static bool read_last_arrival(board_backend *self) {
+    sqlite3_stmt *last = hs_query(self->connection, HS_SQL_LAST_ARRIVAL, "i", self->board);
+    hs_step step = hs_next(self->connection, last);
+    self->backend.last_arrival = step == HS_STEP_ROW ? sqlite3_column_int64(last, 0) : 0;
+    sqlite3_reset(last);
+    return step != HS_STEP_FAILED;
+}
+
 static bool choose_pending(board_backend *self, bool is_logged, hs_news *news) {
     hs_connection *connection = self->connection;
-    int64_t seen = self->seen;
+    self->backend.last_arrival = 0;
+    if (self->is_indexed && !read_last_arrival(self)) {
+        return false;
+    }
+    if (is_logged && self->is_indexed) {
+        *news = HS_PLAYERS_FOLLOW;
+        return list_players(self);
+    }
+    /* Players can be left on a board that is not indexed, if the rollback took its index too. */
+    is_logged &= !self->players;
     *news = is_logged ? HS_CHANGES_FOLLOW : HS_ALL_ROWS_FOLLOW;
     /* No board has the id 0, so a dropped one finds no rows. */
-    self->pending = is_logged ? hs_query(connection, HS_SQL_CHANGES_SINCE, "ii", self->board, seen)
-                              : hs_query(connection, HS_SQL_ALL_ROWS, "i",
-                                         self->version ? self->board : (int64_t)0);
+    self->pending =
+        is_logged
+            ? hs_query(connection, HS_SQL_CHANGES_SINCE, "ii", self->board, self->seen)
+            : hs_query(connection, HS_SQL_ALL_ROWS, "i", self->version ? self->board : (int64_t)0);
     return self->pending != NULL;
+}
+
+static bool is_caught_up(const board_backend *self) {
+    return self->version == self->seen && !self->players;
 }
 
 /* Within a transaction. */
 static bool find_news(board_backend *self, hs_news *news) {
-    bool is_logged = false;
     *news = HS_NO_NEWS;
-    return read_state(self) && (self->version == self->seen || survey_log(self, &is_logged)) &&
+    if (!read_state(self)) {
+        return false;
+    }
+    bool is_logged = self->version == self->seen;
+    return (is_logged || survey_log(self, &is_logged)) &&
            (self->knows_definition || read_definition(self)) &&
-           (self->version == self->seen ||
-            choose_pending(self, is_logged && self->version > 0, news));
+           (is_caught_up(self) || choose_pending(self, is_logged && self->version > 0, news));
+}
+
+static bool refuse_dropped(board_backend *self) {
+    return hs_connection_fail(self->connection, HS_NOT_FOUND, "the board was dropped");
+}
+
+/* Within a held transaction, only this connection can write. So a board that has caught up once
+ * need not ask the database again, unless something has been logged for it. */
+static bool join_hold(board_backend *self, bool to_write, hs_news *news) {
+    hs_connection *connection = self->connection;
+    if (to_write && connection->hold != HS_HELD_TO_WRITE) {
+        return hs_connection_fail(connection, HS_BUSY, "the store is in the middle of a read");
+    }
+    bool is_current =
+        self->hold == connection->holds && self->knows_definition && is_caught_up(self);
+    for (hs_logged entry; is_current && hs_next_logged(connection, &self->logged, &entry);) {
+        is_current = entry.board != self->board;
+    }
+    self->hold = connection->holds;
+    if (!is_current && !find_news(self, news)) {
+        return false;
+    }
+    self->logged = hs_text_so_far(connection->logged).length;
+    self->backend.holds_lock = true;
+    return !to_write || self->version > 0 || refuse_dropped(self);
+}
+
+void hs_rewind_boards(hs_connection *connection) {
+    for (board_backend *self = connection->boards; self; self = self->next) {
+        int64_t seen = self->seen;
+        size_t offset = 0;
+        for (hs_logged entry;
+             self->hold == connection->holds && hs_next_logged(connection, &offset, &entry);) {
+            if (entry.board == self->board && entry.version <= seen) {
+                self->seen = entry.version <= self->seen ? entry.version - 1 : self->seen;
+                self->knows_definition = false;
+                if (entry.player.length > 0) {
+                    add_player(self, entry.player);
+                }
+            }
+        }
+        /* A list that ran out of memory is empty. */
+        if (sqlite3_str_errcode(connection->logged) != SQLITE_OK) {
+            self->seen = UNSEEN;
+        }
+    }
 }
 
 static bool begin_reading(board_backend *self, hs_news *news) {
@@ -147,7 +242,7 @@ static bool begin_reading(board_backend *self, hs_news *news) {
     if (!read_state(self)) {
         return false;
     }
-    self->has_header = self->knows_definition && self->version == self->seen;
+    self->has_header = self->knows_definition && is_caught_up(self);
     return self->has_header || (hs_connection_begin(connection, false) && find_news(self, news));
 }
 
@@ -180,7 +275,7 @@ static bool begin_writing(board_backend *self, hs_news *news) {
             return false;
         }
         if (self->version == 0) {
-            return hs_connection_fail(connection, HS_NOT_FOUND, "the board was dropped");
+            return refuse_dropped(self);
         }
         self->backend.holds_lock = !may_put_off || !is_long;
         if (self->backend.holds_lock) {
@@ -193,11 +288,19 @@ static bool begin_writing(board_backend *self, hs_news *news) {
            hs_connection_begin(connection, false) && find_news(self, news);
 }
 
+static bool try_to_begin(board_backend *self, bool to_write, hs_news *news) {
+    hs_connection *connection = self->connection;
+    return hs_connection_ready(connection, self->durability, false) &&
+           (connection->hold ? join_hold(self, to_write, news)
+                             : (to_write ? begin_writing : begin_reading)(self, news));
+}
+
 static bool begin_board(hs_backend *backend, bool to_write, bool wants_all_rows, hs_news *news) {
     board_backend *self = (board_backend *)backend;
     hs_connection *connection = self->connection;
-    if (!to_write && !wants_all_rows && self->has_header && self->epoch == connection->epoch &&
-        hs_connection_is_unchanged(connection, &self->header)) {
+    backend->is_held = connection->hold != HS_NOT_HELD;
+    if (!to_write && !wants_all_rows && !backend->is_held && self->has_header &&
+        self->epoch == connection->epoch && hs_connection_is_unchanged(connection, &self->header)) {
         return true;
     }
     self->has_header = backend->holds_lock = false;
@@ -205,13 +308,25 @@ static bool begin_board(hs_backend *backend, bool to_write, bool wants_all_rows,
     if (self->rounds_unlocked > 0) {
         hs_connection_end_transaction(connection);
     }
-    return hs_connection_ready(connection, self->durability, false) &&
-           (to_write ? begin_writing : begin_reading)(self, news);
+    return try_to_begin(self, to_write, news) ||
+           (hs_connection_may_retry(connection) && try_to_begin(self, to_write, news));
+}
+
+static bool select_player(hs_backend *backend, hs_slice player) {
+    board_backend *self = (board_backend *)backend;
+    self->pending = hs_query(self->connection, HS_SQL_PLAYER_ROWS, "is", self->board, player);
+    return self->pending != NULL;
+}
+
+static void mark_caught_up(hs_backend *backend) {
+    board_backend *self = (board_backend *)backend;
+    self->seen = self->version;
+    forget_players(self);
 }
 
 static hs_stored_row stored_row_at(sqlite3_stmt *statement, int column) {
-    return (hs_stored_row){sqlite3_column_int64(statement, column),
-                           hs_column_text(statement, column + 1)};
+    return (hs_stored_row){
+        sqlite3_column_int64(statement, column), hs_column_text(statement, column + 1), {NULL, 0}};
 }
 
 static bool next_change(hs_backend *backend, hs_stored_change *change, bool *has_more) {
@@ -223,8 +338,6 @@ static bool next_change(hs_backend *backend, hs_stored_change *change, bool *has
         if (sqlite3_column_count(self->pending) > 2) {
             change->removed = stored_row_at(self->pending, 2);
         }
-    } else if (step == HS_STEP_DONE) {
-        self->seen = self->version;
     }
     return step != HS_STEP_FAILED;
 }
@@ -238,71 +351,57 @@ static bool find_line(hs_backend *backend, hs_stored_row *row) {
     return step != HS_STEP_FAILED;
 }
 
-bool hs_restart_board(hs_connection *connection, int64_t board, int64_t version) {
-    const int64_t no_row = 0;
-    const hs_slice no_line = {NULL, 0};
-    return hs_run(connection, hs_query(connection, HS_SQL_CLEAR_ROWS, "i", board)) &&
-           hs_run(connection, hs_query(connection, HS_SQL_TRIM_CHANGES, "ii", board, INT64_MAX)) &&
-           (version == 0 ||
-            hs_run(connection, hs_query(connection, HS_SQL_ADD_CHANGE, "iiisis", board, version,
-                                        no_row, no_line, no_row, no_line)));
-}
-
 static bool clear_board(hs_backend *backend) {
     board_backend *self = (board_backend *)backend;
+    self->has_changed_rows = true;
     self->version += 2; /* the gap sends every other process back to the rows */
     return hs_restart_board(self->connection, self->board, self->version);
+}
+
+static bool log_change(board_backend *self, hs_stored_change change) {
+    hs_connection *connection = self->connection;
+    if (!self->is_indexed) {
+        return hs_log_lines(connection, self->board, ++self->version, change);
+    }
+    bool has_other =
+        change.removed.arrival &&
+        !(change.added.arrival && hs_slice_equal(change.removed.player, change.added.player));
+    return (!has_other ||
+            hs_log_player(connection, self->board, ++self->version, change.removed.player)) &&
+           (!change.added.arrival ||
+            hs_log_player(connection, self->board, ++self->version, change.added.player));
 }
 
 static bool change_board(hs_backend *backend, hs_stored_change change) {
     board_backend *self = (board_backend *)backend;
     hs_connection *connection = self->connection;
-    const hs_stored_row none = {0, {NULL, 0}};
-    hs_stored_row removed = change.removed.arrival ? change.removed : none;
-    hs_stored_row added = change.added.arrival ? change.added : none;
+    hs_stored_row added = change.added;
+    self->has_changed_rows = true;
+    hs_slice player = self->is_indexed ? added.player : (hs_slice){NULL, 0};
     sqlite3_reset(connection->statements[HS_SQL_FIND_ROW]);
-    return (!removed.arrival || hs_run(connection, hs_query(connection, HS_SQL_REMOVE_ROW, "ii",
-                                                            self->board, removed.arrival))) &&
+    return (!change.removed.arrival ||
+            hs_run(connection, hs_query(connection, HS_SQL_REMOVE_ROW, "ii", self->board,
+                                        change.removed.arrival))) &&
            (!added.arrival ||
-            hs_run(connection, hs_query(connection, HS_SQL_ADD_ROW, "iis", self->board,
-                                        added.arrival, added.line))) &&
-           hs_run(connection,
-                  hs_query(connection, HS_SQL_ADD_CHANGE, "iiisis", self->board, ++self->version,
-                           removed.arrival, removed.line, added.arrival, added.line));
-}
-
-bool hs_add_board(hs_connection *connection, hs_slice name, hs_slice options, int64_t capacity,
-                  int64_t version, int64_t *board) {
-    if (!hs_run(connection,
-                hs_query(connection, HS_SQL_ADD_BOARD, "ssii", name, options, capacity, *board))) {
-        return false;
-    }
-    *board = sqlite3_last_insert_rowid(connection->database);
-    return hs_restart_board(connection, *board, version ? version + 2 : 1);
-}
-
-bool hs_mark_board(hs_connection *connection, int64_t board, bool is_sealed) {
-    /* Running a statement brings its columns up to date, even if it finds nothing. */
-    sqlite3_stmt *none = hs_query(connection, HS_SQL_FIND_BOARD, "s", (hs_slice){NULL, 0});
-    return hs_run(connection, none) &&
-           (sqlite3_column_count(none) > HS_BOARD_FORMAT ||
-            hs_run_script(connection, HS_SCRIPT_ADD_FORMAT_2)) &&
-           hs_run(connection,
-                  hs_query(connection, HS_SQL_MARK_BOARD, "ii", board, (int64_t)is_sealed)) &&
-           hs_run(connection, hs_query(connection, HS_SQL_ADD_NOTICE, "i", board));
+            hs_run(connection, hs_query(connection, HS_SQL_ADD_ROW, "iiss", self->board,
+                                        added.arrival, added.line, player))) &&
+           log_change(self, change);
 }
 
 static bool set_board_seal(hs_backend *backend, bool is_sealed) {
     board_backend *self = (board_backend *)backend;
+    hs_connection *connection = self->connection;
     self->knows_definition = false;
-    self->version++;
-    return hs_mark_board(self->connection, self->board, is_sealed);
+    return hs_run(connection,
+                  hs_query(connection, HS_SQL_SEAL_BOARD, "ii", self->board, (int64_t)is_sealed)) &&
+           hs_log_player(connection, self->board, ++self->version, (hs_slice){NULL, 0});
 }
 
 static bool spend_on_board(hs_backend *backend, hs_token token, bool *is_new) {
     board_backend *self = (board_backend *)backend;
-    return (self->is_upgraded || set_board_seal(backend, false)) &&
-           hs_spend_stored_token(self->connection, self->board, token, is_new);
+    bool done = hs_spend_stored_token(self->connection, self->board, token, is_new);
+    self->token = *is_new ? token.text : self->token;
+    return done;
 }
 
 static bool commit_board(hs_backend *backend, size_t rows) {
@@ -312,30 +411,62 @@ static bool commit_board(hs_backend *backend, size_t rows) {
     bool trims = oldest > 0 && self->version / TRIM_EVERY != self->seen / TRIM_EVERY;
     if ((trims && !hs_run(connection,
                           hs_query(connection, HS_SQL_TRIM_CHANGES, "ii", self->board, oldest))) ||
-        !hs_connection_commit(connection)) {
+        (!connection->hold && !hs_connection_commit(connection))) {
         return false;
     }
     self->seen = self->version;
+    self->token.bytes = NULL;
+    self->logged = hs_text_so_far(connection->logged).length;
+    self->has_changed_rows = false;
     return true;
+}
+
+/* Whether a held transaction can go on after this call. A write that was refused has stored at most
+ * its token, which is far cheaper to delete than a savepoint for every write would be. */
+static bool leave_hold(board_backend *self) {
+    hs_connection *connection = self->connection;
+    sqlite3_reset(connection->statements[HS_SQL_FIND_ROW]);
+    if (!is_caught_up(self)) { /* it may have stopped in the middle of the news */
+        sqlite3_reset(connection->statements[HS_SQL_ALL_ROWS]);
+        sqlite3_reset(connection->statements[HS_SQL_PLAYER_ROWS]);
+        sqlite3_reset(connection->statements[HS_SQL_CHANGES_SINCE]);
+    }
+    if (connection->failure.status == HS_OK && self->has_changed_rows) {
+        hs_connection_fail(connection, HS_MEMORY,
+                           "not enough memory"); /* nothing else stops it midway */
+    }
+    return connection->failure.status == HS_OK &&
+           (!self->token.bytes || hs_run(connection, hs_query(connection, HS_SQL_REMOVE_TOKEN, "is",
+                                                              self->board, self->token)));
 }
 
 static void end_transaction(hs_backend *backend) {
     board_backend *self = (board_backend *)backend;
     self->waited = self->rounds_unlocked = 0;
-    hs_connection_rollback(self->connection);
+    if (!self->connection->hold || !leave_hold(self)) {
+        hs_connection_rollback(self->connection);
+    }
+    self->token.bytes = NULL;
+    self->has_changed_rows = false;
 }
 
 static void close_board(hs_backend *backend) {
-    hs_connection_release(((board_backend *)backend)->connection);
-    free(((board_backend *)backend)->newer_options);
-    free(backend);
+    board_backend *self = (board_backend *)backend;
+    *self->link = self->next;
+    if (self->next) {
+        self->next->link = self->link;
+    }
+    hs_connection_release(self->connection);
+    forget_players(self);
+    free(self->newer_options);
+    free(self);
 }
 
 hs_backend *hs_new_sqlite_backend(hs_connection *connection, int64_t board, hs_slice name,
                                   hs_slice options, hs_durability durability) {
     static const hs_backend_calls calls = {
-        begin_board,    next_change,    find_line,    clear_board,     change_board,
-        spend_on_board, set_board_seal, commit_board, end_transaction, close_board};
+        begin_board,  select_player,  next_change,    mark_caught_up, find_line,       clear_board,
+        change_board, spend_on_board, set_board_seal, commit_board,   end_transaction, close_board};
     board_backend *self = malloc(sizeof *self + name.length + options.length);
     if (!self) {
         return NULL;
@@ -351,6 +482,12 @@ hs_backend *hs_new_sqlite_backend(hs_connection *connection, int64_t board, hs_s
         .durability = durability,
         .board = board,
         .name = {memcpy(text, name.bytes, name.length), name.length}};
+    self->link = &connection->boards;
+    self->next = connection->boards;
+    if (self->next) {
+        self->next->link = &self->next;
+    }
+    connection->boards = self;
     connection->users++;
     return &self->backend;
 }

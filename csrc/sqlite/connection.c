@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "sqlite/checkpoint.h"
+#include "sqlite/functions.h"
 
 #ifdef _WIN32
 #define current_process() 1L /* there is no fork */
@@ -40,8 +41,11 @@ static bool fail_as_sqlite_says(hs_connection *connection) {
                                   "another writer held the database for longer than the timeout");
     case SQLITE_READONLY:
         return hs_connection_fail(connection, HS_IO, READ_ONLY);
-    /* Our statements are sound, so a missing table or a clash of keys is damage too. */
+    /* Our statements are sound, so a missing table is either another format or damage. */
     case SQLITE_ERROR:
+        connection->must_reopen = true;
+        status = HS_CORRUPT;
+        break;
     case SQLITE_CONSTRAINT:
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
@@ -163,7 +167,7 @@ static void close_database(hs_connection *connection) {
     }
     files->is_watched = false;
     connection->database = NULL;
-    connection->in_transaction = false;
+    connection->in_transaction = connection->must_reopen = false;
     connection->epoch++; /* anything may happen to a file that is not open */
 }
 
@@ -200,12 +204,13 @@ static bool is_check_due(hs_connection *connection) {
 /* Closes the connection and its siblings, if their files no longer bear their names. Fails, and
  * leaves them open, while they alone can save the WAL or keep it from the wrong main file. */
 static bool close_if_replaced(hs_connection *connection) {
-    hs_connection *witness = connection->database ? connection : NULL;
-    for (hs_connection *other = connection->all->first; other && !witness; other = other->next) {
-        witness = is_open_sibling(other, connection) ? other : NULL;
+    /* A connection that is not open looks at the files through a sibling that is. */
+    hs_connection *watcher = connection->database ? connection : NULL;
+    for (hs_connection *other = connection->all->first; other && !watcher; other = other->next) {
+        watcher = is_open_sibling(other, connection) ? other : NULL;
     }
     hs_files_state state =
-        witness && witness->files.is_watched ? hs_files_check(&witness->files) : HS_FILES_INTACT;
+        watcher && watcher->files.is_watched ? hs_files_check(&watcher->files) : HS_FILES_INTACT;
     if (state == HS_FILES_INTACT) {
         return true;
     }
@@ -213,7 +218,7 @@ static bool close_if_replaced(hs_connection *connection) {
     if (state == HS_FILES_MISSING) {
         return !connection->database || hs_connection_fail(connection, HS_IO, MISSING);
     }
-    if (witness->database && !retire_files(witness)) {
+    if (watcher->database && !retire_files(watcher)) {
         return hs_connection_fail(connection, HS_BUSY, HELD);
     }
     for (hs_connection *other = connection->all->first; other; other = other->next) {
@@ -288,12 +293,15 @@ static bool ends_in_mid_page(hs_connection *connection, int page_size) {
     return page_size > 0 && size % page_size != 0 && size_of_file(wal) == 0;
 }
 
-/* Sets `*is_blank` for a database that holds nothing; fails for one that is not ours to use. */
-static bool check_format(hs_connection *connection, bool *is_blank) {
+typedef enum found_format { BLANK, FORMAT_1, FORMAT_2, FORMAT_3 } found_format;
+
+/* Fails for a database that is not ours to use. */
+static bool check_format(hs_connection *connection, found_format *format) {
     sqlite3_stmt *marks = NULL;
     if (sqlite3_prepare_v2(
             connection->database,
-            "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master), page_size"
+            "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master), page_size,"
+            " (SELECT count(*) FROM sqlite_master WHERE name = 'tokens')"
             " FROM pragma_application_id, pragma_user_version, pragma_page_size",
             -1, &marks, NULL) != SQLITE_OK ||
         sqlite3_step(marks) != SQLITE_ROW) {
@@ -303,17 +311,20 @@ static bool check_format(hs_connection *connection, bool *is_blank) {
     }
     int application = sqlite3_column_int(marks, 0);
     int version = sqlite3_column_int(marks, 1);
-    *is_blank = application == 0 && version == 0 && sqlite3_column_int(marks, 2) == 0;
+    bool is_blank = application == 0 && version == 0 && sqlite3_column_int(marks, 2) == 0;
+    found_format old_format = sqlite3_column_int(marks, 4) ? FORMAT_2 : FORMAT_1;
+    *format = is_blank ? BLANK : version == HS_USER_VERSION ? FORMAT_3 : old_format;
+    connection->user_version = version;
     bool is_cut = ends_in_mid_page(connection, sqlite3_column_int(marks, 3));
     sqlite3_finalize(marks);
     if (is_cut) {
         return hs_connection_fail(connection, HS_CORRUPT,
                                   "the file is truncated, or not a database");
     }
-    if (!*is_blank && application != HS_APPLICATION_ID) {
+    if (!is_blank && application != HS_APPLICATION_ID) {
         return hs_connection_fail(connection, HS_SCHEMA, "the database belongs to another program");
     }
-    return *is_blank || version == HS_DATABASE_FORMAT ||
+    return is_blank || version == HS_USER_VERSION || version == HS_OLD_USER_VERSION ||
            hs_connection_fail(connection, HS_SCHEMA,
                               "the database has a newer format; it needs a later hiscore-sqlite");
 }
@@ -334,6 +345,17 @@ static bool apply_sync(hs_connection *connection, bool sync) {
     return execute(connection, sync ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
 }
 
+static bool check_user_version(hs_connection *connection) {
+    sqlite3_stmt *version = hs_query(connection, HS_SQL_USER_VERSION, "");
+    if (hs_next(connection, version) != HS_STEP_ROW) {
+        return false;
+    }
+    connection->must_reopen |= sqlite3_column_int(version, 0) != connection->user_version;
+    sqlite3_reset(version);
+    return !connection->must_reopen ||
+           hs_connection_fail(connection, HS_SCHEMA, "the database's format has changed");
+}
+
 static bool read_schema_version(hs_connection *connection) {
     sqlite3_stmt *version = hs_query(connection, HS_SQL_SCHEMA_VERSION, "");
     if (hs_next(connection, version) != HS_STEP_ROW) {
@@ -352,7 +374,7 @@ bool hs_connection_notice_restore(hs_connection *connection, sqlite3_stmt *state
         sqlite3_stmt_status(statement, SQLITE_STMTSTATUS_REPREPARE, 1) == 0) {
         return true;
     }
-    bool done = read_schema_version(connection);
+    bool done = read_schema_version(connection) && check_user_version(connection);
     connection->epoch += !done;
     return done;
 }
@@ -370,6 +392,26 @@ static bool refuse_blank(hs_connection *connection) {
     return connection->only_reads
                ? hs_connection_fail(connection, HS_NOT_FOUND, "the database is empty")
                : hs_connection_fail(connection, HS_IO, REPLACED);
+}
+
+static bool stay_read_only(hs_connection *connection, found_format format) {
+    return (format == FORMAT_3 ||
+            hs_run_script(connection, format == FORMAT_1 ? HS_SCRIPT_VIEW_FORMAT_1
+                                                         : HS_SCRIPT_VIEW_FORMAT_2)) &&
+           execute(connection, "PRAGMA query_only = ON");
+}
+
+/* Creates the tables, or migrates them, unless another process gets there first. */
+static bool bring_up_to_date(hs_connection *connection) {
+    static const hs_script scripts[] = {[BLANK] = HS_SCRIPT_CREATE_TABLES,
+                                        [FORMAT_1] = HS_SCRIPT_MIGRATE_FORMAT_1,
+                                        [FORMAT_2] = HS_SCRIPT_MIGRATE_FORMAT_2};
+    found_format format = BLANK;
+    bool done = execute(connection, "BEGIN IMMEDIATE") && check_format(connection, &format) &&
+                (format == FORMAT_3 || hs_run_script(connection, scripts[format])) &&
+                execute(connection, "COMMIT");
+    connection->user_version = HS_USER_VERSION;
+    return done;
 }
 
 static bool open_database(hs_connection *connection, bool may_create, bool *may_retry) {
@@ -390,22 +432,22 @@ static bool open_database(hs_connection *connection, bool may_create, bool *may_
     }
     sqlite3_busy_handler(connection->database, wait_for_lock, connection);
     hs_checkpoint_after_commits(connection->database);
-    /* The triggers are there to stop release 0.1.0. */
-    sqlite3_db_config(connection->database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
-    bool is_blank = false;
+    if (!hs_add_sql_functions(connection->database)) {
+        return fail_as_sqlite_says(connection);
+    }
+    found_format format = BLANK;
     if (!hs_files_start(&connection->files, connection->database)) {
         *may_retry = true;
         return hs_connection_fail(connection, HS_BUSY, HELD);
     }
     /* Nothing is written until the file is known to be ours. One that has become blank may be in
      * the middle of being copied over. The second check is the first read in WAL mode. */
-    bool is_sound = (!connection->only_reads || execute(connection, "PRAGMA query_only = ON")) &&
-                    check_format(connection, &is_blank) &&
-                    (may_create || !is_blank || refuse_blank(connection));
+    bool is_sound = check_format(connection, &format) &&
+                    (may_create || format != BLANK || refuse_blank(connection));
     if (is_sound && connection->only_reads && !is_in_wal_mode(connection)) {
-        return true; /* it has no WAL to watch over */
+        return stay_read_only(connection, format); /* it has no WAL to watch over */
     }
-    is_sound = is_sound && enter_wal_mode(connection) && check_format(connection, &is_blank);
+    is_sound = is_sound && enter_wal_mode(connection) && check_format(connection, &format);
     *may_retry = !hs_files_watch(&connection->files, connection->database, is_sound);
     if (*may_retry) {
         forbid_checkpoint(connection);
@@ -420,10 +462,26 @@ static bool open_database(hs_connection *connection, bool may_create, bool *may_
     connection->index = hs_map_wal_index(connection->database);
     connection->queue.shared =
         connection->index && SLEEPS_BRIEFLY ? &connection->index->queue : NULL;
-    return !is_blank ||
-           (execute(connection, "BEGIN IMMEDIATE") && check_format(connection, &is_blank) &&
-            (!is_blank || hs_run_script(connection, HS_SCRIPT_CREATE_TABLES)) &&
-            execute(connection, "COMMIT"));
+    bool may_write =
+        !connection->only_reads && sqlite3_db_readonly(connection->database, "main") == 0;
+    return may_write ? format == FORMAT_3 || bring_up_to_date(connection)
+                     : stay_read_only(connection, format);
+}
+
+bool hs_connection_may_retry(hs_connection *connection) {
+    if (!connection->must_reopen || connection->hold) {
+        return false;
+    }
+    hs_connection_rollback(connection);
+    return true;
+}
+
+/* A failure ends a held transaction, and stays as the reason why later calls fail. */
+static bool is_hold_sound(hs_connection *connection) {
+    return connection->failure.status == HS_OK &&
+           (connection->in_transaction ||
+            hs_connection_fail(connection, HS_IO,
+                               "the database was replaced during the transaction"));
 }
 
 bool hs_connection_ready(hs_connection *connection, hs_durability durability, bool may_create) {
@@ -431,6 +489,12 @@ bool hs_connection_ready(hs_connection *connection, hs_durability durability, bo
     if ((is_check_due(connection) || !connection->database) && !close_if_replaced(connection)) {
         connection->files_checked_at = 0;
         return false;
+    }
+    if (connection->hold) {
+        return is_hold_sound(connection);
+    }
+    if (connection->must_reopen) {
+        close_database(connection);
     }
     if (connection->database && durability.sync != connection->durability.sync &&
         !apply_sync(connection, durability.sync)) {
@@ -460,7 +524,7 @@ bool hs_connection_is_unchanged(const hs_connection *connection, const hs_wal_he
 sqlite3_stmt *hs_query(hs_connection *connection, hs_statement which, const char *types, ...) {
     sqlite3_stmt **statement = &connection->statements[which];
     if (!*statement &&
-        sqlite3_prepare_v3(connection->database, hs_statement_text(which), -1,
+        sqlite3_prepare_v3(connection->database, hs_sql_of(which)->text, -1,
                            SQLITE_PREPARE_PERSISTENT, statement, NULL) != SQLITE_OK) {
         fail_as_sqlite_says(connection);
         return NULL;
@@ -517,10 +581,10 @@ static hs_turn wait_in_queue(hs_connection *connection, bool stops_when_next, in
     for (int64_t now = milliseconds_now(connection);;) {
         double left = timeout - (double)*waited;
         /* With half its time gone, a writer no longer waits for its turn. */
-        bool ignores_queue = left <= (double)*waited || hs_queue_is_suspended(queue);
+        bool ignores_queue = left <= (double)*waited;
         if (hs_queue_may_try(queue, now, timeout) || ignores_queue) {
             if (try_to_lock(connection)) {
-                hs_queue_start_write(queue, now, (uint8_t)connection->index->header.commits);
+                hs_queue_start_write(queue, now);
                 return HS_TURN_BEGUN;
             }
             if (connection->failure.status != HS_BUSY || left <= 0) {
@@ -562,6 +626,32 @@ bool hs_connection_begin(hs_connection *connection, bool to_write) {
     int64_t waited = 0;
     return to_write ? hs_connection_take_turn(connection, false, &waited) == HS_TURN_BEGUN
                     : begin_transaction(connection, false);
+}
+
+static bool begin_hold(hs_connection *connection, hs_durability durability, hs_hold hold) {
+    return hs_connection_ready(connection, durability, false) &&
+           hs_connection_begin(connection, hold == HS_HELD_TO_WRITE) &&
+           check_user_version(connection);
+}
+
+bool hs_connection_hold(hs_connection *connection, hs_durability durability, hs_hold hold) {
+    if (!begin_hold(connection, durability, hold) &&
+        !(hs_connection_may_retry(connection) && begin_hold(connection, durability, hold))) {
+        return false;
+    }
+    connection->hold = hold;
+    connection->holds++;
+    connection->logged = sqlite3_str_new(NULL);
+    connection->failure.status = HS_OK;
+    return true;
+}
+
+void hs_connection_let_go(hs_connection *connection) {
+    forget_inherited(connection->all, connection);
+    hs_connection_rollback(connection);
+    connection->hold = HS_NOT_HELD;
+    sqlite3_free(sqlite3_str_finish(connection->logged));
+    connection->logged = NULL;
 }
 
 bool hs_connection_commit(hs_connection *connection) {
@@ -620,7 +710,7 @@ void hs_connection_end_transaction(hs_connection *connection) {
         sqlite3_reset(connection->statements[i]);
     }
     if (!sqlite3_get_autocommit(connection->database) &&
-        sqlite3_exec(connection->database, hs_statement_text(HS_SQL_ROLLBACK), NULL, NULL, NULL) !=
+        sqlite3_exec(connection->database, hs_sql_of(HS_SQL_ROLLBACK)->text, NULL, NULL, NULL) !=
             SQLITE_OK) {
         close_database(connection); /* which also ends the transaction */
     }

@@ -32,13 +32,22 @@ typedef struct hs_connections {
     size_t count, count_when_collected;
 } hs_connections;
 
+/* A transaction that stays open while Lua code runs, and that every call joins. */
+typedef enum hs_hold { HS_NOT_HELD, HS_HELD_TO_READ, HS_HELD_TO_WRITE } hs_hold;
+
 struct hs_connection {
     hs_connections *all;
     hs_connection *next;
-    size_t users;        /* the store and its boards */
-    bool only_reads;     /* set before it opens; it then leaves a backup out of WAL mode */
-    bool in_transaction; /* while Lua code can run, only on a connection of copy.h */
-    sqlite3 *database;   /* NULL until first used, and again after a fork */
+    size_t users;    /* the store and its boards */
+    bool only_reads; /* set before it opens; it then leaves a backup out of WAL mode */
+    bool in_transaction;
+    bool must_reopen; /* the database may have another format than when it was opened */
+    hs_hold hold;     /* it outlasts a transaction that has failed, so that later calls fail too */
+    int64_t holds;    /* how many there have been */
+    sqlite3_str *logged;            /* during a hold; see log.h */
+    struct hs_sqlite_board *boards; /* the open ones, which board.c lists */
+    int user_version;
+    sqlite3 *database; /* NULL until first used, and again after a fork */
     sqlite3_stmt *statements[HS_SQL_COUNT];
     sqlite3_vfs *system;
     volatile hs_wal_index *index; /* may be NULL */
@@ -76,6 +85,16 @@ typedef enum hs_turn { HS_TURN_FAILED, HS_TURN_IS_NEXT, HS_TURN_BEGUN } hs_turn;
 HS_INTERNAL hs_turn hs_connection_take_turn(hs_connection *connection, bool stops_when_next,
                                             int64_t *waited);
 
+/* Begins a transaction, and holds it. */
+HS_INTERNAL bool hs_connection_hold(hs_connection *connection, hs_durability durability,
+                                    hs_hold hold);
+/* Ends the hold, and rolls back whatever was not committed. */
+HS_INTERNAL void hs_connection_let_go(hs_connection *connection);
+
+/* After a failure: whether it may be only that the database was migrated, or an old one restored.
+ * The call then deserves one more try, in which hs_connection_ready opens the database again. */
+HS_INTERNAL bool hs_connection_may_retry(hs_connection *connection);
+
 HS_INTERNAL bool hs_connection_commit(hs_connection *connection);
 /* Ends a transaction, if there is one, but keeps a place in the queue. Leaves `failure` alone. */
 HS_INTERNAL void hs_connection_end_transaction(hs_connection *connection);
@@ -105,6 +124,18 @@ HS_INTERNAL hs_step hs_next(hs_connection *connection, sqlite3_stmt *statement);
 
 static inline bool hs_run(hs_connection *connection, sqlite3_stmt *statement) {
     return hs_next(connection, statement) == HS_STEP_DONE;
+}
+
+/* `text` may be NULL. */
+static inline hs_slice hs_text_so_far(sqlite3_str *text) {
+    const char *bytes = sqlite3_str_value(text);
+    return (hs_slice){bytes ? bytes : "", (size_t)sqlite3_str_length(text)};
+}
+
+/* Fails if something could not be appended. */
+static inline bool hs_check_text(hs_connection *connection, sqlite3_str *text) {
+    return sqlite3_str_errcode(text) == SQLITE_OK ||
+           hs_connection_fail(connection, HS_MEMORY, "not enough memory");
 }
 
 /* Valid until the statement's next step. */

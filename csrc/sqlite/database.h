@@ -7,7 +7,7 @@
 
 /* A key in the registry. Another release may share the Lua state, so the number rises whenever a
  * struct that Lua holds changes. */
-#define REGISTRY_KEY(name) "hiscore.sqlite.7." name
+#define REGISTRY_KEY(name) "hiscore.sqlite.8." name
 #define BACKEND_CLASS REGISTRY_KEY("backend")
 #define DATABASE_CLASS REGISTRY_KEY("database")
 #define TEXT_CLASS REGISTRY_KEY("text")
@@ -51,7 +51,7 @@ static inline database *check_database(lua_State *L) {
     database *self = luaL_checkudata(L, 1, DATABASE_CLASS);
     if (!self->connection) {
         luaL_error(L, "attempt to use a closed store");
-    } else {
+    } else if (!self->connection->hold) {
         self->connection->files_checked_at = 0;
     }
     return self;
@@ -70,40 +70,6 @@ static inline sqlite3_str **push_text_holder(lua_State *L) {
     sqlite3_str **text = push_object(L, TEXT_CLASS, sizeof(sqlite3_str *));
     *text = sqlite3_str_new(NULL);
     return text;
-}
-
-static inline hs_slice text_so_far(sqlite3_str *text) {
-    const char *bytes = sqlite3_str_value(text);
-    return (hs_slice){bytes ? bytes : "", (size_t)sqlite3_str_length(text)};
-}
-
-static inline int return_held_text(lua_State *L, sqlite3_str **text) {
-    if (sqlite3_str_errcode(*text) != SQLITE_OK) {
-        return luaL_error(L, "not enough memory");
-    }
-    hs_slice gathered = text_so_far(*text);
-    lua_pushlstring(L, gathered.bytes, gathered.length);
-    sqlite3_free(sqlite3_str_finish(*text));
-    *text = NULL;
-    return 1;
-}
-
-static inline void append_column(sqlite3_str *text, sqlite3_stmt *row, int column) {
-    hs_slice bytes = hs_column_text(row, column);
-    sqlite3_str_append(text, bytes.bytes, (int)bytes.length);
-}
-
-/* Connects `self`, which is on top of the stack, and returns as a method does. */
-static inline int return_database(lua_State *L, database *self, hs_connections *all,
-                                  const char *path, bool may_create, bool only_reads) {
-    self->connection = hs_connection_new(all, path);
-    if (!self->connection) {
-        return luaL_error(L, "not enough memory");
-    }
-    self->connection->only_reads = only_reads;
-    return hs_connection_ready(self->connection, self->durability, may_create)
-               ? 1
-               : return_failure(L, self->connection);
 }
 
 #endif

@@ -1,10 +1,11 @@
-/* The opener of `hiscore.sqlite_driver`, and a database's list of boards. hiscore.sqlite checks the
+/* `hiscore.sqlite_driver`: connections, transactions and backends. hiscore.sqlite checks the
  * arguments and is the only caller. The library links none of hiscore's other code. */
 #include <errno.h>
 
 #include "sqlite/access.h"
 #include "sqlite/board.h"
-#include "sqlite/copy.h"
+#include "sqlite/log.h"
+#include "sqlite/run.h"
 
 enum { CONNECTIONS_WORTH_COLLECTING = 32 };
 
@@ -27,11 +28,6 @@ static void register_class(lua_State *L, const char *name, const luaL_Reg *metho
     lua_pop(L, 1);
 }
 
-static bool begin_catalogue_write(database *self) {
-    return hs_connection_ready(self->connection, self->durability, false) &&
-           hs_connection_begin(self->connection, true);
-}
-
 static int collect_text(lua_State *L) {
     sqlite3_str **text = luaL_checkudata(L, 1, TEXT_CLASS);
     sqlite3_free(sqlite3_str_finish(*text));
@@ -39,158 +35,59 @@ static int collect_text(lua_State *L) {
     return 0;
 }
 
-/* Sets `*id` to 0 if there is no such board. `options` may be NULL. */
-static bool find_board(hs_connection *connection, hs_slice name, int64_t *id, sqlite3_str *options,
-                       hs_board_marks *marks) {
-    sqlite3_stmt *board = hs_query(connection, HS_SQL_FIND_BOARD, "s", name);
-    hs_step step = hs_next(connection, board);
-    *id = step == HS_STEP_ROW ? sqlite3_column_int64(board, HS_BOARD_ID) : 0;
-    *marks = (hs_board_marks){0};
-    if (step == HS_STEP_ROW && options) {
-        append_column(options, board, HS_BOARD_OPTIONS);
-    }
-    bool done =
-        step == HS_STEP_ROW ? hs_read_board_marks(connection, board, marks) : step == HS_STEP_DONE;
-    sqlite3_reset(board);
-    return done;
-}
-
-/* find(name): the board's id, its options, whether it is upgraded and whether sealed; or false. */
-static int find_method(lua_State *L) {
-    hs_slice name = optional_slice(L, 2);
-    sqlite3_str **options = push_text_holder(L);
+/* begin(to_write): holds a transaction, which every call joins until `commit` or `rollback`. */
+static int begin_method(lua_State *L) {
     database *self = check_database(L);
-    int64_t id = 0;
-    hs_board_marks marks;
-    if (!hs_connection_ready(self->connection, self->durability, false) ||
-        !find_board(self->connection, name, &id, *options, &marks)) {
-        return return_failure(L, self->connection);
-    }
-    if (id == 0) {
-        lua_pushboolean(L, false);
-        return 1;
-    }
-    lua_pushnumber(L, (lua_Number)id);
-    return_held_text(L, options);
-    lua_pushboolean(L, marks.is_upgraded);
-    lua_pushboolean(L, marks.is_sealed);
-    return 4;
+    luaL_argcheck(L, !self->connection->hold, 1, "a transaction has begun already");
+    hs_hold hold = lua_toboolean(L, 2) ? HS_HELD_TO_WRITE : HS_HELD_TO_READ;
+    return return_done(L, self->connection,
+                       hs_connection_hold(self->connection, self->durability, hold));
 }
 
-static bool read_version(hs_connection *connection, int64_t id, int64_t *version) {
-    sqlite3_stmt *state = hs_query(connection, HS_SQL_BOARD_STATE, "i", id);
-    hs_step step = hs_next(connection, state);
-    *version = step == HS_STEP_ROW ? sqlite3_column_int64(state, 0) : 0;
-    sqlite3_reset(state);
-    return step != HS_STEP_FAILED;
-}
-
-/* A token or a seal is logged too, but the rows of a copy are not. */
-static bool find_writes(hs_connection *connection, int64_t id, bool *is_written) {
-    int64_t version = 0;
-    if (!read_version(connection, id, &version)) {
-        return false;
-    }
-    sqlite3_stmt *rows = hs_query(connection, HS_SQL_ALL_ROWS, "i", id);
-    hs_step step = hs_next(connection, rows);
-    sqlite3_reset(rows);
-    *is_written = version != 1 || step == HS_STEP_ROW;
-    return step != HS_STEP_FAILED;
-}
-
-/* define(name, expected, options, capacity, upgrades, if_unwritten): stores the options if those
- * stored are still the `expected` ones, which is nil for a new board. Returns the board's id, or
- * else false. */
-static int define_method(lua_State *L) {
-    hs_slice name = optional_slice(L, 2);
-    hs_slice expected = optional_slice(L, 3);
-    hs_slice options = optional_slice(L, 4);
-    int64_t capacity = optional_integer(L, 5);
-    bool upgrades = lua_toboolean(L, 6);
-    bool if_unwritten = lua_toboolean(L, 7);
-    sqlite3_str **stored = push_text_holder(L);
-    database *self = check_database(L);
-    hs_connection *connection = self->connection;
-    int64_t id = 0;
-    hs_board_marks marks;
-    bool is_written = false;
-    if (!begin_catalogue_write(self) || !find_board(connection, name, &id, *stored, &marks) ||
-        (id && if_unwritten && !find_writes(connection, id, &is_written))) {
-        return return_failure(L, connection);
-    }
-    if (id ? is_written || !expected.bytes || !hs_slice_equal(expected, text_so_far(*stored))
-           : expected.bytes != NULL) {
-        hs_connection_rollback(connection);
-        lua_pushboolean(L, false);
-        return 1;
-    }
-    bool done = id ? hs_run(connection, hs_query(connection, HS_SQL_ALTER_BOARD, "ssi", name,
-                                                 options, capacity))
-                   : hs_add_board(connection, name, options, capacity, 0, &id);
-    /* Any option may have changed, so a gap makes open boards read them again. */
-    if (!done || (if_unwritten && !hs_restart_board(connection, id, 3)) ||
-        (upgrades && !hs_mark_board(connection, id, marks.is_sealed)) ||
-        !hs_connection_commit(connection)) {
-        return return_failure(L, connection);
-    }
-    lua_pushnumber(L, (lua_Number)id);
+static int is_held_method(lua_State *L) {
+    lua_pushboolean(L, check_database(L)->connection->hold != HS_NOT_HELD);
     return 1;
 }
 
-/* Within a transaction. Sets `*id` to 0 if there is no such board. */
-static bool delete_board(hs_connection *connection, hs_slice name, int64_t *id, int64_t *version) {
-    hs_board_marks marks;
-    return find_board(connection, name, id, NULL, &marks) &&
-           read_version(connection, *id, version) &&
-           (!marks.is_upgraded ||
-            hs_run(connection, hs_query(connection, HS_SQL_CLEAR_TOKENS, "i", *id))) &&
-           hs_restart_board(connection, *id, 0) &&
-           hs_run(connection, hs_query(connection, HS_SQL_DROP_BOARD, "i", *id));
+static void abandon_hold(hs_connection *connection) {
+    if (connection->hold) {
+        hs_rewind_boards(connection);
+        hs_connection_let_go(connection);
+    }
 }
 
-/* discard(name), on the writing end of a copy: the id and the version that the board had. */
-static int discard_method(lua_State *L) {
-    hs_slice name = optional_slice(L, 2);
+static int commit_method(lua_State *L) {
+    database *self = check_database(L);
+    hs_connection *connection = self->connection;
+    luaL_argcheck(L, connection->hold, 1, "no transaction has begun");
+    bool done = hs_connection_ready(connection, self->durability, false) &&
+                (connection->hold == HS_HELD_TO_READ || hs_connection_commit(connection));
+    (done ? hs_connection_let_go : abandon_hold)(connection);
+    return return_done(L, connection, done);
+}
+
+static int rollback_method(lua_State *L) {
     hs_connection *connection = check_database(L)->connection;
-    int64_t id = 0;
-    int64_t version = 0;
-    if (!hs_is_still_copying(connection) || !delete_board(connection, name, &id, &version)) {
-        return return_failure(L, connection);
-    }
-    lua_pushnumber(L, (lua_Number)id);
-    lua_pushnumber(L, (lua_Number)version);
-    return 2;
+    abandon_hold(connection);
+    return return_done(L, connection, true);
 }
 
-/* drop(name): whether there was such a board. */
-static int drop_method(lua_State *L) {
-    hs_slice name = optional_slice(L, 2);
+/* log(id, version, player), within a transaction: without a player, a notice. */
+static int log_method(lua_State *L) {
+    hs_slice player = optional_slice(L, 4);
     database *self = check_database(L);
-    hs_connection *connection = self->connection;
-    int64_t id = 0;
-    int64_t version = 0;
-    if (!begin_catalogue_write(self) || !delete_board(connection, name, &id, &version) ||
-        !hs_connection_commit(connection)) {
-        return return_failure(L, connection);
-    }
-    lua_pushboolean(L, id != 0);
-    return 1;
+    bool done =
+        hs_connection_ready(self->connection, self->durability, false) &&
+        hs_log_player(self->connection, optional_integer(L, 2), optional_integer(L, 3), player);
+    return return_done(L, self->connection, done);
 }
 
-/* names(): a line for each, in order. */
-static int names_method(lua_State *L) {
-    sqlite3_str **names = push_text_holder(L);
+/* restart(id, version), within a transaction: as hs_restart_board. */
+static int restart_method(lua_State *L) {
     database *self = check_database(L);
-    hs_connection *connection = self->connection;
-    sqlite3_stmt *boards = hs_connection_ready(connection, self->durability, false)
-                               ? hs_query(connection, HS_SQL_LIST_BOARDS, "")
-                               : NULL;
-    hs_step step = hs_next(connection, boards);
-    for (; step == HS_STEP_ROW; step = hs_next(connection, boards)) {
-        append_column(*names, boards, 0);
-        sqlite3_str_appendchar(*names, 1, '\n');
-    }
-    return step == HS_STEP_DONE ? return_held_text(L, names) : return_failure(L, connection);
+    bool done = hs_connection_ready(self->connection, self->durability, false) &&
+                hs_restart_board(self->connection, optional_integer(L, 2), optional_integer(L, 3));
+    return return_done(L, self->connection, done);
 }
 
 /* scrub(): leaves nothing in the files of any row that is no longer on a board. Only rebuilding the
@@ -198,7 +95,10 @@ static int names_method(lua_State *L) {
 static int scrub_method(lua_State *L) {
     database *self = check_database(L);
     hs_connection *connection = self->connection;
-    bool done = begin_catalogue_write(self) && hs_run_script(connection, HS_SCRIPT_RESTART_LOGS) &&
+    luaL_argcheck(L, !connection->hold, 1, "the file cannot be rebuilt within a transaction");
+    bool done = hs_connection_ready(connection, self->durability, false) &&
+                hs_connection_begin(connection, true) &&
+                hs_run_script(connection, HS_SCRIPT_RESTART_LOGS) &&
                 hs_connection_commit(connection) && hs_run_script(connection, HS_SCRIPT_REBUILD) &&
                 hs_connection_empty_wal(connection);
     return return_done(L, connection, done);
@@ -209,26 +109,11 @@ static int checkpoint_method(lua_State *L) {
     database *self = check_database(L);
     bool is_complete = false;
     if (!hs_connection_ready(self->connection, self->durability, false) ||
-        !hs_connection_checkpoint(self->connection, &is_complete)) {
+        (!self->connection->hold && !hs_connection_checkpoint(self->connection, &is_complete))) {
         return return_failure(L, self->connection);
     }
     lua_pushboolean(L, is_complete);
     return 1;
-}
-
-/* check(): has SQLite examine every page. */
-static int check_method(lua_State *L) {
-    database *self = check_database(L);
-    hs_connection *connection = self->connection;
-    sqlite3_stmt *damage = hs_connection_ready(connection, self->durability, false)
-                               ? hs_query(connection, HS_SQL_FIRST_DAMAGE, "")
-                               : NULL;
-    hs_step step = hs_next(connection, damage);
-    if (step == HS_STEP_ROW) {
-        hs_connection_fail(connection, HS_CORRUPT, (const char *)sqlite3_column_text(damage, 0));
-        sqlite3_reset(damage);
-    }
-    return return_done(L, connection, step == HS_STEP_DONE);
 }
 
 /* Closes a backend that no board has taken. */
@@ -255,6 +140,7 @@ static int backend_method(lua_State *L) {
 static int close_database_method(lua_State *L) {
     database *self = luaL_checkudata(L, 1, DATABASE_CLASS);
     if (self->connection) {
+        abandon_hold(self->connection);
         hs_connection_release(self->connection);
         self->connection = NULL;
     }
@@ -275,6 +161,28 @@ static void collect_connections_if_due(lua_State *L, hs_connections *all) {
     if (all->count < all->count_when_collected) {
         all->count_when_collected = all->count;
     }
+}
+
+/* Connects `self`, which is on top of the stack, and returns as a method does. */
+static int return_database(lua_State *L, database *self, hs_connections *all, const char *path,
+                           bool may_create, bool only_reads) {
+    self->connection = hs_connection_new(all, path);
+    if (!self->connection) {
+        return luaL_error(L, "not enough memory");
+    }
+    self->connection->only_reads = only_reads;
+    return hs_connection_ready(self->connection, self->durability, may_create)
+               ? 1
+               : return_failure(L, self->connection);
+}
+
+/* connect_again(): the same database, on a connection of its own. */
+static int connect_again_method(lua_State *L) {
+    database *other = push_object(L, DATABASE_CLASS, sizeof *other);
+    const database *self = check_database(L);
+    other->durability = self->durability;
+    return return_database(L, other, self->connection->all, self->connection->path, false,
+                           self->connection->only_reads);
 }
 
 /* open(path, timeout, sync, only_reads) */
@@ -319,23 +227,17 @@ HS_EXPORT int luaopen_hiscore_sqlite_driver(lua_State *L);
 int luaopen_hiscore_sqlite_driver(lua_State *L) {
     static const luaL_Reg text_methods[] = {{"close", collect_text}, {NULL, NULL}};
     static const luaL_Reg backend_methods[] = {{"close", collect_backend}, {NULL, NULL}};
-    static const luaL_Reg methods[] = {{"find", find_method},
-                                       {"define", define_method},
-                                       {"drop", drop_method},
-                                       {"names", names_method},
+    static const luaL_Reg methods[] = {{"run", hs_run_method},
+                                       {"begin", begin_method},
+                                       {"is_held", is_held_method},
+                                       {"commit", commit_method},
+                                       {"rollback", rollback_method},
+                                       {"log", log_method},
+                                       {"restart", restart_method},
                                        {"scrub", scrub_method},
                                        {"checkpoint", checkpoint_method},
-                                       {"check", check_method},
                                        {"backend", backend_method},
-                                       {"begin_copy", hs_begin_copy},
-                                       {"count", hs_count_for_copy},
-                                       {"batch", hs_read_for_copy},
-                                       {"discard", discard_method},
-                                       {"add_board", hs_copy_board},
-                                       {"add_row", hs_copy_row},
-                                       {"add_token", hs_copy_token},
-                                       {"mark", hs_copy_marks},
-                                       {"commit", hs_commit_copy},
+                                       {"connect_again", connect_again_method},
                                        {"close", close_database_method},
                                        {NULL, NULL}};
     hs_check_lua_version(L, "hiscore-sqlite");
@@ -363,6 +265,8 @@ int luaopen_hiscore_sqlite_driver(lua_State *L) {
     lua_setfield(L, -2, "create_like");
     lua_pushcfunction(L, flush_names_function);
     lua_setfield(L, -2, "flush_names");
+    hs_push_statement_numbers(L);
+    lua_setfield(L, -2, "statements");
     lua_pushinteger(L, HS_BACKEND_VERSION);
     lua_setfield(L, -2, "backend_version");
     return 1;

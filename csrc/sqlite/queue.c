@@ -13,8 +13,7 @@ enum {
     LEAST_SLEEP_US = 80,
     MOST_SLEEP_US = 1500,
     MOST_SLEEP_OF_FIRST_US = 400,
-    FURTHEST_PLACE = 32,
-    LEAD_THAT_SUSPENDS = 32
+    FURTHEST_PLACE = 32
 };
 
 /* Negative for a ticket that has been passed. */
@@ -58,10 +57,6 @@ static int length_of_turn(int waiters, double timeout) {
     return waiters > 0 && turn * waiters > round ? 1 + (int)round / waiters : turn;
 }
 
-bool hs_queue_is_suspended(const hs_queue *queue) {
-    return queue->shared->outsiders_lead >= LEAD_THAT_SUSPENDS;
-}
-
 bool hs_queue_may_try(hs_queue *queue, int64_t now, double timeout) {
     if (!queue->has_ticket) {
         int waiters = count_waiters(queue);
@@ -101,7 +96,8 @@ static int at_most_furthest(int place) {
 
 int hs_queue_wait(hs_queue *queue, int64_t now) {
     volatile hs_queue_counters *shared = queue->shared;
-    /* One who was passed needs a new ticket only when no other makes the writers take turns. */
+    /* A waiter that was passed keeps its old ticket, and so counts as first. But if the queue now
+     * looks empty, the writer would never give way to it, so it takes a new ticket. */
     bool is_empty = count_waiters(queue) == 0;
     if (!queue->has_ticket || is_empty) {
         queue->ticket = is_empty ? shared->first_ticket : shared->next_ticket;
@@ -134,17 +130,7 @@ static void note_activity(hs_queue *queue, int flags) {
     queue->shared->activity = (uint8_t)((queue->shared->activity | ACTIVITY_FLAGS) + 1 + flags);
 }
 
-/* One commit since the last of our writers got the lock is that writer's, and the others are
- * outsiders'. The lock guards these two counters. */
-static void count_outsiders(volatile hs_queue_counters *shared, uint8_t commits) {
-    int outsiders = (uint8_t)(commits - shared->commits) - 1;
-    int lead = shared->outsiders_lead + (outsiders > 0 ? outsiders : -1);
-    shared->outsiders_lead = (uint8_t)(lead < 0 ? 0 : lead < UINT8_MAX ? lead : UINT8_MAX);
-    shared->commits = commits;
-}
-
-void hs_queue_start_write(hs_queue *queue, int64_t now, uint8_t commits) {
-    count_outsiders(queue->shared, commits);
+void hs_queue_start_write(hs_queue *queue, int64_t now) {
     queue->turn_began = queue->has_ticket ? now : queue->turn_began;
     queue->is_writing = true;
     note_activity(queue, IS_WRITING);

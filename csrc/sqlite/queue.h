@@ -1,7 +1,7 @@
 /* The order in which writers try SQLite's write lock.
  *
- * That lock has no queue, and handing it over is dear: the next writer must read what it missed. So
- * waiters take tickets, only the first of them tries the lock, and a writer that does not pause
+ * That lock has no queue, and handing it over is costly: the next writer must read what it missed.
+ * So waiters take tickets, only the first of them tries the lock, and a writer that does not pause
  * keeps it for a turn of some milliseconds.
  *
  * The queue is only advice, and the lock alone keeps writers apart. A program that ignores it, a
@@ -16,9 +16,7 @@
 typedef struct hs_queue_counters {
     uint16_t next_ticket, first_ticket;
     uint8_t pulse; /* rises while the first waiter is alive, and when another becomes the first */
-    uint8_t activity;       /* rises as a write starts and as it ends, above two flags */
-    uint8_t commits;        /* the database's count when one of our writers last got the lock */
-    uint8_t outsiders_lead; /* by how many recent commits those who do not queue are ahead */
+    uint8_t activity; /* rises as a write starts and as it ends, above two flags */
 } hs_queue_counters;
 
 /* One connection's part in it. Start it as {0} with `shared` set. */
@@ -31,17 +29,14 @@ typedef struct hs_queue {
     int64_t moved_at, pulse_seen_at, first_since, turn_began, last_wrote;
 } hs_queue;
 
-/* Whether writers that do not queue, as those of 0.1.0, have lately made most of the commits. To
- * wait for a turn is then to leave the lock to them. */
-HS_INTERNAL bool hs_queue_is_suspended(const hs_queue *queue);
 /* Whether it is this writer's turn to try the lock. */
 HS_INTERNAL bool hs_queue_may_try(hs_queue *queue, int64_t now, double timeout);
 /* Joins the queue, or keeps the place in it. Returns how many microseconds to sleep. */
 HS_INTERNAL int hs_queue_wait(hs_queue *queue, int64_t now);
 HS_INTERNAL bool hs_queue_is_first(const hs_queue *queue);
 
-/* Call on getting the lock, with a count that each commit to the database raises by one. */
-HS_INTERNAL void hs_queue_start_write(hs_queue *queue, int64_t now, uint8_t commits);
+/* Call on getting the lock. */
+HS_INTERNAL void hs_queue_start_write(hs_queue *queue, int64_t now);
 /* Call when a write is over, or given up. */
 HS_INTERNAL void hs_queue_leave(hs_queue *queue, int64_t now);
 

@@ -1,31 +1,15 @@
 #include "sqlite/tokens.h"
 
+#include "sqlite/functions.h"
+
 /* A sweep can forget twice its share, so a backlog shrinks, and under steady use about a quarter of
  * the stored tokens are past their time. */
 enum { TOKENS_A_SWEEP = 8, TOKENS_LOOKED_AT = 2 * HS_TOKENS_FORGOTTEN_AT_ONCE * TOKENS_A_SWEEP };
 
-/* Part of the stored format: 32-bit FNV-1a, mixed once more, and then from 1 to 2^31. */
-static int64_t hash_of_token(hs_slice token) {
-    const uint32_t basis = 2166136261U;
-    const uint32_t prime = 16777619U;
-    const uint32_t golden_ratio = 2654435769U;
-    uint32_t hash = basis;
-    for (size_t i = 0; i < token.length; i++) {
-        hash = (hash ^ (unsigned char)token.bytes[i]) * prime;
-    }
-    hash = (hash ^ hash >> 16) * golden_ratio;
-    return (int64_t)(hash >> 1) + 1;
-}
-
-bool hs_add_token(hs_connection *connection, int64_t board, hs_slice token, int64_t spent) {
-    return hs_run(connection, hs_query(connection, HS_SQL_ADD_TOKEN, "iisi", board,
-                                       hash_of_token(token), token, spent));
-}
-
 /* An index by time would double the pages that a token writes. Instead, some new tokens sweep the
  * old ones from among their neighbours, which share their page. The hash spreads that over all. */
 static bool sweep_if_due(hs_connection *connection, int64_t board, hs_token token) {
-    int64_t hash = hash_of_token(token.text);
+    int64_t hash = hs_hash_of_token(token.text);
     if (hash % TOKENS_A_SWEEP != 0) {
         return true;
     }
@@ -45,7 +29,8 @@ static bool sweep_if_due(hs_connection *connection, int64_t board, hs_token toke
 }
 
 bool hs_spend_stored_token(hs_connection *connection, int64_t board, hs_token token, bool *is_new) {
-    bool done = hs_add_token(connection, board, token.text, token.now);
+    bool done = hs_run(connection,
+                       hs_query(connection, HS_SQL_ADD_TOKEN, "isi", board, token.text, token.now));
     *is_new = done && sqlite3_changes(connection->database) > 0;
     return *is_new ? sweep_if_due(connection, board, token) : done;
 }

@@ -9,19 +9,16 @@
 
 /* Every commit changes it, and SQLite trusts its own cache for as long as it stays the same. Both
  * copies count: a writer that was killed between them leaves a commit for readers to recover. */
-typedef union hs_wal_header {
+typedef struct hs_wal_header {
     uint64_t words[12];
-    struct {
-        uint32_t format, unused, commits;
-    };
 } hs_wal_header;
 
 typedef struct hs_wal_index {
     hs_wal_header header;
     uint32_t checkpoint[6];
-    hs_queue_counters queue; /* in 8 bytes that SQLite locks, but never reads or writes */
+    hs_queue_counters queue; /* within 8 bytes that SQLite locks, but never reads or writes */
 } hs_wal_index;
-_Static_assert(sizeof(hs_wal_index) == 128, "the queue must lie within the lock bytes");
+_Static_assert(sizeof(hs_wal_index) <= 128, "the queue must lie within the lock bytes");
 
 /* Call after a read in WAL mode. Valid until the database closes. NULL for an index of an unknown
  * format, or one that this process may not write to, since SQLite may then use a private copy. */

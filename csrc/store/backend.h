@@ -10,12 +10,13 @@
 #include "base/error.h"
 #include "store/token.h"
 
-enum { HS_BACKEND_VERSION = 4 };
+enum { HS_BACKEND_VERSION = 5 };
 
 /* A row as stored_rows.h describes it. An arrival number of 0 stands for no row. */
 typedef struct hs_stored_row {
     int64_t arrival;
     hs_slice line;
+    hs_slice player; /* its id, only in a change that is given to the backend */
 } hs_stored_row;
 
 typedef struct hs_stored_change {
@@ -26,6 +27,7 @@ typedef struct hs_stored_change {
 typedef enum hs_news {
     HS_NO_NEWS,
     HS_CHANGES_FOLLOW,
+    HS_PLAYERS_FOLLOW, /* forget the rows of the backend's `players`, and `select` each of them */
     HS_ALL_ROWS_FOLLOW /* as additions to an empty board, in order of arrival */
 } hs_news;
 
@@ -37,9 +39,12 @@ typedef struct hs_backend_calls {
     /* Starts a transaction. One `to_write` may come without the lock, so that others need not wait
      * while the caller takes in the news. It then calls `begin` again, without an `end`. */
     bool (*begin)(hs_backend *backend, bool to_write, bool wants_all_rows, hs_news *news);
-    /* The next change of the news. `*has_more` is false past the last, and only then does the
-     * caller count as caught up. */
+    /* Makes that player's rows the changes that follow, as additions. */
+    bool (*select)(hs_backend *backend, hs_slice player);
+    /* The next change of the news. `*has_more` is false past the last. */
     bool (*next)(hs_backend *backend, hs_stored_change *change, bool *has_more);
+    /* Until the caller says this, it gets the same news again. */
+    void (*caught_up)(hs_backend *backend);
     /* Sets the line of the row with that arrival number; it is empty if there is none. */
     bool (*find)(hs_backend *backend, hs_stored_row *row);
     bool (*clear)(hs_backend *backend);
@@ -49,7 +54,7 @@ typedef struct hs_backend_calls {
     bool (*seal)(hs_backend *backend, bool is_sealed);
     /* `rows` is how many the board has now. */
     bool (*commit)(hs_backend *backend, size_t rows);
-    /* Ends the transaction, if there is one, and keeps nothing of it. */
+    /* Ends the call, and keeps nothing that was not committed. */
     void (*end)(hs_backend *backend);
     void (*close)(hs_backend *backend);
 } hs_backend_calls;
@@ -70,7 +75,11 @@ struct hs_backend {
     bool is_sealed;
     bool is_gone; /* dropped, or lost in a restore; this is also set by a `begin` that failed */
     bool holds_lock;
-    hs_slice options;        /* valid until the next `begin` */
+    bool is_held; /* the call is part of a longer transaction, which a write that stops midway ruins
+                   */
+    int64_t last_arrival; /* with news: no new row may have this number or a lower one */
+    hs_slice players; /* with HS_PLAYERS_FOLLOW: a length byte and an id for each, maybe repeated */
+    hs_slice options; /* valid until the next `begin` */
     int64_t options_version; /* 0 for those it was opened with; rises whenever they change */
 };
 

@@ -95,10 +95,37 @@ static hs_status reload_all_rows(database_store *self, hs_board *board, hs_error
     return status;
 }
 
-static hs_status replay_changes(database_store *self, hs_board *board, hs_error *error) {
+static hs_slice take_player(hs_slice *players) {
+    hs_slice player = {players->bytes + 1, (unsigned char)players->bytes[0]};
+    *players = hs_slice_after(*players, 1 + player.length);
+    return player;
+}
+
+/* All are forgotten first, since one's arrival number may have passed to another. */
+static hs_status replay_players(database_store *self, hs_journal *journal, hs_error *error) {
+    hs_backend *backend = self->backend;
+    hs_status status = HS_OK;
+    for (hs_slice rest = backend->players; status == HS_OK && rest.length > 0;) {
+        const hs_row *row = hs_board_best(journal->board, take_player(&rest));
+        status = row ? hs_remove_player(journal, row, error) : HS_OK;
+    }
+    for (hs_slice rest = backend->players; status == HS_OK && rest.length > 0;) {
+        hs_slice player = take_player(&rest);
+        if (!hs_board_best(journal->board, player)) {
+            status = backend->calls->select(backend, player)
+                         ? replay_news(self, NULL, journal, error)
+                         : backend_failure(backend, error);
+        }
+    }
+    return status;
+}
+
+static hs_status replay_changes(database_store *self, hs_board *board, hs_news news,
+                                hs_error *error) {
     hs_journal journal;
     hs_journal_begin(&journal, board);
-    hs_status status = replay_news(self, NULL, &journal, error);
+    hs_status status = news == HS_PLAYERS_FOLLOW ? replay_players(self, &journal, error)
+                                                 : replay_news(self, NULL, &journal, error);
     self->is_current = status != HS_CORRUPT; /* the log may be at fault, and the rows sound */
     (status == HS_OK ? hs_journal_keep : hs_journal_undo)(&journal);
     return status;
@@ -128,9 +155,14 @@ static hs_status take_in_news(hs_store *store, hs_board *board, bool to_write, b
         store->is_sealed = backend->is_sealed;
     }
     if (status == HS_OK && news != HS_NO_NEWS) {
-        status =
-            (news == HS_ALL_ROWS_FOLLOW ? reload_all_rows : replay_changes)(self, board, error);
+        status = news == HS_ALL_ROWS_FOLLOW ? reload_all_rows(self, board, error)
+                                            : replay_changes(self, board, news, error);
         *changed = status == HS_OK;
+        if (status == HS_OK) {
+            backend->calls->caught_up(backend);
+            hs_word last = (hs_word)backend->last_arrival;
+            board->next_arrival = board->next_arrival > last ? board->next_arrival : last + 1;
+        }
     }
     return status;
 }
@@ -147,36 +179,38 @@ static hs_status begin_database_call(hs_store *store, hs_board *board, bool to_w
     return status;
 }
 
-/* Appends the line of `row`, if there is one, and gives its arrival number. */
+/* Appends the line of `row`, if there is one, and gives its arrival number and player. */
 static hs_status append_row(const database_store *self, const hs_row *row, hs_slice inherited,
-                            hs_buffer *lines, int64_t *arrival, hs_error *error) {
+                            hs_buffer *lines, hs_stored_row *stored, hs_error *error) {
     hs_value values[HS_MAX_COLUMNS];
-    *arrival = row ? (int64_t)hs_row_arrival(self->schema, row) : 0;
+    stored->arrival = row ? (int64_t)hs_row_arrival(self->schema, row) : 0;
+    stored->player = row ? hs_row_id(self->schema, row) : hs_slice_of("");
     return row ? hs_write_stored_row(&self->format, hs_row_values(self->schema, row, values),
                                      inherited, lines, error)
                : HS_OK;
 }
 
-static hs_status store_change(const database_store *self, hs_change change, hs_buffer *lines,
-                              hs_error *error) {
+/* A dry run only finds out whether the lines can be stored. */
+static hs_status store_change(const database_store *self, hs_change change, bool is_dry_run,
+                              hs_buffer *lines, hs_error *error) {
     hs_backend *backend = self->backend;
     hs_stored_change stored = {0};
     lines->length = 0;
     hs_status status =
-        append_row(self, change.removed, hs_slice_of(""), lines, &stored.removed.arrival, error);
+        append_row(self, change.removed, hs_slice_of(""), lines, &stored.removed, error);
     size_t split = lines->length;
-    hs_stored_row held = {stored.removed.arrival, hs_slice_of("")};
+    hs_stored_row held = {.arrival = stored.removed.arrival, .line = hs_slice_of("")};
     if (self->has_unknown && change.removed && change.added && !change.evicts &&
         !backend->calls->find(backend, &held)) {
         return backend_failure(backend, error);
     }
     if (status == HS_OK) {
-        status = append_row(self, change.added, held.line, lines, &stored.added.arrival, error);
+        status = append_row(self, change.added, held.line, lines, &stored.added, error);
     }
     hs_slice both = hs_buffer_slice(lines);
     stored.removed.line = (hs_slice){both.bytes, split};
     stored.added.line = hs_slice_after(both, split);
-    return status != HS_OK || backend->calls->change(backend, stored)
+    return status != HS_OK || is_dry_run || backend->calls->change(backend, stored)
                ? status
                : backend_failure(backend, error);
 }
@@ -185,11 +219,17 @@ static hs_status commit_to_database(hs_store *store, const hs_journal *journal, 
     database_store *self = (database_store *)store;
     hs_backend *backend = self->backend;
     hs_buffer lines = {.heap = self->heap};
-    hs_status status = !journal->cleared || backend->calls->clear(backend)
-                           ? HS_OK
-                           : backend_failure(backend, error);
+    hs_status status = HS_OK;
+    /* In a held transaction, a row that is too long must be refused before anything is written. */
+    bool needs_dry_run = backend->is_held && journal->count + journal->cleared > 1;
+    for (size_t i = 0; needs_dry_run && status == HS_OK && i < journal->count; i++) {
+        status = store_change(self, hs_journal_at(journal, i), true, &lines, error);
+    }
+    if (status == HS_OK && journal->cleared && !backend->calls->clear(backend)) {
+        status = backend_failure(backend, error);
+    }
     for (size_t i = 0; status == HS_OK && i < journal->count; i++) {
-        status = store_change(self, hs_journal_at(journal, i), &lines, error);
+        status = store_change(self, hs_journal_at(journal, i), false, &lines, error);
     }
     hs_buffer_free(&lines);
     if (status == HS_OK && !backend->calls->commit(backend, hs_board_count(journal->board))) {

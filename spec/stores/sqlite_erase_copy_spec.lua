@@ -111,8 +111,6 @@ describe("an SQLite store", function()
     assert.equal("ann", helpers.names(copy:range()))
     assert.equal("duplicate", select(2, copy:submit_once("early", "ann", 1)))
     assert.equal("added", select(2, copy:submit_once("late1000", "bob", 2)))
-    local formats = process.run({ "sqlite3", target_path, "SELECT format FROM boards ORDER BY id" })
-    assert.equal("1\n2\n", formats.stdout)
   end)
 
   it("copies every token with its time", function()

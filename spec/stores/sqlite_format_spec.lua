@@ -1,7 +1,6 @@
--- Format 2: which boards get it, what it keeps out, and how its tokens go.
+-- A board's seal, options and tokens, as the database holds them.
 local files = require("spec.support.files")
 local helpers = require("spec.support.helpers")
-local process = require("spec.support.process")
 local sqlite = require("hiscore.sqlite")
 
 local fails = helpers.fails
@@ -16,73 +15,6 @@ describe("an SQLite board", function()
   end)
   after_each(function()
     store:close()
-  end)
-
-  local function has_format_2()
-    return sql("SELECT count(*) FROM sqlite_master WHERE name = 'tokens'") == "1"
-  end
-
-  -- As release 0.1.0 does it, on a connection that runs triggers.
-  local function old_release_can(statement, name)
-    local id = sql(("SELECT id FROM boards WHERE name = '%s'"):format(name))
-    local result = process.run({ "sqlite3", database.path, "BEGIN; " .. statement:format(id) })
-    assert.is_true(result.status == 0 or result.stderr:find("a later release") ~= nil)
-    return result.status == 0
-  end
-
-  local function with_column(column, groups)
-    return function()
-      return open({ columns = { "name", "score", column }, groups = groups })
-    end
-  end
-
-  for cause, upgrade in pairs({
-    token = function(board)
-      return board:submit_once("token", "ann", 1)
-    end,
-    seal = function(board)
-      return board:seal()
-    end,
-    alteration = function()
-      return store:alter("easy", { columns = { { "score", max = 9 } } })
-    end,
-    remember = function()
-      return open({ remember = 60 })
-    end,
-    group = with_column({ "guild", type = "string" }, { "guild" }),
-    decimals = with_column({ "speed", decimals = 1 }),
-    ["time column"] = with_column({ "at", type = "time" }),
-  }) do
-    it("is upgraded alone by its first " .. cause .. ", which shuts out 0.1.0", function()
-      local board, other = fill(3), assert(store:board("hard"))
-      assert(upgrade(board))
-      assert(other:submit("ann", 1) and board:remove("p1"))
-      assert.equal("easy|2\nhard|1", sql("SELECT name, format FROM boards ORDER BY name"))
-      assert.equal("1", sql("PRAGMA user_version"))
-      for _, statement in ipairs({
-        "INSERT INTO changes (board, version) VALUES (%s, 1000)",
-        "UPDATE boards SET capacity = 5 WHERE id = %s",
-        "DELETE FROM boards WHERE id = %s",
-      }) do
-        assert.is_false(old_release_can(statement, "easy"))
-        assert.is_true(old_release_can(statement, "hard"))
-      end
-      other:close()
-    end)
-  end
-
-  it("is not upgraded by anything else, nor by a token that fails", function()
-    local board = fill(3)
-    assert(board:seal(false) and board:preview("ann", 1) and board:remove_range(1, 1))
-    assert(board:modify("ann", function()
-      return { score = 1 }
-    end))
-    assert(store:alter("easy", {}) and store:erase("p1"))
-    assert(open({ columns = { "name", "score", { "level", type = "integer" } } }))
-    helpers.invalid("score", board:submit_once("token", "bob", 0 / 0))
-    assert.is_false(has_format_2())
-    assert.equal("added", select(2, board:submit_once("token", "bob", 1)))
-    assert.is_true(has_format_2())
   end)
 
   it("notices a seal and an alteration that have left the log", function()
@@ -107,7 +39,7 @@ describe("an SQLite board", function()
     assert.equal(1, (board:submit("ann", 5)))
   end)
 
-  it("follows a restore to before its upgrade", function()
+  it("follows a restore to before its token and its seal", function()
     local board = fill(3)
     local copy = database.backup()
     assert(board:submit_once("token", "ann", 1) and board:seal())
@@ -116,13 +48,9 @@ describe("an SQLite board", function()
     assert.equal("added", select(2, board:submit_once("token", "ann", 1)))
   end)
 
-  it("is refused once a later release has upgraded it", function()
+  it("is refused once a later release has migrated the database", function()
     local board = fill(3)
-    assert(board:seal() and board:seal(false) and board:submit("ann", 1))
-    sql([[
-      DROP TRIGGER refuse_write; DROP TRIGGER refuse_define; UPDATE boards SET format = 3;
-      INSERT INTO changes (board, version) SELECT board, max(version) + 1 FROM changes
-    ]])
+    sql("CREATE TABLE later (thing); PRAGMA user_version = 4")
     for _ = 1, 2 do
       fails("schema", "newer format", board:submit("bob", 1))
     end

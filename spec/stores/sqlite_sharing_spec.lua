@@ -6,7 +6,7 @@ local sqlite = require("hiscore.sqlite")
 
 local SUM = { keep = "sum" }
 -- Places in the -shm file.
-local HEADER_BYTES, QUEUE, OUTSIDERS_LEAD = 48, 120, 127
+local HEADER_BYTES, QUEUE = 48, 120
 
 describe("a shared SQLite database #system", function()
   local database = require("spec.support.database")()
@@ -77,7 +77,8 @@ describe("a shared SQLite database #system", function()
   -- Starts a process that is left in the middle of a write. Returns a function that kills it.
   local function hold_lock()
     local pipe, id = child.start(([[
-      local twin = assert(require("hiscore.sqlite_driver").open(%q, 5, false):begin_copy(true))
+      local store = assert(require("hiscore.sqlite").open(%q))
+      assert(store.catalogue:begin())
       print("held")
       io.stdout:flush()
       os.execute("kill -STOP $PPID")
@@ -144,38 +145,19 @@ describe("a shared SQLite database #system", function()
     end)
   end
 
-  it("counts the commits of programs that do not queue, until its own outweigh them", function()
-    local boards = { assert(open(SUM)), assert(open()) }
-    local function lead_after(writes)
-      for number = 1, writes do
-        assert(boards[number % 2 + 1]:submit("ann", 1))
-        assert.equal(0, (boards[1]:remove("nobody"))) -- takes the lock, and commits nothing
-      end
-      return read_index(OUTSIDERS_LEAD, 1):byte()
-    end
-    assert.equal(0, lead_after(300))
-    database.sql("PRAGMA synchronous = OFF;" .. ("PRAGMA user_version = 1;"):rep(100))
-    assert.near(100, lead_after(1), 2)
-    assert.equal(0, lead_after(50))
-  end)
-
-  for lead, takes_ticket in pairs({ [0] = true, [255] = false }) do
-    it(("gives way to waiters unless those programs lead: by %d"):format(lead), function()
-      local board = open_with_timeout(30)
+  it("gives way to waiters", function()
+    local board = open_with_timeout(30)
+    assert(board:submit("ann", 1))
+    local next_ticket = "\2\2"
+    write_index(QUEUE, next_ticket .. "\1\1") -- some waiters, who are dead
+    -- A turn ends only if the writer has not paused, which on a busy machine takes many tries.
+    local deadline = os.clock() + 20
+    repeat
       assert(board:submit("ann", 1))
-      local next_ticket = "\2\2"
-      write_index(QUEUE, next_ticket .. "\1\1") -- some waiters, who are dead
-      write_index(OUTSIDERS_LEAD, string.char(lead))
-      -- A turn ends only if the writer has not paused, which on a busy machine takes many tries.
-      local deadline = os.clock() + (takes_ticket and 20 or 0.2)
-      repeat
-        assert(board:submit("ann", 1))
-        write_index(OUTSIDERS_LEAD, string.char(lead))
-      until os.clock() > deadline or read_index(QUEUE, 2) ~= next_ticket
-      assert.equal(takes_ticket, read_index(QUEUE, 2) ~= next_ticket)
-      board:close()
-    end)
-  end
+    until os.clock() > deadline or read_index(QUEUE, 2) ~= next_ticket
+    assert.are_not.equal(next_ticket, read_index(QUEUE, 2))
+    board:close()
+  end)
 
   it("writes whatever the queue's counters hold", function()
     local board, writes = open_with_timeout(0.2), 0

@@ -53,7 +53,7 @@ describe("an SQLite store", function()
 
     it("a newer format", function()
       fill(3)
-      sql("PRAGMA user_version = 2")
+      sql("PRAGMA user_version = 4")
       refuses_untouched("schema", "newer format")
     end)
 
@@ -220,7 +220,7 @@ describe("an SQLite store", function()
   it("reports damaged options, or opens a board with them", function()
     fill(3, { capacity = 5, columns = { "name", "score", { "level", type = "integer", min = 0 } } })
     local definitions = require("hiscore.private.definitions")
-    local text, random = sql("SELECT options FROM boards"), Random.new(6)
+    local text, random = sql("SELECT options FROM catalogue"), Random.new(6)
     local refused = 0
     local scraps = { "", "\t", "\n", '"', "0", "9", "-", ".5", "x", "\0", "\255", "e99" }
     for _ = 1, 1500 do
@@ -237,7 +237,7 @@ describe("an SQLite store", function()
       end
     end
     assert.is_true(refused > 750)
-    sql("UPDATE boards SET options = 'nonsense'")
+    sql("UPDATE catalogue SET options = 'nonsense'")
     fails("corrupt", 'options of board "easy" are damaged', open())
     assert.is_true(sqlite.open(database.path):drop("easy"))
   end)

@@ -21,6 +21,10 @@ external_dependencies = { SQLITE = { header = "sqlite3.h", library = "sqlite3" }
 build = {
   type = "builtin",
   modules = {
+    ["hiscore.private.sqlite.boards"] = "lua/hiscore/private/sqlite/boards.lua",
+    ["hiscore.private.sqlite.calls"] = "lua/hiscore/private/sqlite/calls.lua",
+    ["hiscore.private.sqlite.catalogue"] = "lua/hiscore/private/sqlite/catalogue.lua",
+    ["hiscore.private.sqlite.transfer"] = "lua/hiscore/private/sqlite/transfer.lua",
     ["hiscore.sqlite"] = "lua/hiscore/sqlite.lua",
     ["hiscore.sqlite_driver"] = {
       incdirs = { "csrc", "$(SQLITE_INCDIR)" },
@@ -31,11 +35,13 @@ build = {
         "csrc/sqlite/board.c",
         "csrc/sqlite/checkpoint.c",
         "csrc/sqlite/connection.c",
-        "csrc/sqlite/copy.c",
         "csrc/sqlite/driver.c",
         "csrc/sqlite/files.c",
         "csrc/sqlite/format.c",
+        "csrc/sqlite/functions.c",
+        "csrc/sqlite/log.c",
         "csrc/sqlite/queue.c",
+        "csrc/sqlite/run.c",
         "csrc/sqlite/tokens.c",
       },
     },

@@ -109,10 +109,7 @@ local function copy_boards(reader, writer, progress)
       return nil, message, code
     end
   end
-  local done, message, code = true, nil, nil
-  if reader.records then
-    done, message, code = copy_part(reader, writer, "records")
-  end
+  local done, message, code = copy_part(reader, writer, "records")
   if done then
     done, message, code = writer:finish()
   end

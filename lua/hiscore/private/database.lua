@@ -7,23 +7,45 @@ local tables = require "hiscore.private.tables"
 local internal = hiscore._internal.stores
 
 -- DEFAULTS has the options that a store takes, and passes on to its boards.
-local database_store = { DEFAULTS = {} }
+local stores = { DEFAULTS = {} }
 for _, option in ipairs(internal.options.store) do
-  database_store.DEFAULTS[option.name] = option.default
+  stores.DEFAULTS[option.name] = option.default
 end
 
----A database's list of boards. Each call may instead return nil, a message and a code.
+---@class hiscore.StoredRow
+---@field id? string
+---@field arrival? integer
+---@field line string with the fields in the order of the definition's `fields`
+---@field aside? string a mark. The row is then in no listing or count, but keeps its arrival number.
+
+---What a database holds. Each call may instead return nil, a message and a code.
 ---@class hiscore.Catalogue
 ---@field find function (name): the board's id and its stored options, or false
 ---@field define function (name, seen, definition): the id, or false if `seen` is out of date or
 ---the definition's `if_unwritten` does not hold
 ---@field attach function (name, id, definition): the board
+---@field is_stale function (board): with no I/O, whether its last call found it gone or redefined
 ---@field drop function (name): whether there was such a board
----@field names function (start): in order; it may leave out those that start otherwise
----@field listed? function (): every name and maybe more, where `names` is dear
----@field trusting? function (): with `listed`, a twin whose `find` does not repair the list
+---@field names function (prefix): in order
+---@field listed function (prefix): the same in one round trip, but it may name a board that is gone
+---@field count function (name, most): its rows, counted no further than `most`; false if it is gone
+---@field tokens function (name, after): tokens and Unix times by turns, and a cursor unless that is all
+---@field read function (keys): those records' values at one moment, with false for none
+---@field scan function (prefix, after, limit): keys and values by turns, in byte order
+---@field write function (changes, expected): at once, or false if a key lacks its `expected` value. A
+---change is a string, false to delete, or an integer to add.
+---@field index function (name): for good, lets rows be found by their string ids; false if it is gone
+---@field boards_of function (id): the indexed boards on which it has rows, and maybe others
+---@field rows_of function (name, id): its hiscore.StoredRow list, by arrival; false if the board is gone
+---@field exchange function (name, seen, rows): makes `rows` all the rows of the ids in `seen`, under no
+---rule; false unless `seen` maps each of them to what `rows_of` would give
+---@field unlist function (id): forgets an id that has no rows
 ---@field reader function (): a hiscore.CopyReader
----@field writer function (): a hiscore.CopyWriter, or "invalid" unless there are no boards
+---@field writer function (): a hiscore.CopyWriter, or "invalid" unless the store is empty
+---@field begin? function (): every call on the store joins one transaction, until it ends
+---@field commit? function (): fails, and keeps nothing, if the database failed any call in it
+---@field rollback? function
+---@field tidy? function (): a few milliseconds of housekeeping
 ---@field scrub? function (): removes every trace of rows that are no longer on a board
 ---@field close function
 
@@ -182,12 +204,9 @@ end
 ---@return string|number?, string?
 local function held_as(id, id_type, name_length)
   local columns = { { "id", type = id_type } }
-  local board = hiscore.new { id = "id", columns = columns, order = {}, name_length = name_length }
-  local rank, message, code = board:submit { id = id }
-  if not rank and code ~= "invalid" then
-    error(message, 0) -- Out of memory: passing a board over would leave the player on it.
-  end
-  return rank and board:at(1).id or nil, not rank and message or nil
+  local options = { id = "id", columns = columns, order = {}, name_length = name_length }
+  local row, message = hiscore._internal.values.row_checker(options) { id = id }
+  return row and row.id, message
 end
 
 ---The id as a board with those options holds it; nil if it cannot, or would shorten it.
@@ -227,6 +246,32 @@ local function erase_from(catalogue, name, player, defaults)
   return code == "not_found" and 0 or removed, message, code
 end
 
+---Removes the rows that are set aside, which no board shows.
+---@param catalogue hiscore.Catalogue
+---@param player string
+---@return integer? removed, string? message, string? code
+local function erase_aside(catalogue, player)
+  local names, problem, kind = catalogue:boards_of(player)
+  local total = 0
+  for _, name in ipairs(names or {}) do
+    repeat
+      local rows, message, code = catalogue:rows_of(name, player)
+      local done = rows ~= nil or nil
+      if rows and #rows > 0 then
+        done, message, code = catalogue:exchange(name, { [player] = rows }, {})
+        total = total + (done and #rows or 0)
+      end
+      if done == nil then
+        return nil, message, code
+      end
+    until done
+  end
+  if names then
+    names, problem, kind = catalogue:unlist(player)
+  end
+  return names and total, problem, kind
+end
+
 ---Removes a player from every board.
 ---@param id string|integer
 ---@return integer? removed how many rows
@@ -237,8 +282,8 @@ function Store:erase(id)
   if type(id) ~= "string" and type(id) ~= "number" then
     error("id must be a string or an integer, got " .. type(id), 2)
   end
-  local is_id, flaw = held_as(id, type(id) == "string" and "string" or "integer")
-  if not is_id then -- a count of 0 would say that the player is gone
+  local held, flaw = held_as(id, type(id) == "string" and "string" or "integer")
+  if not held then -- a count of 0 would say that the player is gone
     return nil, flaw, "invalid"
   end
   local catalogue, total = self.catalogue, 0
@@ -255,6 +300,13 @@ function Store:erase(id)
     else
       return nil, message, code
     end
+  end
+  if type(held) == "string" then
+    local removed, message, code = erase_aside(catalogue, held)
+    if not removed then
+      return nil, message, code
+    end
+    total = total + removed
   end
   if catalogue.scrub then
     local done, message, code = catalogue:scrub()
@@ -289,39 +341,21 @@ end
 
 ---As `names`, but returns a failure.
 ---@private
----@param start? string
+---@param prefix? string
 ---@return string[]?, string?, string?
-function Store:try_names(start)
+function Store:try_names(prefix)
   check_call(self, nil, false)
-  return self.catalogue:names(start)
+  return self.catalogue:names(prefix)
 end
 
----@private
----@return boolean
-function Store:has_remote_names()
-  check_call(self, nil, false)
-  return self.catalogue.listed ~= nil
-end
-
----@private
----@return string[]?, string?, string?
-function Store:try_listed()
-  return self.catalogue:listed()
-end
-
----As `board`, for a name that `try_listed` has just given.
----@private
----@param name string
----@param options? hiscore.Options
----@return hiscore.Board?, string?, string?
-function Store:listed_board(name, options)
-  return database_store.new(self.catalogue:trusting(), self.defaults):board(name, options)
-end
-
+---@param prefix? string
 ---@return string[] # sorted
-function Store:names()
+function Store:names(prefix)
   check_call(self, nil, false)
-  local names, message = self.catalogue:names()
+  if prefix ~= nil and type(prefix) ~= "string" then
+    error("prefix must be a string, got " .. type(prefix), 2)
+  end
+  local names, message = self.catalogue:names(prefix)
   return names or error(message, 2)
 end
 
@@ -353,8 +387,8 @@ Store.__close = Store.close
 ---@param catalogue hiscore.Catalogue
 ---@param defaults { timeout: number, sync: boolean? } for its boards
 ---@return hiscore.DatabaseStore
-function database_store.new(catalogue, defaults)
+function stores.new(catalogue, defaults)
   return setmetatable({ catalogue = catalogue, defaults = defaults }, Store)
 end
 
-return database_store
+return stores

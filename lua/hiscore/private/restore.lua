@@ -4,6 +4,7 @@ local copy = require "hiscore.private.copy"
 local restore = {}
 
 local MOST_TRIES = 20
+local RECORDS_A_BATCH = 200
 
 ---One transaction, in which a board keeps its id, so that open handles carry on. `keep` runs under
 ---its lock, so every write is either in what that keeps or comes after the restore.
@@ -46,7 +47,26 @@ function restore.set_aside(store, name)
   return done and new_key, message, code
 end
 
----Starts again if a running game makes a board between the drops and the copy.
+---@param catalogue hiscore.Catalogue
+---@return true? done, string? message, string? code
+local function delete_records(catalogue)
+  while true do
+    local batch, problem, kind = catalogue:scan("", nil, RECORDS_A_BATCH)
+    if not batch or #batch == 0 then
+      return batch and true, problem, kind
+    end
+    local changes = {}
+    for at = 1, #batch, 2 do
+      changes[batch[at]] = false
+    end
+    local done, message, code = catalogue:write(changes)
+    if not done then
+      return nil, message, code
+    end
+  end
+end
+
+---Starts again if a running game makes a board or a record between the drops and the copy.
 ---@param backup any
 ---@param store any
 ---@param progress function
@@ -59,6 +79,10 @@ function restore.redis(backup, store, progress)
       if existed == nil then
         return nil, problem, kind
       end
+    end
+    local done, problem, kind = delete_records(store.catalogue)
+    if not done then
+      return nil, problem, kind
     end
     boards, message, code = backup:copy(store, progress)
     if code ~= "invalid" then
