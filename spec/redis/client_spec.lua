@@ -37,7 +37,7 @@ describe("the Redis client", function()
         { { timeout = 0 / 0 }, "'timeout' must be a number of seconds above 0" },
         { { prefix = 1 }, "'prefix' must be a string, got number" },
         { { username = "game" }, "'username' needs a 'password'" },
-        { { tls = "yes" }, "'tls' must be a boolean or a table, got string" },
+        { { tls = "yes" }, "'tls' must be a boolean or table, got string" },
         { { tls = { verify = false } }, "in 'tls': unknown option \"verify\"" },
         { { tls = { certificate = "a.pem" } }, "'certificate' and 'key' go together" },
         { { call = print }, "'port' cannot go with 'call'" },

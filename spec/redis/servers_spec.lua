@@ -5,7 +5,7 @@ local socket = require "socket"
 
 -- The manual's access list, for a server that is not in a cluster.
 local function log_in(server)
-  local rules = "+eval +evalsha +info +ping +select +time +exists +rename +unlink +@set +@sortedset"
+  local rules = files.read("docs/redis.md"):match("ACL SETUSER app on >PASSWORD %S+ ([^\n]*)")
   local words = { "ACL", "SETUSER", "game", "on", ">sesame", "~hiscore:*" }
   for rule in rules:gmatch("%S+") do
     words[#words + 1] = rule
@@ -24,8 +24,19 @@ for _, program in ipairs { "redis-server", "valkey-server" } do
       assert(board:submit("Bob", 1) and board:update("Bob", { score = 20 }))
       assert.same({ 2, 1 }, { board:rank("Ann"), board:remove("Ann") })
       assert.same({ "totals" }, store:names())
-      assert(board:clear() and store:drop("totals"))
+      local catalogue = store.catalogue
+      assert(catalogue:index "totals" and catalogue:write { key = 1 } and catalogue:read { "key" })
+      assert(catalogue:exchange("totals", { Bob = catalogue:rows_of("totals", "Bob") }, {}))
+      assert(catalogue:unlist "Bob" and board:submit_once("token", "Cy", 1))
+      assert(board:clear() and store:drop("totals") and catalogue:tidy())
       assert.same({}, store:names())
+      assert.is_true(catalogue:build("whole", {}, function(partial, on_open)
+        assert(partial:board "whole")
+        on_open()
+      end))
+      for _, denial in ipairs(server.command("ACL", "LOG")) do
+        assert.equal("cluster|slots", denial[8])
+      end
     end)
 
     for user, options_for in pairs { ["any user"] = function() end, ["that list"] = log_in } do

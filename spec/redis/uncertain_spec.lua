@@ -62,8 +62,9 @@ describe("a Redis write", function()
       local board = assert(store:board("b", { keep = "all" }))
       assert(board:submit("Ann", 1) and board:clear()) -- so that no command is for a script
       words, runs =
-        case, function(command, _, _, _, _, second)
-          return command == "UNLINK" or (command:find("^EVAL") and second)
+        case, function(command, _, _, _, first, second)
+          local opens = first == "range" or first == "add"
+          return command == "UNLINK" or (command:find("^EVAL") and second and not opens)
         end
       assert_failure("uncertain", case, board:submit("Ann", 1))
       assert_failure("uncertain", case, board:submit_all { { name = "Bob", score = 1 } })

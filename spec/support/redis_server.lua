@@ -174,11 +174,11 @@ function redis_server.start_cluster(options)
     end
   end
 
-  -- The master that has `key`, according to `witness` (default: the first node).
-  function cluster.owner(key, witness)
-    witness = witness or cluster.nodes[1]
-    local slot = witness.command("CLUSTER", "KEYSLOT", key)
-    for _, range in ipairs(witness.command("CLUSTER", "SLOTS")) do
+  -- The master that has `key`, according to `asked` (default: the first node).
+  function cluster.owner(key, asked)
+    asked = asked or cluster.nodes[1]
+    local slot = asked.command("CLUSTER", "KEYSLOT", key)
+    for _, range in ipairs(asked.command("CLUSTER", "SLOTS")) do
       for _, node in ipairs(cluster.nodes) do
         if range[1] <= slot and slot <= range[2] and range[3][3] == node.id then
           return node

@@ -147,7 +147,7 @@ end
 
 function Catalogue.is_stale(_, board)
   local link = boards.links[board]
-  return link.closed or link.loss ~= nil
+  return link.closed or link.lost_index or link.loss ~= nil
 end
 
 function Catalogue:drop(name)

@@ -25,6 +25,7 @@ local internal = hiscore._internal.redis
 ---@field timeout number
 ---@field sync? boolean
 ---@field closed? boolean
+---@field lost_index? boolean whether the server went back to before the board was indexed
 ---@field loss? "gone"|"redefined" what the last reply said had become of the board
 local Link = {}
 Link.__index = Link
@@ -162,6 +163,7 @@ function Link:try(script, ...)
   local meta, word, results = reply[1], reply[2], reply[3]
   self.loss = nil
   if not REFUSALS[word] then
+    self.lost_index = self.lost_index or self:is_indexed() and not meta:find(" index", 1, true)
     self.meta = meta
     if word == "indexed" then
       return nil, nil, "outdated"

@@ -82,7 +82,7 @@ function writes.seal(state)
 end
 
 function writes.mark_index(mark)
-  if board.index ~= " indexed" then
+  if board.index ~= " indexed" and board.index ~= " " .. mark then
     board.index = " " .. mark
     board.restate()
   end
