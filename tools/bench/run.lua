@@ -74,6 +74,7 @@ local parts = {
   sqlite_reads = sqlite_shared.reads,
   sqlite_crowd = sqlite_shared.crowd,
   sqlite_batch = sqlite_shared.batch,
+  operator = require "bench.operator",
   command = require "bench.command",
   server = server.speed,
   server_memory = server.memory,

@@ -153,14 +153,14 @@ end
 function Board:open(part, now, creates)
   local storage, is_past = self.game.storage, self:is_past(part, now)
   local board, clash = storage:open(part.name, is_past and AS_STORED or self.to_read, is_past)
-  if not board and (clash or not part.period) then
-    local lost = 'the board "%s" is lost; restore the store, or restart the server to begin it anew'
-    check(nil, clash or lost:format(part.name), clash and "schema" or "io")
-  elseif not board and creates then
+  if not board and part.period and (clash or creates) then
     -- A process that started later may have altered the bounds.
     local options = assert(self:open(self.all_time, now)):options()
     board, clash = storage:open(part.name, options, is_past)
-    check(board, clash or "the board was dropped as it was made", "busy")
+  end
+  if not board and (clash or creates or not part.period) then
+    local lost = 'the board "%s" is lost; restore the store, or restart the server to begin it anew'
+    check(nil, clash or lost:format(part.name), clash and "schema" or "io")
   end
   return board
 end
@@ -176,6 +176,9 @@ function Board:use(part, now, writes, work)
   local storage, first, second, third = self.game.storage, nil, nil, nil
   for _ = 1, 2 do
     local board = self:open(part, now, writes)
+    if board and writes and storage.is_atomic and #board == 0 then
+      board = self:open(part, now, true) -- A write to one that is gone would end the transaction.
+    end
     if board and writes then
       storage:index(part.name, board)
     end

@@ -162,6 +162,13 @@ function Game:locate(stored_name)
   return board and board.rules.name == stored_name and board or nil
 end
 
+---Whether a stored board is no board to the game, and holds what must not be shown.
+---@param stored_name string
+---@return boolean
+function Game.hides(_, stored_name)
+  return stored_name == migration.OLD_PLAYERS
+end
+
 ---@param id string
 ---@return hiscore.game.Board[] # those on whose all-time rows the player may be
 function Game:boards_of(id)

@@ -39,10 +39,10 @@ local BATCH = 1000 -- other writers get a turn after so many rows
 ---@param now integer
 ---@return string hash
 local function check_all(board, list, now)
-  local hash, number = "", 0
+  local hash, number, who = "", 0, nil
   local has_run, raised = pcall(function()
     for i, row in ipairs(list) do
-      number = i
+      number, who = i, row.name or row.id
       local name = row.name or row.id or failure.raise("invalid", "it has neither an id nor a name")
       row.name = clean_name(name)
       hash = secrets.hash(hash .. (row.id or "") .. "\t" .. row.name .. scores.hash(row.values, 0))
@@ -51,27 +51,83 @@ local function check_all(board, list, now)
   end)
   if not has_run then
     local message = type(raised) == "table" and raised.message or tostring(raised)
-    failure.raise("invalid", "row %d: %s", number, message)
+    failure.raise(
+      "invalid",
+      "%s: %s",
+      who and ('the row of "%s"'):format(who) or "row " .. number,
+      message
+    )
   end
   return hash:sub(1, 16)
 end
 
----Gives each row its player, and makes those that are new. A stranger's id follows from the store's
----secret, so it is the same in every import.
+---@generic T
+---@param list T[]
+---@param first integer
+---@return T[]
+local function batch_of(list, first)
+  local batch = {}
+  for i = first, math.min(first + BATCH - 1, #list) do
+    batch[i - first + 1] = list[i]
+  end
+  return batch
+end
+
+---Gives each row its player's id. A stranger's follows from the store's secret, so it is the same
+---in every import.
+---@param game hiscore.game.Game
+---@param list hiscore.game.Imported[]
+local function identify(game, list)
+  local secret = game:secret()
+  for first = 1, #list, BATCH do
+    local batch, given = batch_of(list, first), {}
+    for _, row in ipairs(batch) do
+      given[#given + 1] = row.id and Players.is_id(row.id) and row.id or nil
+    end
+    local known = game.players:get_all(given)
+    for _, row in ipairs(batch) do
+      local origin = row.id and "id\t" .. row.id or "name\t" .. row.name
+      row.values.player = known[row.id] and row.id or secrets.hash(secret .. origin):sub(1, 16)
+    end
+  end
+end
+
+---Raises if a total would pass a bound, which only the rows together can show.
+---@param storage hiscore.game.Storage
+---@param board hiscore.game.Board
+---@param name string
+---@param list hiscore.game.Imported[]
+local function check_totals(storage, board, name, list)
+  local stored, totals, is_bounded = rows.definition(storage, name), {}, false
+  local definition = stored or assert(rows.definition(storage, board.rules.name))
+  local lines = Lines.new(definition.options, definition.fields)
+  for _, column in ipairs(definition.options.columns) do
+    is_bounded = is_bounded or (column.min or column.max) ~= nil
+  end
+  for _, row in ipairs(is_bounded and list or {}) do
+    local id = row.values.player
+    for _, own in
+      ipairs(stored and not totals[id] and check(storage.catalogue:rows_of(name, id)) or {})
+    do
+      totals[id] = not own.aside and own.line or totals[id]
+    end
+    local total, message = lines:submit(row.values, totals[id])
+    totals[id] = total
+    if not total then
+      failure.raise("invalid", 'the row of "%s": %s', row.name, message)
+    end
+  end
+end
+
+---Makes the players who are new.
 ---@param game hiscore.game.Game
 ---@param batch hiscore.game.Imported[]
 ---@param now integer
 ---@return table<string, hiscore.game.Player> by id
-local function assign(game, batch, now)
-  local given, ids, secret = {}, {}, game:secret()
-  for _, row in ipairs(batch) do
-    given[#given + 1] = row.id and Players.is_id(row.id) and row.id or nil
-  end
-  local known = game.players:get_all(given)
+local function players_of(game, batch, now)
+  local ids = {}
   for i, row in ipairs(batch) do
-    local origin = row.id and "id\t" .. row.id or "name\t" .. row.name
-    ids[i] = known[row.id] and row.id or secrets.hash(secret .. origin):sub(1, 16)
-    row.values.player = ids[i]
+    ids[i] = row.values.player
   end
   while true do
     local players, changes, expected = game.players:get_all(ids), { count = 0 }, {}
@@ -118,7 +174,7 @@ end
 ---@param now integer
 local function write_batch(board, part, batch, stamp, result, now)
   local game, keep = board.game, board.rules.options.keep
-  local storage, players, list, ids = game.storage, assign(game, batch, now), {}, {}
+  local storage, players, list, ids = game.storage, players_of(game, batch, now), {}, {}
   local stored = assert(board:open(part, now, true))
   storage:index(part.name, stored)
   for i, row in ipairs(batch) do
@@ -157,10 +213,13 @@ return function(board, list, options, now)
       and scores.record_key(board.rules.name, secrets.hash(options.key):sub(1, 32))
     or "i/" .. part.name .. "/" .. hash
   local record = storage:get(key)
+  identify(board.game, list)
   if not record then
     local adds_up = keep == "sum" or keep == "all"
     if adds_up and not options.add and (storage:count(part.name, 1) or 0) > 0 then
       failure.raise_because("invalid", "needs_add", "the board has rows, which these would add to")
+    elseif keep == "sum" then
+      check_totals(storage, board, part.name, list)
     end
     storage:write(
       { [key] = ("%.0f\t%s\t0\t%s"):format(now, hash, secrets.random(8)) },
@@ -175,10 +234,7 @@ return function(board, list, options, now)
   local result = { read = #list, written = 0, resumed = tonumber(counted), aside = 0, erased = 0 }
   board:open(part, now) -- Reading a board must not hold up other writers.
   for first = result.resumed + 1, #list, BATCH do
-    local batch, last = {}, math.min(first + BATCH - 1, #list)
-    for i = first, last do
-      batch[i - first + 1] = list[i]
-    end
+    local batch, last = batch_of(list, first), math.min(first + BATCH - 1, #list)
     local next_record = ("%s%d\t%s"):format(start, last, stamp)
     storage:atomically(function()
       write_batch(board, part, batch, stamp .. "-" .. first, result, now)

@@ -12,10 +12,10 @@ local secrets = require "hiscore.game.secrets"
 
 local check = failure.check
 
-local migration = {}
-
 local OLD_PLAYERS = "_players"
 local STATES = { [0] = "active", "banned", "leaving" }
+
+local migration = { OLD_PLAYERS = OLD_PLAYERS }
 
 ---@param row hiscore.Row
 ---@return string

@@ -42,6 +42,15 @@ function moderation.erase(game, id)
   end)
 end
 
+---A program may have given rows to an id that is no player's.
+---@param game hiscore.game.Game
+---@param id string
+local function expect_known(game, id)
+  if not check(game.storage.catalogue:boards_of(id))[1] then
+    game.players:need(id)
+  end
+end
+
 ---@param board hiscore.game.Board
 ---@param id string
 ---@param part hiscore.game.Part
@@ -135,7 +144,7 @@ end
 ---@return integer removed
 function moderation.remove(board, id, choice, now)
   local storage, part = board.game.storage, board:part(choice.period, now)
-  board.game.players:need(id)
+  expect_known(board.game, id)
   if choice.position then
     board:open(part, now) -- Reading a board must not hold up other writers.
   end
@@ -177,7 +186,7 @@ end
 ---@return integer updated
 function moderation.update(board, id, changes, period, now)
   local storage, part = board.game.storage, board:part(period, now)
-  board.game.players:need(id)
+  expect_known(board.game, id)
   if changes.player then
     failure.raise("invalid", "a row cannot go to another player")
   end

@@ -1,0 +1,143 @@
+-- Work that is cut short at each of its steps, and work that another process overtakes at each.
+local import = require "hiscore.game.import"
+local moderation = require "hiscore.game.moderation"
+
+local BOARDS = { kills = { keep = "sum", every = { "day" } } }
+
+-- Calls `try(game, ann, arm)` for each step, until one in which `arm`'s action was never due.
+local function at_each_step(scene, try)
+  for step = 1, 200 do
+    scene.wipe()
+    local left, action, is_cut
+    local other = scene.start(BOARDS)
+    local game = scene.start(
+      BOARDS,
+      scene.watched_store(function()
+        left = left and left - 1
+        is_cut = is_cut or left == 0 and action()
+        return is_cut
+      end)
+    )
+    local ann = scene.register(other, "Ann")
+    scene.submit(other, ann, "kills", 10)
+    try(game, other, ann, function(due)
+      left, action = step, due
+    end)
+    if left > 0 then
+      return assert.is_true(step > 3)
+    end
+  end
+  error("the work never ended")
+end
+
+local function cut()
+  return true
+end
+
+local function both(scene, game)
+  return { scene.rows(game, "kills"), scene.rows(game, "kills", "day") }
+end
+
+require "spec.support.game_stores"("work that is cut short and repeated", function(scene)
+  it("counts a score once", function()
+    at_each_step(scene, function(game, other, ann, arm)
+      local sent = { key = "k", played_at = scene.now }
+      arm(cut)
+      pcall(scene.submit, game, ann, "kills", 1, sent)
+      scene.submit(other, ann, "kills", 1, sent)
+      assert.same({ "Ann 11", "Ann 11" }, both(scene, other))
+    end)
+  end)
+
+  it("bans and unbans, and keeps a total exact", function()
+    at_each_step(scene, function(game, other, ann, arm)
+      arm(cut)
+      local is_banned = pcall(moderation.ban, game, ann, true)
+      moderation.ban(other, ann, true)
+      assert.same({ "", "" }, both(scene, other))
+      local _ = is_banned and pcall(moderation.ban, game, ann, false)
+      local has_counted = pcall(scene.submit, other, ann, "kills", 1)
+      moderation.ban(other, ann, false)
+      local total = has_counted and "Ann 11" or "Ann 10"
+      assert.same({ total, total }, both(scene, other))
+    end)
+  end)
+
+  it("erases a player, and counts them off once", function()
+    at_each_step(scene, function(game, other, ann, arm)
+      arm(cut)
+      pcall(moderation.erase, game, ann)
+      moderation.erase(other, ann)
+      assert.same({ "", "" }, both(scene, other))
+      assert.same({ "erased", 0 }, { other.players:get(ann).record, other.players:count() })
+    end)
+  end)
+
+  it("imports each row once, a banned player's too", function()
+    at_each_step(scene, function(game, other, ann, arm)
+      local function run(through)
+        local list = { { id = ann, values = { score = 1 } } }
+        list[2], list[3] =
+          { name = "Bob", values = { score = 2 } }, { name = "Bob", values = { score = 3 } }
+        import(through:board("kills"), list, { add = true }, scene.now)
+      end
+      moderation.ban(other, ann, true)
+      arm(cut)
+      local _ = pcall(run, game) or run(other)
+      assert.equal("Bob 5", scene.rows(other, "kills"))
+      moderation.ban(other, ann, false)
+      assert.same({ "Ann 11, Bob 5", "Ann 10" }, both(scene, other))
+      assert.equal(2, other.players:count())
+    end)
+  end)
+end)
+
+require "spec.support.game_stores"("work that is overtaken", function(scene)
+  local function overtaking(work, ...)
+    local arguments = { ... }
+    return function()
+      work((table.unpack or unpack)(arguments))
+    end
+  end
+
+  it("leaves no row of a player who is banned during a submit", function()
+    at_each_step(scene, function(game, other, ann, arm)
+      arm(overtaking(moderation.ban, other, ann, true))
+      pcall(scene.submit, game, ann, "kills", 1)
+      if other.players:get(ann).state == "banned" then
+        assert.same({ "", "" }, both(scene, other))
+      end
+    end)
+  end)
+
+  it("leaves no row of a player who is erased during a submit", function()
+    at_each_step(scene, function(game, other, ann, arm)
+      arm(overtaking(moderation.erase, other, ann))
+      pcall(scene.submit, game, ann, "kills", 1)
+      if other.players:get(ann).state == "erased" then
+        assert.same({ "", "" }, both(scene, other))
+      end
+    end)
+  end)
+
+  it("ends with the rows that suit the player, when a ban and its end cross", function()
+    for _, is_banned in ipairs { true, false } do
+      at_each_step(scene, function(game, other, ann, arm)
+        moderation.ban(other, ann, not is_banned)
+        arm(overtaking(moderation.ban, other, ann, not is_banned))
+        moderation.ban(game, ann, is_banned)
+        local rows = other.players:get(ann).state == "active" and "Ann 10" or ""
+        assert.same({ rows, rows }, both(scene, other))
+      end)
+    end
+  end)
+
+  it("counts a score once that two processes get together", function()
+    at_each_step(scene, function(game, other, ann, arm)
+      local sent = { key = "k", played_at = scene.now }
+      arm(overtaking(scene.submit, other, ann, "kills", 1, sent))
+      scene.submit(game, ann, "kills", 1, sent)
+      assert.same({ "Ann 11", "Ann 11" }, both(scene, other))
+    end)
+  end)
+end, "Redis")
