@@ -155,6 +155,12 @@ ssize_t write(int file, const void *bytes, size_t size) {
 }
 
 /* As on Linux, the descriptor is gone even if the call fails. */
+/* SQLite writes with this. */
+ssize_t pwrite64(int file, const void *bytes, size_t size, off64_t offset) {
+    verdict result = judge_descriptor("write", file);
+    return result == FAIL ? -1 : REAL(pwrite64)(file, bytes, allowed_size(result, size), offset);
+}
+
 int close(int file) {
     verdict result = judge_descriptor("close", file);
     int cause = errno;

@@ -10,7 +10,7 @@ local function assert_refused(code)
 end
 
 describe("hiscore-sqlite says what to install", function()
-  it("beside hiscore 0.1.0, which has neither its functions nor its private modules", function()
+  it("beside a hiscore that has neither its functions nor its private modules", function()
     assert_refused([[
       hiscore._internal.sqlite = nil
       package.preload["hiscore.sqlite"] = assert(loadfile("lua/hiscore/sqlite.lua"))
