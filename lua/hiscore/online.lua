@@ -1,16 +1,16 @@
 -- A game's side of `hiscore serve`. It is one file that needs no other part of hiscore, so that
 -- hosts without C can use it. Its parts, in order: the save's format, Save, Lane, Link (what a
--- game's profiles share), and Client (one profile): its writes, its reads, and the game's calls.
+-- game's profiles share), Profile (one player's writes and reads), and Client (the game's calls).
 local online = {}
 
 local SAVE_VERSION = 2
-local MOST_JOBS, MOST_BYTES, IDLE_LISTINGS, REMEMBERED_CHANGES = 1000, 16000, 64, 50
+local MOST_JOBS, MOST_BYTES, IDLE_LISTINGS = 1000, 16000, 64
 local READS_A_SECOND = { new = 8, refresh = 2 }
 local LONGEST_BOARD_NAME, MOST_SECONDS_AHEAD = 64, 60 -- as on the server
 -- In seconds.
 local PATIENCE, LONGEST_BACK_OFF, LONGEST_RETRY_AFTER = 30, 60, 3600
 local REFRESH_AFTER, STALE_AFTER, GREET_AFTER = 15, 30, 60
-local RETRY_PARKED_AFTER, KEEP_FOR = 3600, 30 * 86400
+local RETRY_PARKED_AFTER, DAY, KEEP_FOR = 3600, 86400, 30 * 86400
 local UNKNOWN = "unknown" -- in place of the id of a store that has not given one
 local ERASED, BANNED = "the player was erased", "the player is banned"
 
@@ -75,6 +75,7 @@ local VERDICTS =
 ---@field code? string of one of the server's refusals
 ---@field is_refusal? boolean whether the server has done nothing, and a prompt repeat is useless
 ---@field retry_after? number
+---@field token? string of the request
 
 ---@param what string
 ---@param fields any
@@ -170,15 +171,11 @@ local function copy_of(fields)
 end
 
 ---@param list table[]
----@param is_unwanted fun(item: table): any
+---@param is_unwanted fun(item: table, place: integer): any asked from the last item to the first
 local function remove_if(list, is_unwanted)
-  local length, count = #list, 0
-  for index = 1, length do
-    local item = list[index]
-    list[index] = nil
-    if not is_unwanted(item) then
-      count = count + 1
-      list[count] = item
+  for place = #list, 1, -1 do
+    if is_unwanted(list[place], place) then
+      table.remove(list, place)
     end
   end
 end
@@ -186,12 +183,14 @@ end
 -- The save's format. It is JSON, and its times are the server's as far as they are known.
 -- "KIND[]" is a list and "KIND{}" a map. Some encoders write an empty one as null.
 local FORMAT = {
-  save = { version = "number", revision = "number", marks = "number{}", servers = "site{}" },
+  save = { version = "number", servers = "site{}" },
   site = { -- by URL
-    store = "string?", -- the id of the one that answered last
-    left = "number{}", -- when each other store was found to be gone
+    stores = "store[]", -- in the order in which they were met
     accounts = "account[]",
+    forerunners = "boolean{}", -- the URLs on this host that may prove to be this server
+    succeeded_at = "number?", -- when another URL did, unless this one was opened since
   },
+  store = { id = "string", left_at = "number?" }, -- which only the last to answer lacks
   account = {
     profile = "string?",
     name = "string?",
@@ -202,13 +201,11 @@ local FORMAT = {
   token = {
     text = "string",
     store = "string",
-    is_unused = "boolean?", -- never accepted, so its player has no rows
-    is_borrowed = "boolean?", -- from another URL, and never accepted under this one
     is_leaving = "boolean?", -- to be erased when its store is back
   },
   job = {
     kind = "string", -- "score", "rename" or "erase"
-    key = "string",
+    key = "string?", -- which version 1 has only for scores
     name = "string?",
     board = "string?",
     values = "string?", -- JSON text already, since hosts' encoders drop digits
@@ -216,7 +213,7 @@ local FORMAT = {
     unanswered = "number?", -- how many sends may have counted
     sent_at = "number?", -- the first of those
     sent_to = "string?", -- their store; UNKNOWN for several
-    token = "string?", -- theirs, if the job comes from another account
+    token = "string?", -- the first one's
     parked = "parked?",
     kept = "kept?",
   },
@@ -230,15 +227,7 @@ local FORMAT = {
     name = "string?",
     banned = "boolean?",
     serial = "number",
-    queue = "job1[]",
-  },
-  job1 = {
-    kind = "string",
-    key = "string?",
-    name = "string?",
-    board = "string?",
-    values = "string?",
-    at = "number?",
+    queue = "job[]",
   },
 }
 
@@ -269,7 +258,7 @@ local function conforms(value, kind)
       return false
     end
   end
-  if kind == "job" or kind == "job1" then
+  if kind == "job" then
     local is_whole = value.key and value.board and value.values and value.at
     return value.kind == "erase"
       or value.kind == "rename" and value.name
@@ -283,7 +272,7 @@ end
 ---@param profile? string
 ---@return table account, table site made if they are new
 local function account_in(saved, url, profile)
-  local site = saved.servers[url] or { left = {}, accounts = {} }
+  local site = saved.servers[url] or { stores = {}, accounts = {}, forerunners = {} }
   saved.servers[url] = site
   if not find(site.accounts, "profile", profile) then
     table.insert(site.accounts, { profile = profile, tokens = {}, queue = {} })
@@ -292,124 +281,100 @@ local function account_in(saved, url, profile)
 end
 
 ---@param site table
----@param store string the one that has answered
+---@param id string of the store that has answered
 ---@param now number
-local function arrive(site, store, now)
-  if store ~= UNKNOWN then
-    site.left[site.store or store] = now
-    site.store, site.left[store] = store, nil
+local function arrive(site, id, now)
+  site.stores[#site.stores + 1] = not find(site.stores, "id", id) and { id = id } or nil
+  remove_if(site.stores, function(store)
+    store.left_at = store.id ~= id and (store.left_at or now) or nil
+    return now - (store.left_at or now) > KEEP_FOR
+  end)
+end
+
+---Copies into a list the items of another that it lacks.
+---@param list table[]
+---@param items table[]
+---@param field string that tells items apart
+---@param is_ahead? boolean
+local function merge(list, items, field, is_ahead)
+  for place, item in ipairs(items) do
+    if not find(list, field, item[field]) then
+      table.insert(list, math.min(is_ahead and place or math.huge, #list + 1), copy_of(item))
+    end
   end
 end
 
----Gives a URL the players of another, behind its own.
+---Gives a URL the players of another site, behind its own.
 ---@param saved table
 ---@param url string
----@param other_url string
----@param is_move boolean whether it gets the queues too, and the other URL is forgotten
----@param now number
-local function inherit(saved, url, other_url, is_move, now)
-  local old_site, is_tied = saved.servers[other_url], false
-  for _, old in ipairs(old_site and old_site.accounts or {}) do
-    is_tied = is_tied or old.tokens[1] ~= nil
-  end
-  for _, old in ipairs(old_site and old_site.accounts or {}) do
+---@param old_site table
+---@param now? number given if it gets the queues too
+local function inherit(saved, url, old_site, now)
+  for _, old in ipairs(old_site.accounts) do
     local account, site = account_in(saved, url, old.profile)
-    local left = copy_of(old_site.left)
-    left[old_site.store or UNKNOWN] = old_site.store and now or left[UNKNOWN]
-    for store, left_at in pairs(left) do
-      site.left[store] = store ~= site.store and (site.left[store] or left_at) or nil
-    end
     if not account.tokens[1] then
       account.name, account.banned = old.name, account.banned or old.banned
     end
-    for _, token in ipairs(old.tokens) do
-      if not find(account.tokens, "text", token.text) then
-        table.insert(account.tokens, copy_of(token))
-        account.tokens[#account.tokens].is_borrowed = not is_move or token.is_borrowed
+    merge(account.tokens, old.tokens, "text")
+    if now then
+      merge(site.stores, old_site.stores, "id", true)
+      merge(account.queue, old.queue, "key", true)
+      -- The old URL may be a server of its own, as when this one has a copy of its store. So it
+      -- keeps its jobs, as ones that may have counted.
+      for _, job in ipairs(old.queue) do
+        job.unanswered, job.sent_at, job.sent_to = job.unanswered or 1, job.sent_at or now, UNKNOWN
       end
-    end
-    if is_move or not is_tied then -- Without a token, nothing ties the queues to a store.
-      for place, job in ipairs(old.queue) do
-        local token = find(old.tokens, "store", job.sent_to) or old.tokens[1]
-        job.token = job.token or job.unanswered and token and token.text
-        table.insert(account.queue, place, job)
-      end
-      old.queue = {}
+      old_site.succeeded_at = now
     end
   end
-  saved.servers[other_url] = not is_move and old_site or nil
 end
 
 ---@param servers table<string, table> of a save of version 1
 ---@return table saved
 local function upgrade(servers)
-  local saved = { version = SAVE_VERSION, revision = 0, marks = {}, servers = {} }
+  local saved = { version = SAVE_VERSION, servers = {} }
   for url, old in pairs(servers) do
-    local account = account_in(saved, url)
+    local account, site = account_in(saved, url)
     account.name, account.queue, account.banned = old.name, old.queue, old.banned and UNKNOWN or nil
     account.tokens[1] = old.token and { text = old.token, store = UNKNOWN }
+    site.stores[1] = old.token and { id = UNKNOWN }
     for index, job in ipairs(old.queue) do
       job.key = job.key or url .. " " .. index
     end
     local first = old.token and find(old.queue, "kind", "score")
     if first then -- Scores went one at a time, so no other can have counted.
-      first.unanswered, first.sent_to = 1, UNKNOWN
+      first.unanswered, first.sent_to, first.token = 1, UNKNOWN, old.token
     end
   end
   return saved
 end
 
 ---The save, which other copies of the game may write too. So a change is a function, to be applied
----to whatever the save holds by then. Each change raises `revision`, and `marks` has each recent
----writer's last one, which shows a writer the changes that another has overwritten.
+---to whatever the save holds when it is written, and it has no other effect.
 ---@class hiscore.online.Save
 ---@field options hiscore.online.Options
 ---@field json table
----@field writer string
 ---@field data table
----@field changes { apply: fun(data: table), revision: number, is_written: boolean? }[]
+---@field changes fun(data: table)[] that are not written yet
 ---@field base? string the text that was last read or written
----@field last_read? string
 local Save = {}
 Save.__index = Save
-
----@param text? string
----@return table? data, string? message, string? code
-function Save:parse(text)
-  local data = text and decode(self.json, text) or { version = 1, servers = {} }
-  if type(data.version) == "number" and data.version > SAVE_VERSION then
-    return nil, "the online save is from a later release of hiscore", "version"
-  elseif data.version == 1 and conforms(data, "save1") then
-    data = upgrade(data.servers)
-  elseif data.version ~= SAVE_VERSION or not conforms(data, "save") then
-    return nil, "the online save is damaged", "parse"
-  end
-  return data
-end
-
----@param change table
-function Save:apply(change)
-  local data = self.data
-  change.apply(data)
-  data.revision = data.revision + 1
-  change.revision, change.is_written, data.marks[self.writer] = data.revision, nil, data.revision
-end
 
 ---Starts over from a text, and applies the changes that it lacks.
 ---@param text? string
 ---@return string? problem, string? code
 function Save:rebase(text)
-  local data, problem, code = self:parse(text)
-  if not data then
-    return problem, code
+  local data = text and decode(self.json, text) or { version = 1, servers = {} }
+  if type(data.version) == "number" and data.version > SAVE_VERSION then
+    return "the online save is from a later release of hiscore", "version"
+  elseif data.version == 1 and conforms(data, "save1") then
+    data = upgrade(data.servers)
+  elseif data.version ~= SAVE_VERSION or not conforms(data, "save") then
+    return "the online save is damaged", "parse"
   end
-  local mark = data.marks[self.writer] or data.revision - REMEMBERED_CHANGES
   self.data, self.base = data, text
-  remove_if(self.changes, function(change)
-    return change.is_written and change.revision <= mark
-  end)
-  for _, change in ipairs(self.changes) do
-    self:apply(change)
+  for _, apply in ipairs(self.changes) do
+    apply(data)
   end
 end
 
@@ -418,10 +383,8 @@ function Save:read()
   local has_run, text, problem = pcall(self.options.load)
   if not has_run or not text and problem then
     return "cannot read the online save: " .. tostring(problem or text), "io"
-  elseif text and text ~= "" and text ~= self.base and text ~= self.last_read then
-    local unusable, code = self:rebase(text)
-    self.last_read = not unusable and text or nil
-    return unusable, code
+  elseif text and text ~= "" and text ~= self.base then
+    return self:rebase(text)
   end
 end
 
@@ -430,40 +393,28 @@ end
 ---@return string? problem
 function Save:sync(apply)
   local problem = self:read()
-  if apply and not problem then
-    self:change(apply)
-  end
-  local last, data, text = self.changes[#self.changes], self.data, nil
-  if problem or not last or last.is_written then
+  if problem or not (apply or self.changes[1]) then
     return problem
+  elseif apply then
+    apply(self.data)
   end
-  local forgotten = data.revision - REMEMBERED_CHANGES
-  for writer, mark in pairs(data.marks) do
-    data.marks[writer] = mark > forgotten and mark or nil
-  end
+  local text
   local has_run, result, reason = pcall(function()
-    text = self.json.encode(data)
+    text = self.json.encode(self.data)
     return self.options.save(text)
   end)
   if not (has_run and result) then
-    if apply then
-      table.remove(self.changes)
-      self:rebase(self.base)
-    end
+    self:rebase(self.base)
     return "cannot write the online save: " .. tostring(reason or result)
   end
-  self.base = text
-  remove_if(self.changes, function(change)
-    change.is_written = true
-    return change.revision <= forgotten
-  end)
+  self.base, self.changes = text, {}
 end
 
 ---Makes a change that the next `sync` writes.
----@param apply fun(data: table) may run again on other data, so it has no other effect
+---@param apply fun(data: table)
 function Save:change(apply)
-  self.changes[#self.changes + 1] = { apply = apply }
-  self:apply(self.changes[#self.changes])
+  table.insert(self.changes, apply)
+  apply(self.data)
 end
 
 ---Requests that back off together. Each profile's writes have a lane, and all reads have another.
@@ -484,10 +435,8 @@ end
 ---@param problem? string
 ---@param retry_after? number
 function Lane:back_off(problem, retry_after)
-  self.pause = math.min(2 ^ self.failures, LONGEST_BACK_OFF)
-  if retry_after and retry_after > self.pause then
-    self.pause = math.min(retry_after, LONGEST_RETRY_AFTER)
-  end
+  local asked = retry_after and retry_after > 0 and math.min(retry_after, LONGEST_RETRY_AFTER) or 0
+  self.pause = math.max(math.min(2 ^ self.failures, LONGEST_BACK_OFF), asked)
   self.failures, self.paused_at, self.problem = self.failures + 1, os.time(), problem
 end
 
@@ -510,7 +459,8 @@ function Lane:receive(json)
       local answer = flight.answer or { body = "timeout" }
       local status, body = answer.status, answer.status and decode(json, answer.body) or {}
       local reason = type(body.error) == "string" and body.error
-      local code = reason and STATUSES[body.code] == status and body.code or nil
+      local is_garbled = body.cause == "no_token" -- by a proxy, so it says nothing of the player
+      local code = reason and not is_garbled and STATUSES[body.code] == status and body.code or nil
       flight.handle {
         status = status,
         body = body,
@@ -536,8 +486,9 @@ end
 ---@field server_time? number of the last reply that set the clock
 ---@field reply_time? number as `server_time`, but also of a reply that came late
 ---@field stamps table<string, integer> the game's time of each score since then, by key
+---@field run string tells this run's keys from all others
 ---@field serial integer how many jobs this run has queued
----@field clients hiscore.Online[]
+---@field profiles hiscore.online.Profile[]
 ---@field due fun()[] calls of listeners
 ---@field reads hiscore.online.Lane
 ---@field edition integer goes up when a profile changes what the boards show
@@ -547,6 +498,8 @@ end
 ---@field read_counts table<string, integer> in this second
 local Link = {}
 Link.__index = Link
+
+local open_links = setmetatable({}, { __mode = "v" }) -- of this process, by URL
 
 ---@return integer # by the server's clock, once that is known
 function Link:now()
@@ -564,75 +517,63 @@ function Link:site()
   return (select(2, account_in(self.save.data, self.url)))
 end
 
----@param url? string default: this link's
----@return string[] # the save's other URLs on that URL's host
-function Link:neighbours(url)
-  local urls = {}
-  for other in pairs(self.save.data.servers) do
-    urls[#urls + 1] = other ~= self.url and host_of(other) == host_of(url or self.url) and other
-      or nil
-  end
-  table.sort(urls)
-  return urls
-end
-
----@param urls string[]
----@param is_move boolean
-function Link:inherit(urls, is_move)
-  local now = self:now()
+---A new URL borrows the tokens of its host. It may be a second server there, so the queues wait
+---for `succeed`.
+function Link:move_in()
+  local now, moved_from = self:now(), (self.options.moved_from or self.url):gsub("/+$", "")
   self.save:change(function(data)
-    for _, url in ipairs(urls) do
-      inherit(data, self.url, url, is_move, now)
+    local is_new, _, site = not data.servers[self.url], account_in(data, self.url)
+    local is_back = site.succeeded_at
+    site.succeeded_at = nil
+    for url, other in pairs(data.servers) do
+      local is_neighbour = other ~= site and host_of(url) == host_of(self.url)
+      if now - (other.succeeded_at or now) > KEEP_FOR then
+        data.servers[url] = nil
+      elseif url == moved_from and other ~= site then
+        inherit(data, self.url, other, now)
+        data.servers[url] = nil
+      elseif is_neighbour and (is_new or is_back) then
+        inherit(data, self.url, other)
+        site.forerunners[url] = is_new and not other.succeeded_at or nil
+      end
     end
-    account_in(data, self.url)
   end)
 end
 
----A new URL borrows the tokens of its host. It may be a second server there, so the queues follow
----only once a reply shows that it is the same one.
----@param is_new_url boolean
-function Link:move_in(is_new_url)
-  local from = (self.options.moved_from or self.url):gsub("/+$", "")
-  if from ~= self.url and self.save.data.servers[from] then
-    self:inherit({ from }, true)
-  elseif host_of(from) ~= host_of(self.url) and self:neighbours(from)[1] then
-    self:inherit(self:neighbours(from), true) -- This player missed an earlier change of URL.
-  end
-  if is_new_url then
-    self:inherit(self:neighbours(), false)
-  end
-end
-
+---Takes on, once, the queues of each forerunner that proves to be this server. Nothing can prove
+---that of one that has never answered, so it counts unless the game has it open too.
 ---@param store? string of a reply
 ---@param token? string that it accepted
-function Link:absorb_neighbours(store, token)
-  for _, url in ipairs(self:neighbours()) do
-    local site = self.save.data.servers[url]
-    local is_same = store and site.store == store
-    for _, account in ipairs(site.accounts) do
-      local shared = token and find(account.tokens, "text", token)
-      is_same = is_same or shared and not shared.is_borrowed or false
+function Link:succeed(store, token)
+  for url in pairs(self:site().forerunners) do
+    local old, now = self.save.data.servers[url] or { stores = {}, accounts = {} }, self:date()
+    local is_same = find(old.stores, "id", store)
+    for _, account in ipairs(find(old.stores, "id", UNKNOWN) and old.accounts or {}) do
+      is_same = is_same or find(account.tokens, "text", token)
     end
-    if is_same then
-      self:inherit({ url }, true)
+    if not old.stores[1] and open_links[url] then
+      collectgarbage() -- A client that the game has let go of is not open.
+    end
+    if is_same or not old.stores[1] then
+      local is_apart = not is_same and open_links[url] ~= nil
+      self.save:change(function(data)
+        local _, site = account_in(data, self.url)
+        if site.forerunners[url] and data.servers[url] and not is_apart then
+          inherit(data, self.url, data.servers[url], now)
+        end
+        site.forerunners[url] = nil
+      end)
     end
   end
-end
-
----@param apply fun(site: table) as for `Save:change`
-function Link:change(apply)
-  self.save:change(function(data)
-    apply((select(2, account_in(data, self.url))))
-  end)
 end
 
 ---Takes the server's time, and corrects the stamps from this run or from the future.
 ---@param now number
 function Link:set_clock(now)
-  local previous, stamps, corrected = self.server_time, self.stamps, {}
+  local previous, stamps = self.server_time, self.stamps
   self.offset, self.server_time, self.stamps = math.floor(now) - os.time(), now, {}
-  for _, client in ipairs(self.clients) do
-    for _, job in ipairs(client:account().queue) do
+  for _, profile in ipairs(self.profiles) do
+    for _, job in ipairs(profile:account().queue) do
       local stamp, at = stamps[job.key], job.at
       -- An older stamp between two replies is right, even if the game's clock was set since.
       local is_right = stamp and previous and have_passed(PATIENCE, stamp) and at >= previous
@@ -641,17 +582,13 @@ function Link:set_clock(now)
       elseif at and at > now + MOST_SECONDS_AHEAD then
         at = now
       end
-      corrected[job.key] = at ~= job.at and not job.sent_at and at or nil
-    end
-  end
-  if next(corrected) then
-    self:change(function(site)
-      for _, account in ipairs(site.accounts) do
-        for _, job in ipairs(account.queue) do
-          job.at = not job.sent_at and corrected[job.key] or job.at
-        end
+      if at ~= job.at and not job.sent_at then
+        profile:change(function(account)
+          local queued = find(account.queue, "key", job.key) or {}
+          queued.at = queued.sent_at and queued.at or at
+        end)
       end
-    end)
+    end
   end
 end
 
@@ -659,14 +596,14 @@ end
 function Link:set_store(store)
   if store ~= self.store then
     self.store = store
-    for _, client in ipairs(self.clients) do
-      client.rejected, client.retried, client.greeting, client.looked_at = {}, {}, nil, nil
+    for _, profile in ipairs(self.profiles) do
+      profile.rejected, profile.retried, profile.greeting, profile.looked_at = {}, {}, nil, nil
     end
   end
   local now = self:date()
-  if store ~= UNKNOWN and store ~= self:site().store then
-    self:change(function(site)
-      arrive(site, store, now)
+  if store ~= UNKNOWN and (find(self:site().stores, "id", store) or { left_at = now }).left_at then
+    self.save:change(function(data)
+      arrive(select(2, account_in(data, self.url)), store, now)
     end)
   end
 end
@@ -683,14 +620,15 @@ function Link:send(lane, call, handle)
     if type(now) == "number" and (store and flight.prompt_at or reply.code == "clock") then
       self:set_clock(now + os.time() - (flight.prompt_at or os.time()))
     end
-    if store or reply.code == "unauthorized" then
+    local is_accepted = reply.status == 200 and (reply.body.id or reply.body.outcome)
+    if store or is_accepted or reply.code == "unauthorized" then
       self:set_store(store or UNKNOWN)
     end
-    local is_accepted = reply.status == 200 and (reply.body.id or reply.body.outcome)
-    self:absorb_neighbours(store or nil, is_accepted and call.token or nil)
+    self:succeed(store or nil, is_accepted and call.token or nil)
+    reply.token = call.token
     handle(reply)
-    for _, client in ipairs(self.clients) do
-      client.is_idle = false
+    for _, profile in ipairs(self.profiles) do
+      profile.is_idle = false
     end
   end
   table.insert(lane.flights, flight)
@@ -712,56 +650,54 @@ function Link:send(lane, call, handle)
   end
 end
 
----@class hiscore.Online
----@field package link hiscore.online.Link
----@field package profile_name? string
----@field package writes hiscore.online.Lane
----@field package listeners table<string, hiscore.online.OnResult> by the job's key
----@field package retried table<string, integer> when each parked job was last refused in this run
----@field package rejected table<string, true> the tokens that this store does not know
----@field package rejected_at? integer when the last was added
----@field package is_just_rejected? boolean whether the last reply added to those
----@field package greeting? { token: string, at: integer } the last that the server accepted
----@field package is_greeting_late? boolean whether the last was set aside for that
----@field package looked_at? integer when a greeting was last sent
----@field package is_open? boolean whether the game has this client
----@field package is_watched? boolean whether it has called `player` since the last greeting
----@field package is_idle? boolean whether there is nothing to write in this second
----@field package refusal? string of the last job that was finished
----@field package listings table<string, table> by path
-local Client = {}
-Client.__index = Client
+---@class hiscore.online.Profile
+---@field link hiscore.online.Link
+---@field name? string
+---@field writes hiscore.online.Lane
+---@field listeners table<string, hiscore.online.OnResult> by the job's key
+---@field retried table<string, integer> when each parked job was last refused in this run
+---@field rejected table<string, true> the tokens that this store does not know
+---@field rejected_at? integer when the last was added
+---@field is_just_rejected? boolean whether the last reply added to those
+---@field untried? string a new token, until the server has accepted one
+---@field greeting? { token: string, at: integer } the last that the server accepted
+---@field is_greeting_late? boolean whether the last was set aside for that
+---@field looked_at? integer when a greeting was last sent
+---@field client? hiscore.Online once the game has opened it
+---@field is_watched? boolean whether it has called `player` since the last greeting
+---@field is_idle? boolean whether there is nothing to write in this second
+---@field refusal? string of the last job that was finished
+---@field listings table<string, table> by path
+local Profile = {}
+Profile.__index = Profile
 
----@param profile? string
----@return hiscore.Online
-function Link:client(profile)
-  if not find(self.clients, "profile_name", profile) then
-    local client = { link = self, profile_name = profile, writes = Lane.new() }
-    client.listeners, client.retried, client.rejected, client.listings = {}, {}, {}, {}
-    table.insert(self.clients, setmetatable(client, Client))
+---@param name? string
+---@return hiscore.online.Profile
+function Link:profile(name)
+  if not find(self.profiles, "name", name) then
+    local profile = { link = self, name = name, writes = Lane.new() }
+    profile.listeners, profile.retried, profile.rejected, profile.listings = {}, {}, {}, {}
+    table.insert(self.profiles, setmetatable(profile, Profile))
   end
-  return (assert(find(self.clients, "profile_name", profile)))
+  return (assert(find(self.profiles, "name", name)))
 end
 
----@package
 ---@return table # valid until the save is next read
-function Client:account()
-  return (account_in(self.link.save.data, self.link.url, self.profile_name))
+function Profile:account()
+  return (account_in(self.link.save.data, self.link.url, self.name))
 end
 
----@package
 ---@param apply fun(account: table, site: table) as for `Save:change`
-function Client:change(apply)
+function Profile:change(apply)
   self.link.save:change(function(data)
-    apply(account_in(data, self.link.url, self.profile_name))
+    apply(account_in(data, self.link.url, self.name))
   end)
 end
 
 ---The token to use or try: the oldest that may be this store's, or else any other of this host.
----@package
 ---@param rejected table<string, true>
 ---@return table?
-function Client:token(rejected)
+function Profile:token(rejected)
   local other
   for _, token in ipairs(self:account().tokens) do
     if not (token.is_leaving or rejected[token.text]) then
@@ -774,12 +710,11 @@ function Client:token(rejected)
   return other
 end
 
----@package
 ---@param key string
 ---@param result any
 ---@param message? string
 ---@param code? string
-function Client:report(key, result, message, code)
+function Profile:report(key, result, message, code)
   local listener, due = self.listeners[key], self.link.due
   self.listeners[key] = nil
   due[#due + 1] = listener and function()
@@ -788,10 +723,9 @@ function Client:report(key, result, message, code)
 end
 
 ---Reports the jobs that have left the queue without a reply to this client.
----@package
 ---@param message string
 ---@param code string
-function Client:report_missing(message, code)
+function Profile:report_missing(message, code)
   local queued = {}
   for _, job in ipairs(self:account().queue) do
     queued[job.key] = not job.kept
@@ -816,46 +750,45 @@ end
 ---@param now number
 local function trim(account, store, now)
   local counts = { queued = -math.huge, parked = 0, kept = 0 }
-  for _, job in ipairs(account.queue) do
-    counts[state_of(job, store)] = counts[state_of(job, store)] + 1
-  end
   remove_if(account.queue, function(job)
     local state = state_of(job, store)
-    counts[state] = counts[state] - 1
-    return counts[state] >= MOST_JOBS
+    counts[state] = counts[state] + 1
+    return counts[state] > MOST_JOBS
       or state == "kept" and (now - job.kept.since > KEEP_FOR or not next(job.kept.owed))
   end)
 end
 
 ---Ends a job on this store, and reports the rest of the arguments.
----@package
 ---@param job table
 ---@param result any
 ---@param message? string
 ---@param code? string
-function Client:finish(job, result, message, code)
-  local link, key = self.link, job.key
-  local store, now = link.store, link:date()
+function Profile:finish(job, result, message, code)
+  local link, key, store, now = self.link, job.key, self.link.store, self.link:date()
   self:change(function(account, site)
     local queued, place = find(account.queue, "key", key)
     if not queued then
       return
     end
-    arrive(site, store, now) -- Another copy of the game may have seen another.
     local kept = queued.kept or { since = now, taken_by = store, owed = {} }
-    for other, left_at in pairs(site.left) do
-      site.left[other] = now - left_at <= KEEP_FOR and left_at or nil
-      if result and not queued.kept and queued.kind ~= "erase" and store ~= UNKNOWN then
-        kept.owed[other] = site.left[other] and true
+    if result and not queued.kept and queued.kind ~= "erase" and store ~= UNKNOWN then
+      arrive(site, store, now) -- Another copy of the game may have seen another.
+      -- A store that came later is less likely the real one, and keeping makes the save heavy.
+      local is_later = false
+      for _, other in ipairs(site.stores) do
+        is_later = is_later or other.id == store
+        local is_recent = find(account.tokens, "store", other.id)
+          and now - (other.left_at or 0) < DAY
+        kept.owed[other.id] = (not is_later or is_recent) and true or nil
       end
     end
+    account.name = not (result and queued.kind == "erase") and account.name or nil
     queued.kept, queued.parked, kept.owed[store] = kept, nil, nil
     if queued.sent_to == store then
-      queued.unanswered, queued.sent_at, queued.sent_to = nil, nil, nil
+      queued.unanswered, queued.sent_at, queued.sent_to, queued.token = nil, nil, nil, nil
     end
-    remove_if(account.queue, function(other) -- A parked name must not replace a later one.
-      place = place - 1
-      return result and place > 0 and queued.name and other.name and other.parked
+    remove_if(account.queue, function(other, its_place) -- A parked name must not undo this one.
+      return result and its_place < place and queued.name and other.name and other.parked
     end)
     trim(account, store, now)
   end)
@@ -865,20 +798,18 @@ function Client:finish(job, result, message, code)
   self:report(key, result, message, code)
 end
 
----Sets a job aside. A board that is missing cannot say whether order matters on it, so its scores
----are parked and woken together.
----@package
+---Sets a job aside. Where order matters, a board's scores are parked and woken together.
 ---@param job table
 ---@param message string
 ---@param code string
----@param is_ordered? boolean whether the board's later scores must wait
-function Client:park(job, message, code, is_ordered)
+---@param is_ordered? boolean
+function Profile:park(job, message, code, is_ordered)
   local store, now, keys = self.link.store, self.link:date(), {}
   if job.parked and now - job.parked.since > KEEP_FOR then
     return self:finish(job, nil, message, code)
   end
   for _, other in ipairs(self:account().queue) do
-    local is_alike = code == "not_found" and other.board == job.board and other.kind == job.kind
+    local is_alike = is_ordered and other.board == job.board and other.kind == job.kind
     if (other.key == job.key or is_alike) and state_of(other, store) ~= "kept" then
       keys[other.key], self.retried[other.key] = true, os.time()
       self:report(other.key, nil, message, code)
@@ -897,13 +828,14 @@ function Client:park(job, message, code, is_ordered)
 end
 
 ---Deals with any reply but a success.
----@package
 ---@param job table
 ---@param reply hiscore.online.Reply
-function Client:fail(job, reply)
+function Profile:fail(job, reply)
   local code = reply.code or ""
   self.greeting = reply.is_refusal and self.greeting or nil
-  if code == "banned" then
+  if code == "unauthorized" then
+    self:reject(reply)
+  elseif code == "banned" then
     local store = self.link.store
     self:change(function(account)
       account.banned = store
@@ -912,35 +844,27 @@ function Client:fail(job, reply)
   if VERDICTS[code] or code == "forbidden" and job.kind == "rename" then
     self:finish(job, nil, reply.message, code)
   elseif reply.is_refusal and code ~= "unauthorized" and job.kind ~= "erase" then
-    self:park(job, reply.message, code, reply.body.ordered == true or nil)
+    -- A board that is missing cannot say whether order matters on it.
+    self:park(job, reply.message, code, reply.body.ordered == true or code == "not_found" or nil)
   else
     self.writes:back_off(reply.message, reply.retry_after)
   end
 end
 
 ---Takes note of a 401. Only the word that its player was erased makes the client give up a token.
----@package
----@param token string
 ---@param reply hiscore.online.Reply
-function Client:reject(token, reply)
+function Profile:reject(reply)
+  local token = reply.token or ""
   if self.greeting and self.greeting.token == token then -- Older ones may be good again.
     self.rejected, self.greeting = {}, nil
   end
   self.rejected[token], self.rejected_at, self.looked_at = true, os.time(), nil
   if reply.body.cause == "erased" and not find(self:account().queue, "kind", "erase") then
-    local store, dropped = self.link.store, {}
-    for _, job in ipairs(self:account().queue) do
-      dropped[job.key] = true
-    end
     self:change(function(account)
-      local known, index = find(account.tokens, "text", token)
-      if known then
+      local _, index = find(account.tokens, "text", token)
+      if index then
         table.remove(account.tokens, index)
-        local is_last = not find(account.tokens, "store", store)
-        account.name = not is_last and account.name or nil
-        remove_if(account.queue, function(job)
-          return is_last and dropped[job.key] or job.token == token
-        end)
+        account.name, account.queue = nil, {}
       end
     end)
     self:report_missing(ERASED, "erased")
@@ -948,22 +872,23 @@ function Client:reject(token, reply)
 end
 
 ---Takes the name and the ban from the server's account of a token's player.
----@package
 ---@param token string
 ---@param name any
 ---@param is_banned any
-function Client:accept(token, name, is_banned)
+function Profile:accept(token, name, is_banned)
   local account, store = self:account(), self.link.store
   local known, banned = find(account.tokens, "text", token), is_banned == true and store or nil
   name = type(name) == "string" and name or account.name
-  local is_new = known and (known.is_unused or known.is_borrowed or known.store ~= store)
-  if not (is_new or known and (name ~= account.name or banned ~= account.banned)) then
+  if not known or known.store == store and name == account.name and banned == account.banned then
     return
   end
   self:change(function(current, site)
     local held = find(current.tokens, "text", token)
     if held and held.store == UNKNOWN and store ~= UNKNOWN then -- That store has an id after all.
-      site.left[UNKNOWN] = nil
+      remove_if(site.stores, function(other)
+        return other.id == UNKNOWN or other.id == store
+      end)
+      table.insert(site.stores, 1, { id = store })
       for _, owner in ipairs(site.accounts) do
         for _, job in ipairs(owner.queue) do
           if job.kept and job.kept.owed[UNKNOWN] then
@@ -973,33 +898,30 @@ function Client:accept(token, name, is_banned)
       end
     end
     if held then
-      current.name, current.banned = name, banned
-      held.store, held.is_unused, held.is_borrowed = store, nil, nil
+      current.name, current.banned, held.store = name, banned, store
     end
   end)
 end
 
 ---Asks who a token's player is. That shows the store and the time, and that a score which is sent
 ---next is unlikely to be left in doubt.
----@package
 ---@param token table
 ---@param job? table the one that waits for this
-function Client:greet(token, job)
+function Profile:greet(token, job)
   local call = { method = "GET", path = "/v1/players/me", token = token.text }
   local sent_at = os.time()
   self.looked_at, self.is_watched = sent_at, false
   self.link:send(self.writes, call, function(reply)
     if reply.status == 200 and reply.body.id == token.text:match("^%x+") then
-      self.link:set_store(reply.body.store and self.link.store or UNKNOWN)
       self:accept(token.text, reply.body.name, reply.body.banned)
-      self.looked_at = os.time()
+      self.looked_at, self.untried = os.time(), nil
       -- The clock may have jumped meanwhile. Twice running, it is a game that updates rarely.
       self.is_greeting_late = not self.is_greeting_late and have_passed(PATIENCE, sent_at)
       self.greeting = not self.is_greeting_late and { token = token.text, at = os.time() } or nil
     elseif reply.code == "unauthorized" then
-      self:reject(token.text, reply)
+      self:reject(reply)
       self.is_just_rejected = true
-      if token.is_unused and token.store == self.link.store then -- A proxy may be dropping it.
+      if token.text == self.untried then -- Registering again at once would never end.
         self.writes:back_off(reply.message)
       end
     elseif job then
@@ -1008,24 +930,19 @@ function Client:greet(token, job)
   end)
 end
 
----@package
 ---@param job table the one that needs a player
-function Client:register(job)
-  local link, rejected = self.link, self.rejected
-  local name = job.name or self:account().name or self.profile_name or link.options.name or "Player"
+function Profile:register(job)
+  local link = self.link
+  local name = job.name or self:account().name or self.name or link.options.name or "Player"
   local call = { method = "POST", path = "/v1/players", body = link.json.encode { name = name } }
   link:send(self.writes, call, function(reply)
     local token = reply.status == 201 and reply.body.token
     if type(token) == "string" and token:find("^%x+%.[!-~]+$") then
       local store, now = reply.body.store and link.store or UNKNOWN, link:date()
+      self.untried = token
       self:change(function(account, site)
-        if find(account.tokens, "store", UNKNOWN) and store ~= UNKNOWN then
-          site.left[UNKNOWN] = now
-        end
-        remove_if(account.tokens, function(other)
-          return other.is_unused and other.store == store and rejected[other.text]
-        end)
-        table.insert(account.tokens, { text = token, store = store, is_unused = true })
+        arrive(site, store, now)
+        table.insert(account.tokens, { text = token, store = store })
         account.name = tostring(reply.body.name)
       end)
     elseif job.kind == "rename" or reply.code == "not_found" then
@@ -1036,10 +953,9 @@ function Client:register(job)
   end)
 end
 
----@package
 ---@param token string
 ---@param job? table nil for the rest of an erasure that has been reported
-function Client:delete(token, job)
+function Profile:delete(token, job)
   local call = { method = "DELETE", path = "/v1/players/me", token = token }
   self.link:send(self.writes, call, function(reply)
     local is_deleted = reply.status == 200 and reply.body.id == token:match("^%x+")
@@ -1058,33 +974,28 @@ function Client:delete(token, job)
   end)
 end
 
----@package
 ---@param token string
 ---@param job table
-function Client:send_name(token, job)
+function Profile:send_name(token, job)
   local body = self.link.json.encode { name = job.name }
   local call = { method = "PATCH", path = "/v1/players/me", token = token, body = body }
   self.link:send(self.writes, call, function(reply)
     if reply.status == 200 and reply.body.id == token:match("^%x+") then
       self:accept(token, reply.body.name)
       return self:finish(job, self:identity())
-    elseif reply.code == "unauthorized" then
-      self:reject(token, reply)
     end
     self:fail(job, reply)
   end)
 end
 
----@package
 ---@param token string
 ---@param key string
-function Client:send_score(token, key)
-  local link = self.link
-  local store, now = link.store, link:now()
+function Profile:send_score(token, key)
+  local link, store, now = self.link, self.link.store, self.link:now()
   local problem = link.save:sync(function(data)
-    local job = find(account_in(data, link.url, self.profile_name).queue, "key", key) or {}
+    local job = find(account_in(data, link.url, self.name).queue, "key", key) or {}
     if not job.unanswered then
-      job.sent_at, job.sent_to = now, store
+      job.sent_at, job.sent_to, job.token = now, store, token
       -- Another copy of the game may have queued it since the clock was last set.
       job.at = link.server_time and math.min(job.at or now, now) or job.at
     end
@@ -1110,7 +1021,7 @@ function Client:send_score(token, key)
         local queued = find(account.queue, "key", key) or {}
         queued.unanswered = (queued.unanswered or 0) > 1 and queued.unanswered - 1 or nil
         if not queued.unanswered then
-          queued.sent_at, queued.sent_to = nil, nil
+          queued.sent_at, queued.sent_to, queued.token = nil, nil, nil
         end
       end)
     end
@@ -1118,32 +1029,27 @@ function Client:send_score(token, key)
     if reply.code == "clock" and not queued.sent_at then
       link:set_clock(link:now())
       return self.writes:back_off(reply.message)
-    elseif reply.code == "unauthorized" then
-      self:reject(sender, reply)
     end
     self:fail(queued, reply)
   end)
 end
 
----@package
----@return table? job the first that need not wait
-function Client:next_job()
-  local held, missing = {}, {} -- by board
+---@return table? job the first that need not wait, or the parked one that must go ahead of it
+function Profile:next_job()
+  local ahead = {} -- by board
   for _, job in ipairs(self:account().queue) do
     local state, retried = state_of(job, self.link.store), self.retried[job.key]
     local board = job.board or job
     if state == "parked" and retried and not have_passed(RETRY_PARKED_AFTER, retried) then
-      held[board] = held[board] or job.parked.is_ordered
-      missing[board] = missing[board] or job.parked.code == "not_found" and job
-    elseif state ~= "kept" and not held[board] then
-      return missing[board] or job
+      ahead[board] = ahead[board] or job.parked.is_ordered and job
+    elseif state ~= "kept" then
+      return ahead[board] or job
     end
   end
 end
 
 ---With no job to send, finishes erasures, and looks whether the player or the store has changed.
----@package
-function Client:tend()
+function Profile:tend()
   if self:account().queue[1] and have_passed(RETRY_PARKED_AFTER, self.rejected_at or os.time()) then
     self.rejected, self.rejected_at = {}, nil -- The store that is owed scores may be back.
   end
@@ -1154,8 +1060,8 @@ function Client:tend()
       return self:delete(other.text)
     end
   end
-  local pause = self.is_open and (self.is_watched or not self.greeting) and GREET_AFTER
-    or (account.queue[1] or self.link:neighbours()[1]) and RETRY_PARKED_AFTER
+  local pause = self.client and (self.is_watched or not self.greeting) and GREET_AFTER
+    or (account.queue[1] or next(self.link:site().forerunners)) and RETRY_PARKED_AFTER
   if token and pause and have_passed(pause, self.looked_at or math.huge) then
     return self:greet(token)
   end
@@ -1163,12 +1069,10 @@ function Client:tend()
 end
 
 ---Takes the next step towards an empty queue.
----@package
-function Client:write()
+function Profile:write()
   local link, is_just_rejected = self.link, self.is_just_rejected
   self.is_just_rejected = false
-  local last = link.save.changes[#link.save.changes]
-  if self:next_job() or last and not last.is_written then
+  if self:next_job() or link.save.changes[1] then
     -- Nothing is sent ahead of the save: with a token lost, a score could count for two players.
     local problem = link.save:sync()
     if problem then
@@ -1195,9 +1099,6 @@ function Client:write()
   elseif job.kind == "erase" and token then
     self:delete(token.text, job)
   elseif job.kind == "erase" then
-    self:change(function(current)
-      current.name = nil
-    end)
     self:finish(job, true)
   elseif not token then
     self:register(job)
@@ -1211,11 +1112,10 @@ function Client:write()
 end
 
 ---A score goes last, a name ahead of the scores, and an erasure in place of both.
----@package
 ---@param job table
 ---@param on_result? hiscore.online.OnResult
 ---@return true? queued, string? message, string? code
-function Client:enqueue(job, on_result)
+function Profile:enqueue(job, on_result)
   local link, alike = self.link, 0
   local problem = link.save:read()
   for _, queued in ipairs(self:account().queue) do
@@ -1229,10 +1129,10 @@ function Client:enqueue(job, on_result)
     return nil, ("a score or a name may take %d bytes"):format(MOST_BYTES), "invalid"
   end
   link.serial = link.serial + 1
-  job.key = ("%d-%s"):format(link.serial, link.save.writer)
+  job.key = ("%d-%s"):format(link.serial, link.run)
   problem = problem
     or link.save:sync(function(data)
-      local queue = account_in(data, link.url, self.profile_name).queue
+      local queue = account_in(data, link.url, self.name).queue
       remove_if(queue, function(queued)
         return job.kind == "erase" and queued.kind ~= "erase"
       end)
@@ -1256,18 +1156,25 @@ function Client:enqueue(job, on_result)
   return true
 end
 
----@package
+---@return { id: string?, name: string, banned: boolean }?
+function Profile:identity()
+  local account, token = self:account(), self:token(self.rejected) or self:token({})
+  if token or account.banned then
+    local id = token and token.text:match("^%x+")
+    return { id = id, name = account.name or "", banned = account.banned ~= nil }
+  end
+end
+
 ---@param listing table
 ---@param seconds number
 ---@return boolean
-function Client:is_older(listing, seconds)
+function Profile:is_older(listing, seconds)
   local is_outdated = listing.edition ~= self.link.edition or listing.store ~= self.link.store
   return is_outdated or have_passed(seconds, listing.answered_at)
 end
 
----@package
 ---@param listing table
-function Client:fetch(listing)
+function Profile:fetch(listing)
   local link, edition, token = self.link, self.link.edition, self:token(self.rejected)
   local path = token and listing.path or (listing.path .. "&"):gsub("around=me&", "")
   listing.sent, listing.is_in_flight = link.turn, true
@@ -1282,7 +1189,7 @@ function Client:fetch(listing)
       end
     elseif reply.code == "unauthorized" and token then
       listing.sent = 0 -- It goes again at once, without that token.
-      return self:reject(token.text, reply)
+      return self:reject(reply)
     elseif reply.is_refusal then -- of this query alone, so the others go on
       listing.problem = reply.message
     elseif reply.status == 414 then -- likewise, from a proxy
@@ -1302,55 +1209,61 @@ end
 ---that is the last asked for, since the others may be off the screen already.
 ---@return boolean has_sent
 function Link:read()
-  local best, its_client, its_pace
-  for _, client in ipairs(self.clients) do
-    for path, listing in pairs(client.listings) do
+  local best, its_profile, its_pace
+  for _, profile in ipairs(self.profiles) do
+    for path, listing in pairs(profile.listings) do
       local pace = listing.answered_at and "refresh" or "new"
       local idle = self.turn - listing.asked < IDLE_LISTINGS and 0 or self.tick - listing.tick
       if idle > GREET_AFTER then
-        client.listings[path] = nil
+        profile.listings[path] = nil
       elseif
         idle <= 1
         and listing.asked > listing.sent
         and not listing.is_in_flight
         and self.read_counts[pace] < READS_A_SECOND[pace]
-        and client:is_older(listing, REFRESH_AFTER)
+        and profile:is_older(listing, REFRESH_AFTER)
       then
         local is_tied = best and listing.sent == best.sent
         if not best or listing.sent < best.sent or is_tied and listing.asked > best.asked then
-          best, its_client, its_pace = listing, client, pace
+          best, its_profile, its_pace = listing, profile, pace
         end
       end
     end
   end
   if best then
     self.read_counts[its_pace] = self.read_counts[its_pace] + 1
-    its_client:fetch(best)
+    its_profile:fetch(best)
   end
   return best ~= nil
 end
 
+---@class hiscore.Online
+---@field package own hiscore.online.Profile
+local Client = {}
+Client.__index = Client
+
 ---Sends, receives and calls back, for every profile. Call it once a frame.
 function Client:update()
-  local link, writer = self.link, nil
+  local link, writer = self.own.link, nil
   if link.second ~= os.time() then
+    link:succeed()
     link.second, link.tick, link.read_counts = os.time(), link.tick + 1, { new = 0, refresh = 0 }
     for _, account in ipairs(link:site().accounts) do
-      link:client(account.profile).is_idle = false
+      link:profile(account.profile).is_idle = false
     end
   end
   link.reads:receive(link.json)
   -- One profile writes at a time, and goes on until it has to wait.
-  for _, client in ipairs(link.clients) do
-    writer = client.writes.flights[1] and client or writer
-    client.writes:receive(link.json)
+  for _, profile in ipairs(link.profiles) do
+    writer = profile.writes.flights[1] and profile or writer
+    profile.writes:receive(link.json)
   end
-  for index = 0, #link.clients do
-    local client = link.clients[index] or writer
+  for index = 0, #link.profiles do
+    local profile = link.profiles[index] or writer
     local is_free = not (writer and writer.writes.flights[1])
-    if client and is_free and not client.is_idle and not client.writes:is_paused() then
-      writer = client
-      client:write()
+    if profile and is_free and not profile.is_idle and not profile.writes:is_paused() then
+      writer = profile
+      profile:write()
     end
   end
   local most_flights = link.reads.failures > 0 and 1 or READS_A_SECOND.new
@@ -1367,9 +1280,9 @@ end
 ---@return hiscore.Online
 function Client:profile(name)
   raise_if(misfit("", { name = name }, { name = "string" }))
-  local client = self.link:client(name)
-  client.is_open = true
-  return client
+  local own = self.own.link:profile(name)
+  own.client = own.client or setmetatable({ own = own }, Client)
+  return own.client
 end
 
 ---Queues a score. It is in the save when this returns true.
@@ -1385,7 +1298,7 @@ function Client:submit(board, values, on_result)
     raise_if(type(column) ~= "string" and "values must be by column, as in { score = 120 }")
     local text
     if type(value) == "string" then
-      text = self.link.json.encode(value)
+      text = self.own.link.json.encode(value)
     elseif type(value) ~= "number" then
       raise_if(("%s must be a number or a string, not %s"):format(column, type(value)))
     elseif value ~= value or math.abs(value) == math.huge then
@@ -1394,11 +1307,11 @@ function Client:submit(board, values, on_result)
       local is_long = math.type and math.type(value) == "integer" and math.abs(value / 1) >= 2 ^ 53
       text = is_long and '"' .. digits(value) .. '"' or digits(value)
     end
-    members[#members + 1] = self.link.json.encode(column) .. ":" .. text
+    members[#members + 1] = self.own.link.json.encode(column) .. ":" .. text
   end
   local text = "{" .. table.concat(members, ",") .. "}"
-  local job = { kind = "score", board = board, values = text, at = self.link:now() }
-  return self:enqueue(job, on_result)
+  local job = { kind = "score", board = board, values = text, at = self.own.link:now() }
+  return self.own:enqueue(job, on_result)
 end
 
 ---Queues a change of name, ahead of the scores that wait.
@@ -1408,7 +1321,7 @@ end
 function Client:rename(name, on_result)
   local given = { name = name, on_result = on_result }
   raise_if(misfit("", given, { name = "string", on_result = "function?" }))
-  return self:enqueue({ kind = "rename", name = name }, on_result)
+  return self.own:enqueue({ kind = "rename", name = name }, on_result)
 end
 
 ---Queues the deletion of the player and their rows, in place of the scores and names that wait.
@@ -1416,7 +1329,7 @@ end
 ---@return true? queued, string? message, string? code
 function Client:erase(on_result)
   raise_if(misfit("", { on_result = on_result }, { on_result = "function?" }))
-  return self:enqueue({ kind = "erase" }, on_result)
+  return self.own:enqueue({ kind = "erase" }, on_result)
 end
 
 ---The rows as last known. Asking is what keeps them up to date.
@@ -1441,32 +1354,22 @@ function Client:rows(board, query)
     return {}, "loading", nil, "the query is too long"
   end
 
-  local link, listing = self.link, self.listings[path] or { path = path, sent = 0 }
+  local link, listing = self.own.link, self.own.listings[path] or { path = path, sent = 0 }
   link.turn = link.turn + 1
-  self.listings[path], listing.asked, listing.tick = listing, link.turn, link.tick
-  local problem, player = listing.problem or link.reads.problem, self:identity()
+  self.own.listings[path], listing.asked, listing.tick = listing, link.turn, link.tick
+  local problem, player = listing.problem or link.reads.problem, self.own:identity()
   if not listing.rows then
     return {}, "loading", nil, problem
   end
   local is_mine = player and type(listing.me) == "table" and listing.me.player == player.id
-  local state = (problem or self:is_older(listing, STALE_AFTER)) and "stale" or "fresh"
+  local state = (problem or self.own:is_older(listing, STALE_AFTER)) and "stale" or "fresh"
   return listing.rows, state, is_mine and listing.me or nil, problem
-end
-
----@package
----@return { id: string?, name: string, banned: boolean }?
-function Client:identity()
-  local account, token = self:account(), self:token(self.rejected) or self:token({})
-  if token or account.banned then
-    local id = token and token.text:match("^%x+")
-    return { id = id, name = account.name or "", banned = account.banned ~= nil }
-  end
 end
 
 ---@return { id: string?, name: string, banned: boolean }? player nil until they are registered
 function Client:player()
-  self.is_watched = true
-  return self:identity()
+  self.own.is_watched = true
+  return self.own:identity()
 end
 
 ---@return integer count of the scores that wait for the server, without the parked ones
@@ -1474,12 +1377,12 @@ end
 ---@return integer parked
 function Client:pending()
   local counts, reason = { queued = 0, parked = 0, kept = 0 }, nil
-  for _, job in ipairs(self:account().queue) do
-    local state = state_of(job, self.link.store)
+  for _, job in ipairs(self.own:account().queue) do
+    local state = state_of(job, self.own.link.store)
     counts[state] = counts[state] + (job.kind == "score" and 1 or 0)
     reason = state == "parked" and job.parked.message or reason
   end
-  return counts.queued, self.writes.problem or self.refusal or reason, counts.parked
+  return counts.queued, self.own.writes.problem or self.own.refusal or reason, counts.parked
 end
 
 ---Reads the save, and sends nothing yet. A save that cannot be used is left alone.
@@ -1488,21 +1391,16 @@ end
 function online.new(options)
   raise_if(misfit("the options", options, OPTIONS))
   for _, name in ipairs { "url", "moved_from" } do
-    local url = options[name]
-    raise_if(
-      url and not host_of(url) and ('%s must be like "http://host:8080", not %q'):format(name, url)
-    )
+    local url, complaint = options[name], '%s must be like "http://host:8080", not %q'
+    raise_if(url and not host_of(url) and complaint:format(name, url))
   end
   local json, url = options.json or require "dkjson", options.url:gsub("/+$", "")
   local save = setmetatable({ options = options, json = json, changes = {} }, Save)
-  -- Not from math.random, which would disturb a game that seeds it.
-  save.writer = digits(os.time()) .. "-" .. (tostring(save) .. os.clock()):gsub("%X", "")
   save:rebase()
   local problem, code = save:read()
   if problem then
     return nil, problem, code
   end
-  local is_new_url = not save.data.servers[url]
   local link = setmetatable({
     options = options,
     json = json,
@@ -1510,19 +1408,21 @@ function online.new(options)
     save = save,
     offset = 0,
     stamps = {},
+    -- Not from math.random, which would disturb a game that seeds it.
+    run = digits(os.time()) .. "-" .. (tostring(save) .. os.clock()):gsub("%X", ""),
     serial = 0,
-    clients = {},
+    profiles = {},
     due = {},
     reads = Lane.new(),
     edition = 0,
     turn = 0,
     tick = 0,
   }, Link)
-  link:move_in(is_new_url)
-  link.store = link:site().store or UNKNOWN
-  local client = link:client()
-  client.is_open = true
-  return client
+  link:move_in()
+  open_links[url], link.store = link, (find(link:site().stores, "left_at", nil) or {}).id or UNKNOWN
+  local own = link:profile()
+  own.client = setmetatable({ own = own }, Client)
+  return own.client
 end
 
 return online

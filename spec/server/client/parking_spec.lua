@@ -73,10 +73,30 @@ describe("a parked score of hiscore.online", function()
     end
     assert.same({ "1 Ann 1", "" }, { on_server("kills"), on_server("last") })
     local waiting, _, parked = game.client:pending()
-    assert.same({ 1, 2 }, { waiting, parked })
+    assert.same({ 0, 3 }, { waiting, parked })
     reconfigure()
     wait(3600)
     assert.same({ "1 Ann 14", "1 Ann 1" }, { on_server("kills"), on_server("last") })
+  end)
+
+  it("leaves room for other boards, however many scores wait behind it", function()
+    reconfigure("return values.score ~= 666", RAISE)
+    answer("submit", "last", { score = 13 })
+    local saved = dkjson.decode(game.save)
+    local queue = saved.servers[server.url].accounts[1].queue
+    for index = 2, 1001 do
+      queue[index] = {
+        kind = "score",
+        key = "k" .. index,
+        board = "last",
+        values = '{"score":13}',
+        at = scene.now,
+      }
+    end
+    game.save = dkjson.encode(saved)
+    game.restart()
+    wait(0)
+    assert.equal("added", answer("submit", "arcade", { score = 5 }).result.outcome)
   end)
 
   it("may have met a 405, but not an outage", function()

@@ -1,7 +1,7 @@
 describe("hiscore.online", function()
   local scene = require "spec.support.online_scene"()
   local games, server, game = scene.games, scene.server, scene.game
-  local wait, ask, answer = scene.wait, scene.ask, scene.answer
+  local wait, ask = scene.wait, scene.ask
   local on_server, start = scene.on_server, scene.start
 
   describe("the save", function()
@@ -34,7 +34,6 @@ describe("hiscore.online", function()
       end
       for _, field in ipairs {
         "servers",
-        "revision",
         "tokens",
         "queue",
         "kind",
@@ -71,17 +70,6 @@ describe("hiscore.online", function()
       assert.equal("1 Ann 33", on_server("kills"))
       assert.same(game.client:player(), other.client:player())
       assert.equal(0, (game.restart():pending()))
-    end)
-
-    it("gets back a score that another copy overwrote in the same instant", function()
-      answer("rename", "Ann")
-      local other, before = games.start(server.url, game.disk), game.save
-      ask("submit", "kills", { score = 1 })
-      game.save = before
-      assert(other.client:submit("kills", { score = 10 }))
-      wait(0)
-      wait(60)
-      assert.equal("1 Ann 11", on_server("kills"))
     end)
 
     it("is left alone if a later release writes it while the game runs", function()

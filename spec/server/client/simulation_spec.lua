@@ -1,10 +1,12 @@
 -- Several games play against real servers while everything goes wrong. HISCORE_SEED chooses the
 -- first seed, and HISCORE_SEEDS how many run.
 local Random = require "spec.support.random"
+local shell = require "spec.support.shell"
 
 local FIRST_SEED = tonumber(os.getenv("HISCORE_SEED") or 1)
 local SEEDS, STEPS, HOUR = tonumber(os.getenv("HISCORE_SEEDS") or 3), 120, 3600
 local SKEWS = { 0, 0, -25 * HOUR, -8 * 24 * HOUR, 3 * 24 * HOUR, 400 * 24 * HOUR }
+local SERVER_SKEWS = { 0, 0, 8 * 24 * HOUR, -25 * HOUR }
 local PROFILES = { false, "Kid" }
 
 -- Every score has a number of its own. "runs" shows each one that counted, and "last" their order.
@@ -18,6 +20,8 @@ local CONFIG = [[return {
   check_score = function(_, _, values) return values.score % 17 ~= 0 end,
   limits = { writes = 1e6, requests = 1e6, players = 1e6 },
 }]]
+local WRONG_CLOCK =
+  "local time = os.time; function os.time(date) return time(date) + (date and 0 or %d) end"
 local MISTAKES = {
   { "runs = ", "walks = " },
   { "last = ", "least = " },
@@ -43,13 +47,17 @@ describe("games in a simulation", function()
       return elapsed + skew
     end)
 
+    local server_skew = SERVER_SKEWS[seed % #SERVER_SKEWS + 1]
     local function serve(mistake)
       local config = CONFIG:gsub(mistake and mistake[1] or "^", mistake and mistake[2] or "")
       if server then
         server.kill()
       end
-      server =
-        servers.start { config = config:gsub("STORE", "real.db"), port = server and server.port }
+      server = servers.start {
+        config = config:gsub("STORE", "real.db"),
+        port = server and server.port,
+        before = "export LUA_INIT=" .. shell.quote(WRONG_CLOCK:format(server_skew)),
+      }
     end
 
     local function restart(game)
@@ -82,6 +90,7 @@ describe("games in a simulation", function()
     -- Bo's machine runs two copies of the game. Each game meets the real store first, since nothing
     -- could tell it that a store which it sees alone is the wrong one.
     serve()
+    assert.near(real_time() + server_skew, select(2, server.request("GET", "/v1/boards")).now, 60)
     local copies = {}
     for index, name in ipairs { "Ann", "Bo", "Bo", "Cy" } do
       local machine = machines[name] or { name = name, skew = random:pick(SKEWS) }

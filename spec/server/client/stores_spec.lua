@@ -76,9 +76,9 @@ describe("hiscore.online and a server whose store changes", function()
     wait(60)
     ask("submit", "kills", { score = 4 })
     game.client:update()
-    local real, saved = game.save:match('"left":{"(%x+)"'), dkjson.decode(game.save)
-    local site = saved.servers[server.url]
-    site.store, site.left = real, { [site.store] = scene.now }
+    local saved = dkjson.decode(game.save)
+    local stores = saved.servers[server.url].stores
+    stores[1].left_at, stores[2].left_at = nil, scene.now
     game.save = dkjson.encode(saved)
     wait(0)
     use_store("game.db")
@@ -105,12 +105,62 @@ describe("hiscore.online and a server whose store changes", function()
     wait(60)
     assert.matches(":77}", game.save)
     local long_ago = ("%d"):format(scene.now - 31 * 86400)
-    game.save = game.save
-      :gsub('("since":)%d+', "%1" .. long_ago)
-      :gsub('("left":{"%x+":)%d+', "%1" .. long_ago)
+    game.save =
+      game.save:gsub('("since":)%d+', "%1" .. long_ago):gsub('("left_at":)%d+', "%1" .. long_ago)
     game.restart()
     answer("submit", "kills", { score = 1 })
     assert.not_matches('"values"', game.save)
+  end)
+
+  it("keeps no scores for a later store that it only read, or left a day ago", function()
+    answer("submit", "kills", { score = 1 })
+    use_store("empty.db")
+    fetched("kills")
+    use_store("game.db")
+    answer("submit", "kills", { score = 2 })
+    assert.not_matches('"values"', game.save)
+    use_store("empty.db")
+    ask("submit", "kills", { score = 4 })
+    wait(60)
+    use_store("game.db")
+    wait(3600)
+    game.save = game.save:gsub('("left_at":)%d+', ("%%1%d"):format(os.time() - 2 * 86400))
+    answer("submit", "kills", { score = 8 })
+    assert.same({ "1 Ann 15" }, { on_server("kills"), game.save:match('"values"') })
+  end)
+
+  for _, store in ipairs { "early.db", "game.db" } do
+    it(
+      "drops the name and queue of a player who is erased after a restore, in " .. store,
+      function()
+        copy_store("game.db", "early.db")
+        use_store("game.db")
+        answer("rename", "Real Name")
+        use_store("early.db")
+        ask("submit", "kills", { score = 2 })
+        wait(60)
+        use_store(store)
+        game.restart()
+        answer("submit", "kills", { score = 1 })
+        local told = ask("submit", "kills", { score = 4 })
+        as_admin("DELETE")
+        wait(60)
+        wait(60)
+        assert.same({ "erased", "" }, { told.code, on_server("kills") })
+        assert.not_matches("Real Name", game.save)
+      end
+    )
+  end
+
+  it("takes a token that a proxy dropped for no word on the player", function()
+    answer("submit", "kills", { score = 1 })
+    lose_replies()
+    answer("submit", "kills", { score = 100 })
+    game.loses = nil
+    scene.intercept(401, '{"error":"no header","code":"unauthorized","cause":"no_token"}')
+    assert.same({ 1, "no header", 0 }, { game.client:pending() })
+    wait(60)
+    assert.same({ "1 Ann 101", 1 }, { on_server("kills"), count_players() })
   end)
 
   it("registers anew after a restore, and tries the old token first at each start", function()
@@ -152,15 +202,15 @@ describe("hiscore.online and a server whose store changes", function()
     assert.equal("", on_server("kills"))
   end)
 
-  it("piles up no tokens behind a proxy that drops them", function()
+  it("backs off from registering while every new token is refused", function()
     game.rewrites = function(request)
-      request.headers.Authorization = nil
+      request.headers.Authorization = request.headers.Authorization and "Bearer 0.0"
     end
     ask("submit", "kills", { score = 1 })
     for _ = 1, 5 do
       wait(60)
     end
-    assert.equal(1, select(2, game.save:gsub('"text"', "")))
+    assert.equal(5, select(2, game.save:gsub('"text"', "")))
     game.rewrites = nil
     wait(60)
     assert.equal("1 Ann 1", on_server("kills"))
@@ -175,7 +225,6 @@ describe("hiscore.online and a server whose store changes", function()
       lose_replies()
       answer("submit", "kills", { score = 2 })
       ask("submit", "kills", { score = 4 })
-      assert(game.client:profile("Kid"):submit("arcade", { score = 5 }))
       game.loses, game.via, game.requests = nil, server.url, {}
     end)
 
@@ -185,16 +234,23 @@ describe("hiscore.online and a server whose store changes", function()
     } do
       it(title, function()
         game.restart { url = options.url, moved_from = options.moved_from and server.url .. "/" }
-        assert.same(player, game.client:player())
+        local known = game.client:player()
         wait(0)
         game.restart()
         answer("submit", "kills", { score = 8 })
-        assert.same({ "1 Ann 15", "1 Kid 5" }, { on_server("kills"), on_server("arcade") })
+        assert.same({ "1 Ann 15", player }, { on_server("kills"), known })
+      end)
+
+      it(title .. ", for every profile", function()
+        assert(game.client:profile("Kid"):submit("arcade", { score = 5 }))
+        game.restart { url = options.url, moved_from = options.moved_from and server.url }
+        wait(0)
+        assert.equal("1 Kid 5", on_server("arcade"))
       end)
     end
 
     it("shows no token to another host, though it has the same store", function()
-      local token = game.save:match('"text":"(.-)"')
+      local token = game.save:match('"(' .. player.id .. '%..-)"')
       game.restart { url = "http://localhost:1" }
       answer("submit", "last", { score = 1 })
       assert.equal("1 Ann 3", on_server("kills"))
@@ -213,8 +269,81 @@ describe("hiscore.online and a server whose store changes", function()
       second.restart()
       game.restart { url = second.url }
       wait(0)
-      assert.same({ "1 Ann 7", "1 Kid 5" }, { on_server("kills"), on_server("arcade") })
+      assert.same({ "1 Ann 7", "" }, { on_server("kills"), on_server("arcade") })
       assert.equal("1 Ann 6", (second.rows("arcade")))
+    end)
+
+    it("counts nothing twice if the game goes back to the old one", function()
+      for _, url in ipairs { "https://127.0.0.1:1", server.url } do
+        game.restart { url = url }
+        wait(0)
+        assert.same({ "1 Ann 7", 0 }, { on_server("kills"), (game.client:pending()) })
+      end
+    end)
+
+    it("forgets the old one after 30 days", function()
+      game.restart { url = "https://127.0.0.1:1" }
+      wait(0)
+      scene.now = scene.now + 31 * 86400
+      game.restart()
+      wait(0)
+      assert.is_nil(dkjson.decode(game.save).servers[server.url])
+    end)
+
+    it("leaves a second server of the old host out of moved_from", function()
+      local second = servers.start {}
+      local other = scene.games.start(second.url, game.disk)
+      assert(other.client:submit("arcade", { score = 6 }))
+      other.client = nil
+      for _ = 1, 2 do
+        game.restart { url = "http://localhost:1", moved_from = server.url }
+        wait(0)
+      end
+      other.restart()
+      wait(0)
+      assert.same({ "", "1 Ann 6" }, { on_server("arcade"), (second.rows("arcade")) })
+    end)
+
+    it("loses no score to a server that has a copy of the store", function()
+      copy_store("game.db", "staging.db")
+      local staging = servers.start {
+        config = [[return { store = "staging.db",
+          boards = { kills = { keep = "sum", writers = "players" } } }]],
+      }
+      game.via = nil
+      server.restart()
+      for _, url in ipairs { staging.url, server.url } do
+        game.restart { url = url }
+        wait(0)
+      end
+      ask("submit", "kills", { score = 500 })
+      for _, url in ipairs { staging.url, server.url } do
+        game.restart { url = url }
+        wait(0)
+      end
+      assert.same({ "1 Ann 507", "1 Ann 7" }, { on_server("kills"), (staging.rows("kills")) })
+    end)
+  end)
+
+  describe("before the player is registered", function()
+    it("carries on under another URL, and back", function()
+      ask("submit", "kills", { score = 7 })
+      game.via = server.url
+      for _, url in ipairs { "https://127.0.0.1:1", server.url } do
+        game.restart { url = url }
+        wait(0)
+        assert.equal("1 Ann 7", on_server("kills"))
+      end
+    end)
+
+    it("gives a second server no score of a client that is open", function()
+      local told, first, second =
+        ask("submit", "arcade", { score = 7 }), game.client, servers.start {}
+      game.restart { url = second.url }
+      wait(0)
+      game.client = first
+      wait(1)
+      assert.same({ "added", "" }, { told.result.outcome, (second.rows("arcade")) })
     end)
   end)
 end)
