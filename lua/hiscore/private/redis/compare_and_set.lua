@@ -79,7 +79,7 @@ local function submit_plainly(link, request, number)
   if not line then
     return false
   end
-  if link:is_indexed() then
+  if link.is_indexed then
     local done, message, code = link:enlist { line }
     if not done then
       return nil, message, code
@@ -87,11 +87,10 @@ local function submit_plainly(link, request, number)
   end
   local start, token = link.preamble, request.token
   local player = start[4] ~= "" and "T" .. line:match("^[^\t]*") .. "\t" or ""
-  local ending = link:is_indexed() and " open indexed" or " open"
   local arguments =
-    { start[1], ending, start[5], start[3], link.uniqueness, link.rule, player, keys, line }
+    { link.stamp, start[5], start[3], link.uniqueness, link.rule, player, keys, line }
   if token then
-    arguments[10], arguments[11] = token, ("%.0f"):format(link.remember)
+    arguments[9], arguments[10] = token, ("%.0f"):format(link.remember)
   end
   local reply, message, code =
     link.server:run("plain_submit", link.key, arguments, link.timeout, link.sync)
@@ -113,7 +112,7 @@ end
 ---@return string? code
 function compare_and_set.submit(link, request, number, call)
   local first_seen
-  if link.is_plain and call ~= "preview" and link.meta:find("^A3") then
+  if link.is_plain and call ~= "preview" then
     local results, message, code = submit_plainly(link, request, number)
     if results ~= false and code ~= "outdated" then
       return results, message, code

@@ -76,7 +76,7 @@ function index.enlist(catalogue, id, open_boards)
   local field, links, entries = layout.id_field(id), {}, {}
   for _, board in ipairs(open_boards) do
     local link = boards.links[board]
-    if link:is_indexed() then
+    if link.is_indexed then
       links[#links + 1], entries[#links + 1] = link, link:entry(field)
     end
   end
@@ -109,7 +109,6 @@ function index.boards_of(catalogue, id)
     local name = entry:match("[^\t]*$")
     names[#names + 1], is_named[name] = not is_named[name] and name or nil, true
   end
-  table.sort(names, require "hiscore.private.redis.scripts.precedes")
   return entries and names, message, code
 end
 

@@ -25,6 +25,8 @@ local internal = hiscore._internal.redis
 ---@field timeout number
 ---@field sync? boolean
 ---@field closed? boolean
+---@field is_indexed boolean as of the last reply
+---@field stamp string what scripts/plain_submit.lua expects of the A member
 ---@field lost_index? boolean whether the server went back to before the board was indexed
 ---@field loss? "gone"|"redefined" what the last reply said had become of the board
 local Link = {}
@@ -49,6 +51,17 @@ local function adopt(link, definition, generation)
   end
 end
 
+---@param link hiscore.redis.Link
+---@param meta string
+local function note_meta(link, meta)
+  local is_indexed = meta:find(" index", 1, true) ~= nil
+  if is_indexed ~= link.is_indexed then
+    link.lost_index, link.is_indexed = link.lost_index or link.is_indexed, is_indexed
+    link.stamp = link.preamble[1] .. (is_indexed and " open indexed" or " open")
+  end
+  link.meta = meta
+end
+
 ---@param catalogue hiscore.redis.Catalogue
 ---@param meta string
 ---@param definition hiscore.Definition
@@ -63,13 +76,13 @@ function Link.new(catalogue, meta, definition)
     enlisted = {},
     arrival_at = arrival_at,
     line_at = arrival_at + layout.ARRIVAL_DIGITS,
-    meta = meta,
     source = "",
     uniqueness = options.keep == "all" and "" or options.keep,
     timeout = options.timeout,
     sync = options.sync,
   }, Link)
   adopt(link, definition, meta:match("^%S+ (%S+)"))
+  note_meta(link, meta)
   return link
 end
 
@@ -154,7 +167,7 @@ end
 function Link:try(script, ...)
   local start = self.preamble
   local scope = (script == "read" or script == "query") and self.source or start[6]
-  local ids = self:is_indexed() and "enlisted" or start[4]
+  local ids = self.is_indexed and "enlisted" or start[4]
   local arguments = { start[1], start[2], start[3], ids, start[5], scope, ... }
   local reply, message, code = self.server:run(script, self.key, arguments, self.timeout, self.sync)
   if not reply then
@@ -163,8 +176,7 @@ function Link:try(script, ...)
   local meta, word, results = reply[1], reply[2], reply[3]
   self.loss = nil
   if not REFUSALS[word] then
-    self.lost_index = self.lost_index or self:is_indexed() and not meta:find(" index", 1, true)
-    self.meta = meta
+    note_meta(self, meta)
     if word == "indexed" then
       return nil, nil, "outdated"
     end
@@ -182,12 +194,6 @@ function Link:try(script, ...)
   return self:refusal(word)
 end
 
----As of the last reply.
----@return boolean
-function Link:is_indexed()
-  return self.meta:find(" index", 1, true) ~= nil
-end
-
 ---The member of the index that says that an id may have rows here. index.lua has the format.
 ---@param id string as a line has it
 ---@return string
@@ -200,7 +206,7 @@ end
 ---@param lines string[] or only their ids
 ---@return true?, string?, string?
 function Link:enlist(lines)
-  if not self:is_indexed() then
+  if not self.is_indexed then
     return true
   end
   local codec, entries = self.codec, {}

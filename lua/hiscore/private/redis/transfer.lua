@@ -40,7 +40,7 @@ function Reader:board(name)
   return count and {
     text = link.definition.text,
     is_sealed = link:was_sealed(),
-    is_indexed = link:is_indexed(),
+    is_indexed = link.is_indexed,
     count = count,
   },
     message,

@@ -3,19 +3,18 @@
 -- the format.
 --
 -- `player` is the start of the player's T members, or "" for nameless rows. The token is optional.
--- `ending` is what must follow the counter in the A member.
+-- `stamp` is the generation, and what must follow the counter in the A member.
 -- The reply is a string of the outcome, rank, earlier rank, position and A member, with 0 for none.
 -- Or nothing is written, and it is the player's line in a list, for C to decide; or 0, for
 -- submit.lua to say what is amiss.
 ---@diagnostic disable: deprecated -- The server's Lua is 5.1, which has `unpack`.
 local key, call = KEYS[1], redis.call
-local generation, ending, options, ties, keep, rule, player, keys, line, token, remember =
-  unpack(ARGV)
+local stamp, options, ties, keep, rule, player, keys, line, token, remember = unpack(ARGV)
 
 local head = call("ZRANGE", key, "0", "1")
 local meta = head[1] or ""
-local start, found_generation, counter, found_ending = meta:match("^(A3 (%S+) 0 )(%d+)(.*)")
-if found_generation ~= generation or found_ending ~= ending or head[2] ~= options then
+local start, generation, counter, ending = meta:match("^(A3 (%S+) 0 )(%d+)(.*)")
+if not start or generation .. ending ~= stamp or head[2] ~= options then
   return 0
 end
 
