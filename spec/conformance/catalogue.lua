@@ -220,7 +220,7 @@ return function(new_store)
     end)
 
     it("that are set aside go with clear and erase", function()
-      for _, name in ipairs { "cleared", "with a token" } do
+      for _, name in ipairs { "cleared", "with a token", "erased" } do
         local board = indexed(name)
         assert(
           name == "with a token" and board:submit_once("t", "ann", 1) or board:submit("ann", 1)
@@ -259,9 +259,9 @@ return function(new_store)
       assert(store:board(name))
     end
     assert(store:drop "a@2")
-    assert.same({ "a@10", "a@é" }, catalogue:names "a@")
+    assert.same({ "a@10", "a@é" }, store:names "a@")
     assert.same({ "a@10", "a@é" }, catalogue:listed "a@")
-    assert.same({}, catalogue:names "c")
+    assert.same({}, store:names "c")
   end)
 
   it("counts a board's rows, and gives its tokens", function()

@@ -196,8 +196,8 @@ function definitions.starters(options)
   if is_made then
     return result:range()
   end
-  return nil,
-    ("bad options (%s)"):format(type(result) == "table" and result.mistake or error(result, 0))
+  local mistake = type(result) == "table" and rawget(result, "mistake") or error(result, 0)
+  return nil, ("bad options (%s)"):format(mistake)
 end
 
 ---A caller's options, with the stored ones for those that it leaves out. Options that fit as they

@@ -94,7 +94,7 @@ local function put_rows(rows)
   for _, row in ipairs(rows) do
     local keys, rest = row:sub(1, board.width), row:sub(board.width + 17)
     local arrival = row:match("^%d+", board.width + 1) or advance()
-    board.counter = math.max(board.counter, arrival)
+    board.counter = math.max(board.counter + 0, arrival + 0)
     if rest:find("^\t") then
       add(keys .. arrival, rest:sub(2))
     else
