@@ -11,7 +11,7 @@
 #include "http/exchange.h"
 #include "http/process.h"
 
-enum { SETTINGS = 1, HANDLER, ON_LISTENING, ON_IDLE, RUN_EXCHANGE };
+enum { SETTINGS = 1, HANDLER, ON_LISTENING, ON_TICK, RUN_EXCHANGE };
 enum {
     TICK_MILLISECONDS = 100,
     SPARE_CONNECTIONS = 16, /* for those that have been cut off, and are not yet closed */
@@ -22,7 +22,7 @@ enum {
 #define LARGEST_LIMIT 1e9
 #define MOST_SECONDS_TO_STOP 10.0
 #define SECONDS_UNTIL_IDLE 0.05
-#define SECONDS_BETWEEN_IDLE_CALLS 1.0
+#define SECONDS_BETWEEN_TICKS 1.0
 #define TLS_PRIORITIES "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"
 
 typedef struct server {
@@ -31,7 +31,7 @@ typedef struct server {
     hs_clients clients;
     size_t most_body_bytes;
     double timeout;
-    double idle_at; /* when ON_IDLE is due, unless a request comes */
+    double idle_at; /* when ON_TICK is due, unless a request comes */
     const hs_range *proxies;
     size_t proxy_count;
 } server;
@@ -137,13 +137,18 @@ static void run_once(server *self) {
 }
 
 static void run_until_signal(server *self) {
+    double ticked_at = hs_seconds_now();
     while (!is_told_to_stop()) {
         run_once(self);
-        if (hs_seconds_now() >= self->idle_at) {
-            lua_pushvalue(self->L, ON_IDLE);
-            lua_pcall(self->L, 0, 0, 0); /* after an error, the next call tries again */
+        double now = hs_seconds_now();
+        bool is_idle = now >= self->idle_at;
+        if (is_idle || now >= ticked_at + SECONDS_BETWEEN_TICKS) {
+            lua_pushvalue(self->L, ON_TICK);
+            lua_pushboolean(self->L, is_idle);
+            lua_pcall(self->L, 1, 0, 0); /* after an error, the next call tries again */
             lua_settop(self->L, RUN_EXCHANGE);
-            self->idle_at = hs_seconds_now() + SECONDS_BETWEEN_IDLE_CALLS;
+            ticked_at = hs_seconds_now();
+            self->idle_at = is_idle ? ticked_at + SECONDS_BETWEEN_TICKS : self->idle_at;
         }
     }
     MHD_run_wait(self->daemon, 0); /* takes up those that were already waiting */
@@ -200,8 +205,8 @@ static int serve_function(lua_State *L) {
     luaL_checktype(L, SETTINGS, LUA_TTABLE);
     luaL_checktype(L, HANDLER, LUA_TFUNCTION);
     luaL_checktype(L, ON_LISTENING, LUA_TFUNCTION);
-    luaL_checktype(L, ON_IDLE, LUA_TFUNCTION);
-    lua_settop(L, ON_IDLE);
+    luaL_checktype(L, ON_TICK, LUA_TFUNCTION);
+    lua_settop(L, ON_TICK);
     lua_pushcfunction(L, hs_run_exchange);
     server self = {.L = L,
                    .most_body_bytes = (size_t)limit_setting(L, "body"),

@@ -26,10 +26,10 @@ local http = {}
 ---@param settings hiscore.http.Settings
 ---@param handle fun(request: hiscore.http.Request): integer, table<string, string>, string
 ---@param on_listening fun(port: integer)
----@param on_idle fun() called soon after the last request, and then each second
+---@param on_tick fun(is_idle: boolean) called each second, and soon after the last request
 ---@return true? stopped
 ---@return string? message why it could not start
-function http.serve(settings, handle, on_listening, on_idle) end
+function http.serve(settings, handle, on_listening, on_tick) end
 
 ---@param text string
 ---@return string? address in its one spelling; nil if the text is no numeric address

@@ -31,7 +31,14 @@ describe("a server", function()
     end
     local ann = server.register("Ann")
     assert.equal(1, server.submit(ann, "laps", { time = 61.5, country = "NZ" }).rank)
-    local body = { values = { score = 51 } }
-    server.refuses("422 refused", "POST", "/v1/boards/kills/scores", ann.token, body)
+    local body = { values = { score = 51 }, played_at = os.time() }
+    server.refuses(
+      "422 refused",
+      "POST",
+      "/v1/boards/kills/scores",
+      ann.token,
+      body,
+      { ["idempotency-key"] = "k" }
+    )
   end)
 end)

@@ -42,10 +42,8 @@ on_each_store("a server", function(start, servers)
     local server = start()
     local ann = server.register("Ann")
     with_store(function(store)
-      local game = store:board("_game")
-      assert(store:board("_players"):remove(ann.id))
       server.ok("GET", ARCADE)
-      assert(game:submit { key = "_store", value = "abcd" })
+      assert(store.catalogue:write { ["p/" .. ann.id] = false, ["~game"] = "2\tabcd\t00" })
     end)
     local reply = server.refuses("401 unauthorized", "GET", ARCADE, ann.token)
     assert.same({ "abcd" }, { reply.store, reply.cause })
@@ -59,7 +57,7 @@ on_each_store("a server", function(start, servers)
     assert.equal("erased", server.refuses("401 unauthorized", "POST", ARCADE, ann.token, {}).cause)
     assert.is_nil(server.refuses("401 unauthorized", "GET", ARCADE, bob.id .. ".00").cause)
     with_store(function(store)
-      assert.not_matches("Ann", store:board("_game"):serialize())
+      assert.same({ "erased" }, store.catalogue:read { "p/" .. ann.id })
     end)
   end)
 
@@ -152,7 +150,7 @@ on_each_store("a server", function(start, servers)
   end)
 
   it("answers 503 for a board that is lost, and begins it anew only at a start", function()
-    local server = start()
+    local server = start(nil, { in_process = false })
     local ann = server.register("Ann")
     server.submit(ann, "arcade", { score = 1 })
     with_store(function(store)
@@ -170,7 +168,7 @@ on_each_store("a server", function(start, servers)
   end)
 
   it("is unhealthy while writes fail, and healthy again with no player writing", function()
-    local server = start(nil, { before = "trap '' XFSZ" })
+    local server = start(nil, { before = "trap '' XFSZ", in_process = false })
     local function allow_writes(is_allowed)
       if servers.redis then
         servers.redis.command("CONFIG", "SET", "min-replicas-to-write", is_allowed and "0" or "1")
@@ -186,7 +184,7 @@ on_each_store("a server", function(start, servers)
     allow_writes(true)
     server.ok("GET", "/healthz")
   end)
-end)
+end, "in process")
 
 describe("a server", function()
   local servers = require "spec.support.server"()
@@ -204,6 +202,20 @@ describe("a server", function()
     assert.equal("600\n600\n600", in_folder("stat -c %a hiscore.db*"))
     server.restart()
     assert.not_matches("Created", server.output())
+  end)
+
+  it("drops a period that is past history by itself, also while it is never idle", function()
+    local server = servers.start {
+      config = [[return {
+        limits = { requests = math.huge }, boards = { a = { every = { 2 }, history = 0 } },
+      }]],
+    }
+    local key = server.submit(server.register("Ann"), "a", { score = 1 }).periods["2s"].key
+    local deadline = os.time() + 20
+    while server.request("GET", "/v1/boards/a/scores?period=" .. key) == 200 do
+      assert(os.time() < deadline, "it was never dropped")
+    end
+    assert.matches("dropped the board a@[^\n]*@" .. key, server.log())
   end)
 
   it("does not start with a short admin token", function()

@@ -1,4 +1,4 @@
--- Holds docs/openapi.json to the routes, and to what a real server takes and answers.
+-- Holds docs/openapi.json to the routes, and to what a server takes and answers.
 local dkjson = require "dkjson"
 local files = require "spec.support.files"
 local refusal = require "hiscore.server.refusal"
@@ -85,7 +85,7 @@ describe("docs/openapi.json", function()
         words[word] = true
       end
       for method in pairs(route.methods) do
-        local query = method == "GET" and route.parameters or {}
+        local query = (route.parameters or {})[method] or {}
         served[method .. " " .. route.path] = { path = words, query = query }
       end
     end
@@ -106,6 +106,7 @@ describe("docs/openapi.json", function()
 
   it("describes what each route takes and answers, and no property that is never there", function()
     local server = servers.start {
+      in_process = true,
       config = [[return { boards = { laps = {
         every = { "day" }, keep = "last", order = { "time" }, groups = { "country" },
         columns = { { "time", type = "duration" }, { "country", type = "string" } },
@@ -150,8 +151,20 @@ describe("docs/openapi.json", function()
       call("GET " .. path, 200)
     end
     call("GET /v1/players/{id}", 200, own)
-    call("DELETE /v1/boards/{name}/scores/{id}", 200, admin)
-    local change = { token = servers.ADMIN, body = { name = "moth", banned = true } }
+    local function as_admin(name, body)
+      return call(name, 200, { token = servers.ADMIN, body = body })
+    end
+    submit(200, servers.ADMIN, { player = player.id, period = "day" })
+    as_admin("PATCH /v1/boards/{name}/scores/{id}", { values = { time = 60 } })
+    as_admin("DELETE /v1/boards/{name}/scores/{id}")
+    as_admin("POST /v1/players/{id}/reinstate")
+    local rows = { { id = "7", name = "Old", values = { time = 70 } } }
+    as_admin("POST /v1/boards/{name}/import", { rows = rows, period = "day", add = true })
+    as_admin("DELETE /v1/boards/{name}/scores")
+    as_admin("PATCH /v1/boards/{name}", { sealed = true })
+    call("POST /v1/boards/{name}/import", 422, { token = servers.ADMIN, body = { rows = rows } })
+    local change =
+      { token = servers.ADMIN, body = { name = "moth", banned = true, name_locked = true } }
     call("PATCH /v1/players/{id}", 200, change)
     call("DELETE /v1/players/{id}", 200, admin)
     call("GET /v1/players/{id}", 401, own)

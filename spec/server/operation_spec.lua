@@ -1,5 +1,4 @@
--- Starting, changing the configuration, outages, and the commands for a server's players.
-local dkjson = require "dkjson"
+-- Starting, changing the configuration, and outages.
 local on_each_store = require "spec.support.server_stores"
 local redis_server = require "spec.support.redis_server"
 local shell = require "spec.support.shell"
@@ -29,6 +28,7 @@ describe("a wrong configuration", function()
     ["boards = { a = { keep = 'all' } }"] = "the setting boards.a.capacity is needed",
     ["boards = { a = { keep = 'most' } }"] = "keep",
     ["boards = { a = { writers = 'all' } }"] = "the setting boards.a.writers must be",
+    ["boards = { a = { history = 1.5 } }"] = "the setting boards.a.history must be",
     ["boards = { a = { grace = -1 } }"] = "the setting boards.a.grace must be",
     ["boards = { a = { every = { 60 }, utc_offset = 60 } }"] = "boards.a.utc_offset does not go",
     ["boards = { a = { every = { 'day' }, epoch = 60 } }"] = "boards.a.epoch does not go",
@@ -86,12 +86,24 @@ on_each_store("an operator", function(start, servers)
 
     local clash = "return { store = %q, boards = { arcade = { keep = 'last' } } }"
     command.write("server.conf", clash:format(servers.store()))
-    command.refuses(
-      1,
-      "boards.arcade clashes with the store, so undo",
-      "serve server.conf --port 0"
-    )
+    local refused = command.shell("hiscore serve server.conf --port 0")
+    assert.equal(1, refused.status)
+    assert.matches("boards.arcade clashes with the store", refused.stderr)
     assert.equal("1 Ann 150", (server.rows("arcade")))
+
+    server.stop()
+    local next_line = refused.stderr:gmatch('"(hiscore [^"]*)"')
+    local function follow_advice()
+      local result = command.shell(next_line())
+      assert.equal(0, result.status, result.stderr)
+    end
+    follow_advice()
+    follow_advice()
+    server = start "boards = { arcade = { keep = 'last' } }"
+    follow_advice()
+    assert.is_nil(next_line())
+    assert.equal("updated", server.submit(ann, "arcade", { score = 1 }).outcome)
+    assert.equal("1 Ann 1", (server.rows("arcade")))
   end)
 
   it("changes bounds while an older process serves, whichever opens a period", function()
@@ -137,40 +149,6 @@ on_each_store("an operator", function(start, servers)
     assert.equal(before, run("boards STORE"))
   end)
 
-  it("finds, shows, renames, bans and unbans players while the server runs", function()
-    local server = start()
-    local zoe, bob = server.register("Zoë"), server.register("Bob")
-    server.submit(zoe, "arcade", { score = 20 })
-    server.submit(bob, "arcade", { score = 10 })
-    server.submit(zoe, "kills", { score = 1 })
-
-    local found = run("players STORE ZOE")
-    assert.matches("\n" .. zoe.id .. "  Zoë [^\n]*  arcade #1, kills #1\n$", found)
-    assert.not_matches(bob.id, found)
-    local table =
-      "^rank  player +name  score\n%%-+\n   1  %s  Zoë      20\n   2  %s  Bob      10\n$"
-    assert.matches(table:format(zoe.id, bob.id), run("show STORE --board arcade"))
-    assert.same(
-      { { rank = 1, position = 1, player = zoe.id, name = "Zoë", score = 1 } },
-      dkjson.decode(run("show STORE --board kills --json"))
-    )
-
-    run("rename STORE " .. bob.id .. " Robert")
-    assert.equal('Banned "Zoë", and removed 5 rows.\n', run("ban STORE " .. zoe.id))
-    assert.equal("1 Robert 10", (server.rows("arcade", "period=week")))
-    assert.matches("banned\n$", run("players STORE " .. zoe.id))
-    server.refuses("403 banned", "POST", ARCADE, zoe.token, { values = { score = 1 } })
-    run("unban STORE " .. zoe.id)
-    assert.equal("added", server.submit(zoe, "arcade", { score = 1 }).outcome)
-
-    local store = shell.quote(servers.store())
-    command.refuses(1, 'there is no player "Bob"', "ban " .. store .. " Bob")
-    command.refuses(1, "something visible", ("rename %s %s \226\128\139"):format(store, bob.id))
-    assert.equal('Erased 4 rows of "' .. bob.id .. '".\n', run("erase STORE " .. bob.id))
-    local refused = server.refuses("401 unauthorized", "GET", "/v1/players/me", bob.token)
-    assert.equal("erased", refused.cause)
-  end)
-
   it("seals a period or a board while the server runs", function()
     local server = start()
     local ann = server.register("Ann")
@@ -193,14 +171,14 @@ on_each_store("an operator", function(start, servers)
     server.submit(ann, "arcade", { score = 1 })
     local store = servers.redis and require("hiscore.redis").connect { port = servers.redis.port }
       or sqlite.open(servers.store())
-    assert(store:drop("_players"))
+    assert(store.catalogue:write { ["~game"] = false, ["p/" .. ann.id] = false })
     store:close()
     server.refuses("503 unavailable", "POST", ARCADE, ann.token, { values = { score = 2 } })
     server.refuses("503 unavailable", "GET", "/v1/players/me", ann.token)
     server.refuses("503 unavailable", "POST", "/v1/players", nil, { name = "Bob" })
     server.refuses("503 unavailable", "GET", "/healthz")
     command.write("server.conf", ("return { store = %q }"):format(servers.store()))
-    command.refuses(1, 'no board "_players"', "serve server.conf --port 0")
+    command.refuses(1, "scores but no players", "serve server.conf --port 0")
   end)
 end)
 

@@ -1,4 +1,5 @@
 -- The public pages of real servers, as Chromium lays them out and as HTTP delivers them.
+local Players = require "hiscore.game.players"
 local dkjson = require "dkjson"
 local sqlite = require "hiscore.sqlite"
 local start_browser = require "spec.support.browser"
@@ -41,10 +42,11 @@ end
 local function add_bots(servers, count)
   local players, scores, store = {}, {}, open_store(servers)
   for i = 1, count do
-    players[i] = { player = id_of(i), name = "bot" .. i, created = 0, banned = 0 }
+    players[Players.key(id_of(i))] =
+      Players.encode { state = "active", name = "bot" .. i, created = 0 }
     scores[i] = { player = id_of(i), score = count - i }
   end
-  assert(store:board("_players"):submit_all(players))
+  assert(store.catalogue:write(players))
   assert(store:board("arcade"):submit_all(scores))
   store:close()
 end
@@ -119,8 +121,8 @@ describe("in Chromium", function()
         assert.same({ team, names[2] }, texts(".note b"))
         follow("Show everyone")
         assert.same(names, texts("tbody th"))
-        open("/boards/laps?period=%3Cimg%20src=x%3E")
-        assert.same({ 'The board has no period "<img src=x>"; it has none.' }, texts("main p"))
+        open("/boards/arcade?player=%3Cimg%20src=x%3E")
+        assert.same({ 'Player takes a player\'s id, not "<img src=x>".' }, texts("main p"))
       end)
 
       it("runs a right-to-left name its own way, and moves nothing around it", function()
@@ -373,7 +375,7 @@ describe("over HTTP, a page", function()
 
   it("tells of a lost store and of a rate", function()
     local server, store = servers.start { config = config("requests = 1") }, open_store(servers)
-    assert(store:drop("_players"))
+    assert(store.catalogue:write { ["~game"] = false })
     store:close()
     assert.matches("try again later", (expect_page(server, 503, "/")))
     assert.matches("^%d+$", select(2, expect_page(server, 429, "/"))["retry-after"])

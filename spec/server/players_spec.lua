@@ -14,7 +14,10 @@ on_each_store("a server's players", function(start, servers)
     assert.not_equal(ann.id, other.id)
 
     local me = server.ok("GET", "/v1/players/me", ann.token)
-    assert.same({ id = ann.id, name = "Ann", banned = false, created = me.created }, me)
+    assert.same(
+      { id = ann.id, name = "Ann", banned = false, name_locked = false, created = me.created },
+      me
+    )
     assert.near(os.time(), me.created, 30)
     assert.same(me, server.ok("GET", "/v1/players/" .. ann.id, ann.token))
 
@@ -30,6 +33,7 @@ on_each_store("a server's players", function(start, servers)
     local ann = server.register("Ann")
     local score, path = { values = { score = 1 } }, "/v1/players/" .. ann.id
     local for_ann = { values = { score = 1 }, player = ann.id, played_at = os.time() }
+    local today = { values = { score = 1 }, period = "day" }
     local key = { ["idempotency-key"] = "k" }
     local banned = server.register("Cheat")
     server.ok("PATCH", "/v1/players/" .. banned.id, ADMIN, { banned = true })
@@ -59,7 +63,14 @@ on_each_store("a server's players", function(start, servers)
       { "401 401 403 403 200 200", "PATCH", path, { name = "Ann" } },
       { "401 401 403 403 403 404", "PATCH", "/v1/players/me", { banned = false } },
       { "401 401 403 403 403 200", "PATCH", path, { banned = false } },
+      { "401 401 403 403 403 200", "PATCH", path, { name_locked = false } },
+      { "401 401 403 403 403 400", "POST", "/v1/boards/arcade/scores", today },
+      { "401 401 403 403 403 200", "PATCH", "/v1/boards/arcade/scores/" .. ann.id, score },
       { "401 401 403 403 403 200", "DELETE", "/v1/boards/arcade/scores/" .. ann.id },
+      { "401 401 403 403 403 200", "POST", path .. "/reinstate" },
+      { "401 401 403 403 403 200", "POST", "/v1/boards/arcade/import", { rows = {} } },
+      { "401 401 403 403 403 200", "PATCH", "/v1/boards/arcade", { sealed = false } },
+      { "401 401 403 403 403 200", "DELETE", "/v1/boards/arcade/scores" },
       { "401 401 403 403 200 200", "DELETE", path },
       { "401 401 200 403 401 404", "DELETE", "/v1/players/me" },
     }
@@ -73,6 +84,29 @@ on_each_store("a server's players", function(start, servers)
     end
   end)
 
+  it("cannot change a name that the admin has set, until it is unlocked", function()
+    local server = start()
+    local ann = server.register("Ann")
+    local path = "/v1/players/" .. ann.id
+    assert.is_true(server.ok("PATCH", path, ADMIN, { name = "Player" }).name_locked)
+    server.refuses("403 forbidden", "PATCH", path, ann.token, { name = "Ann" })
+    assert.equal("Player", server.ok("PATCH", path, ADMIN, { name_locked = false }).name)
+    assert.equal("Ann", server.ok("PATCH", path, ann.token, { name = "Ann" }).name)
+  end)
+
+  it("are told that they were erased, if that happens during their submit", function()
+    local admin = start()
+    local ann = admin.register("Ann")
+    package.loaded.erase_in_spec = function(player)
+      return admin.ok("DELETE", "/v1/players/" .. player.id, ADMIN)
+    end
+    local racer = start "check_score = package.loaded.erase_in_spec"
+    package.loaded.erase_in_spec = nil
+    local path, score = "/v1/boards/arcade/scores", { values = { score = 9 } }
+    assert.equal("erased", racer.refuses("401 unauthorized", "POST", path, ann.token, score).cause)
+    assert.equal("", (admin.rows("arcade")))
+  end)
+
   it("have no admin without HISCORE_ADMIN_TOKEN", function()
     local server = start(nil, { admin = false })
     local path = "/v1/players/" .. server.register("Ann").id
@@ -81,7 +115,7 @@ on_each_store("a server's players", function(start, servers)
     server.refuses("401 unauthorized", "GET", path, nil, nil, { authorization = "Basic YTpi" })
   end)
 
-  it("lose their rows in every period to a ban, and get none back after it", function()
+  it("lose their rows in every period to a ban, and get them back after it", function()
     local server = start "boards = { arcade = { every = { 'day', 3600 }, grace = 1e6 } }"
     local ann, bob = server.register("Ann"), server.register("Bob")
     local queries = { "" }
@@ -99,11 +133,14 @@ on_each_store("a server's players", function(start, servers)
     end
     local score = { values = { score = 9 } }
     server.refuses("403 banned", "POST", "/v1/boards/arcade/scores", ann.token, score)
-    assert.is_false(server.ok("PATCH", path, ADMIN, { banned = false }).banned)
     for _, query in ipairs(queries) do
       assert.equal("1 Bob 1", (server.rows("arcade", query)), query)
     end
-    assert.equal("added", server.submit(ann, "arcade", { score = 3 }).outcome)
+    assert.is_false(server.ok("PATCH", path, ADMIN, { banned = false }).banned)
+    for _, query in ipairs(queries) do
+      assert.equal("1 Ann 2, 2 Bob 1", (server.rows("arcade", query)), query)
+    end
+    assert.equal("updated", server.submit(ann, "arcade", { score = 3 }).outcome)
   end)
 
   it("are deleted with their rows, and their token with them", function()
@@ -124,7 +161,7 @@ on_each_store("a server's players", function(start, servers)
   end)
 
   it("cannot outrun a ban that another server makes during their submit", function()
-    local admin = start()
+    local admin = start(nil, { in_process = false })
     local ann = admin.register("Ann")
     local racer = start(([[check_score = function(player)
       return require("socket.http").request {
@@ -167,4 +204,4 @@ on_each_store("a server's players", function(start, servers)
       assert.equal(name, server.ok("GET", "/v1/players/me", server.register(name).token).name)
     end
   end)
-end)
+end, "in process")

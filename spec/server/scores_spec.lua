@@ -1,7 +1,7 @@
 local dkjson = require "dkjson"
 local on_each_store = require "spec.support.server_stores"
 
-local ARCADE = "/v1/boards/arcade/scores"
+local ARCADE, KEY = "/v1/boards/arcade/scores", { ["idempotency-key"] = "k" }
 
 local function day_of(time)
   return os.date("!%Y-%m-%d", time)
@@ -38,6 +38,21 @@ on_each_store("submitting", function(start, servers)
     assert.equal("1 Ann 7, 2 Bob 2", (first.rows("kills", "period=" .. day_of(now))))
   end)
 
+  it("refuses a key that comes again with another score, and counts that nowhere", function()
+    local first, second = start(), start()
+    local ann, now = first.register("Ann"), os.time()
+    first.submit(ann, "kills", { score = 3 }, now - 86400 - 3600, "k")
+    for _, body in ipairs {
+      { values = { score = 3 }, played_at = now },
+      { values = { score = 4 }, played_at = now - 86400 - 3600 },
+    } do
+      local reply =
+        second.refuses("422 invalid", "POST", "/v1/boards/kills/scores", ann.token, body, KEY)
+      assert.equal("conflict", reply.cause)
+    end
+    assert.same({ "1 Ann 3", "" }, { first.rows("kills"), (first.rows("kills", "period=day")) })
+  end)
+
   it("picks the periods by played_at alone, and closes them after the grace", function()
     local server = start [[boards = {
       lenient = { every = { "day" }, grace = 2 * 86400 }, strict = { every = { "day" }, grace = 0 },
@@ -72,7 +87,7 @@ on_each_store("submitting", function(start, servers)
     local body = { values = { score = 1 }, played_at = now + 120 }
     assert.near(now, server.refuses("422 clock", "POST", ARCADE, ann.token, body).now, 30)
     body.played_at = old
-    server.refuses("422 expired", "POST", "/v1/boards/kills/scores", ann.token, body)
+    server.refuses("422 expired", "POST", "/v1/boards/kills/scores", ann.token, body, KEY)
     assert.equal("added", server.submit(ann, "arcade", { score = 1 }, old).outcome)
     assert.equal("added", server.submit(ann, "kills", { score = 1 }, now + 50).outcome)
   end)
@@ -110,11 +125,11 @@ on_each_store("submitting", function(start, servers)
       "GET",
       "/v1/boards/arcde/scores"
     )
-    says('"daily"; it has "day", "week"', "404 not_found", "GET", ARCADE .. "?period=daily")
-    says('"day"; it has none', "404 not_found", "GET", "/v1/boards/laps/scores?period=day")
+    says('period; it has "week", "day"', "404 not_found", "GET", ARCADE .. "?period=daily")
+    says("period; it has none", "404 not_found", "GET", "/v1/boards/laps/scores?period=day")
     says('"group", "period"', "400 bad_request", "GET", ARCADE .. "?limit=3")
     says(
-      'takes "first_sent_at", "played_at", "player", "values"',
+      'takes "first_sent_at", "period", "played_at", "player", "values"',
       "400 bad_request",
       "POST",
       ARCADE,
@@ -133,6 +148,7 @@ on_each_store("submitting", function(start, servers)
         { authorization = header }
       )
     end
+    assert.equal("no_token", server.refuses("401 unauthorized", "POST", ARCADE, nil, score).cause)
     local lost = server.refuses("404 not_found", "GET", "/v1/v1/boards")
     assert.matches('no route "/v1/v1/boards"; check the URL', lost.error, 1, true)
   end)
@@ -198,7 +214,7 @@ on_each_store("submitting", function(start, servers)
     assert.equal("", (server.rows("arcade", "period=week")))
     assert.equal("1 Ann 1", (server.rows("kills")))
   end)
-end)
+end, "in process")
 
 on_each_store("reading", function(start)
   -- P1 is the fastest, and the odd ones are from NZ.
@@ -306,6 +322,6 @@ on_each_store("reading", function(start)
     end
     local _, headers =
       server.refuses("405 method_not_allowed", "PUT", ARCADE, nil, dkjson.encode {})
-    assert.equal("GET, HEAD, OPTIONS, POST", headers.allow)
+    assert.equal("DELETE, GET, HEAD, OPTIONS, POST", headers.allow)
   end)
-end)
+end, "in process")

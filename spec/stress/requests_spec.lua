@@ -56,10 +56,10 @@ local function new_maker(random, players, admin)
     return "?" .. table.concat(parts, "&")
   end
 
-  -- Returns the method, the path and the body.
+  -- Returns the method, the path, the body, and whether the route is the admin's.
   local function choose_call(id)
     local name = random:pick { "arcade", "runs", "kills" }
-    local board, kind = usually(name, ODD_WORDS), random:integer(1, 20)
+    local board, kind = usually(name, ODD_WORDS), random:integer(1, 25)
     local scores, player =
       "/v1/boards/" .. board .. "/scores", "/v1/players/" .. usually(id, ODD_WORDS)
     if kind <= 8 then
@@ -71,6 +71,7 @@ local function new_maker(random, players, admin)
       local members =
         { { "values", object(values) }, { "played_at", os.time() - random:integer(0, 200) } }
       members[3] = random:one_in(8) and { "player", '"' .. id .. '"' } or nil
+      members[4] = members[3] and { "period", '"day"', absent = 2 }
       return "POST", scores, object(members)
     elseif kind <= 13 then
       return "GET", scores .. query(id)
@@ -80,7 +81,35 @@ local function new_maker(random, players, admin)
     elseif kind == 17 then
       return "POST", "/v1/players", object { { "name", '"Ann"' } }
     elseif kind == 18 then
-      return "PATCH", player, object { { "name", '"Bob"' }, { "banned", "false", absent = 2 } }
+      return "PATCH",
+        player,
+        object {
+          { "name", '"Bob"' },
+          { "banned", "false", absent = 2 },
+          { "name_locked", "false", absent = 2 },
+        }
+    elseif kind > 20 then
+      local values = { "values", object { { "score", random:integer(0, 9) } } }
+      local row = object { { "id", '"' .. id .. '"', absent = 2 }, { "name", '"Old"' }, values }
+      local import = {
+        { "rows", "[" .. usually(row, ODD_JSON) .. "]" },
+        { "add", "true" },
+        { "period", '"day"', absent = 2 },
+      }
+      local period = random:one_in(2) and "?period=" .. usually("day", ODD_WORDS) or ""
+      local call = random:pick {
+        { "PATCH", scores .. "/" .. usually(id, ODD_WORDS) .. period, object { values } },
+        { "DELETE", scores .. "/" .. id .. "?position=" .. usually(1, ODD_WORDS) },
+        { "POST", player .. "/reinstate" },
+        { "POST", "/v1/boards/" .. board .. "/import", object(import) },
+        { "DELETE", scores .. period },
+        {
+          "PATCH",
+          "/v1/boards/" .. board .. period,
+          object { { "sealed", tostring(random:one_in(4)) } },
+        },
+      }
+      return call[1], call[2], call[3], true
     end
     return "DELETE",
       kind == 19 and scores .. "/" .. usually(id, ODD_WORDS) or "/v1/players/" .. random:pick(
@@ -99,11 +128,11 @@ local function new_maker(random, players, admin)
   -- Returns a request, and whether it is certainly HTTP.
   return function()
     local player = random:pick(players)
-    local method, path, body = choose_call(player.id)
+    local method, path, body, is_admins = choose_call(player.id)
     method = random:one_in(20) and random:pick { "GET", "PUT", "HEAD", "OPTIONS", "BREW" } or method
     local lines = { ("%s %s HTTP/1.1"):format(method, path), "Host: x", "Connection: close" }
     lines[#lines + 1] = "Authorization: Bearer "
-      .. usually(random:one_in(5) and admin or player.token, ODD_WORDS)
+      .. usually((is_admins or random:one_in(5)) and admin or player.token, ODD_WORDS)
     if random:one_in(2) then
       lines[#lines + 1] = "Idempotency-Key: " .. usually(random:integer(1, 99), ODD_WORDS)
       lines[#lines + 1] = "X-Forwarded-For: " .. usually("2001:db8::1", ODD_WORDS)

@@ -1,4 +1,5 @@
--- Real servers, each a process of `hiscore serve` in the spec's own folder. They end with the spec.
+-- Servers in the spec's own folder, each a process of `hiscore serve` unless it is `in_process`.
+-- They end with the spec.
 local busted = require "busted"
 local dkjson = require "dkjson"
 local files = require "spec.support.files"
@@ -15,15 +16,8 @@ local function read_if_there(path)
   return (not file or file:close()) and text
 end
 
--- Returns the status, the body (decoded, if it is JSON), the headers, and the body's text.
-local function request(server, method, path, options)
-  options = options or {}
-  local body, parts, headers = options.body, {}, {}
-  body = type(body) == "table" and dkjson.encode(body) or body
-  for name, value in pairs(options.headers or {}) do
-    headers[name] = value
-  end
-  headers.authorization = options.token and "Bearer " .. options.token or headers.authorization
+local function over_http(server, method, path, headers, body)
+  local parts = {}
   headers["content-length"] = body and #body
   local _, status, received = http.request {
     url = server.url .. path,
@@ -34,7 +28,19 @@ local function request(server, method, path, options)
     redirect = false,
     create = socket.tcp,
   }
-  local text = table.concat(parts)
+  return status, received, table.concat(parts)
+end
+
+-- Returns the status, the body (decoded, if it is JSON), the headers, and the body's text.
+local function request(server, method, path, options)
+  options = options or {}
+  local body, headers = options.body, {}
+  body = type(body) == "table" and dkjson.encode(body) or body
+  for name, value in pairs(options.headers or {}) do
+    headers[name] = value
+  end
+  headers.authorization = options.token and "Bearer " .. options.token or headers.authorization
+  local status, received, text = server.exchange(method, path, headers, body)
   local is_json = received and received["content-type"] == "application/json"
   return status, is_json and dkjson.decode(text) or text, received, text
 end
@@ -49,7 +55,8 @@ return function()
   end
 
   -- Options: `config` (Lua source; default none), `port`, `arguments` (more words), `admin` (false
-  -- for none), and `before` (shell commands). Returns { url, port, pid } with the functions below.
+  -- for none), `before` (shell commands) and `in_process`. Returns { url, port, pid }
+  -- with the functions below.
   function servers.start(options)
     options, count = options or {}, count + 1
     local base = ("%s/server%d"):format(servers.folder(), count)
@@ -115,6 +122,25 @@ return function()
         return read_if_there(base .. ".out"):match("^Serving on (%S+)/\n")
       end)
       server.port = tonumber(server.url:match("%d+$"))
+    end
+
+    function server.exchange(...)
+      return over_http(server, ...)
+    end
+
+    if options.in_process then
+      function server.restart()
+        local admin = options.admin ~= false and servers.ADMIN or nil
+        local _ = running[server] and server.kill()
+        local served =
+          require "spec.support.server_in_process"(options.config and base .. ".lua", folder, admin)
+        running[server], server.exchange, server.log = true, served.exchange, served.log
+        function server.kill()
+          running[server] = nil
+          served.close()
+        end
+        server.stop = server.kill
+      end
     end
 
     function server.request(...)

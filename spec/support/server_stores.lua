@@ -12,7 +12,8 @@ local BOARDS = [[{
 -- `block` gets `start(settings, options)`, where `settings` is Lua source for the configuration's
 -- table, and overrides the boards above. It also gets the fixture of spec/support/server.lua, with
 -- `store()` added, which gives the path or URL. Servers of one spec share their store.
-return function(title, block)
+-- With `in_process`, that is the default of its servers.
+return function(title, block, in_process)
   for _, kind in ipairs { "SQLite", "Redis" } do
     busted.describe(title .. " on " .. kind, function()
       local servers = require "spec.support.server"()
@@ -29,6 +30,9 @@ return function(title, block)
 
       block(function(settings, options)
         options = options or {}
+        if options.in_process == nil then
+          options.in_process = in_process
+        end
         local source = "return { store = %q, boards = %s, %s }"
         options.config = source:format(servers.store(), BOARDS, settings or "")
         return servers.start(options)

@@ -1,8 +1,10 @@
--- `hiscore serve` on SQLite under wrk, beside a constant reply and beside the library's own calls.
-local Players = require "hiscore.server.players"
+-- `hiscore serve` on SQLite under wrk, beside a constant reply and the same submit in a loop.
+local Game = require "hiscore.game.game"
+local Players = require "hiscore.game.players"
 local files = require "spec.support.files"
 local rounds = require "bench.rounds"
-local secrets = require "hiscore.server.secrets"
+local scores = require "hiscore.game.scores"
+local secrets = require "hiscore.game.secrets"
 local shell = require "spec.support.shell"
 local socket = require "socket"
 local sqlite = require "hiscore.sqlite"
@@ -42,20 +44,21 @@ local function id_of(number)
 end
 
 ---@param folder string
----@return hiscore.Store store, hiscore.Board players, hiscore.Board scores
+---@return hiscore.Store, hiscore.game.Game
 local function fill(folder)
   files.write(folder .. "/server.lua", CONFIG)
   local store, random = assert(sqlite.open(folder .. "/game.db")), workload.random(7)
-  local options = require("hiscore.server.config").read(folder .. "/server.lua").boards[1].options
-  local players, scores = assert(Players.open(store, true)):board(), store:board("arcade", options)
-  local people, rows, secret = {}, {}, secrets.hash(SECRET)
+  local game =
+    Game.start(store, require "hiscore.server.config"(folder .. "/server.lua").boards, print)
+  local records, rows, hash = { count = PLAYERS }, {}, secrets.hash(SECRET)
   for i = 1, PLAYERS do
-    local id = id_of(i)
-    people[i] = { player = id, name = workload.name(i), secret = secret, created = i, banned = 0 }
-    rows[i] = { player = id, score = random(1000000000) }
+    local player = { state = "active", name = workload.name(i), hashes = hash, created = i }
+    records[Players.key(id_of(i))] = Players.encode(player)
+    rows[i] = { player = id_of(i), score = random(1000000000) }
   end
-  assert(scores and players:submit_all(people) and scores:submit_all(rows))
-  return store, players, scores --[[@as hiscore.Board]]
+  game.storage:write(records)
+  assert(assert(game.storage:open("arcade")):submit_all(rows))
+  return store, game
 end
 
 ---Runs `work` with the URL and the pid of a server, which is stopped whatever happens.
@@ -102,12 +105,13 @@ end
 function bench.speed()
   local folder, own_folder, random = files.scratch(), files.scratch(), workload.random(9)
   fill(folder):close()
-  local store, players, scores = fill(own_folder)
+  local store, game = fill(own_folder)
   local function call_in_a_loop()
     local start, count = socket.gettime(), 0
     repeat
       local id, score = id_of(random(PLAYERS)), random(1000000000)
-      assert(players:get(id) and scores:submit_once(id .. score, id, score) and players:get(id))
+      local sent = { values = { score = score }, key = tostring(score) }
+      scores.submit(game.boards[1], game.players:need(id), sent, os.time())
       count = count + 1
     until socket.gettime() - start >= SECONDS
     return (socket.gettime() - start) / count

@@ -30,6 +30,7 @@ build = {
     ["hiscore.cli.commands.remove"] = "lua/hiscore/cli/commands/remove.lua",
     ["hiscore.cli.commands.restore"] = "lua/hiscore/cli/commands/restore.lua",
     ["hiscore.cli.commands.seal"] = "lua/hiscore/cli/commands/seal.lua",
+    ["hiscore.cli.commands.serve"] = "lua/hiscore/cli/commands/serve.lua",
     ["hiscore.cli.commands.show"] = "lua/hiscore/cli/commands/show.lua",
     ["hiscore.cli.commands.stats"] = "lua/hiscore/cli/commands/stats.lua",
     ["hiscore.cli.commands.submit"] = "lua/hiscore/cli/commands/submit.lua",

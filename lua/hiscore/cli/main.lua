@@ -27,7 +27,7 @@ local COMMANDS = {
   "restore",
   "check",
 }
-local SERVER_COMMANDS = { "serve", "players", "ban", "unban", "rename" }
+local SERVER_COMMANDS = { "serve" }
 
 ---@type hiscore.cli.Command
 local WITHOUT_SERVER = {
@@ -59,7 +59,7 @@ local function make_parser()
     add(name, require("hiscore.cli.commands." .. name))
   end
   for _, name in ipairs(SERVER_COMMANDS) do
-    local is_installed, command = pcall(require, "hiscore.server.commands." .. name)
+    local is_installed, command = pcall(require, "hiscore.cli.commands." .. name)
     add(name, is_installed and command or WITHOUT_SERVER)
   end
   parser:add_complete_command { summary = "Print the completions for bash, zsh or fish." }

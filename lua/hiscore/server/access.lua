@@ -1,8 +1,6 @@
 -- Who sent a request: from which address, and with whose token.
-local Players = require "hiscore.server.players"
+local failure = require "hiscore.private.failure"
 local http = require "hiscore.http"
-local refusal = require "hiscore.server.refusal"
-local secrets = require "hiscore.server.secrets"
 
 local access = {}
 
@@ -36,54 +34,39 @@ function access.token(request)
   return header and (header:match("^[Bb][Ee][Aa][Rr][Ee][Rr] +(%S+) *$") or "")
 end
 
----Refuses a token that is no player's.
----@param request hiscore.server.Request
----@param id? string the one in the token
----@return any # never
-function access.refuse_token(request, id)
-  local refused = refusal.new("unauthorized", "the token is not known")
-  refused.cause = id and request.app.game:is_erased(id) and "erased" or nil
-  error(refused)
-end
-
 ---The player whose token came with the request; nil for the admin, or if none came.
 ---@param request hiscore.server.Request
 ---@param may_be_leaving? boolean so that a deletion which was cut short can be repeated
----@return hiscore.server.Player?
+---@return hiscore.game.Player?
 function access.player(request, may_be_leaving)
   if request.is_admin or not request.token then
     return nil
   elseif request.token == "" then
-    refusal.raise("unauthorized", NEEDS_HEADER)
+    failure.raise_because("unauthorized", "no_token", NEEDS_HEADER)
   end
-  local id, secret = request.token:match("^([^.]*)%.(.*)$")
-  id = id and Players.is_id(id) and id or nil
-  local player = id and request.app.players:get(id)
-  if
-    not player
-    or player.secret ~= secrets.hash(secret)
-    or (player.banned == Players.LEAVING and not may_be_leaving)
-  then
-    return access.refuse_token(request, id)
-  end
-  return player
+  request.caller = request.app.game.players:authenticate(request.token, may_be_leaving)
+  return request.caller
 end
 
 ---As `player`, but a stranger is refused. So nil is the admin.
 ---@param request hiscore.server.Request
 ---@param may_be_leaving? boolean
----@return hiscore.server.Player?
+---@return hiscore.game.Player?
 function access.caller(request, may_be_leaving)
   if not request.token then
-    refusal.raise("unauthorized", NEEDS_HEADER)
+    failure.raise_because("unauthorized", "no_token", NEEDS_HEADER)
   end
   return access.player(request, may_be_leaving)
 end
 
----@param player hiscore.server.Player
-function access.refuse_if_banned(player)
-  if player.banned == Players.BANNED then
-    refusal.raise("banned", "the player is banned")
+---@param route function
+---@return function # which refuses all but the admin
+function access.for_admin(route)
+  return function(request, ...)
+    if access.caller(request) then
+      failure.raise("forbidden", "only the admin may do that")
+    end
+    return route(request, ...)
   end
 end
 

@@ -1,134 +1,133 @@
--- What a running server holds: its store, boards, players and rates.
-local Board = require "hiscore.server.board"
-local Game = require "hiscore.server.game"
-local Held = require "hiscore.server.held"
-local Players = require "hiscore.server.players"
-local failure = require "hiscore.cli.failure"
+-- What a running server holds: its game, its rates, and what it knows of the store's health.
+local Game = require "hiscore.game.game"
+local failure = require "hiscore.private.failure"
 local http = require "hiscore.http"
-local log = require "hiscore.server.log"
+local locations = require "hiscore.private.locations"
 local new_rate = require "hiscore.server.rates"
-local output = require "hiscore.cli.output"
-local redefine = require "hiscore.server.redefine"
-local redis_url = require "hiscore.private.redis.url"
 local refusal = require "hiscore.server.refusal"
-local secrets = require "hiscore.server.secrets"
-local stores = require "hiscore.cli.stores"
-local tables = require "hiscore.private.tables"
+local secrets = require "hiscore.game.secrets"
+local text = require "hiscore.private.text"
 
 -- Every other request waits while one waits for the store, so this is shorter than a board's own.
 local STORE_TIMEOUT = 2
+local SECONDS_AFTER_FAILED_CHORE = 30
 local OWNER_ONLY = tonumber("077", 8)
+local CLASH = "the setting boards.NAME clashes with the store: PROBLEM. Undo the change, or use a "
+  .. 'new name. Or stop every server, run "hiscore export STORE --board NAME NAME.csv" and '
+  .. '"hiscore drop STORE --board NAME --yes", start the server, and run '
+  .. '"hiscore import NAME.csv STORE --board NAME". That drops the periods too, so first export '
+  .. "those that you want with --period"
 
 ---@class hiscore.server.App
 ---@field config hiscore.server.Config
----@field boards hiscore.server.Board[]
----@field players hiscore.server.Players
----@field game hiscore.server.Game
+---@field store hiscore.Store its opener closes it
+---@field game hiscore.game.Game
+---@field log fun(line: string)
 ---@field news string lines on what the start created
 ---@field has_failed? boolean since it was last found healthy
 ---@field admin_hash? string
 ---@field count_request fun(network: string, now: integer)
 ---@field count_write fun(id: string, now: integer)
 ---@field count_new_player fun(network: string, now: integer)
----@field private by_name table<string, hiscore.server.Board>
----@field private store hiscore.Store
----@field private held hiscore.server.Held
 ---@field private is_remote boolean
 ---@field private timed_out_at number
+---@field private chore_failed_at number
+---@field private tidied_at? integer
 ---@field private known_id? string
 ---@field private id_read_at? integer
 local App = {}
 App.__index = App
 
----@param location hiscore.cli.Location
+---@param location hiscore.Location
 ---@return hiscore.Store
 local function open_store(location)
-  if location.kind == "redis" then
-    local options = redis_url(location.path)
-    options.timeout = STORE_TIMEOUT
-    return (failure.check(require("hiscore.redis").connect(options)))
-  elseif location.kind == "folder" then
-    failure.stop("the setting store must be an SQLite file or a Redis URL, not a folder")
+  if location.kind == "folder" then
+    failure.raise("io", "the setting store must be an SQLite file or a Redis URL, not a folder")
   end
+  location.kind = location.kind == "redis" and "redis" or "sqlite" -- whatever its name ends in
   local mask = http.umask(OWNER_ONLY) -- SQLite gives its other files the database's mode.
-  local store, message, code = stores.sqlite().open(location.path, { timeout = STORE_TIMEOUT })
+  local is_open, store = pcall(locations.open, location, "create", STORE_TIMEOUT)
   http.umask(mask)
-  return (failure.check(store, message, code))
+  return is_open and store or error(store, 0)
+end
+
+---@param raised any by the start of a game
+---@param store_name string
+---@return any
+local function with_way_out(raised, store_name)
+  if type(raised) == "table" and raised.cause == "clash" then
+    local word = store_name:find("[^%w/.:_-]") and "'" .. store_name:gsub("'", "'\\''") .. "'"
+    local words = { NAME = raised.board, PROBLEM = raised.message, STORE = word or store_name }
+    raised.message = CLASH:gsub("%u+", words)
+  end
+  return raised
 end
 
 ---An operator who expected scores to be there then sees at once that they are not.
----@param location hiscore.cli.Location
----@param names string[] the store's boards before the start
----@param boards hiscore.server.BoardConfig[]
+---@param location hiscore.Location
+---@param is_new boolean
+---@param created string[]
 ---@return string
-local function describe_new(location, names, boards)
-  if #names == 0 then
+local function describe_new(location, is_new, created)
+  if is_new then
     local place = location.kind == "redis" and location.name or http.full_path(location.path)
-    return ("Created a new store in %s\n"):format(output.printable(place))
+    return ("Created a new store in %s\n"):format(text.printable(place))
   end
-  local lines = {}
-  for _, board in ipairs(boards) do
-    if not tables.index_of(names, board.name) then
-      lines[#lines + 1] = ('Created the board "%s"\n'):format(board.name)
-    end
-  end
-  return table.concat(lines)
-end
-
----Periods that are past `history` are dropped deep inside a submit.
----@param store table
-local function log_drops(store)
-  local drop = store.drop
-  function store.drop(_, name)
-    local is_dropped, message, code = drop(store, name)
-    if is_dropped then
-      log.line(("dropped the board %s, which is past its history"):format(name))
-    end
-    return is_dropped, message, code
-  end
+  return (table.concat(created, " "):gsub("(%S+) ?", 'Created the board "%1"\n'))
 end
 
 ---@param config hiscore.server.Config
 ---@param admin_token? string
+---@param log fun(line: string)
 ---@return hiscore.server.App
-function App.open(config, admin_token)
-  local location, limits = stores.locate(config.store), config.limits
-  local store = stores.close_later(open_store(location))
-  log_drops(store)
-  local self = setmetatable({
-    store = store,
-    news = describe_new(location, store:names(), config.boards),
+function App.open(config, admin_token, log)
+  local location, limits = locations.locate(config.store), config.limits
+  local store = open_store(location)
+  local has_started, game, is_new, created = pcall(Game.start, store, config.boards, log)
+  if not has_started then
+    store:close()
+    error(with_way_out(game, location.name), 0)
+  end
+  return setmetatable({
     config = config,
-    boards = {},
-    by_name = {},
-    held = Held.new(store),
+    store = store,
+    game = game,
+    log = log,
+    news = describe_new(location, is_new, created),
     admin_hash = admin_token and secrets.hash(admin_token),
     count_request = new_rate("requests a minute", limits.requests, 60),
     count_write = new_rate("writes a minute", limits.writes, 60),
     count_new_player = new_rate("new players an hour", limits.players, 3600),
     is_remote = location.kind == "redis",
     timed_out_at = -math.huge,
+    chore_failed_at = -math.huge,
   }, App)
-  local has_scores = false
-  for i, opened in ipairs(redefine(store, config.boards)) do
-    has_scores = has_scores or #opened > 0
-    self.boards[i] = Board.new(store, config.boards[i], opened, self.held)
-    self.by_name[config.boards[i].name] = self.boards[i]
-  end
-  self.players = Players.open(store, not has_scores)
-    or failure.stop(
-      '%s has scores but no board "_players"; restore it from a backup',
-      location.name
-    )
-  self.game = Game.new(store, self.players)
-  self.game:store_id()
-  return self
 end
 
----What waits for a moment without requests.
-function App:tidy()
-  log.report_dropped()
-  if not self.is_remote then
+---Calls `work(owner, now)`, which can wait, so its failure is only logged. A store that hangs is
+---then left alone for a while, since requests wait behind each try.
+---@param work function
+---@param owner table
+---@param now integer
+function App:do_chore(work, owner, now)
+  if math.abs(now - self.chore_failed_at) > SECONDS_AFTER_FAILED_CHORE then
+    local has_run, raised = pcall(work, owner, now)
+    if not has_run then
+      self.chore_failed_at = now
+      self:note_failure(now)
+      self.log("could not tidy the store: " .. text.printable(refusal.of(raised).note or ""))
+    end
+  end
+end
+
+---@param now integer
+---@param is_idle boolean whether no request is waiting
+function App:tidy(now, is_idle)
+  if now ~= self.tidied_at and not self:is_resting(now, "POST") then
+    self.tidied_at = now
+    self:do_chore(self.game.tidy, self.game, now)
+  end
+  if is_idle and not self.is_remote then
     self.store:checkpoint() ---@diagnostic disable-line: undefined-field, invisible
   end
 end
@@ -140,42 +139,25 @@ function App:store_id(is_fresh)
   if self:is_resting(now, "GET") then
     return nil
   elseif is_fresh or now ~= self.id_read_at then
-    local is_read, id = pcall(self.game.store_id, self.game)
+    local is_read, id = pcall(self.game.id, self.game)
     self.known_id, self.id_read_at = is_read and id or nil, is_read and now or nil
     self:note_failure(now)
   end
   return self.known_id
 end
 
----Whether the order in which a board gets its scores changes its rows.
----@param name? string
----@return boolean
-function App:is_ordered(name)
-  local board = self.by_name[name]
-  return board ~= nil and board.config.options.keep == "last"
-end
-
 ---@param name string
----@return hiscore.server.Board
+---@return hiscore.game.Board
 function App:board(name)
-  return self.by_name[name]
-    or refusal.raise(
-      "not_found",
-      "there is no board %s; the server has %s",
-      refusal.quote(name),
-      refusal.choices(self.by_name)
-    )
-end
-
----Removes a player's rows from the whole store, so that none comes back with an old configuration.
----@param id string
-function App:remove_rows(id)
-  for _, board in ipairs(self.boards) do
-    board:remove_all_time(id)
+  local board = self.game:board(name)
+  if board then
+    return board
   end
-  self.held:remove(id, function(name)
-    return name ~= "_players" and not self.by_name[name]
-  end)
+  local names, problem = {}, "there is no board %s; the server has %s"
+  for _, rules in ipairs(self.config.boards) do
+    names[rules.name] = true
+  end
+  return failure.raise("not_found", problem, refusal.quote(name), refusal.choices(names))
 end
 
 ---@param started_at integer when the request began

@@ -1,14 +1,10 @@
 -- Reads a server's configuration, checks every setting and fills in the defaults.
-local failure = require "hiscore.cli.failure"
+local failure = require "hiscore.private.failure"
 local hiscore = require "hiscore"
 local http = require "hiscore.http"
-local periodic = require "hiscore.periodic"
+local option_problem = require("hiscore.private.options").problem
+local rules = require "hiscore.game.rules"
 local tables = require "hiscore.private.tables"
-
-local config = {}
-
--- A score may be stamped this many seconds ahead of the server's clock.
-config.MOST_SECONDS_AHEAD = 60
 
 local DEFAULT = { store = "hiscore.db", boards = { arcade = {} } }
 local LIMITS = {
@@ -60,21 +56,9 @@ local HINTS = {
   proxies = 'write it like { "127.0.0.1" }',
 }
 
----@class hiscore.server.Schedule
----@field name string "day", "week", "month", or such as "3600s"
----@field options hiscore.PeriodicOptions without a store
-
----@class hiscore.server.BoardConfig
----@field name string
----@field options hiscore.Options with the id column
----@field schedules hiscore.server.Schedule[]
----@field grace number
----@field remember number
----@field writers "players"|"admin"
-
 ---@class hiscore.server.Config
 ---@field store string
----@field boards hiscore.server.BoardConfig[] in order of name
+---@field boards hiscore.game.Rules[] in order of name
 ---@field limits table<string, number>
 ---@field proxies string ranges, as `hiscore.http` packs them
 ---@field tls? { certificate: string, key: string } PEM
@@ -85,26 +69,20 @@ local HINTS = {
 ---@param format string
 ---@return any # never
 local function refuse(setting, format, ...)
-  return failure.stop("the setting %s %s", setting, format:format(...))
+  return failure.raise("invalid", "the setting %s %s", setting, format:format(...))
 end
 
 ---@param prefix string
 ---@param given table
----@param types table<string, string|number> a number stands for its type
+---@param types table<string, string>
 local function check_types(prefix, given, types)
-  for name, value in pairs(given) do
-    local wanted = type(types[name]) == "number" and "number" or types[name] --[[@as string?]]
-    if not wanted then
-      local is_flag = name == "port" or name == "bind"
-      refuse(
-        prefix .. tostring(name),
-        "is unknown; %s",
-        is_flag and HINTS[name] or "docs/server.md lists them all"
-      )
-    elseif not wanted:find(type(value), 1, true) then
-      local hint = HINTS[name] and "; " .. HINTS[name] or ""
-      refuse(prefix .. name, "must be a %s, not a %s%s", wanted, type(value), hint)
-    end
+  local problem, name, wanted = option_problem(given, types)
+  if wanted then
+    local hint = HINTS[name] and "; " .. HINTS[name] or ""
+    refuse(prefix .. name, "must be a %s, not a %s%s", wanted, type(given[name]), hint)
+  elseif problem then
+    local hint = (name == "port" or name == "bind") and HINTS[name]
+    refuse(prefix .. tostring(name), "is unknown; %s", hint or "docs/server.md lists them all")
   end
 end
 
@@ -120,19 +98,12 @@ end
 
 ---The library's own message says which option is wrong.
 ---@param setting string
----@param make function
----@param options table
+---@param call function
 ---@return any
-local function try(setting, make, options)
-  local is_made, made = pcall(make, options)
-  return is_made and made or refuse(setting, "is wrong: %s", failure.describe(made))
-end
-
----Also calls a `utc_offset` that is a function, which would otherwise fail only in a request.
----@param options hiscore.PeriodicOptions
----@return hiscore.Period
-local function present_period(options)
-  return periodic.new(options):period(os.time())
+local function try(setting, call, ...)
+  local has_run, result = pcall(call, ...)
+  return has_run and result
+    or refuse(setting, "is wrong: %s", type(result) == "table" and result.mistake or result)
 end
 
 ---@param setting string
@@ -155,7 +126,7 @@ local function board_options(setting, given)
       options.columns[i + 1] = column
     end
   end
-  options = try(setting, hiscore.new, options):options()
+  options = try(setting, hiscore._internal.stores.check_options, options)
   if options.keep == "all" and not options.capacity then
     refuse(setting .. ".capacity", 'is needed with keep = "all"')
   elseif table.concat(options.groups or {}):find(":", 1, true) then
@@ -167,40 +138,30 @@ end
 
 ---@param setting string
 ---@param given table
----@return hiscore.server.Schedule[]
-local function schedules_of(setting, given)
-  local schedules, is_taken, is_used = {}, {}, {}
+local function check_periods(setting, given)
+  local is_taken, is_used, history = {}, {}, given.history or 0
   check_list(setting .. ".every", given.every or {})
-  for i, every in ipairs(given.every or {}) do
+  for _, every in ipairs(given.every or {}) do
     local is_seconds = type(every) == "number"
-    local options = {
-      every = every,
-      history = given.history,
-      epoch = is_seconds and given.epoch or nil,
-      utc_offset = not is_seconds and given.utc_offset or nil,
-      week_start = every == "week" and given.week_start or nil,
-    }
-    try(setting, present_period, options)
-    for name in pairs(options) do
-      is_used[name] = true
-    end
     if is_taken[is_seconds or every] then -- their keys would be alike
       refuse(setting .. ".every", "may hold each kind of period once")
     end
-    is_taken[is_seconds or every] = true
-    schedules[i] = { name = is_seconds and ("%ds"):format(every) or every, options = options }
+    is_taken[is_seconds or every], is_used[is_seconds and "epoch" or "utc_offset"] = true, true
   end
+  is_used.week_start = is_taken.week
   for _, name in ipairs { "epoch", "utc_offset", "week_start" } do
     if given[name] and not is_used[name] then
       refuse(setting .. "." .. name, "does not go with any period in every")
     end
   end
-  return schedules
+  if history < 0 or history ~= math.huge and history % 1 ~= 0 then
+    refuse(setting .. ".history", "must be a whole number from 0 up, or math.huge")
+  end
 end
 
 ---@param name any
 ---@param given any
----@return hiscore.server.BoardConfig
+---@return hiscore.game.Rules
 local function board_config(name, given)
   local setting = "boards." .. tostring(name)
   if type(name) ~= "string" then
@@ -214,33 +175,33 @@ local function board_config(name, given)
     refuse(setting, "must be a table, not a %s", type(given))
   end
   check_types(setting .. ".", given, BOARD_TYPES)
-  local options, grace = board_options(setting, given), given.grace or 3600
+  local options, grace = board_options(setting, given), given.grace or 0
   local writers = given.writers or options.keep == "sum" and "admin" or "players"
   if writers ~= "players" and writers ~= "admin" then
     refuse(setting .. ".writers", 'must be "players" or "admin"')
   elseif grace < 0 or grace ~= grace then
     refuse(setting .. ".grace", "must be 0 or more")
   end
-  local remember = options.remember or (7 * 86400)
+  check_periods(setting, given)
+  local made, problem = rules.new(name, options, tables.merged(given, { writers = writers }))
+  made = made or refuse(setting, "is wrong: %s", problem)
   -- A token must outlast its score's `played_at` by that long, even if it was spent before it.
-  options.remember = remember + config.MOST_SECONDS_AHEAD
-  return {
-    name = name,
-    options = options,
-    schedules = schedules_of(setting, given),
-    grace = grace,
-    remember = remember,
-    writers = writers,
-  }
+  options.remember = made.remember + rules.MOST_SECONDS_AHEAD
+  for _, schedule in ipairs(made.schedules) do -- This tries a `utc_offset` that is a function.
+    try(setting, schedule.calendar.number_at, schedule.calendar, os.time())
+  end
+  return made
 end
 
 ---@param given table
 ---@return table<string, number>
 local function limits_of(given)
-  check_types("limits.", given, LIMITS)
-  local limits = {}
-  for name, default in pairs(LIMITS) do
-    limits[name] = given[name] or default
+  local limits, types = tables.merged(LIMITS, given), {}
+  for name in pairs(LIMITS) do
+    types[name] = "number"
+  end
+  check_types("limits.", given, types)
+  for name in pairs(limits) do
     if limits[name] ~= math.huge and not (limits[name] >= 1 and limits[name] % 1 == 0) then
       refuse("limits." .. name, "must be a whole number from 1 up, or math.huge")
     end
@@ -283,18 +244,18 @@ end
 ---@return table
 local function run_file(path)
   local chunk, problem = loadfile(path)
-  local has_run, given = pcall(chunk or failure.stop("%s", problem))
+  local has_run, given = pcall(chunk or failure.raise("invalid", "%s", problem))
   if not has_run then
-    failure.stop("%s", tostring(given))
+    failure.raise("invalid", "%s", tostring(given))
   elseif type(given) ~= "table" then
-    failure.stop('%s must end in "return { ... }"', path)
+    failure.raise("invalid", '%s must end in "return { ... }"', path)
   end
   return given
 end
 
 ---@param path? string
 ---@return hiscore.server.Config
-function config.read(path)
+return function(path)
   local given = path and run_file(path) or {}
   check_types("", given, TYPES)
   local checked = {
@@ -317,5 +278,3 @@ function config.read(path)
   end)
   return checked
 end
-
-return config

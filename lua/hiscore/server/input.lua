@@ -1,25 +1,38 @@
 -- Reads a request's JSON and parameters. Whatever a route does not know is refused.
 local cjson = require("cjson").new()
+local failure = require "hiscore.private.failure"
 local refusal = require "hiscore.server.refusal"
 
 local input = {}
 
 local LONG_DIGITS = ("%d"):rep(16)
+local JSON_TYPES = { string = "string", integer = "number or string", time = "number or string" }
 
 cjson.decode_invalid_numbers(false)
 cjson.decode_max_depth(8)
+
+---@param value any
+---@param wanted string
+---@return boolean
+local function has_type(value, wanted)
+  if type(value) == "table" then
+    return wanted == "object" or wanted == "list" and (value[1] ~= nil or next(value) == nil)
+  end
+  return wanted:find(type(value), 1, true) ~= nil
+end
 
 ---Checks an object's members, and takes out those that are null.
 ---@param object table
 ---@param types table<string, string> such as "number" or "number or string"
 ---@param noun string what a member is called
+---@param needed? string a member that must be there
 ---@return table
-function input.members(object, types, noun)
+function input.members(object, types, noun, needed)
   for name, value in pairs(object) do
     if type(name) ~= "string" then
-      refusal.raise("bad_request", "expected an object of %ss, not a list", noun)
+      failure.raise("bad_request", "expected an object of %ss, not a list", noun)
     elseif not types[name] then
-      refusal.raise(
+      failure.raise(
         "bad_request",
         "unknown %s %s; this route takes %s",
         noun,
@@ -28,8 +41,8 @@ function input.members(object, types, noun)
       )
     elseif value == cjson.null then
       object[name] = nil
-    elseif not types[name]:find(type(value) == "table" and "object" or type(value), 1, true) then
-      refusal.raise(
+    elseif not has_type(value, types[name]) then
+      failure.raise(
         "bad_request",
         "the %s %s must be of type %s",
         noun,
@@ -37,6 +50,9 @@ function input.members(object, types, noun)
         types[name]
       )
     end
+  end
+  if needed and object[needed] == nil then
+    failure.raise("bad_request", 'the %s "%s" is missing', noun, needed)
   end
   return object
 end
@@ -59,13 +75,63 @@ end
 
 ---@param request hiscore.server.Request
 ---@param types table<string, string>
+---@param needed? string
 ---@return table
-function input.body(request, types)
+function input.body(request, types, needed)
   local is_json, body = pcall(cjson.decode, with_long_numerals_as_doubles(request.body))
   if not is_json or type(body) ~= "table" or request.body:find("\0", 1, true) then
-    refusal.raise("bad_request", "the body must be a JSON object")
+    failure.raise("bad_request", "the body must be a JSON object")
   end
-  return input.members(body, types, "field")
+  return input.members(body, types, "field", needed)
+end
+
+---@type table<hiscore.game.Board, { types: table<string, string>, needed: string[] }>
+local forms = setmetatable({}, {
+  __mode = "k",
+  __index = function(known, board)
+    local options, form, is_key = board.rules.options, { types = {}, needed = {} }, {}
+    for _, key in ipairs(options.order) do
+      is_key[key:match("^(.*) ")] = options.keep ~= "sum"
+    end
+    for index = 2, #options.columns do
+      local column = options.columns[index]
+      form.types[column[1]] = JSON_TYPES[column.type] or "number"
+      form.needed[#form.needed + 1] = is_key[column[1]] and not column.default and column[1] or nil
+    end
+    known[board] = form
+    return form
+  end,
+})
+
+---Checks what the board's own rules would take for a programmer's mistake, and the limits.
+---@param request hiscore.server.Request
+---@param board hiscore.game.Board
+---@param values table by column
+---@param is_whole? boolean whether they must make a row
+---@return table values
+function input.values(request, board, values, is_whole)
+  local form, most_bytes = forms[board], request.app.config.limits.string
+  for name, value in pairs(input.members(values, form.types, "column")) do
+    if form.types[name] == "string" and #value > most_bytes then
+      failure.raise("invalid", "%s has over %d bytes", name, most_bytes)
+    end
+  end
+  for _, name in ipairs(form.needed) do
+    if is_whole and values[name] == nil then
+      failure.raise("bad_request", 'the column "%s" is missing from values', name)
+    end
+  end
+  return values
+end
+
+---@param request hiscore.server.Request
+---@return string?
+function input.key(request)
+  local key = request.headers["idempotency-key"]
+  if key and (#key > 128 or not key:find("^[!-~]+$")) then
+    failure.raise("bad_request", "an Idempotency-Key is 1 to 128 visible ASCII characters")
+  end
+  return key
 end
 
 ---@param query string[] names and values by turns
@@ -77,14 +143,14 @@ function input.parameters(query, known, is_page)
   for index = 1, #query, 2 do
     local name = query[index]
     if not (known[name] or is_page or name == "") then
-      refusal.raise(
+      failure.raise(
         "bad_request",
         "unknown parameter %s; this route takes %s",
         refusal.quote(name),
         refusal.choices(known)
       )
     elseif parameters[name] then
-      refusal.raise("bad_request", "the parameter %s is there twice", refusal.quote(name))
+      failure.raise("bad_request", "the parameter %s is there twice", refusal.quote(name))
     end
     parameters[name] = known[name] and query[index + 1]
   end
@@ -100,7 +166,7 @@ function input.whole(parameters, name, most)
   local number = text and (#text <= 10 and text:find("^%d+$") and tonumber(text) or 0)
   most = math.min(most, 2 ^ 31 - 2)
   if number and (number < 1 or number > most) then
-    refusal.raise("bad_request", "%s must be a whole number from 1 to %d", name, most)
+    failure.raise("bad_request", "%s must be a whole number from 1 to %d", name, most)
   end
   return number --[[@as integer?]]
 end

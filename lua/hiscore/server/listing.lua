@@ -1,17 +1,17 @@
 -- Chooses the rows that a query asks for. The API and the pages both show them.
-local Players = require "hiscore.server.players"
+local Players = require "hiscore.game.players"
+local failure = require "hiscore.private.failure"
 local hiscore = require "hiscore"
 local input = require "hiscore.server.input"
 local refusal = require "hiscore.server.refusal"
 local tables = require "hiscore.private.tables"
-local values = require "hiscore.cli.values"
+local parse_value = require("hiscore.private.text").parse_value
 
 ---@class hiscore.server.Listing
----@field view hiscore.View all the rows that pass the filters
 ---@field options hiscore.Options as configured; the store may hold columns that are not served
 ---@field total integer
 ---@field rows hiscore.Row[]
----@field period? hiscore.Period
+---@field part hiscore.game.Part
 ---@field mine? hiscore.Row
 ---@field names table<string, string> by id
 
@@ -20,7 +20,7 @@ local values = require "hiscore.cli.values"
 ---@return string
 local function checked_id(id, parameter)
   if not Players.is_id(id) then
-    refusal.raise("bad_request", "%s takes ids of players, not %s", parameter, refusal.quote(id))
+    failure.raise("bad_request", "%s takes ids of players, not %s", parameter, refusal.quote(id))
   end
   return id
 end
@@ -33,17 +33,20 @@ end
 local function group_of(board, options, group, most_bytes)
   local name, text = group:match("^([^:]*):(.*)$")
   if not tables.index_of(options.groups or {}, name) then
-    refusal.raise("bad_request", "group must be COLUMN:VALUE, with one of the board's groups")
+    failure.raise("bad_request", "group must be COLUMN:VALUE, with one of the board's groups")
   end
-  local value = values.parse(values.column(options.columns, name), text)
+  local value
+  for _, column in ipairs(options.columns) do
+    value = value or column[1] == name and parse_value(column, text) or nil
+  end
   local could_be_stored = #text <= most_bytes and hiscore.fold(text) ~= nil
   local is_valid, view = pcall(board.group, board, name, could_be_stored and value or nil)
   return is_valid and view
-    or refusal.raise("bad_request", "no group can be %s", refusal.quote(text))
+    or failure.raise("bad_request", "no group can be %s", refusal.quote(text))
 end
 
 ---A board of its own, so that ranks and positions are among those players.
----@param board hiscore.server.Board
+---@param board hiscore.game.Board
 ---@param view hiscore.View
 ---@param list string
 ---@param most number
@@ -54,15 +57,15 @@ local function among(board, view, list, most)
     ids[#ids + 1] = checked_id(id, "among")
   end
   if #ids > most then
-    refusal.raise("bad_request", "among takes at most %d ids", most)
+    failure.raise("bad_request", "among takes at most %d ids", most)
   end
   local friends = board:new_unbounded()
-  refusal.check(friends:submit_all(view:among(ids)))
+  failure.check(friends:submit_all(view:among(ids)))
   return friends
 end
 
 ---@param request hiscore.server.Request
----@param board hiscore.server.Board
+---@param board hiscore.game.Board
 ---@param parameters table<string, string> of first, count, around, among, group and period
 ---@param caller_id? string
 ---@return hiscore.server.Listing
@@ -72,38 +75,31 @@ return function(request, board, parameters, caller_id)
   local count = input.whole(parameters, "count", limits.rows) or math.min(10, limits.rows)
   local around = parameters.around
   if around and first then
-    refusal.raise("bad_request", "first and around do not go together")
+    failure.raise("bad_request", "first and around do not go together")
   end
   around = around and checked_id(around == "me" and caller_id or around, "around")
 
-  local stored, period = board:to_read(parameters.period, request.now)
-  ---@type hiscore.View
-  local view = stored
-  if parameters.group then
-    view = group_of(stored, board.config.options, parameters.group, math.max(limits.string, 20))
-  end
-  if parameters.among then
-    view = among(board, view, parameters.among, limits.rows)
-  end
-  local above = math.floor((count - 1) / 2)
-  local rows = around and view:around(around, above, count - 1 - above) or {}
-  if #rows == 0 then
-    rows = view:range(first or 1, (first or 1) + count - 1)
-  end
+  local listing = board:read(parameters.period, request.now, function(stored, part)
+    ---@type hiscore.View
+    local view, options = stored, board.rules.options
+    if parameters.group then
+      view = group_of(stored, options, parameters.group, math.max(limits.string, 20))
+    end
+    if parameters.among then
+      view = among(board, view, parameters.among, limits.rows)
+    end
+    local above = math.floor((count - 1) / 2)
+    local rows = around and view:around(around, above, count - 1 - above) or {}
+    if #rows == 0 then
+      rows = view:range(first or 1, (first or 1) + count - 1)
+    end
+    local mine = caller_id and view:get(caller_id)
+    return { options = options, total = view:count(), rows = rows, part = part, mine = mine }
+  end)
 
-  local mine = caller_id and view:get(caller_id)
-  rows[#rows + 1] = mine -- only while the names are looked up
-  local names = request.app.players:names_of(rows)
-  if mine then
-    rows[#rows] = nil
-  end
-  return {
-    view = view,
-    options = board.config.options,
-    total = view:count(),
-    rows = rows,
-    period = period,
-    mine = mine,
-    names = names,
-  }
+  local rows, shown = listing.rows, #listing.rows
+  rows[shown + 1] = listing.mine -- only while the names are looked up
+  listing.names = board.game.players:names_of(rows)
+  rows[shown + 1] = nil
+  return listing
 end

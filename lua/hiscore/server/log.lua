@@ -1,6 +1,6 @@
 -- The server's log, on standard error. It never waits: a line that finds no room is only counted.
+local count = require("hiscore.private.text").count
 local http = require "hiscore.http"
-local output = require "hiscore.cli.output"
 
 local log = {}
 
@@ -19,7 +19,7 @@ end
 
 ---@return boolean # whether every dropped line has been owned up to
 function log.report_dropped()
-  if dropped > 0 and put(("dropped %s of this log"):format(output.count(dropped, "line"))) then
+  if dropped > 0 and put(("dropped %s of this log"):format(count(dropped, "line"))) then
     dropped = 0
   end
   return dropped == 0

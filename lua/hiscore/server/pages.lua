@@ -1,14 +1,14 @@
 -- The public pages. Links are relative, so that a proxy may serve them under any path.
-local Players = require "hiscore.server.players"
+local Players = require "hiscore.game.players"
 local STYLE = require "hiscore.server.style"
+local failure = require "hiscore.private.failure"
 local hiscore = require "hiscore"
 local input = require "hiscore.server.input"
 local json = require "hiscore.private.json"
 local list_rows = require "hiscore.server.listing"
-local output = require "hiscore.cli.output"
 local refusal = require "hiscore.server.refusal"
-local secrets = require "hiscore.server.secrets"
-local values = require "hiscore.cli.values"
+local secrets = require "hiscore.game.secrets"
+local wording = require "hiscore.private.text"
 
 local pages = { PARAMETERS = { group = true, page = true, period = true, player = true } }
 
@@ -43,7 +43,7 @@ local HOME = '<a class="home" href="../">All boards</a>'
 ---@param text string
 ---@return string
 local function escape(text)
-  return (output.printable(text):gsub('[&<>"]', ENTITIES))
+  return (wording.printable(text):gsub('[&<>"]', ENTITIES))
 end
 
 ---@param text string
@@ -129,9 +129,20 @@ local function cell(column, value, query)
   if query and text ~= "" then
     content = link(address(query, { group = column[1] .. ":" .. text }), content)
   elseif column.type == "number" or column.type == "integer" then
-    content = text:gsub("%d+", output.grouped, 1)
+    content = text:gsub("%d+", wording.grouped, 1)
   end
   return ('<td class="%s">%s</td>'):format(column.type, content)
+end
+
+---@param options hiscore.Options
+---@param name string
+---@return hiscore.Column?
+local function column_named(options, name)
+  for _, column in ipairs(options.columns) do
+    if column[1] == name then
+      return column
+    end
+  end
 end
 
 ---The keys come first, so that a phone shows them without scrolling.
@@ -139,10 +150,11 @@ end
 ---@return hiscore.Column[]
 local function shown_columns(options)
   local columns, is_taken = {}, { player = true }
-  for _, list in ipairs { values.keys(options), options.columns } do
-    for _, column in ipairs(list) do
-      if not is_taken[column[1]] then
-        columns[#columns + 1], is_taken[column[1]] = column, true
+  for _, list in ipairs { options.order, options.columns } do
+    for _, item in ipairs(list) do
+      local name = type(item) == "string" and item:match("^(.*) ") or item[1]
+      if not is_taken[name] then
+        columns[#columns + 1], is_taken[name] = column_named(options, name), true
       end
     end
   end
@@ -188,7 +200,7 @@ local function score_table(name, listing, query)
       mine and mine.player == row.player and ' aria-current="true"' or "",
       mine and mine.position == row.position and ' id="player"' or "",
       row.rank <= 3 and " medal" .. row.rank or "",
-      output.count(row.rank)
+      wording.count(row.rank)
     )
     html[#html + 1] = '<th scope="row" class="name">' .. player .. "</th>"
     for _, column in ipairs(columns) do
@@ -210,46 +222,41 @@ local function stepper(label, before, middle, after)
 end
 
 ---Leads to the stored periods on either side of this one.
----@param series hiscore.server.Series
----@param period hiscore.Period
+---@param board hiscore.game.Board
+---@param part hiscore.game.Part of a period
 ---@param query hiscore.server.Query
 ---@param now integer
 ---@return string
-local function period_steps(series, period, query, now)
+local function period_steps(board, part, query, now)
+  local period, earlier, following = assert(part.period), board:neighbours(part)
   local is_over = period.ends <= now
-  local earlier, later = nil, is_over and series.name or nil
-  for _, stored in ipairs(series.periods:periods()) do
-    if stored.starts < period.starts then
-      earlier = earlier or stored.key
-    elseif stored.starts > period.starts and stored.ends <= now then
-      later = stored.key
-    end
-  end
+  local later = following and following.ends <= now and following.key
+    or is_over and part.schedule.name
   local ending = (is_over and "Ended %s UTC" or "Ends %s UTC"):format(minute(period.ends))
   return stepper(
     "Other periods",
-    earlier and link(address(query, { period = earlier }), "Earlier") or "",
+    earlier and link(address(query, { period = earlier.key }), "Earlier") or "",
     ("<b>%s</b> <small>%s</small>"):format(period.key, ending),
     later and link(address(query, { period = later }), "Later") or ""
   )
 end
 
----@param board hiscore.server.Board
----@param period? hiscore.Period
+---@param board hiscore.game.Board
+---@param part hiscore.game.Part
 ---@param query hiscore.server.Query
 ---@param now integer
 ---@return string
-local function period_choice(board, period, query, now)
-  local current, steps = 'aria-current="true"', ""
+local function period_choice(board, part, query, now)
+  local current, steps, period = 'aria-current="true"', "", part.period
   local tabs =
     { link(address(query, { period = false }), "All time", not period and current or nil) }
-  for i, series in ipairs(board.series) do
-    local text, mark = PERIOD_NAMES[series.name] or "This round", nil
-    if period and series.periods:period(period.starts).key == period.key then
-      steps = period_steps(series, period, query, now)
+  for i, schedule in ipairs(board.rules.schedules) do
+    local text, mark = PERIOD_NAMES[schedule.name] or "This round", nil
+    if period and part.schedule == schedule then
+      steps = period_steps(board, part, query, now)
       mark = period.ends > now and current or nil
     end
-    tabs[i + 1] = link(address(query, { period = series.name }), text, mark)
+    tabs[i + 1] = link(address(query, { period = schedule.name }), text, mark)
   end
   local html = '<nav class="tabs" aria-label="Periods">%s</nav>%s'
   return #tabs > 1 and html:format(table.concat(tabs), steps) or ""
@@ -265,7 +272,7 @@ local function page_steps(page, last, query)
     return is_there and link(address(query, { page = number }), text) or ""
   end
   local before, after = to(1, "First") .. to(page - 1, "Previous"), to(page + 1, "Next")
-  local middle = ("Page %s of %s"):format(output.count(page), output.count(last))
+  local middle = ("Page %s of %s"):format(wording.count(page), wording.count(last))
   return last > 1 and stepper("Pages", before, middle, after .. to(last, "Last")) or ""
 end
 
@@ -277,13 +284,13 @@ local function notes(listing, query)
   local html, note, mine = "", '<p class="note"><span>%s</span> %s</p>', listing.mine
   if query.group then
     local name, text = query.group:match("^([^:]*):(.*)$")
-    local label = values.column(listing.options.columns, name).label or name
+    local label = assert(column_named(listing.options, name)).label or name
     local everyone = link(address(query, { group = false }), "Show everyone")
     html =
       note:format(("Ranks within %s <b>%s</b>"):format(isolate(label), isolate(text)), everyone)
   end
   if mine then
-    local text = ("<b>%s</b> has rank %s."):format(name_of(listing, mine), output.count(mine.rank))
+    local text = ("<b>%s</b> has rank %s."):format(name_of(listing, mine), wording.count(mine.rank))
     html = html .. note:format(text, link(address(query, {}) .. "#player", "Show the row"))
   elseif query.player then
     html = html .. note:format("That player has no score here.", "")
@@ -292,7 +299,7 @@ local function notes(listing, query)
 end
 
 ---@param request hiscore.server.Request
----@param board hiscore.server.Board
+---@param board hiscore.game.Board
 ---@param query hiscore.server.Query
 ---@param page integer
 ---@param size integer
@@ -310,11 +317,11 @@ end
 function pages.index(request)
   local parts = { '<h1>Leaderboards</h1><div class="boards">' }
   local size = math.min(INDEX_ROWS, request.app.config.limits.rows)
-  for i, board in ipairs(request.app.boards) do
-    local name, listing = board.config.name, list_page(request, board, {}, 1, size)
+  for i, board in ipairs(request.app.game.boards) do
+    local name, listing = board.rules.name, list_page(request, board, {}, 1, size)
     parts[i + 1] = ("<section><header><h2>%s</h2><p>%s</p></header>%s</section>"):format(
       link("boards/" .. name, name),
-      output.count(listing.total, "score"),
+      wording.count(listing.total, "score"),
       score_table(name, listing)
     )
   end
@@ -332,7 +339,7 @@ function pages.board(request, name)
   local asked = input.whole(given, "page", math.floor((2 ^ 31 - 2) / size))
   local query = { period = given.period, group = given.group, player = given.player }
   if query.player and not Players.is_id(query.player) then
-    refusal.raise("bad_request", "player takes a player's id, not %s", refusal.quote(query.player))
+    failure.raise("bad_request", "player takes a player's id, not %s", refusal.quote(query.player))
   end
   local listing = list_page(request, board, query, asked or 1, size)
   local last = math.max(math.ceil(listing.total / size), 1)
@@ -341,10 +348,11 @@ function pages.board(request, name)
   if page ~= (asked or 1) then
     listing = list_page(request, board, query, page, size)
   end
-  return document(("%s · %s"):format(name, listing.period and listing.period.key or "All time"), {
+  local period = listing.part.period
+  return document(("%s · %s"):format(name, period and period.key or "All time"), {
     HOME,
-    ("<header><h1>%s</h1><p>%s</p></header>"):format(name, output.count(listing.total, "score")),
-    period_choice(board, listing.period, query, request.now),
+    ("<header><h1>%s</h1><p>%s</p></header>"):format(name, wording.count(listing.total, "score")),
+    period_choice(board, listing.part, query, request.now),
     notes(listing, query),
     score_table(name, listing, query),
     page_steps(page, last, query),

@@ -1,13 +1,16 @@
 -- /v1/players
-local Players = require "hiscore.server.players"
+local Players = require "hiscore.game.players"
 local access = require "hiscore.server.access"
-local clean_name = require "hiscore.server.names"
+local clean_name = require "hiscore.game.names"
+local failure = require "hiscore.private.failure"
 local input = require "hiscore.server.input"
+local moderation = require "hiscore.game.moderation"
 local refusal = require "hiscore.server.refusal"
 local reply = require "hiscore.server.reply"
-local secrets = require "hiscore.server.secrets"
 
 local routes = {}
+
+local CHANGES = { name = "string", banned = "boolean", name_locked = "boolean" }
 
 ---@param request hiscore.server.Request
 ---@param name string
@@ -19,98 +22,85 @@ local function accepted_name(request, name)
   return name
 end
 
----@param player? hiscore.server.Player
+---@param player hiscore.game.Player
 ---@return integer, table<string, string>, string
 local function describe(player)
-  if not player or player.banned == Players.LEAVING then
-    return refusal.raise("not_found", "there is no such player")
-  end
   -- stylua: ignore
   return reply.json(reply.object(
-    "id", player.player,
+    "id", player.id,
     "name", player.name,
     "created", player.created,
-    "banned", player.banned == Players.BANNED
+    "banned", player.state == "banned",
+    "name_locked", player.is_locked
   ))
 end
 
 ---The id in the path, which must be the caller's own unless that is the admin.
----@param caller? hiscore.server.Player
+---@param caller? hiscore.game.Player
 ---@param id string
 ---@return string
 local function subject(caller, id)
-  if caller and id ~= "me" and id ~= caller.player then
-    refusal.raise("forbidden", "a player's token serves only that player")
-  elseif not caller and not Players.is_id(id) then
-    refusal.raise("not_found", "there is no such player")
+  if caller and id ~= "me" and id ~= caller.id then
+    failure.raise("forbidden", "a player's token serves only that player")
   end
-  return caller and caller.player or id
+  return caller and caller.id or id
 end
 
 ---@param request hiscore.server.Request
 function routes.register(request)
-  local app, name = request.app, input.body(request, { name = "string" }).name
-  name = accepted_name(request, name or refusal.raise("bad_request", 'the field "name" is missing'))
-  if #app.players:board() >= app.config.limits.max_players then
-    refusal.raise("full", "the server takes no more players")
+  local app = request.app
+  local name = accepted_name(request, input.body(request, { name = "string" }, "name").name)
+  if app.game.players:count() >= app.config.limits.max_players then
+    failure.raise("full", "the server takes no more players")
   elseif not request.is_admin then
     app.count_new_player(request.network, request.now)
   end
-  local secret = secrets.random(32)
-  local player = { name = name, secret = secrets.hash(secret), created = request.now }
-  repeat
-    player.player, player.banned = secrets.random(8), Players.ACTIVE
-  until app.players:add(player)
-  local token = player.player .. "." .. secret
-  return reply.json(reply.object("id", player.player, "name", name, "token", token), 201)
+  local id, token = app.game.players:register(name, request.now)
+  return reply.json(reply.object("id", id, "name", name, "token", token), 201)
 end
 
 ---@param request hiscore.server.Request
 ---@param id string
 function routes.read(request, id)
-  return describe(request.app.players:get(subject(access.caller(request), id)))
+  return describe(request.app.game.players:need(subject(access.caller(request), id)))
 end
 
----A ban marks the player first, so that a submit which races with it removes its own rows.
 ---@param request hiscore.server.Request
 ---@param id string
 function routes.change(request, id)
-  local caller = access.caller(request)
+  local game, caller = request.app.game, access.caller(request)
   id = subject(caller, id)
   if caller then
-    access.refuse_if_banned(caller)
+    Players.expect_active(caller)
     request.app.count_write(id, request.now)
   end
-  local body = input.body(request, { name = "string", banned = "boolean" })
-  if body.banned ~= nil and caller then
-    refusal.raise("forbidden", 'only the admin may set "banned"')
+  local body = input.body(request, CHANGES)
+  if caller and (body.banned ~= nil or body.name_locked ~= nil) then
+    failure.raise("forbidden", 'only the admin may set "banned" and "name_locked"')
   end
-  local changes = { name = body.name and accepted_name(request, body.name) }
+  local name = body.name and accepted_name(request, body.name)
+  if caller and name then
+    game.players:choose_name(id, name)
+  elseif name or body.name_locked ~= nil then
+    game.players:rename(id, name, body.name_locked ~= false)
+  end
   if body.banned ~= nil then
-    changes.banned = body.banned and Players.BANNED or Players.ACTIVE
+    moderation.ban(game, id, body.banned)
   end
-  local player = request.app.players:change(id, changes)
-  if player and body.banned then
-    request.app:remove_rows(id)
-  end
-  return describe(player)
+  return describe(game.players:need(id))
 end
 
 ---@param request hiscore.server.Request
 ---@param id string
 function routes.delete(request, id)
-  local caller, players = access.caller(request, true), request.app.players
+  local caller = access.caller(request, true)
   id = subject(caller, id)
-  if caller then
-    access.refuse_if_banned(caller) -- or deleting the player would end the ban
+  if caller and caller.state == "banned" then
+    Players.expect_active(caller) -- or deleting the player would end the ban
+  elseif caller then
     request.app.count_write(id, request.now)
   end
-  if players:get(id) then
-    request.app.game:note_erased(id)
-  end
-  players:change(id, { banned = Players.LEAVING })
-  request.app:remove_rows(id)
-  players:remove(id)
+  moderation.erase(request.app.game, id)
   return reply.json(reply.object("id", id, "deleted", true))
 end
 

@@ -1,5 +1,4 @@
 -- Counts what each address or player does within a window of time, in bounded memory.
-local refusal = require "hiscore.server.refusal"
 
 -- Keys live in two generations. A flood of new ones makes old ones forgotten early, no more.
 local MOST_KEYS = 50000
@@ -25,9 +24,11 @@ return function(what, limit, seconds)
       window.ends, window.used = now + seconds, 0
     end
     if window.used >= limit then
-      local refused = refusal.new("rate_limited", ("the limit is %d %s"):format(limit, what))
-      refused.headers = { ["Retry-After"] = ("%d"):format(window.ends - now) }
-      error(refused)
+      error({
+        code = "rate_limited",
+        message = ("the limit is %d %s"):format(limit, what),
+        headers = { ["Retry-After"] = ("%d"):format(window.ends - now) },
+      })
     end
     window.used = window.used + 1
   end

@@ -1,13 +1,14 @@
--- How a request is refused: by raising a table. Any other error is logged, and answered with 503.
-local refusal = {}
+-- How a failure is told to a client.
+local failure = require "hiscore.private.failure"
 
----@class hiscore.server.Refusal
----@field status integer
----@field code string
----@field message string for the client, so it says nothing of the server's machine
----@field cause? string a finer reason, since shipped games retry for ever on a code that is new
+local refusal = { UNAVAILABLE = "the server cannot answer now; try again later" }
+
+---Shipped games retry for ever on a code that is new to them, so a new reason gets a `cause`.
+---@class hiscore.server.Refusal: hiscore.Failure
+---@field status? integer
 ---@field ordered? true
 ---@field note? string for the log
+---@field is_fault? boolean of the store or the server, and not of the request
 ---@field headers? table<string, string>
 
 refusal.STATUSES = {
@@ -28,18 +29,23 @@ refusal.STATUSES = {
   unavailable = 503,
 }
 
----@param code string
----@param message string
+---What the store said may name a path or a host, so only the log gets it.
+---@param raised any
+---@param is_players? boolean whether the request came with a token that was a player's
 ---@return hiscore.server.Refusal
-function refusal.new(code, message)
-  return { status = refusal.STATUSES[code], code = code, message = message }
-end
-
----@param code string
----@param format string
----@return any ... never
-function refusal.raise(code, format, ...)
-  error(refusal.new(code, format:format(...)))
+function refusal.of(raised, is_players)
+  ---@type hiscore.server.Refusal
+  local refused = type(raised) == "table" and raised or { message = tostring(raised) }
+  if refused.code == "sealed" then
+    refused = { code = "sealed", message = "the board is sealed" }
+  elseif refused.is_from_store or not refusal.STATUSES[refused.code] then
+    local note = tostring(refused.message or raised.mistake)
+    refused = { code = "unavailable", message = refusal.UNAVAILABLE, note = note, is_fault = true }
+  elseif refused.cause == "no_player" and is_players then
+    refused = { code = "unauthorized", message = "the player was erased", cause = "erased" }
+  end
+  refused.status = refusal.STATUSES[refused.code]
+  return refused
 end
 
 ---A client's word, made short and safe to repeat in a message.
@@ -61,21 +67,6 @@ function refusal.choices(names)
   return #quoted > 0 and table.concat(quoted, ", ") or "none"
 end
 
----Takes what a call of the library returned, and raises if it failed.
----@generic T
----@param result T?
----@return T result, any ...
-function refusal.check(result, ...)
-  if result == nil then
-    local message, code = ...
-    if code == "sealed" then -- The store's own message says where it keeps the board.
-      refusal.raise(code, "the board is sealed")
-    end
-    error(code == "invalid" and refusal.new(code, message) or message, 0)
-  end
-  return result, ...
-end
-
 ---Runs one of the configuration's `check_` functions, if it has it.
 ---@param name string
 ---@param check? function
@@ -85,11 +76,14 @@ function refusal.ask(name, check, ...)
   end
   local has_run, is_accepted, reason = pcall(check, ...)
   if not has_run then
-    local refused = refusal.new("unavailable", "the server could not check that; try again later")
-    refused.cause, refused.note = "check_failed", name .. " failed: " .. tostring(is_accepted)
-    error(refused)
+    error({
+      code = "unavailable",
+      cause = "check_failed",
+      message = "the server could not check that; try again later",
+      note = name .. " failed: " .. tostring(is_accepted),
+    })
   elseif not is_accepted then
-    refusal.raise("refused", "%s", type(reason) == "string" and reason or "the game refuses that")
+    failure.raise("refused", "%s", type(reason) == "string" and reason or "the game refuses that")
   end
 end
 

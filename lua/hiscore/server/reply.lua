@@ -2,7 +2,7 @@
 local cjson = require "cjson"
 local json = require "hiscore.private.json"
 
-local reply = { quote = cjson.encode }
+local reply = { quote = cjson.encode, object = json.object_encoder(cjson.encode) }
 
 -- Any site may call the API, since it takes no cookies.
 local HEADERS = {
@@ -19,33 +19,6 @@ local function headers_with(more)
     more[name] = value
   end
   return more
-end
-
----Encodes the members that are not nil, in their order.
----@param ... any names and values by turns; a table holds one value that is JSON already
----@return string
-function reply.object(...)
-  local members, words = {}, { ... }
-  for index = 1, select("#", ...), 2 do
-    local value = words[index + 1]
-    if value ~= nil then
-      local kind = type(value)
-      members[#members + 1] = reply.quote(words[index])
-        .. ":"
-        .. (
-          kind == "table" and value[1]
-          or kind == "number" and json.numeral(value)
-          or reply.quote(value)
-        )
-    end
-  end
-  return "{" .. table.concat(members, ",") .. "}"
-end
-
----@param items string[] each JSON already
----@return string[] # a value for `object`
-function reply.list(items)
-  return { "[" .. table.concat(items, ",") .. "]" }
 end
 
 ---@param body string

@@ -1,24 +1,24 @@
 -- Takes a request to its route, and turns whatever that raises into a reply and a line of log.
 local access = require "hiscore.server.access"
+local failure = require "hiscore.private.failure"
 local input = require "hiscore.server.input"
-local log = require "hiscore.server.log"
-local output = require "hiscore.cli.output"
 local pages = require "hiscore.server.pages"
 local refusal = require "hiscore.server.refusal"
 local reply = require "hiscore.server.reply"
 local routes = require "hiscore.server.routes"
-local secrets = require "hiscore.server.secrets"
+local secrets = require "hiscore.game.secrets"
+local text = require "hiscore.private.text"
 
 local NONE = {}
-local UNAVAILABLE = "the server cannot answer now; try again later"
 
 ---@class hiscore.server.Request: hiscore.http.Request
 ---@field app hiscore.server.App
 ---@field now integer
 ---@field token? string
+---@field caller? hiscore.game.Player once the token has been checked
 ---@field is_admin boolean
 ---@field is_page? boolean
----@field is_ordered? boolean
+---@field is_ordered? true whether it is for a board whose rows depend on the order of its scores
 ---@field parameters table<string, string>
 
 local patterns = {}
@@ -54,7 +54,8 @@ local function dispatch(request)
   local app, route, first, second = request.app, find_route(request.path)
   local method = request.method == "HEAD" and "GET" or request.method
   request.is_page = route and route.is_page
-  request.is_ordered = method == "POST" and app:is_ordered(first)
+  local board = method == "POST" and first and app.game:board(first)
+  request.is_ordered = board and board.rules.options.keep == "last" or nil
   access.follow_proxies(request, app.config.proxies)
   request.token = access.token(request)
   request.is_admin = app.admin_hash ~= nil
@@ -65,7 +66,7 @@ local function dispatch(request)
   end
 
   if not route then
-    return refusal.raise(
+    return failure.raise(
       "not_found",
       'there is no route %s; check the URL, as routes are like "/v1/boards/NAME/scores"',
       refusal.quote(request.path)
@@ -73,15 +74,15 @@ local function dispatch(request)
   elseif method == "OPTIONS" then
     return reply.preflight(allowed_methods(route))
   elseif not route.methods[method] then
-    local refused = refusal.new("method_not_allowed", "this route takes " .. allowed_methods(route))
-    refused.headers = { Allow = allowed_methods(route) }
-    error(refused)
+    local allowed = allowed_methods(route)
+    local message = "this route takes " .. allowed
+    error({ code = "method_not_allowed", message = message, headers = { Allow = allowed } })
   elseif not request.body then
-    refusal.raise("too_large", "a body has at most %.0f bytes", app.config.limits.body)
+    failure.raise("too_large", "a body has at most %.0f bytes", app.config.limits.body)
   elseif app:is_resting(request.now, method) then
-    refusal.raise("unavailable", UNAVAILABLE)
+    failure.raise("unavailable", refusal.UNAVAILABLE)
   end
-  local known = method == "GET" and route.parameters or NONE
+  local known = (route.parameters or NONE)[method] or NONE
   request.parameters = input.parameters(request.query, known, route.is_page)
   return route.methods[method](request, first, second)
 end
@@ -90,14 +91,12 @@ end
 ---@param raised any
 ---@return string note, integer status, table<string, string> headers, string body
 local function refuse(request, raised)
-  local refused = raised
-  if type(raised) ~= "table" or not raised.code then
+  local refused = refusal.of(raised, request.caller ~= nil)
+  if refused.is_fault then
     request.app.has_failed = true
     request.app:note_failure(request.now)
-    refused = refusal.new("unavailable", UNAVAILABLE)
-    refused.note = tostring(raised)
   end
-  refused.ordered = request.is_ordered or nil
+  refused.ordered = request.is_ordered
   return refused.note or refused.code, (request.is_page and pages.refusal or reply.refusal)(refused)
 end
 
@@ -108,8 +107,8 @@ end
 local function log_request(request, status, note)
   local target = request.method:sub(1, 10) .. " " .. request.path:sub(1, 120)
   target = target:gsub("[^ -~]", "?"):gsub("%.%x+", ".")
-  note = note and " " .. output.printable(note) or ""
-  log.line(("%s %s %d%s"):format(request.address, target, status, note))
+  note = note and " " .. text.printable(note) or ""
+  request.app.log(("%s %s %d%s"):format(request.address, target, status, note))
 end
 
 ---@param app hiscore.server.App

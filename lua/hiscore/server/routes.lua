@@ -1,30 +1,39 @@
 -- Every route. docs/openapi.json describes them, and a spec holds the two together.
+local admin_routes = require "hiscore.server.admin_routes"
 local board_routes = require "hiscore.server.board_routes"
+local for_admin = require("hiscore.server.access").for_admin
 local pages = require "hiscore.server.pages"
 local player_routes = require "hiscore.server.player_routes"
 local submit = require "hiscore.server.submit_route"
 
+local PERIOD = { period = true }
+local LISTING =
+  { first = true, count = true, around = true, among = true, group = true, period = true }
+
 ---@class hiscore.server.Route
 ---@field path string each {word} is passed to the handlers, after the request
 ---@field methods table<string, function>
----@field parameters? table<string, true> that GET takes
+---@field parameters? table<string, table<string, true>> by method
 ---@field is_page? boolean whether its errors are pages too
 
 ---@type hiscore.server.Route[]
 return {
   {
     path = "/v1/boards/{name}/scores",
-    methods = { GET = board_routes.scores, POST = submit },
-    parameters = {
-      first = true,
-      count = true,
-      around = true,
-      among = true,
-      group = true,
-      period = true,
-    },
+    methods = { GET = board_routes.scores, POST = submit, DELETE = for_admin(admin_routes.reset) },
+    parameters = { GET = LISTING, DELETE = PERIOD },
   },
-  { path = "/v1/boards/{name}/scores/{id}", methods = { DELETE = board_routes.remove } },
+  {
+    path = "/v1/boards/{name}/scores/{id}",
+    methods = { PATCH = for_admin(admin_routes.update), DELETE = for_admin(admin_routes.remove) },
+    parameters = { PATCH = PERIOD, DELETE = { period = true, position = true } },
+  },
+  { path = "/v1/boards/{name}/import", methods = { POST = for_admin(admin_routes.import) } },
+  {
+    path = "/v1/boards/{name}",
+    methods = { PATCH = for_admin(admin_routes.seal) },
+    parameters = { PATCH = PERIOD },
+  },
   { path = "/v1/boards", methods = { GET = board_routes.list } },
   { path = "/v1/players", methods = { POST = player_routes.register } },
   {
@@ -35,12 +44,13 @@ return {
       DELETE = player_routes.delete,
     },
   },
+  { path = "/v1/players/{id}/reinstate", methods = { POST = for_admin(admin_routes.reinstate) } },
   { path = "/healthz", methods = { GET = board_routes.health } },
   { path = "/", methods = { GET = pages.index }, is_page = true },
   {
     path = "/boards/{name}",
     methods = { GET = pages.board },
-    parameters = pages.PARAMETERS,
+    parameters = { GET = pages.PARAMETERS },
     is_page = true,
   },
 }

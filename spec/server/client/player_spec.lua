@@ -5,7 +5,7 @@ describe("hiscore.online", function()
   local servers, games, server = scene.servers, scene.games, scene.server
   local game, wait, ask = scene.game, scene.wait, scene.ask
   local answer, on_server, fetched = scene.answer, scene.on_server, scene.fetched
-  local as_admin, on_store, rival = scene.as_admin, scene.on_store, scene.rival
+  local as_admin, rival = scene.as_admin, scene.rival
   local lose_replies, start = scene.lose_replies, scene.start
 
   describe("the player", function()
@@ -83,8 +83,13 @@ describe("hiscore.online", function()
       answer("submit", "arcade", { score = 1 })
       server.kill()
       local told = answer("erase")
-      local leaving = require("hiscore.server.players").LEAVING
-      on_store("update", "_players", game.client:player().id, "banned=" .. leaving)
+      local store = assert(require("hiscore.sqlite").open(servers.folder() .. "/game.db"))
+      require("hiscore.game.game")
+        .open(store).players
+        :change(game.client:player().id, function(player)
+          player.state = "leaving"
+        end)
+      store:close()
       server.restart()
       game.client:rows("arcade")
       games.settle()

@@ -18,7 +18,7 @@ describe("hiscore.online and a server whose store changes", function()
 
   local function count_players()
     local store = assert(require("hiscore.sqlite").open(servers.folder() .. "/game.db"))
-    local count = #assert(store:board("_players"))
+    local count = require("hiscore.game.game").open(store, true).players:count()
     store:close()
     return count
   end
