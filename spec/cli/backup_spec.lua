@@ -54,7 +54,7 @@ describe("the command's copy, restore and drop #system", function()
     ["no database"] = "echo text >game.db",
     ["cut short"] = "truncate -s 9000 game.db",
     ["damaged in a row"] = [[sqlite3 game.db "UPDATE rows SET line = 'x' || char(9) || 'y'"]],
-    ["without a table"] = "sqlite3 game.db 'DROP TABLE boards'",
+    ["without a table"] = "sqlite3 game.db 'DROP TABLE catalogue'",
   } do
     it("restores a store that is " .. name, function()
       assert(open("top"):submit("Ann", 1))

@@ -19,7 +19,7 @@ describe("the command's process #system", function()
         assert.matches("Example:\n   hiscore " .. name, (command.succeeds(name .. " --help")))
       end
     end
-    assert.is_true(count >= 12)
+    assert.is_true(count >= 21)
     for _, shell in ipairs { "bash", "zsh", "fish" } do
       assert.matches("around", (command.succeeds("completion " .. shell)))
     end
@@ -55,6 +55,13 @@ describe("the command's process #system", function()
     command.refuses(2, 'the type of column "a"', "show points.csv --columns a:money")
     command.succeeds("import points.csv g.db --board list --create --order ''")
     command.refuses(2, "into a new board with --order", "stats g.db --board list")
+    command.refuses(2, "writes JSON", "submit n.json Ann 5 --create")
+    command.refuses(2, "writes JSON", "import points.csv n.json --create")
+    command.write("f.tsv", "name\tscore\n'@cy\t3\n")
+    command.refuses(1, "an export", "submit f.tsv @cy 50 --keep best")
+    command.refuses(2, "that a server serves", "show g.db --board top --period day")
+    command.refuses(2, "that a server serves", "remove g.db --board top Bob --position 1")
+    command.refuses(1, "has no players", "ban g.db Bob")
     assert.matches("case too", (select(2, command.succeeds("erase g.db bob"))))
   end)
 

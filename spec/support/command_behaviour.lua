@@ -126,6 +126,14 @@ return function(command, kind)
     end)
   end
 
+  it("empties a board, but only with --yes", function()
+    local place = filled()
+    assert.matches("with 5 rows. Add --yes", command.succeeds("reset " .. place), 1, true)
+    assert.equal("1Ann 2Bob 3Cy 4Dee 5Eve", names(place))
+    command.succeeds("reset --yes " .. place)
+    assert.equal("", names(place))
+  end)
+
   it("seals a board of a database, and says why a file cannot be", function()
     local place = filled()
     if not is_database then

@@ -1,13 +1,14 @@
--- How a command ends early: by raising a table that holds one line and an exit status.
-local failure = {}
+-- What the command adds to a hiscore.Failure: the way out, and the exit status.
+local base = require "hiscore.private.failure"
 
----@class hiscore.cli.Failure
----@field message? string nil if there is nothing to say
----@field status integer
+local failure = { check = base.check }
 
+-- By cause, or else by code.
 local WAYS_OUT = {
+  banned = '"hiscore unban" lifts the ban',
   busy = "try again",
   corrupt = "restore the store from a backup",
+  needs_add = "any that it already has would count twice, but --add imports them all the same",
   network = "check the URL, the password or HISCORE_REDIS_PASSWORD, and that the server is running",
   sealed = '"hiscore seal --undo" opens it again',
   uncertain = "look at the board before you repeat this",
@@ -18,14 +19,14 @@ local FLAGS_IN_ADVICE = { "decimal", "encoding", "format", "header", "id", "on_e
 ---@param message string a format, if there are more arguments
 ---@return any # never
 function failure.stop(message, ...)
-  error({ message = select("#", ...) > 0 and message:format(...) or message, status = 1 })
+  return base.raise("failed", message, ...)
 end
 
 ---Fails with status 2, for wrong usage.
 ---@param message string a format
 ---@return any # never
 function failure.misuse(message, ...)
-  error({ message = message:format(...), status = 2 })
+  return base.raise("usage", message, ...)
 end
 
 ---The reader's advice names options, which are flags here.
@@ -40,28 +41,23 @@ function failure.with_flags(message)
   return (message:gsub("a template as the format", "a template as --format"))
 end
 
----Takes what a call of the library returned, and fails if it did.
----@generic T
----@param result T?
----@return T result, any ...
-function failure.check(result, ...)
-  if result == nil then
-    local message, code = ...
-    message = code == "parse" and failure.with_flags(message) or message
-    failure.stop(WAYS_OUT[code] and message .. "; " .. WAYS_OUT[code] or message)
-  end
-  return result, ...
-end
-
 ---The line for any error. Lua's own lose the place in the code, which means nothing to a user.
 ---@param raised any
 ---@return string?
 function failure.describe(raised)
   if type(raised) == "table" then
-    return raised.message
+    local way_out = WAYS_OUT[raised.cause] or WAYS_OUT[raised.code]
+    local message = raised.code == "parse" and failure.with_flags(raised.message) or raised.message
+    return way_out and message .. "; " .. way_out or message
   end
   local message = tostring(raised):match("^[^\n]*"):gsub("^.-%.lua:%d+: ", "")
   return message:match("^bad argument #%d+ to '[^']*' %((.*)%)$") or message
+end
+
+---@param raised any
+---@return integer
+function failure.status(raised)
+  return type(raised) == "table" and raised.code == "usage" and 2 or 1
 end
 
 ---Runs `work`. If that fails or is interrupted, runs `tidy`, and adds what it returns to the line.

@@ -254,6 +254,7 @@ end
 function flags.describe(options)
   local order = #options.order > 0 and table.concat(options.order, ", ") or "in order of arrival"
   local parts = { order, "keep " .. options.keep }
+  parts[#parts + 1] = options.id and options.id ~= "name" and "id " .. options.id or nil
   parts[#parts + 1] = options.ties ~= "ordinal" and options.ties .. " ties" or nil
   parts[#parts + 1] = options.capacity and ("capacity %d"):format(options.capacity) or nil
   parts[#parts + 1] = options.groups and "groups " .. table.concat(options.groups, ", ") or nil

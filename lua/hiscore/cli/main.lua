@@ -2,6 +2,7 @@
 local argparse = require "argparse"
 local failure = require "hiscore.cli.failure"
 local hiscore = require "hiscore"
+local locations = require "hiscore.private.locations"
 local output = require "hiscore.cli.output"
 local stores = require "hiscore.cli.stores"
 
@@ -20,25 +21,19 @@ local COMMANDS = {
   "remove",
   "seal",
   "erase",
+  "reset",
   "drop",
   "import",
   "export",
   "copy",
   "restore",
   "check",
-}
-local SERVER_COMMANDS = { "serve" }
-
----@type hiscore.cli.Command
-local WITHOUT_SERVER = {
-  summary = "(Needs the rock hiscore-server.)",
-  example = "--help",
-  declare = function(command)
-    command:handle_options(false):argument("ARGUMENT"):args("*")
-  end,
-  run = function(args)
-    failure.stop('"%s" needs the rock hiscore-server, which "make install" installs', args.command)
-  end,
+  "serve",
+  "players",
+  "ban",
+  "unban",
+  "reinstate",
+  "rename",
 }
 
 ---@return table parser, table<string, hiscore.cli.Command>
@@ -50,20 +45,25 @@ local function make_parser()
     :usage_max_width(80)
   parser:flag("--version", "Show the release and exit.")
   local commands = {}
-  local function add(name, command)
+  for _, name in ipairs(COMMANDS) do
+    local command = require("hiscore.cli.commands." .. name)
     local example = ("Example:\n   hiscore %s %s"):format(name, command.example)
     command.declare(parser:command(name, command.summary):epilog(example))
     commands[name] = command
   end
-  for _, name in ipairs(COMMANDS) do
-    add(name, require("hiscore.cli.commands." .. name))
-  end
-  for _, name in ipairs(SERVER_COMMANDS) do
-    local is_installed, command = pcall(require, "hiscore.cli.commands." .. name)
-    add(name, is_installed and command or WITHOUT_SERVER)
-  end
   parser:add_complete_command { summary = "Print the completions for bash, zsh or fish." }
   return parser, commands
+end
+
+---@param words string[]
+---@return boolean # whether one comes before any "--", and is not the value of a flag
+local function has_negative_number(words)
+  for i, word in ipairs(words) do
+    if word == "--" or word:find("^%-[%d.]") and not (words[i - 1] or ""):find("^%-%-") then
+      return word ~= "--"
+    end
+  end
+  return false
 end
 
 ---@param words string[]
@@ -71,14 +71,14 @@ local function run(words)
   local parser, commands = make_parser()
   if #words == 0 then
     io.stderr:write(parser:get_help(), "\n")
-    error({ status = 2 })
+    error({ code = "usage" })
   elseif words[1] == "--version" then
     return output.say("hiscore %s", hiscore._VERSION)
   end
   local is_parsed, args = parser:pparse(words)
   if not is_parsed then
     local problem = args:gsub("\n", ". "):gsub("%?$", "")
-    if problem:find("^unknown option '%-[%d.]") then
+    if has_negative_number(words) then
       failure.misuse('a negative number looks like a flag: put "--" before it, after all the flags')
     end
     local command = commands[words[1]] and words[1] .. " " or ""
@@ -94,11 +94,11 @@ return function(words)
   local message = not succeeded and failure.describe(raised)
   if message then
     for _, word in ipairs(words) do -- A URL may be anywhere among them, and so in any message.
-      message = stores.hide_password(message, word)
+      message = locations.hide_password(message, word)
     end
     output.tell("%s", message)
   end
   output.end_progress()
   stores.close_all()
-  return succeeded and 0 or type(raised) == "table" and raised.status or 1
+  return succeeded and 0 or failure.status(raised)
 end

@@ -1,14 +1,12 @@
 -- Standard output is for results, and standard error for messages and the progress bar.
 local failure = require "hiscore.cli.failure"
 local hiscore = require "hiscore"
+local readable = require "hiscore.private.text"
 
-local output = {}
+local output = { count = readable.count }
 
 local BROKEN_PIPE = 32
 local BAR_WIDTH = 30
-local C1_CONTROLS = "\194[\128-\159]"
--- Patterns for the characters that set the direction of text or break its line.
-output.STEERING = { "\216\156", "\226\128[\142\143\168-\174]", "\226\129[\166-\169]" }
 
 local is_terminal, drawn_bar = {}, nil
 
@@ -20,43 +18,6 @@ function output.is_terminal(descriptor)
     is_terminal[descriptor] = status == true or status == 0
   end
   return is_terminal[descriptor]
-end
-
----@param character string of up to three bytes
----@return string
-local function escape(character)
-  local point = character:byte() % (#character == 1 and 128 or #character == 2 and 32 or 16)
-  for index = 2, #character do
-    point = point * 64 + character:byte(index) % 64
-  end
-  return ("\\u{%X}"):format(point)
-end
-
----Text that cannot steer a terminal.
----@param text string
----@param is_table? boolean whether its tabs and line ends stay
----@return string
-function output.printable(text, is_table)
-  text = text:gsub(is_table and "[%z\1-\8\11-\31\127]" or "[%z\1-\31\127]", escape)
-  text = text:gsub(C1_CONTROLS, escape)
-  for _, pattern in ipairs(output.STEERING) do
-    text = text:gsub(pattern, escape)
-  end
-  return text
-end
-
----@param digits string
----@return string # with commas between the thousands
-function output.grouped(digits)
-  return digits:reverse():gsub("%d%d%d", "%0,"):gsub(",$", ""):reverse()
-end
-
----@param count number
----@param noun? string in the singular
----@return string # such as "1,200 rows"
-function output.count(count, noun)
-  local digits = output.grouped(("%.0f"):format(count))
-  return noun and ("%s %s%s"):format(digits, noun, count == 1 and "" or "s") or digits
 end
 
 function output.end_progress()
@@ -96,8 +57,8 @@ local function check_written(is_written, message, number)
   if not is_written then
     local is_unwanted = number == BROKEN_PIPE
     error({
+      code = "io",
       message = not is_unwanted and "cannot write the output: " .. message or nil,
-      status = 1,
     })
   end
 end
@@ -112,14 +73,14 @@ end
 ---A line of the result.
 ---@param format string
 function output.say(format, ...)
-  output.write(output.printable(format:format(...)) .. "\n")
+  output.write(readable.printable(format:format(...)) .. "\n")
 end
 
 ---A line on standard error.
 ---@param format string
 function output.tell(format, ...)
   output.end_progress()
-  io.stderr:write("hiscore: ", output.printable(format:format(...)), "\n")
+  io.stderr:write("hiscore: ", readable.printable(format:format(...)), "\n")
 end
 
 ---Prints rows in their order, aligned and escaped as a board is.

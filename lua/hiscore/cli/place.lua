@@ -2,20 +2,25 @@
 local failure = require "hiscore.cli.failure"
 local flags = require "hiscore.cli.flags"
 local hiscore = require "hiscore"
+local locations = require "hiscore.private.locations"
 local output = require "hiscore.cli.output"
 local score_file = require "hiscore.cli.score_file"
+local served = require "hiscore.cli.served"
 local stores = require "hiscore.cli.stores"
 local tables = require "hiscore.private.tables"
 
 local MOST_NAMES_LISTED = 5
 
 ---@class hiscore.cli.Place
----@field location hiscore.cli.Location
+---@field location hiscore.Location
 ---@field name string for messages
 ---@field is_file boolean also in a folder
 ---@field board_name? string
 ---@field store? hiscore.Store
 ---@field board? hiscore.Board nil until it is created
+---@field game? hiscore.game.Game if a server has used the store
+---@field served? hiscore.game.Board then writes go to that, and `board` is only there for reading
+---@field period? string of `served`
 ---@field keeps_order? boolean whether a file's rows are left as they stand, for want of --order
 ---@field doubt? string a message, if a file's rows could be best first or worst first
 local Place = {}
@@ -29,9 +34,10 @@ function place.declare(command)
     :argument("PLACE", "A score file; or a folder, an SQLite file or a Redis URL, with --board.")
     :target("place")
   command:option("--board", "The board of a store."):argname("NAME"):overwrite(false)
+  served.declare_period(command)
 end
 
----@param location hiscore.cli.Location
+---@param location hiscore.Location
 ---@param store? hiscore.Store
 ---@param board_name? string
 ---@return hiscore.cli.Place
@@ -134,6 +140,35 @@ function Place:find(args, is_for_writing)
   return self.board
 end
 
+---Sets `game`, `served` and `period`, as far as they apply.
+---@param period? string
+---@param only_reads boolean
+---@return hiscore.game.Board?
+function Place:find_served(period, only_reads)
+  self.game = self.store and served.find(self.location, self.store, only_reads)
+  if self.game and self.game:hides(self.board_name) then
+    failure.stop('%s is the server\'s own; "hiscore players" lists its players', self.name)
+  elseif self.game then
+    self.served, self.period = self.game:locate(self.board_name)
+  end
+  if period and (self.period or not self.served) then
+    failure.misuse("--period goes with a board that a server serves, which %s is not", self.name)
+  elseif period then
+    self.period, self.name = period, ('period "%s" of %s'):format(period, self.name)
+  end
+  return self.served
+end
+
+---@return hiscore.Options
+function Place:options()
+  return (self.served and self.served.rules.options) or self.board:options()
+end
+
+---@return boolean # whether the ids are those of a served game's players
+function Place:has_players()
+  return self.game ~= nil and self:options().id == "player"
+end
+
 ---Whether `change` takes a row off a board in memory, or alters one.
 ---@param board hiscore.Board
 ---@param change fun(board: hiscore.Board)
@@ -205,22 +240,33 @@ local function list_boards(store)
   return #names == 0 and "it has no boards" or ('it has "%s"'):format(table.concat(names, '", "'))
 end
 
----Opens the PLACE of a command. It has no `board` only if the command was given --create.
+---Opens the PLACE of a command. It has neither `board` nor `served` only if it was given --create.
 ---@param args hiscore.cli.Arguments
 ---@param access "read"|"write"|"add" of which "add" takes --create
 ---@return hiscore.cli.Place
 function place.open(args, access)
-  local location = stores.locate(args.place)
+  local location = locations.locate(args.place)
   local self = place.new(location, nil, args.board)
   if args.board then
-    stores.expect_store(location)
+    locations.expect_store(location)
     self.store = location.exists and stores.open(location, access == "read" and "read" or "write")
       or nil
   elseif location.kind ~= "file" then
     local boards = location.exists and "; " .. list_boards(stores.open(location, "read")) or ""
     failure.misuse("%s is a store, so name a board with --board%s", location.name, boards)
   end
-  if not (location.exists and self:find(args, access ~= "read")) and not args.create then
+  if args.create and not (location.exists or args.board) and args.place:lower():find("%.json$") then
+    failure.misuse('a score file is TSV or CSV; "hiscore export" writes JSON')
+  elseif self:find_served(args.period, access == "read") then
+    -- To an import, --id names a column of its file.
+    flags.check_against(
+      tables.merged(args, { id = not args.file and args.id or false }),
+      self:options()
+    )
+    output.progress("Reading")
+    self.board = access == "read" and self.served:read(self.period, os.time(), stores.close_later)
+      or nil
+  elseif not (location.exists and self:find(args, access ~= "read")) and not args.create then
     local way_out = self.store and list_boards(self.store) or "check the path"
     way_out = access == "add" and way_out .. "; --create makes it" or way_out
     failure.stop("there is no %s; %s", location.exists and self.name or location.name, way_out)
@@ -259,6 +305,9 @@ end
 function Place:row_of(id)
   if not self.board:options().id then
     self:refuse_for_want_of("column of players", "--id")
+  end
+  if self.served and not self.board:get(id) then
+    served.about(self.game, id, self.game.players.need, self.game.players, id)
   end
   return self.board:get(id)
     or failure.stop('there is no player "%s" on %s; ids match exactly, case too', id, self.name)

@@ -1,6 +1,7 @@
 -- Builds an SQLite file or a folder under a name of its own, so that a command which is killed
 -- leaves its target whole or absent.
 local failure = require "hiscore.cli.failure"
+local locations = require "hiscore.private.locations"
 local stores = require "hiscore.cli.stores"
 
 local staging = {}
@@ -8,7 +9,7 @@ local staging = {}
 ---@param path string
 ---@return boolean
 local function exists(path)
-  return stores.locate(path).exists
+  return locations.locate(path).exists
 end
 
 ---@param path string
@@ -47,7 +48,7 @@ function staging.move_database(path, new_path)
 end
 
 ---@param partial string
----@param location hiscore.cli.Location
+---@param location hiscore.Location
 local function publish(partial, location)
   local path = without_slash(location.path)
   if location.kind == "sqlite" then
@@ -59,13 +60,12 @@ local function publish(partial, location)
   end
   local is_renamed, message = os.rename(partial, path)
   if not is_renamed then
-    local problem = "%s cannot be replaced in one step (%s); name a new one"
-    failure.stop(problem, location.name, tostring(message):match("[^:]*$"):sub(2))
+    failure.stop("%s cannot be replaced in one step (%s); name a new one", location.name, message)
   end
 end
 
 ---Makes a store at `location`, where nothing may be but an empty folder.
----@param location hiscore.cli.Location of a folder or an SQLite file
+---@param location hiscore.Location of a folder or an SQLite file
 ---@param model? string a path whose permissions it gets; if nothing is there, it is private
 ---@param fill fun(store: hiscore.Store)
 ---@param make_way? function runs once the store is whole, just before it takes its name
@@ -73,7 +73,7 @@ function staging.build(location, model, fill, make_way)
   local path, is_folder = partial_name(location.path), location.kind == "folder"
   local new_paths, store = stores.missing_paths(path), nil
   ---@type any
-  local access = (model or not is_folder) and stores.sqlite()._files
+  local access = (model or not is_folder) and locations.sqlite()._files
   failure.guard(function()
     if model then
       failure.check(access.create_like(path, model, location.path, is_folder))
@@ -98,7 +98,7 @@ function staging.build(location, model, fill, make_way)
     end
   end, function()
     if is_folder and exists(path) then
-      store = stores.open(stores.locate(path), "write")
+      store = stores.open(locations.locate(path), "write")
       for _, name in ipairs(store:names()) do
         failure.check(store:drop(name))
       end
@@ -116,7 +116,8 @@ end
 function staging.borrow(use)
   local path = os.tmpname()
   failure.guard(function()
-    local store = stores.close_later((failure.check(stores.sqlite().open(path, { sync = false }))))
+    local store =
+      stores.close_later((failure.check(locations.sqlite().open(path, { sync = false }))))
     use(store)
     store:close()
   end, function()

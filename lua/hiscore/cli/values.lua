@@ -1,15 +1,7 @@
 -- A board's columns and values, from the words that a user gave.
 local failure = require "hiscore.cli.failure"
-local hiscore = require "hiscore"
 
-local values = {}
-
-local EXAMPLES = {
-  number = "a number, such as 1200 or 2.5",
-  integer = "a whole number of up to 64 bits",
-  duration = "a duration, such as 66.03 or 1:06.03",
-  time = "a time, such as 2026-03-31T17:00:00Z",
-}
+local values = { parse = require("hiscore.private.text").parse_value }
 
 ---Finds a column by its name, or else by its name or label in any case.
 ---@param columns hiscore.Column[]
@@ -55,21 +47,6 @@ function values.keys(options)
     keys[i] = values.column(options.columns, key:match("^(.*) "))
   end
   return keys
-end
-
----Reads a value as a score file would have it.
----@param column hiscore.Column
----@param text string
----@return string|number? value, string? message
-function values.parse(column, text)
-  if column.type == "string" then
-    return text
-  end
-  local value = not text:find("[%c,]") and hiscore._internal.programs.parse_value(text, column.type)
-  if value then
-    return value
-  end
-  return nil, ('%s "%s" is not %s'):format(column[1], text:sub(1, 80), EXAMPLES[column.type])
 end
 
 ---@param columns hiscore.Column[]

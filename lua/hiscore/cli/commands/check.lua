@@ -1,8 +1,10 @@
 local failure = require "hiscore.cli.failure"
 local flags = require "hiscore.cli.flags"
+local locations = require "hiscore.private.locations"
 local output = require "hiscore.cli.output"
 local place = require "hiscore.cli.place"
 local score_file = require "hiscore.cli.score_file"
+local served = require "hiscore.cli.served"
 local stores = require "hiscore.cli.stores"
 
 local check = {
@@ -58,7 +60,7 @@ local function check_stored(found)
 end
 
 ---Reads all of those boards of a database, and prints nothing.
----@param location hiscore.cli.Location
+---@param location hiscore.Location
 ---@param store hiscore.Store
 ---@param names string[]
 ---@return string? damage
@@ -97,8 +99,10 @@ end
 
 ---@param args hiscore.cli.Arguments
 function check.run(args)
-  local location, faults = stores.locate(args.place), 0
-  if location.kind == "file" and not args.board then
+  local location, faults = locations.locate(args.place), 0
+  if args.period then
+    failure.misuse('check takes a period by the name that "hiscore boards" lists, as --board')
+  elseif location.kind == "file" and not args.board then
     faults = check_board(place.new(location), args)
   else
     local store = stores.open(location, "read")
@@ -108,7 +112,11 @@ function check.run(args)
     end
     if location.kind == "sqlite" then
       output.progress("Checking")
-      failure.check(stores.sqlite().check(location.path))
+      failure.check(locations.sqlite().check(location.path))
+    end
+    local game = faults == 0 and not args.board and served.find(location, store, true)
+    if game then
+      output.say("%s, no damage", output.count(select(2, game.players:search("", 1)), "player"))
     end
     if #names == 0 then
       output.say("%s has no boards.", location.name)

@@ -1,6 +1,7 @@
 local batches = require "hiscore.cli.batches"
 local failure = require "hiscore.cli.failure"
 local flags = require "hiscore.cli.flags"
+local locations = require "hiscore.private.locations"
 local output = require "hiscore.cli.output"
 local place = require "hiscore.cli.place"
 local score_file = require "hiscore.cli.score_file"
@@ -50,7 +51,7 @@ local function open_source(source, args, is_for_folder)
 end
 
 ---A folder holds only rows, so to or from one a copy submits them.
----@param from hiscore.cli.Location
+---@param from hiscore.Location
 ---@param source hiscore.Store
 ---@param target hiscore.Store
 ---@param is_for_folder boolean
@@ -75,9 +76,9 @@ end
 
 ---@param args hiscore.cli.Arguments
 function copy.run(args)
-  local from, to = stores.locate(args.source), stores.locate(args.target)
+  local from, to = locations.locate(args.source), locations.locate(args.target)
   local source, boards, rows = stores.open(from, "read"), 0, 0
-  stores.expect_store(to)
+  locations.expect_store(to)
   local target = to.exists and stores.open(to, "write")
   if target then
     local is_listed, names = pcall(target.names, target) -- An unfinished copy lists nothing.

@@ -1,6 +1,9 @@
 local failure = require "hiscore.cli.failure"
+local locations = require "hiscore.private.locations"
+local moderation = require "hiscore.game.moderation"
 local output = require "hiscore.cli.output"
 local place = require "hiscore.cli.place"
+local served = require "hiscore.cli.served"
 local stores = require "hiscore.cli.stores"
 local tables = require "hiscore.private.tables"
 
@@ -9,29 +12,43 @@ local drop = {
   example = "game.db --board arcade",
 }
 
+local DAMAGE = { corrupt = true, schema = true }
+
 ---@param command table
 function drop.declare(command)
   stores.declare(command)
   command:option("--board", "The board."):argname("NAME"):count(1):overwrite(false)
+  served.declare_period(command)
   command:flag("--yes", "Delete it.")
 end
 
 ---@param args hiscore.cli.Arguments
 function drop.run(args)
-  local location = stores.locate(args.store)
+  local location = locations.locate(args.store)
   local store = stores.open(location, args.yes and "write" or "read")
   local found = place.new(location, store, args.board)
-  local what = found.name
-  if not tables.index_of(store:names(), args.board) then
-    failure.stop('there is no %s; "hiscore boards" lists them', what)
+  -- A board that cannot be read can still be dropped.
+  local is_read, raised = pcall(found.find_served, found, args.period, not args.yes)
+  if not is_read and (args.period or not DAMAGE[raised.code]) then
+    error(raised, 0)
   end
-  pcall(function() -- A board that cannot be read can still be dropped.
-    what = ("%s, with %s"):format(what, output.count(#assert(found:find({}, false)), "row"))
-  end)
+  local what = found.name
+  if found.served then
+    what = served.describe_loss(found)
+  elseif not tables.index_of(store:names(), args.board) then
+    failure.stop('there is no %s; "hiscore boards" lists them', what)
+  else
+    pcall(function()
+      what = ("%s, with %s"):format(what, output.count(#assert(found:find({}, false)), "row"))
+    end)
+  end
   if not args.yes then
     return output.say("This would delete %s. Add --yes to do it.", what)
+  elseif found.served then
+    moderation.drop(found.served, found.period, os.time())
+  else
+    failure.check(store:drop(args.board))
   end
-  failure.check(store:drop(args.board))
   output.say("Deleted %s.", what)
 end
 

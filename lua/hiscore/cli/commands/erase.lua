@@ -1,5 +1,8 @@
 local failure = require "hiscore.cli.failure"
+local locations = require "hiscore.private.locations"
+local moderation = require "hiscore.game.moderation"
 local output = require "hiscore.cli.output"
+local served = require "hiscore.cli.served"
 local stores = require "hiscore.cli.stores"
 
 local erase = {
@@ -13,28 +16,23 @@ function erase.declare(command)
   command:argument("ID", "The player."):target("player")
 end
 
----A server tells the player's game of this, which would otherwise register again.
----@param store hiscore.Store
----@param player string
-local function note_for_server(store, player)
-  local game = player:find("^%x+$") and store:board("_game", { create = false })
-  local players = game and store:board("_players", { create = false })
-  if game and players and players:get(player) then
-    failure.check(game:submit { key = "erased:" .. player })
-  end
-end
-
 ---@param args hiscore.cli.Arguments
 function erase.run(args)
-  local location = stores.locate(args.store)
+  local location = locations.locate(args.store)
   local store = stores.open(location, "write")
   if location.kind == "folder" then
     failure.stop('a folder keeps backups, so nothing can be erased there; use "hiscore remove"')
   end
   output.progress("Erasing")
-  note_for_server(store, args.player)
-  local removed = failure.check(store:erase(args.player))
-  if removed == 0 then -- No failure: the traces of rows that were removed earlier are gone now.
+  local game = served.find(location, store)
+  local removed = game and game.players:get(args.player) and moderation.erase(game, args.player)
+  local is_stranger = game and not removed -- who may still be on a board that is not the game's
+  removed = (removed or 0) + failure.check(store:erase(args.player))
+  if game and is_stranger and removed == 0 then
+    failure.stop(served.no_player(game, args.player))
+  elseif game and is_stranger then
+    output.tell("in the served game, %s", served.no_player(game, args.player))
+  elseif removed == 0 and not game then -- No failure: the traces of earlier rows are gone.
     output.tell('no board has a player "%s"; ids match exactly, case too', args.player)
   end
   output.say('Erased %s of "%s".', output.count(removed, "row"), args.player)

@@ -2,9 +2,12 @@ local failure = require "hiscore.cli.failure"
 local flags = require "hiscore.cli.flags"
 local formulas = require "hiscore.cli.formulas"
 local hiscore = require "hiscore"
+local locations = require "hiscore.private.locations"
 local output = require "hiscore.cli.output"
 local place = require "hiscore.cli.place"
-local stores = require "hiscore.cli.stores"
+local served = require "hiscore.cli.served"
+
+local printable = require("hiscore.private.text").printable
 
 local export = {
   summary = "Write a board as TSV, CSV or JSON.",
@@ -62,7 +65,7 @@ local function write_text(board, format, path)
   if path ~= "-" then
     failure.check(hiscore._internal.programs.save_text(path, text))
   else
-    output.write(output.is_terminal(1) and output.printable(text, true) or text)
+    output.write(output.is_terminal(1) and printable(text, true) or text)
   end
 end
 
@@ -78,11 +81,11 @@ local function choose_format(args)
     failure.misuse('FILE must end in .tsv, .csv or .json, or be "-"')
   elseif place.is_same_as_file(args) then
     failure.misuse("that would overwrite %s; choose another FILE", args.place)
-  elseif args.file ~= "-" and stores.locate(args.file).kind ~= "file" then
+  elseif args.file ~= "-" and locations.locate(args.file).kind ~= "file" then
     failure.misuse('%s is a store, not a file; "hiscore copy" fills a store', args.file)
-  elseif folder and not stores.locate(folder).exists then
+  elseif folder and not locations.locate(folder).exists then
     failure.stop("there is no folder %s; check the path", folder)
-  elseif args.file ~= "-" and not args.replace and stores.locate(args.file).exists then
+  elseif args.file ~= "-" and not args.replace and locations.locate(args.file).exists then
     local advice = '%s exists; --replace overwrites it, and "hiscore import" adds rows to it'
     failure.misuse(advice, args.file)
   end
@@ -93,7 +96,14 @@ end
 function export.run(args)
   local format = choose_format(args)
   args.format = not FORMATS[args.format] and args.format or nil
-  local board = place.open(args, "read").board --[[@as hiscore.Board]]
+  local found = place.open(args, "read")
+  local board = found.board --[[@as hiscore.Board]]
+  if found:has_players() then
+    local rows = board:range()
+    local columns = served.add_names(found.game, board:options(), rows)
+    board = hiscore.new { id = false, order = {}, columns = columns }
+    failure.check(board:submit_all(rows))
+  end
   local count = #board
   output.progress("Exporting " .. output.count(count, "row"))
   if format ~= "json" then

@@ -5,6 +5,7 @@ local formulas = require "hiscore.cli.formulas"
 local output = require "hiscore.cli.output"
 local place = require "hiscore.cli.place"
 local score_file = require "hiscore.cli.score_file"
+local served_import = require "hiscore.cli.served_import"
 local tables = require "hiscore.private.tables"
 local whole_board = require "hiscore.cli.whole_board"
 
@@ -37,7 +38,7 @@ end
 
 ---@param name string
 ---@param args hiscore.cli.Arguments
----@param options? hiscore.Options of the board, if it exists
+---@param options? hiscore.Options|function of the board, if it exists
 ---@return hiscore.cli.Reading
 local function read_rows(name, args, options)
   local text = read_text(args.file)
@@ -73,6 +74,12 @@ function import.run(args)
   end
   local found = place.open(flags_of_place(args), "add")
   local name = args.file == "-" and "standard input" or args.file
+  if found.served then
+    return served_import(found, args, function(choose_options)
+      local reading = read_rows(name, args, choose_options)
+      return score_file.board(name, reading), reading.report.rows
+    end)
+  end
   local options = found.board and batches.holding_options(found.board:options())
   if options and options.keep == "last" then
     options.capacity = nil -- a poor score still replaces the player's stored one

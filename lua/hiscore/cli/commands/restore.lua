@@ -1,6 +1,7 @@
 local check = require "hiscore.cli.commands.check"
 local failure = require "hiscore.cli.failure"
 local hiscore = require "hiscore"
+local locations = require "hiscore.private.locations"
 local output = require "hiscore.cli.output"
 local replace = require "hiscore.private.restore"
 local staging = require "hiscore.cli.staging"
@@ -26,29 +27,29 @@ local function progress(done, total)
 end
 
 ---@param stem string
----@return hiscore.cli.Location # where nothing is yet
+---@return hiscore.Location # where nothing is yet
 local function place_to_keep(stem)
   local path = ("%s-replaced-%s"):format(stem:gsub("%.db$", ""), os.date("!%Y%m%d-%H%M%S"))
-  local location, number = stores.locate(path .. ".db"), 1
+  local location, number = locations.locate(path .. ".db"), 1
   while location.exists do
     number = number + 1
-    location = stores.locate(("%s-%d.db"):format(path, number))
+    location = locations.locate(("%s-%d.db"):format(path, number))
   end
   return location
 end
 
----@param kept hiscore.cli.Location
+---@param kept hiscore.Location
 local function tell_kept(kept)
   output.say("Kept what was there as %s.", kept.name)
 end
 
----@param location hiscore.cli.Location
+---@param location hiscore.Location
 ---@return boolean # whether every board can be read from an SQLite file
 local function is_sound(location)
   if location.kind ~= "sqlite" or not location.exists then
     return false
   end
-  local sound, message, code = stores.sqlite().check(location.path)
+  local sound, message, code = locations.sqlite().check(location.path)
   if code == "corrupt" or code == "not_found" then
     return false
   end
@@ -61,7 +62,7 @@ local function is_sound(location)
 end
 
 ---@param backup hiscore.DatabaseStore
----@param to hiscore.cli.Location
+---@param to hiscore.Location
 ---@param model? string for its permissions, if it is missing
 local function restore_sqlite(backup, to, model)
   local kept = place_to_keep(to.path)
@@ -98,7 +99,7 @@ local function copy_redis(store, copy)
 end
 
 ---@param backup hiscore.DatabaseStore
----@param to hiscore.cli.Location
+---@param to hiscore.Location
 local function restore_redis(backup, to)
   local store = stores.open(to, "write") --[[@as any]]
   local names, message, code = store:try_names()
@@ -121,16 +122,16 @@ end
 
 ---@param args hiscore.cli.Arguments
 function restore.run(args)
-  local from, to = stores.locate(args.source), stores.locate(args.store)
+  local from, to = locations.locate(args.source), locations.locate(args.store)
   if from.kind == "folder" or to.kind == "folder" then
     failure.misuse('restore takes SQLite files and Redis URLs; for a folder, use "hiscore copy"')
   elseif from.path == to.path or hiscore.same_file(from.path, to.path) then
     failure.misuse("%s is both the backup and the store", to.name)
   elseif not to.path:find("%.db$") then -- with that ending, any file is a damaged database
-    stores.expect_store(to)
+    locations.expect_store(to)
   end
   if from.kind == "sqlite" and from.exists then
-    local sound, message = stores.sqlite().check(from.path)
+    local sound, message = locations.sqlite().check(from.path)
     failure.check(sound, ("%s; use another backup"):format(tostring(message)))
   end
   local backup = stores.open(from, "read") --[[@as hiscore.DatabaseStore]]

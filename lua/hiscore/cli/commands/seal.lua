@@ -1,4 +1,5 @@
 local failure = require "hiscore.cli.failure"
+local moderation = require "hiscore.game.moderation"
 local output = require "hiscore.cli.output"
 local place = require "hiscore.cli.place"
 
@@ -18,8 +19,11 @@ function seal.run(args)
   local found = place.open(args, "write")
   if found.is_file then
     failure.stop("a score file holds only rows, so it cannot be sealed; use SQLite or Redis")
+  elseif found.served then
+    moderation.seal(found.served, found.period, not args.undo, os.time())
+  else
+    failure.check(found.board:seal(not args.undo))
   end
-  failure.check(found.board:seal(not args.undo))
   output.say(args.undo and "Opened %s again." or "Sealed %s.", found.name)
 end
 

@@ -28,11 +28,12 @@ end
 ---@param args hiscore.cli.Arguments
 function serve.run(args)
   -- Loaded only now, so that the other commands start quickly, and without these libraries.
-  for _, module in ipairs { "cjson", "openssl.rand", "hiscore.http" } do
+  for _, module in ipairs { "hiscore.http", "cjson", "openssl.rand" } do
     local is_loaded, problem = pcall(require, module)
     if not is_loaded then
-      local reason = failure.describe(problem):gsub(":$", "")
-      failure.stop('%s; in a checkout, run "make setup server"', reason)
+      local advice = '"serve" needs the rock hiscore-server (%s); "make install" installs it, and '
+        .. 'in a checkout "make setup server" builds it'
+      failure.stop(advice, problem:match("^[^\n]*[^:\n]"))
     end
   end
   local admin_token = os.getenv("HISCORE_ADMIN_TOKEN")

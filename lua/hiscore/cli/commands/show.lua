@@ -2,6 +2,7 @@ local failure = require "hiscore.cli.failure"
 local flags = require "hiscore.cli.flags"
 local output = require "hiscore.cli.output"
 local place = require "hiscore.cli.place"
+local served = require "hiscore.cli.served"
 local tables = require "hiscore.private.tables"
 local values = require "hiscore.cli.values"
 
@@ -60,28 +61,6 @@ local function choose_rows(found, view, args)
   return rows
 end
 
----A server keeps its players' names on a board of their own. This puts them beside the ids.
----@param found hiscore.cli.Place
----@param options hiscore.Options gains the column
----@param rows hiscore.Row[]
----@return boolean # whether the board is a server's
-local function add_names(found, options, rows)
-  if found.is_file or options.id ~= "player" or found.board_name == "_players" then
-    return false
-  end
-  local players, message, code = found.store:board("_players", { create = false })
-  if code == "not_found" then
-    return false
-  end
-  players = failure.check(players, message, code)
-  local column = values.find_column(options.columns, "name") and "player_name" or "name"
-  table.insert(options.columns, 2, { column, type = "string", default = "" })
-  for _, row in ipairs(rows) do
-    row[column] = (players:get(row.player) or {}).name
-  end
-  return true
-end
-
 ---@param args hiscore.cli.Arguments
 function show.run(args)
   if args.group and not args.group:find("^[^=]+=") then
@@ -90,21 +69,20 @@ function show.run(args)
   local found = place.open(args, "read")
   local view = choose_view(found, args)
   local rows, options = choose_rows(found, view, args), view:options()
-  local has_names = add_names(found, options, rows)
+  if found:has_players() then
+    options.columns = served.add_names(found.game, options, rows)
+  end
   if args.json then
     table.insert(options.columns, 1, { "rank" })
     table.insert(options.columns, 2, { "position" })
     require "hiscore.cli.json_list"(options.columns, rows, output.write)
     return
-  elseif has_names then
-    local columns = { { "_rank", label = "rank", type = "integer" } }
-    for i, column in ipairs(options.columns) do
-      columns[i + 1] = { column[1], label = column.label, type = column.type }
-    end
+  elseif found:has_players() then
+    table.insert(options.columns, 1, { "_rank", label = "rank", type = "integer" })
     for _, row in ipairs(rows) do
       row._rank = row.rank
     end
-    return output.table(columns, rows)
+    return output.table(options.columns, rows)
   end
   local names = values.names(options.columns)
   table.insert(names, 1, #options.order > 0 and "rank" or "position")

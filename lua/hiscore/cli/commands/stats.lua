@@ -27,22 +27,28 @@ function stats.declare(command)
   flags.declare(command)
 end
 
----@param board hiscore.Board
+---@param found hiscore.cli.Place
 ---@param key hiscore.Column
-local function print_percentiles(board, key)
+local function print_percentiles(found, key)
+  local board = found.board --[[@as hiscore.Board]]
   local id, count, rows = board:options().id, #board, {}
   for i, percentile in ipairs(PERCENTILES) do
     local row = board:at(math.floor(percentile[2] * (count - 1) + 0.5) + 1) or {}
     rows[i] = {
       percentile = percentile[1],
       value = row[key[1]],
-      id = id and row[id] and tostring(row[id]) or nil,
+      player = id and tostring(row[id] or "") or nil,
     }
+  end
+  local names = found:has_players() and found.game.players:names_of(rows)
+  for _, row in ipairs(names and rows or {}) do
+    row.name = names[row.player]
   end
   output.table({
     { "percentile", type = "string" },
     { "value", type = key.type, label = key.label, decimals = key.decimals },
-    id and { "id", type = "string", label = "player" } or nil,
+    id and { "player", type = "string" } or nil,
+    names and { "name", type = "string" } or nil,
   }, rows)
 end
 
@@ -104,7 +110,7 @@ function stats.run(args)
   output.say("%s", output.count(#board, "row"))
   if #board > 0 then
     output.write("\n")
-    print_percentiles(board, key)
+    print_percentiles(found, key)
     output.write("\n")
     print_histogram(board, key)
   end

@@ -3,6 +3,8 @@ local flags = require "hiscore.cli.flags"
 local hiscore = require "hiscore"
 local output = require "hiscore.cli.output"
 local place = require "hiscore.cli.place"
+local scores = require "hiscore.game.scores"
+local served = require "hiscore.cli.served"
 local values = require "hiscore.cli.values"
 
 local submit = { summary = "Submit a score.", example = "scores.tsv Ann 1200 --keep best --create" }
@@ -12,6 +14,7 @@ local OUTCOMES = {
   updated = 'Updated "%s", now at rank %d.',
   unchanged = 'Left "%s" as before, at rank %d.',
   missed = 'Left "%s" out: the board is full of better scores.',
+  sealed = 'Left "%s" out: the period is sealed.',
 }
 
 ---@param command table
@@ -72,7 +75,11 @@ end
 ---@param args hiscore.cli.Arguments
 local function check_keep_is_known(found, args)
   local board = found.board --[[@as hiscore.Board]]
-  if args.keep or not found.is_file or not board:get(args.player) then
+  local is_guarded = found.is_file and args.player:find("^[-=+@]") and board:get("'" .. args.player)
+  if is_guarded and not board:get(args.player) then
+    local advice = '%s seems to be an export; "hiscore import --create" makes a score file of it'
+    failure.stop(advice, found.name)
+  elseif args.keep or not found.is_file or not board:get(args.player) then
     return
   end
   local id, is_seen = board:options().id, {}
@@ -86,9 +93,29 @@ local function check_keep_is_known(found, args)
   failure.misuse(advice .. "sum or all", args.player, found.name)
 end
 
+---@param board hiscore.game.Board
+---@param period? string
+---@param args hiscore.cli.Arguments
+local function submit_to_game(board, period, args)
+  local players, row = board.game.players, row_from(board.rules.options, args)
+  local player = served.about(board.game, args.player, players.need, players, args.player)
+  for i, result in
+    ipairs(scores.submit(board, player, { values = row, period = period }, os.time()))
+  do
+    local line = (OUTCOMES[result.outcome] or 'Left "%s" out: it refused the score.'):format(
+      player.name,
+      result.rank
+    )
+    output.say("%s%s", i > 1 and result.part.period.key .. ": " or "", line)
+  end
+end
+
 ---@param args hiscore.cli.Arguments
 function submit.run(args)
   local found = place.open(args, "add")
+  if found.served then
+    return submit_to_game(found.served, found.period, args)
+  end
   local options = found.board and found.board:options() or flags.board_options(args)
   local row, rank, outcome = row_from(options, args), nil, nil
   local function write(board)

@@ -1,7 +1,9 @@
 local failure = require "hiscore.cli.failure"
 local flags = require "hiscore.cli.flags"
+local moderation = require "hiscore.game.moderation"
 local output = require "hiscore.cli.output"
 local place = require "hiscore.cli.place"
+local served = require "hiscore.cli.served"
 local values = require "hiscore.cli.values"
 
 local update = {
@@ -14,7 +16,10 @@ function update.declare(command)
   place.declare(command)
   command:argument("ID", "The player."):target("player")
   command
-    :argument("COLUMN=VALUE", "The new values. A new id renames the player.")
+    :argument(
+      "COLUMN=VALUE",
+      "The new values. A new id renames the player, except in a served game."
+    )
     :target("values")
     :args("+")
   flags.declare(command)
@@ -24,7 +29,13 @@ end
 function update.run(args)
   local found, fields = place.open(args, "write"), {}
   for _, word in ipairs(args.values) do
-    values.set_once(fields, values.assignment(found.board:options().columns, word))
+    values.set_once(fields, values.assignment(found:options().columns, word))
+  end
+  if found.served then
+    local board, id = found.served, args.player
+    local updated =
+      served.about(found.game, id, moderation.update, board, id, fields, found.period, os.time())
+    return output.say('Updated %s of "%s".', output.count(updated, "row"), id)
   end
   found:row_of(args.player)
   local rank
