@@ -31,6 +31,9 @@ typedef struct hs_sqlite_board {
     hs_wal_header header;  /* under which a read last found no news, if `has_header` */
     int64_t waited;        /* milliseconds, by the write in hand */
     int rounds_unlocked;   /* in which that write has caught up */
+    int64_t changes_kept;  /* by the log, after that write */
+    bool skips_log;        /* since that write alone has more changes than those */
+    int64_t data_version;  /* of the connection, just after this board's last commit */
     bool has_header;
     int64_t hold; /* the one in which it last caught up, and how far its list of log.h then went */
     size_t logged;
@@ -269,6 +272,12 @@ static bool begin_writing(board_backend *self, hs_news *news) {
     if (turn == HS_TURN_FAILED) {
         return false;
     }
+    if (turn == HS_TURN_BEGUN && self->knows_definition && is_caught_up(self) &&
+        self->data_version == hs_connection_data_version(connection)) {
+        self->backend.holds_lock = true;
+        *news = HS_NO_NEWS;
+        return true;
+    }
     if (turn == HS_TURN_BEGUN) {
         bool is_long = false;
         if (!find_news(self, news) || !weigh_news(self, *news, &is_long)) {
@@ -351,6 +360,12 @@ static bool find_line(hs_backend *backend, hs_stored_row *row) {
     return step != HS_STEP_FAILED;
 }
 
+static void expect_changes(hs_backend *backend, size_t changes, size_t rows) {
+    board_backend *self = (board_backend *)backend;
+    self->changes_kept = LEAST_CHANGES_KEPT + (int64_t)rows / ROWS_A_CHANGE_KEPT;
+    self->skips_log = !self->connection->hold && (int64_t)changes > self->changes_kept;
+}
+
 static bool clear_board(hs_backend *backend) {
     board_backend *self = (board_backend *)backend;
     self->has_changed_rows = true;
@@ -385,7 +400,7 @@ static bool change_board(hs_backend *backend, hs_stored_change change) {
            (!added.arrival ||
             hs_run(connection, hs_query(connection, HS_SQL_ADD_ROW, "iiss", self->board,
                                         added.arrival, added.line, player))) &&
-           log_change(self, change);
+           (self->skips_log || log_change(self, change));
 }
 
 static bool set_board_seal(hs_backend *backend, bool is_sealed) {
@@ -404,16 +419,26 @@ static bool spend_on_board(hs_backend *backend, hs_token token, bool *is_new) {
     return done;
 }
 
-static bool commit_board(hs_backend *backend, size_t rows) {
+static bool trim_log(board_backend *self) {
+    hs_connection *connection = self->connection;
+    if (self->skips_log) {
+        self->version += 2; /* the gap sends every other process back to the rows */
+        return hs_log_player(connection, self->board, self->version, (hs_slice){NULL, 0}) &&
+               hs_run(connection,
+                      hs_query(connection, HS_SQL_TRIM_CHANGES, "ii", self->board, self->version));
+    }
+    int64_t oldest = self->version - self->changes_kept;
+    return oldest <= 0 || self->version / TRIM_EVERY == self->seen / TRIM_EVERY ||
+           hs_run(connection, hs_query(connection, HS_SQL_TRIM_CHANGES, "ii", self->board, oldest));
+}
+
+static bool commit_board(hs_backend *backend) {
     board_backend *self = (board_backend *)backend;
     hs_connection *connection = self->connection;
-    int64_t oldest = self->version - LEAST_CHANGES_KEPT - (int64_t)rows / ROWS_A_CHANGE_KEPT;
-    bool trims = oldest > 0 && self->version / TRIM_EVERY != self->seen / TRIM_EVERY;
-    if ((trims && !hs_run(connection,
-                          hs_query(connection, HS_SQL_TRIM_CHANGES, "ii", self->board, oldest))) ||
-        (!connection->hold && !hs_connection_commit(connection))) {
+    if (!trim_log(self) || (!connection->hold && !hs_connection_commit(connection))) {
         return false;
     }
+    self->data_version = connection->hold ? 0 : hs_connection_data_version(connection);
     self->seen = self->version;
     self->token.bytes = NULL;
     self->logged = hs_text_so_far(connection->logged).length;
@@ -465,8 +490,9 @@ static void close_board(hs_backend *backend) {
 hs_backend *hs_new_sqlite_backend(hs_connection *connection, int64_t board, hs_slice name,
                                   hs_slice options, hs_durability durability) {
     static const hs_backend_calls calls = {
-        begin_board,  select_player,  next_change,    mark_caught_up, find_line,       clear_board,
-        change_board, spend_on_board, set_board_seal, commit_board,   end_transaction, close_board};
+        begin_board,    select_player,   next_change,  mark_caught_up, find_line,
+        expect_changes, clear_board,     change_board, spend_on_board, set_board_seal,
+        commit_board,   end_transaction, close_board};
     board_backend *self = malloc(sizeof *self + name.length + options.length);
     if (!self) {
         return NULL;

@@ -92,6 +92,7 @@ bool hs_connection_ready(hs_connection *connection, hs_durability durability, bo
     connection->durability = durability;
     for (int attempts = 0; !connection->database; attempts++) {
         bool may_retry = false;
+        connection->openings++;
         if (!hs_open_database(connection, may_create, &may_retry)) {
             hs_close_database(connection);
             if (!may_retry || !hs_wait_for_lock(connection, attempts)) {
@@ -108,6 +109,12 @@ bool hs_connection_is_unchanged(const hs_connection *connection, const hs_wal_he
            (connection->files.index_descriptor >= 0 ||
             connection->all->process == current_process()) &&
            hs_wal_header_is(connection->index, header);
+}
+
+int64_t hs_connection_data_version(const hs_connection *connection) {
+    unsigned version = 0; /* SQLite counts afresh for each opening */
+    sqlite3_file_control(connection->database, NULL, SQLITE_FCNTL_DATA_VERSION, &version);
+    return connection->openings << 32 | version;
 }
 
 hs_turn hs_connection_take_turn(hs_connection *connection, bool stops_when_next, int64_t *waited) {

@@ -46,6 +46,7 @@ struct hs_connection {
     int64_t holds;    /* how many there have been */
     sqlite3_str *logged;            /* during a hold; see log.h */
     struct hs_sqlite_board *boards; /* the open ones, which board.c lists */
+    int64_t openings;               /* of the database */
     int user_version;
     sqlite3 *database; /* NULL until first used, and again after a fork */
     sqlite3_stmt *statements[HS_SQL_COUNT];
@@ -78,6 +79,9 @@ HS_INTERNAL bool hs_connection_begin(hs_connection *connection, bool to_write);
  * on Linux, the system; so it also says no whenever the files are due to be checked. */
 HS_INTERNAL bool hs_connection_is_unchanged(const hs_connection *connection,
                                             const hs_wal_header *header);
+
+/* A number that changes with every commit, by any connection, that this one has come to see. */
+HS_INTERNAL int64_t hs_connection_data_version(const hs_connection *connection);
 
 typedef enum hs_turn { HS_TURN_FAILED, HS_TURN_IS_NEXT, HS_TURN_BEGUN } hs_turn;
 /* Begins a write. If `stops_when_next`, it may instead return as the first in the queue, and keep

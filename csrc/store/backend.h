@@ -47,13 +47,14 @@ typedef struct hs_backend_calls {
     void (*caught_up)(hs_backend *backend);
     /* Sets the line of the row with that arrival number; it is empty if there is none. */
     bool (*find)(hs_backend *backend, hs_stored_row *row);
+    /* Comes before a write's changes: how many they are, and how many rows the board then has. */
+    void (*expect)(hs_backend *backend, size_t changes, size_t rows);
     bool (*clear)(hs_backend *backend);
     bool (*change)(hs_backend *backend, hs_stored_change change);
     /* Stores the token unless the board has seen it, and forgets a few old ones. */
     bool (*spend)(hs_backend *backend, hs_token token, bool *is_new);
     bool (*seal)(hs_backend *backend, bool is_sealed);
-    /* `rows` is how many the board has now. */
-    bool (*commit)(hs_backend *backend, size_t rows);
+    bool (*commit)(hs_backend *backend);
     /* Ends the call, and keeps nothing that was not committed. */
     void (*end)(hs_backend *backend);
     void (*close)(hs_backend *backend);

@@ -220,6 +220,7 @@ static hs_status commit_to_database(hs_store *store, const hs_journal *journal, 
     hs_backend *backend = self->backend;
     hs_buffer lines = {.heap = self->heap};
     hs_status status = HS_OK;
+    backend->calls->expect(backend, journal->count, hs_board_count(journal->board));
     /* In a held transaction, a row that is too long must be refused before anything is written. */
     bool needs_dry_run = backend->is_held && journal->count + journal->cleared > 1;
     for (size_t i = 0; needs_dry_run && status == HS_OK && i < journal->count; i++) {
@@ -232,7 +233,7 @@ static hs_status commit_to_database(hs_store *store, const hs_journal *journal, 
         status = store_change(self, hs_journal_at(journal, i), false, &lines, error);
     }
     hs_buffer_free(&lines);
-    if (status == HS_OK && !backend->calls->commit(backend, hs_board_count(journal->board))) {
+    if (status == HS_OK && !backend->calls->commit(backend)) {
         status = backend_failure(backend, error);
     }
     end_database_call(store);

@@ -6,6 +6,7 @@ local process = require("spec.support.process")
 local sqlite = require("hiscore.sqlite")
 
 local SAMPLES = { "version1.db", "version2.db", "server1.db", "0.1.0/boards.db", "0.2.0/game.db" }
+local USER_VERSION_BYTE = 64
 
 describe("an SQLite database in an earlier format", function()
   local database = require("spec.support.database")()
@@ -80,8 +81,7 @@ describe("an SQLite database in an earlier format", function()
         if call.name ~= "open" and call.name ~= "close" and call.name ~= "read" then
           lay(sample)
           assert.equal(137, faults.run(code, "KILL", at).status)
-          local header = files.read(database.path)
-          versions[header:byte(64)] = true
+          versions[files.read(database.path):byte(USER_VERSION_BYTE)] = true
           assert.same(expected, (contents_of(database.path)))
         end
       end
