@@ -3,6 +3,7 @@ local child = require("spec.support.child")
 local files = require("spec.support.files")
 local helpers = require("spec.support.helpers")
 local process = require("spec.support.process")
+local restore = require("hiscore.private.restore")
 local sqlite = require("hiscore.sqlite")
 
 local fails = helpers.fails
@@ -55,6 +56,39 @@ describe("an SQLite store", function()
     assert.equal(1, board:rank("ann"))
     assert.equal("ok", database.sql("PRAGMA integrity_check"))
   end)
+
+  local function set_aside(catalogue, id)
+    assert(catalogue:index("easy"))
+    local seen = catalogue:rows_of("easy", id)
+    local row = { id = id, arrival = seen[1].arrival, line = seen[1].line, aside = "ban" }
+    assert(catalogue:exchange("easy", { [id] = seen }, { row }))
+  end
+
+  it("erases a row that is set aside, and its id from the index and the log", function()
+    assert(database.fill(3):submit("Secretia", 1))
+    set_aside(store.catalogue, "Secretia")
+    assert.is_true(has_traces())
+    assert.equal(1, store:erase(" Secretia "))
+    assert.is_false(has_traces())
+  end)
+
+  -- The way of restoring Redis uses only calls that both stores have.
+  for how, method in pairs({ ["at once"] = restore.sqlite, ["step by step"] = restore.redis }) do
+    it("restores a backup's records and rows set aside in place of its own, " .. how, function()
+      local board, catalogue = database.fill(3), store.catalogue
+      set_aside(catalogue, "p3")
+      assert(catalogue:write({ kept = "old" }) and store:copy(target))
+      set_aside(catalogue, "p1")
+      assert(catalogue:write({ kept = "new", later = 1 }) and #board == 1)
+      assert(method(target, store, function() end))
+      board = assert(database.open())
+      assert.same({ "kept", "old" }, catalogue:scan("", nil, 9))
+      assert.equal("p2 p1", helpers.names(board:range()))
+      assert.equal("ban", catalogue:rows_of("easy", "p3")[1].aside)
+      assert(board:submit("ann", 1))
+      assert.equal(4, catalogue:rows_of("easy", "ann")[1].arrival)
+    end)
+  end
 
   it("erases the traces of a player who was removed, or whose board was dropped", function()
     local board, dropped = database.fill(3), assert(store:board("hard"))

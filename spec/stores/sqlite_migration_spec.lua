@@ -134,9 +134,10 @@ describe("an SQLite database in an earlier format", function()
 
   it("fails a process of an earlier release once it is migrated", function()
     lay("version2.db")
-    -- Every transaction of those releases starts with one of the first two.
+    -- Every transaction of those releases starts with one of the first three.
     local statements = {
-      "SELECT (SELECT max(version) FROM changes WHERE board = 1), capacity FROM boards WHERE id = 1",
+      "SELECT (SELECT max(version) FROM changes WHERE board = 1), capacity"
+        .. " FROM boards WHERE id = 1",
       "SELECT * FROM boards WHERE name = 'plain'",
       "SELECT name FROM boards ORDER BY name",
       "INSERT INTO rows VALUES (1, 1000, 'zed')",

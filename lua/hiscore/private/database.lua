@@ -16,29 +16,33 @@ end
 ---@field id? string
 ---@field arrival? integer
 ---@field line string with the fields in the order of the definition's `fields`
----@field aside? string a mark. The row is then in no listing or count, but keeps its arrival number.
+---@field aside? string a mark. The row is then in no listing or count, but keeps its arrival
+---number.
 
 ---What a database holds. Each call may instead return nil, a message and a code.
 ---@class hiscore.Catalogue
 ---@field find function (name): the board's id and its stored options, or false
----@field define function (name, seen, definition): the id, or false if `seen` is out of date or
----the definition's `if_unwritten` does not hold
+---@field define function (name, seen, definition): the id, or false if `seen` is out of date or the
+---definition's `if_unwritten` does not hold
 ---@field attach function (name, id, definition): the board
 ---@field is_stale function (board): with no I/O, whether its last call found it gone or redefined
 ---@field drop function (name): whether there was such a board
 ---@field names function (prefix): in order
 ---@field listed function (prefix): the same in one round trip, but it may name a board that is gone
 ---@field count function (name, most): its rows, counted no further than `most`; false if it is gone
----@field tokens function (name, after): tokens and Unix times by turns, and a cursor unless that is all
+---@field tokens function (name, after): tokens and Unix times by turns, and a cursor unless that is
+---all
 ---@field read function (keys): those records' values at one moment, with false for none
 ---@field scan function (prefix, after, limit): keys and values by turns, in byte order
----@field write function (changes, expected): at once, or false if a key lacks its `expected` value. A
----change is a string, false to delete, or an integer to add.
----@field index function (name): for good, lets rows be found by their string ids; false if it is gone
+---@field write function (changes, expected): at once, or false if a key lacks its `expected` value.
+---A change is a string, false to delete, or an integer to add.
+---@field index function (name): for good, lets rows be found by their string ids; false if it is
+---gone
 ---@field boards_of function (id): the indexed boards on which it has rows, and maybe others
----@field rows_of function (name, id): its hiscore.StoredRow list, by arrival; false if the board is gone
----@field exchange function (name, seen, rows): makes `rows` all the rows of the ids in `seen`, under no
----rule; false unless `seen` maps each of them to what `rows_of` would give
+---@field rows_of function (name, id): its hiscore.StoredRow list, by arrival; false if the board is
+---gone
+---@field exchange function (name, seen, rows): makes `rows` all the rows of the ids in `seen`,
+---under no rule; false unless `seen` maps each of them to what `rows_of` would give
 ---@field unlist function (id): forgets an id that has no rows
 ---@field reader function (): a hiscore.CopyReader
 ---@field writer function (): a hiscore.CopyWriter, or "invalid" unless the store is empty

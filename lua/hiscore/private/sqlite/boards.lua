@@ -38,10 +38,11 @@ function boards.delete(database, id)
   run(database, "drop_board", id)
 end
 
+---The log starts with a gap after any `version`, so that the handles of an earlier board with that
+---id read it again.
 ---@param database any
 ---@param definition hiscore.Definition
----@param state { id: integer?, version: integer?, is_sealed: boolean?, is_indexed: boolean? } The log
----starts with a gap after `version`, so that handles of an earlier board with that id read it again.
+---@param state { id: integer?, version: integer?, is_sealed: boolean?, is_indexed: boolean? }
 ---@return integer id
 function boards.add(database, definition, state)
   local name, text, capacity = definition.name, definition.text, definition.options.capacity

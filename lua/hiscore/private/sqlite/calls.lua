@@ -15,7 +15,7 @@ end
 local function results_of(returned, result, ...)
   if returned then
     return result, ...
-  elseif type(result) ~= "table" then
+  elseif type(result) ~= "table" or not result.code then
     error(result, 0)
   end
   return nil, result.message, result.code

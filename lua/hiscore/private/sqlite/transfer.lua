@@ -26,16 +26,23 @@ end)
 Reader.board = returning(function(self, name)
   local board = boards.find(self.database, name)
     or failure.raise("not_found", "there is no board %q", name)
-  self.places[name] = { id = board.id, row = -2 ^ 53, aside = 0 }
+  self.places[name] = { id = board.id, rows_after = -2 ^ 53, aside = 0 }
   return tables.merged(board, { count = run(self.database, "count_rows", name)[1] })
 end)
 
-Reader.rows = returning(function(self, name)
-  local place = self.places[name]
-  local batch = run(self.database, "rows_after", place.id, place.row, boards.BATCH)
-  place.row = batch[#batch - 1] or place.row
-  return batch
-end)
+---Makes a method that reads on from where it left off, by the first of each pair of values.
+---@param statement string
+---@return function
+local function pairs_reader(statement)
+  return returning(function(self, name)
+    local place = self.places[name]
+    local batch = run(self.database, statement, place.id, place[statement], boards.BATCH)
+    place[statement] = batch[#batch - 1] or place[statement]
+    return batch
+  end)
+end
+
+Reader.rows, Reader.tokens = pairs_reader "rows_after", pairs_reader "tokens_after"
 
 Reader.aside = returning(function(self, name)
   local place, batch = self.places[name], {}
@@ -45,13 +52,6 @@ Reader.aside = returning(function(self, name)
     batch[#batch + 1] =
       { arrival = values[at], line = values[at + 1], aside = values[at + 2], id = values[at + 3] }
   end
-  return batch
-end)
-
-Reader.tokens = returning(function(self, name)
-  local place = self.places[name]
-  local batch = run(self.database, "tokens_after", place.id, place.token, boards.BATCH)
-  place.token = batch[#batch - 1] or place.token
   return batch
 end)
 
