@@ -1,4 +1,5 @@
-/* What the files behind connection.h share. Each uses only those that come before it here. */
+/* What the files behind connection.h share. Each uses only those that come before it here,
+ * and transactions.c uses them all. */
 #ifndef HS_SQLITE_CONNECTION_PARTS_H
 #define HS_SQLITE_CONNECTION_PARTS_H
 

@@ -10,14 +10,14 @@ local protect = require "hiscore.private.protect"
 ---the `count` of its rows that are not set aside
 ---@field rows function (name): the next arrivals and lines, alternating; empty at the end
 ---@field tokens function (name): the next tokens and Unix times, alternating; empty at the end
----@field aside function (name): an indexed board's next rows that are set aside, which `rows` leaves
----out, each as `{ id, arrival, line, aside }`; empty at the end
+---@field aside function (name): an indexed board's next rows that are set aside, which `rows`
+---leaves out, each as `{ id, arrival, line, aside }`; empty at the end
 ---@field records function (): the next keys and values, alternating; empty at the end
 ---@field close function
 
 ---@class hiscore.CopyWriter
----@field board function (definition, is_sealed, id, is_indexed): starts the board that later batches
----are for. The writer indexes its rows by the ids in their lines.
+---@field board function (definition, is_sealed, id, is_indexed): starts the board that later
+---batches are for. The writer indexes its rows by the ids in their lines.
 ---@field rows function (batch)
 ---@field aside function (batch), after the rows
 ---@field tokens function (batch)

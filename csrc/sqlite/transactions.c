@@ -1,5 +1,5 @@
-#include "sqlite/connection.h"
-
+/* A connection's life: it is made ready before each transaction, which is then begun, maybe held,
+ * and committed. */
 #include <stdlib.h>
 
 #include "sqlite/checkpoint.h"
