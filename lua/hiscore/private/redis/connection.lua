@@ -16,10 +16,10 @@ local SYSTEM_CA_FILES = {
 }
 local PASSING =
   { TRYAGAIN = true, CLUSTERDOWN = true, LOADING = true, MASTERDOWN = true, BUSY = true }
--- What goes before a word of each short length, since spelling a number is slow.
-local HEADS = {}
+-- What goes before a word, and a command, of each short length, since spelling a number is slow.
+local HEADS, STARTS = {}, {}
 for length = 0, 255 do
-  HEADS[length] = "$" .. length .. "\r\n"
+  HEADS[length], STARTS[length] = "\r\n$" .. length .. "\r\n", "*" .. length
 end
 
 ---@class hiscore.redis.Connection
@@ -160,7 +160,7 @@ function Connection:read_reply()
     return line:sub(2)
   elseif kind == "-" then
     return false, line:sub(2)
-  elseif not number or not kind:find("[:$*]") then
+  elseif not number or (kind ~= "$" and kind ~= ":" and kind ~= "*") then
     return nil, "the reply is not in Redis's protocol"
   elseif kind == ":" then
     return number
@@ -189,13 +189,13 @@ end
 ---@return any, string?, boolean?
 function Connection:call(command, deadline)
   self.deadline = deadline
-  local parts = { "*" .. #command }
+  local parts = { STARTS[#command] or "*" .. #command }
   for index = 1, #command do
     local word = command[index]
-    parts[index + 1] = (HEADS[#word] or ("$" .. #word .. "\r\n")) .. word
+    parts[2 * index], parts[2 * index + 1] = HEADS[#word] or "\r\n$" .. #word .. "\r\n", word
   end
-  parts[#parts + 1] = ""
-  local sent, problem = self:timed():send(table.concat(parts, "\r\n"))
+  parts[#parts + 1] = "\r\n"
+  local sent, problem = self:timed():send(table.concat(parts))
   if not sent then
     return nil, describe(problem), false
   end
