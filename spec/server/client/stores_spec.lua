@@ -157,8 +157,12 @@ describe("hiscore.online and a server whose store changes", function()
     lose_replies()
     answer("submit", "kills", { score = 100 })
     game.loses = nil
-    scene.intercept(401, '{"error":"no header","code":"unauthorized","cause":"no_token"}')
-    assert.same({ 1, "no header", 0 }, { game.client:pending() })
+    game.rewrites = function(request)
+      request.headers.Authorization = nil
+    end
+    wait(60)
+    wait(60)
+    game.rewrites = nil
     wait(60)
     assert.same({ "1 Ann 101", 1 }, { on_server("kills"), count_players() })
   end)
