@@ -61,7 +61,7 @@ local function has_header(storage)
 end
 
 ---Opens a game without its configuration.
----@param store hiscore.Store of any kind
+---@param store hiscore.Store SQLite or Redis
 ---@param only_reads? boolean then a game of an older format is left as it is
 ---@return hiscore.game.Game? # nil if no server has used the store
 function Game.open(store, only_reads)
