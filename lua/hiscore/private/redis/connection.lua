@@ -189,10 +189,10 @@ end
 ---@return any, string?, boolean?
 function Connection:call(command, deadline)
   self.deadline = deadline
-  local parts = { STARTS[#command] or "*" .. #command }
+  local parts = { STARTS[#command] or ("*" .. #command) }
   for index = 1, #command do
     local word = command[index]
-    parts[2 * index], parts[2 * index + 1] = HEADS[#word] or "\r\n$" .. #word .. "\r\n", word
+    parts[2 * index], parts[2 * index + 1] = HEADS[#word] or ("\r\n$" .. #word .. "\r\n"), word
   end
   parts[#parts + 1] = "\r\n"
   local sent, problem = self:timed():send(table.concat(parts))
