@@ -40,7 +40,7 @@ describe("with seed " .. SEED .. ", every score counts once on each board", func
     return totals
   end
 
-  local function run(store, server_count)
+  local function run(store, server_count, is_atomic)
     local random, midnight = Random.new(SEED), os.time() + SECONDS_TO_MIDNIGHT
     local epoch = midnight - DAY
     local function day_of(time)
@@ -106,7 +106,10 @@ describe("with seed " .. SEED .. ", every score counts once on each board", func
 
     -- It takes luck to kill a server between its two boards, so that may take more kills.
     local kills = 0
-    while kills < (seen.half_written > 0 and KILLS or 10 * KILLS) or os.time() <= midnight + 2 do
+    while
+      kills < ((is_atomic or seen.half_written > 0) and KILLS or 10 * KILLS)
+      or os.time() <= midnight + 2
+    do
       for _ = 1, random:integer(3, 8) do
         frame()
       end
@@ -128,13 +131,17 @@ describe("with seed " .. SEED .. ", every score counts once on each board", func
         assert.same(expected, totals_on(server, board == "all time" and "" or "&period=" .. board))
       end
     end
+    if is_atomic then
+      assert.equal(0, seen.half_written)
+      seen.half_written = nil
+    end
     for what, count in pairs(seen) do
       assert.is_true(count > 0, "the run had nothing " .. what)
     end
   end
 
   it("on SQLite", function()
-    run("game.db", 1)
+    run("game.db", 1, true)
   end)
 
   it("with two servers on one Redis", function()
