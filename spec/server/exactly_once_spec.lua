@@ -58,7 +58,7 @@ describe("with seed " .. SEED .. ", every score counts once on each board", func
     local is_calm = false
     for index = 1, GAMES do
       local game = games.start(running[1].url)
-      players[index], game.totals = game, {}
+      players[index], game.total = game, { points = 0, rounds = 0 }
       function game.loses(_, status, text)
         local body = dkjson.decode(text)
         assert(status == 200 or status == 201, text)
@@ -75,15 +75,9 @@ describe("with seed " .. SEED .. ", every score counts once on each board", func
     end
 
     local function score(game)
-      local points, earliest = random:integer(1, 1000000), os.time()
+      local points = random:integer(1, 1000000)
       assert(game.client:submit("kills", { points = points, rounds = 1 }))
-      local queue = dkjson.decode(game.save).servers[running[1].url].queue
-      local played_at = queue[#queue].at
-      assert(earliest <= played_at and played_at <= os.time())
-      for _, board in ipairs { "all time", day_of(played_at) } do
-        local total = game.totals[board] or { points = 0, rounds = 0 }
-        game.totals[board] = { points = total.points + points, rounds = total.rounds + 1 }
-      end
+      game.total = { points = game.total.points + points, rounds = game.total.rounds + 1 }
       note("scores", true)
     end
 
@@ -121,10 +115,26 @@ describe("with seed " .. SEED .. ", every score counts once on each board", func
       return frame() == 0
     end)
 
+    -- A client dates a score by the server's clock, so its requests say which day it is for.
+    local function total_of(game, day)
+      local total, is_counted = nil, {}
+      for _, request in ipairs(game.requests) do
+        local key = request.headers["Idempotency-Key"]
+        local body = key and not is_counted[key] and dkjson.decode(request.body)
+        if body and day_of(body.played_at) == day then
+          total = total or { points = 0, rounds = 0 }
+          total.points, total.rounds = total.points + body.values.points, total.rounds + 1
+        end
+        is_counted[key or false] = true
+      end
+      return total
+    end
+
     for _, board in ipairs { "all time", day_of(midnight - 1), day_of(midnight) } do
       local expected = {}
       for _, game in ipairs(players) do
-        expected[game.client:player().id] = game.totals[board]
+        expected[game.client:player().id] = board == "all time" and game.total
+          or total_of(game, board)
       end
       assert.truthy(next(expected), "nothing was scored on " .. board)
       for _, server in ipairs(running) do

@@ -15,9 +15,9 @@ local PLAYERS, ROUNDS, SECONDS, CONNECTIONS, SECRET = 100000, 11, 2, 16, ("ab"):
 local CONFIG = [[return { store = "game.db", boards = { arcade = { keep = "last", remember = 60 } },
   limits = { requests = math.huge, writes = 1e9, players = math.huge } }]]
 local CONSTANT = [[require("hiscore.http").serve(
-  { address = "127.0.0.1", port = 0, body = 16384, connections = 1000, timeout = 10 },
+  { address = "127.0.0.1", port = 0, body = 16384, connections = 1000, timeout = 10, proxies = "" },
   function() return 200, { ["Content-Type"] = "application/json" }, "{}" end,
-  function(port) io.write("http://127.0.0.1:", port, "/") io.flush() end)]]
+  function(port) io.write("http://127.0.0.1:", port, "/") io.flush() end, function() end)]]
 -- For wrk. SHARE of the requests are submits. Without one it repeats a request, which is fastest.
 local SCRIPT = [[
 math.randomseed(os.time())
@@ -50,13 +50,14 @@ local function fill(folder)
   local store, random = assert(sqlite.open(folder .. "/game.db")), workload.random(7)
   local game =
     Game.start(store, require "hiscore.server.config"(folder .. "/server.lua").boards, print)
-  local records, rows, hash = { count = PLAYERS }, {}, secrets.hash(SECRET)
+  local records, rows, hash = {}, {}, secrets.hash(SECRET)
   for i = 1, PLAYERS do
     local player = { state = "active", name = workload.name(i), hashes = hash, created = i }
     records[Players.key(id_of(i))] = Players.encode(player)
     rows[i] = { player = id_of(i), score = random(1000000000) }
   end
   game.storage:write(records)
+  game.storage:write { count = PLAYERS }
   assert(assert(game.storage:open("arcade")):submit_all(rows))
   return store, game
 end

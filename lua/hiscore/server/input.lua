@@ -85,16 +85,17 @@ function input.body(request, types, needed)
   return input.members(body, types, "field", needed)
 end
 
----@type table<hiscore.game.Board, { types: table<string, string>, needed: string[] }>
+---@type table<hiscore.game.Board, { columns: table, types: table, needed: string[] }>
 local forms = setmetatable({}, {
   __mode = "k",
   __index = function(known, board)
-    local options, form, is_key = board.rules.options, { types = {}, needed = {} }, {}
+    local options, form, is_key = board.rules.options, { columns = {}, types = {}, needed = {} }, {}
     for _, key in ipairs(options.order) do
       is_key[key:match("^(.*) ")] = options.keep ~= "sum"
     end
     for index = 2, #options.columns do
       local column = options.columns[index]
+      form.columns[column[1]] = column
       form.types[column[1]] = JSON_TYPES[column.type] or "number"
       form.needed[#form.needed + 1] = is_key[column[1]] and not column.default and column[1] or nil
     end
@@ -102,6 +103,13 @@ local forms = setmetatable({}, {
     return form
   end,
 })
+
+---Those that are served, which may be fewer than the store holds.
+---@param board hiscore.game.Board
+---@return table<string, hiscore.Column> by name
+function input.columns(board)
+  return forms[board].columns
+end
 
 ---Checks what the board's own rules would take for a programmer's mistake, and the limits.
 ---@param request hiscore.server.Request

@@ -8,7 +8,7 @@ local tables = require "hiscore.private.tables"
 local parse_value = require("hiscore.private.text").parse_value
 
 ---@class hiscore.server.Listing
----@field options hiscore.Options as configured; the store may hold columns that are not served
+---@field board hiscore.game.Board
 ---@field total integer
 ---@field rows hiscore.Row[]
 ---@field part hiscore.game.Part
@@ -25,22 +25,19 @@ local function checked_id(id, parameter)
   return id
 end
 
----@param board hiscore.Board
----@param options hiscore.Options
+---@param board hiscore.game.Board
+---@param stored hiscore.Board
 ---@param group string COLUMN:VALUE
 ---@param most_bytes number
 ---@return hiscore.View
-local function group_of(board, options, group, most_bytes)
+local function group_of(board, stored, group, most_bytes)
   local name, text = group:match("^([^:]*):(.*)$")
-  if not tables.index_of(options.groups or {}, name) then
+  if not tables.index_of(board.rules.options.groups or {}, name) then
     failure.raise("bad_request", "group must be COLUMN:VALUE, with one of the board's groups")
   end
-  local value
-  for _, column in ipairs(options.columns) do
-    value = value or column[1] == name and parse_value(column, text) or nil
-  end
+  local value = parse_value(input.columns(board)[name], text)
   local could_be_stored = #text <= most_bytes and hiscore.fold(text) ~= nil
-  local is_valid, view = pcall(board.group, board, name, could_be_stored and value or nil)
+  local is_valid, view = pcall(stored.group, stored, name, could_be_stored and value or nil)
   return is_valid and view
     or failure.raise("bad_request", "no group can be %s", refusal.quote(text))
 end
@@ -81,9 +78,9 @@ return function(request, board, parameters, caller_id)
 
   local listing = board:read(parameters.period, request.now, function(stored, part)
     ---@type hiscore.View
-    local view, options = stored, board.rules.options
+    local view = stored
     if parameters.group then
-      view = group_of(stored, options, parameters.group, math.max(limits.string, 20))
+      view = group_of(board, stored, parameters.group, math.max(limits.string, 20))
     end
     if parameters.among then
       view = among(board, view, parameters.among, limits.rows)
@@ -94,7 +91,7 @@ return function(request, board, parameters, caller_id)
       rows = view:range(first or 1, (first or 1) + count - 1)
     end
     local mine = caller_id and view:get(caller_id)
-    return { options = options, total = view:count(), rows = rows, part = part, mine = mine }
+    return { board = board, total = view:count(), rows = rows, part = part, mine = mine }
   end)
 
   local rows, shown = listing.rows, #listing.rows

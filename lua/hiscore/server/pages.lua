@@ -134,27 +134,16 @@ local function cell(column, value, query)
   return ('<td class="%s">%s</td>'):format(column.type, content)
 end
 
----@param options hiscore.Options
----@param name string
----@return hiscore.Column?
-local function column_named(options, name)
-  for _, column in ipairs(options.columns) do
-    if column[1] == name then
-      return column
-    end
-  end
-end
-
 ---The keys come first, so that a phone shows them without scrolling.
----@param options hiscore.Options
+---@param board hiscore.game.Board
 ---@return hiscore.Column[]
-local function shown_columns(options)
-  local columns, is_taken = {}, { player = true }
+local function shown_columns(board)
+  local options, columns, is_taken = board.rules.options, {}, { player = true }
   for _, list in ipairs { options.order, options.columns } do
     for _, item in ipairs(list) do
       local name = type(item) == "string" and item:match("^(.*) ") or item[1]
       if not is_taken[name] then
-        columns[#columns + 1], is_taken[name] = column_named(options, name), true
+        columns[#columns + 1], is_taken[name] = input.columns(board)[name], true
       end
     end
   end
@@ -176,8 +165,8 @@ local function score_table(name, listing, query)
   if #listing.rows == 0 then
     return '<p class="empty">No scores yet.</p>'
   end
-  local options, query_of = listing.options, {}
-  local columns = shown_columns(options)
+  local options, query_of = listing.board.rules.options, {}
+  local columns = shown_columns(listing.board)
   columns = query and columns or { columns[1] }
   for _, grouped in ipairs(options.groups or {}) do
     query_of[grouped] = query
@@ -284,7 +273,7 @@ local function notes(listing, query)
   local html, note, mine = "", '<p class="note"><span>%s</span> %s</p>', listing.mine
   if query.group then
     local name, text = query.group:match("^([^:]*):(.*)$")
-    local label = assert(column_named(listing.options, name)).label or name
+    local label = input.columns(listing.board)[name].label or name
     local everyone = link(address(query, { group = false }), "Show everyone")
     html =
       note:format(("Ranks within %s <b>%s</b>"):format(isolate(label), isolate(text)), everyone)
