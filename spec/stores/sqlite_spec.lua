@@ -136,7 +136,7 @@ describe("an SQLite store", function()
   it("names the lowest SQLite when built against an older one", function()
     files.write(database.folder .. "/sqlite3.h", "#define SQLITE_VERSION_NUMBER 3028000\n")
     local result =
-      process.run({ "cc", "-E", "-Icsrc", "-I" .. database.folder, "csrc/sqlite/connection.c" })
+      process.run({ "cc", "-E", "-Icsrc", "-I" .. database.folder, "csrc/sqlite/statements.c" })
     assert.matches("needs SQLite 3.31 or later", result.stderr, 1, true)
     assert.are_not.equal(0, result.status)
   end)
