@@ -41,7 +41,15 @@ local function find_players(survey, options, id_flag)
   local named = id_flag and id_flag ~= "false" and values.column(spare, id_flag)
   local ids = take(named and { named[1] } or id_flag and {} or ID_LABELS)
   local names = take { served.name_column(options) } or take(NAME_LABELS)
-  return ids, names or not ids and (found_columns.id_candidates(spare, {})[1] or {}) or nil
+  local is_bare = ids and not id_flag and values.find_column({ ids }, "id")
+  if is_bare and ids.counts.places == survey.rows and ids.counts.last_place == survey.rows then
+    -- Row numbers would make one player of the first rows of any two files.
+    local advice = 'the column "id" may only number the rows; give --id id if it tells the players '
+    failure.misuse(advice .. "apart, or else --id false")
+  elseif not (ids or names) then
+    names = found_columns.id_candidates(spare, {})[1] or { served.name_column(options) }
+  end
+  return ids, names
 end
 
 ---The options under which the file's rows wait in memory.
@@ -55,6 +63,7 @@ local function holding_options(board, ids, names)
   columns[1] = ids and { board.id, type = "string", label = ids.label or ids[1] }
   columns[#columns + 1] = names and { name, type = "string", label = names.label or names[1] }
   for _, column in ipairs(board.columns) do
+    ---@cast column hiscore.Column
     local is_stamp = column.type == "time" and column.default == "now"
     local held = tables.merged(column, is_stamp and { default = NO_TIME } or {})
     held.min = not is_stamp and held.min or nil
@@ -72,8 +81,8 @@ return function(found, args, read)
   local source, count = read(function(survey)
     return holding_options(options, find_players(survey, options, args.id))
   end)
-  local list, name_column = source:range(), served.name_column(options)
-  for i, row in ipairs(list) do
+  local list, name_column = {}, served.name_column(options)
+  for i, row in ipairs(source:range()) do
     local name = row[name_column] ~= "" and row[name_column] or nil
     local id = row[options.id] or Players.is_id(name) and name or nil
     row[options.id], row[name_column], row.rank, row.position = nil, nil, nil, nil
@@ -84,7 +93,8 @@ return function(found, args, read)
     end
     list[i] = { id = id, name = name, values = row }
   end
-  local result, stored = nil, 0
+  local result ---@type hiscore.game.ImportResult
+  local stored = 0
   local function progress(done, total)
     stored = done
     output.progress("Importing", done, total)

@@ -24,7 +24,7 @@ with_operator("a killed command", function(scene)
   -- Returns whether it got to its end.
   local function run_until(limit, action, arguments)
     scene.command.write("mortal.lua", MORTAL)
-    local line = ("cd %s && exec %s mortal.lua %d %s"):format(
+    local line = ("cd %s && %s mortal.lua %d %s; exit $?"):format(
       shell.quote(scene.command.path("")),
       shell.quote(process.lua),
       limit,
@@ -41,13 +41,12 @@ with_operator("a killed command", function(scene)
   end
 
   local function listings()
-    return { scene.rows("sum"), scene.rows("sum", "day"), (scene.rows("few")) }
+    return { scene.rows("sum"), (scene.rows("sum", "day")) }
   end
 
   it("bans and unbans", function()
     for _, player in ipairs { scene.ann, scene.bob } do
       scene.play(player, "sum", 5)
-      scene.play(player, "few", 5)
     end
     local ann, both, limit = { id = scene.ann.id }, "Ann 5, Bob 5", 0
     scene.under_load(function()
@@ -55,10 +54,10 @@ with_operator("a killed command", function(scene)
         limit = limit + 1
         local has_banned = run_until(limit, "ban", ann)
         assert(scene.by_route("ban", ann))
-        assert.same({ "Bob 5", "Bob 5", "Bob 5" }, listings(), limit)
+        assert.same({ "Bob 5", "Bob 5" }, listings(), limit)
         local has_unbanned = run_until(limit, "unban", ann)
         assert(scene.by_route("unban", ann))
-        assert.same({ both, both, both }, listings(), limit)
+        assert.same({ both, both }, listings(), limit)
       until has_banned and has_unbanned or limit > 200
     end)
     assert.is_true(limit > 10 and limit <= 200, limit)

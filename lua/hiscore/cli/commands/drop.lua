@@ -29,6 +29,7 @@ function drop.run(args)
   local found = place.new(location, store, args.board)
   -- A board that cannot be read can still be dropped.
   local is_read, raised = pcall(found.find_served, found, args.period, not args.yes)
+  ---@cast raised any
   if not is_read and (args.period or not DAMAGE[raised.code]) then
     error(raised, 0)
   end

@@ -22,6 +22,7 @@ function players.run(args)
   local game = served.open(args.store, "read")
   output.progress("Searching")
   local found, matches = game.players:search(args.text or "", args.count)
+  local rows = {}
   for i, player in ipairs(found) do
     local ranks = {}
     for _, board in ipairs(game:boards_of(player.id)) do
@@ -32,7 +33,7 @@ function players.run(args)
     end
     table.sort(ranks)
     ranks[#ranks + 1] = STATES[player.state]
-    found[i] = {
+    rows[i] = {
       id = player.id,
       name = player.name,
       created = player.created,
@@ -44,7 +45,7 @@ function players.run(args)
     { "name", type = "string" },
     { "created", type = "time" },
     { "ranks", type = "string" },
-  }, found)
+  }, rows)
   if matches > #found then
     output.tell("%s match; --count lists more", output.count(matches, "player"))
   end

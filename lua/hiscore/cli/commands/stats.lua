@@ -40,15 +40,15 @@ local function print_percentiles(found, key)
       player = id and tostring(row[id] or "") or nil,
     }
   end
-  local names = found:has_players() and found.game.players:names_of(rows)
-  for _, row in ipairs(names and rows or {}) do
+  local names = found:has_players() and found.game.players:names_of(rows) or {}
+  for _, row in ipairs(rows) do
     row.name = names[row.player]
   end
   output.table({
     { "percentile", type = "string" },
     { "value", type = key.type, label = key.label, decimals = key.decimals },
     id and { "player", type = "string" } or nil,
-    names and { "name", type = "string" } or nil,
+    found:has_players() and { "name", type = "string" } or nil,
   }, rows)
 end
 
