@@ -79,8 +79,11 @@ end
 ---@param now number
 ---@return hiscore.game.Part # which need not be stored
 function Board:part(wanted, now)
+  if not wanted then
+    return self.all_time
+  end
   local kinds = {}
-  for i, schedule in ipairs(wanted and self.rules.schedules or {}) do
+  for i, schedule in ipairs(self.rules.schedules) do
     local number = schedule.calendar:number_of(wanted)
     if wanted == schedule.name then
       self:expect_clock()
@@ -91,13 +94,8 @@ function Board:part(wanted, now)
     kinds[i] = '"' .. schedule.name .. '"'
   end
   local problem = "the board has no such period; it has %s"
-  return not wanted and self.all_time
-    or failure.raise_because(
-      "not_found",
-      "no_period",
-      problem,
-      kinds[1] and table.concat(kinds, ", ") or "none"
-    )
+  local known = kinds[1] and table.concat(kinds, ", ") or "none"
+  return failure.raise_because("not_found", "no_period", problem, known)
 end
 
 ---@param wanted? string as for `part`
@@ -115,14 +113,8 @@ end
 ---@param schedule hiscore.game.Schedule
 ---@return integer[] # of the stored periods, newest first
 function Board:numbers(schedule)
-  local numbers = {}
-  for _, name in ipairs(check(self.game.storage.catalogue:listed(schedule.prefix))) do
-    numbers[#numbers + 1] = schedule.calendar:number_of(name:sub(#schedule.prefix + 1))
-  end
-  table.sort(numbers, function(a, b)
-    return a > b
-  end)
-  return numbers
+  local names = check(self.game.storage.catalogue:listed(schedule.prefix))
+  return schedule.calendar:numbers_in(names, schedule.prefix)
 end
 
 ---@param part hiscore.game.Part of a period

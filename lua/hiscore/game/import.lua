@@ -130,7 +130,8 @@ local function players_of(game, batch, now)
     ids[i] = row.values.player
   end
   while true do
-    local players, changes, expected = game.players:get_all(ids), { count = 0 }, {}
+    local players, expected = game.players:get_all(ids), {}
+    local changes = { count = 0 } ---@type table<string, any>
     for i, id in ipairs(ids) do
       local key = Players.key(id)
       if not (players[id] or changes[key]) then

@@ -13,7 +13,7 @@ local check = failure.check
 local function with_stored_bounds(wanted, stored)
   local options, differs = tables.merged(wanted, { columns = {} }), false
   for i, column in ipairs(wanted.columns) do
-    options.columns[i] = tables.merged(column)
+    options.columns[i] = tables.merged(column --[[@as table]])
     for _, known in ipairs(stored.columns) do
       for _, setting in ipairs { "label", "min", "max" } do
         if known[1] == column[1] and known.type == column.type then

@@ -50,7 +50,7 @@ function rules.new(name, options, settings)
     made[setting] = settings[setting]
   end
   made.history, made.grace = made.history or math.huge, made.grace or 3600
-  made.remember = made.remember or 7 * DAY
+  made.remember = made.remember or (7 * DAY)
   for i, every in ipairs(settings.every or {}) do
     local is_seconds = type(every) == "number"
     local cut, problem = calendar.new {

@@ -211,7 +211,8 @@ function scores.submit(board, player, score, now)
       local _ = result.outcome or board:open(result.part, now)
     end
 
-    local changes, expected = {}, { [Players.key(id)] = player.record }
+    local changes, expected = {}, {} ---@type table, table
+    expected[Players.key(id)] = player.record
     if key then
       expected[key] = record or false
       state = storage.is_atomic and "done" or "begun"

@@ -93,9 +93,8 @@ end
 
 ---Runs `work` in one transaction, where the store has them. Elsewhere its steps must be safe to cut
 ---short and repeat.
----@generic T
----@param work fun(): T
----@return T
+---@param work function
+---@return any # its result
 function Storage:atomically(work)
   if not self.is_atomic or self.in_transaction then
     return work()

@@ -48,16 +48,7 @@ end
 ---@param names string[]
 ---@return integer[] # of the periods among them, newest first
 function Boards:numbers_in(names)
-  local numbers, prefix = {}, self.prefix
-  for _, name in ipairs(names) do
-    if name:sub(1, #prefix) == prefix then
-      numbers[#numbers + 1] = self.calendar:number_of(name:sub(#prefix + 1))
-    end
-  end
-  table.sort(numbers, function(a, b)
-    return a > b
-  end)
-  return numbers
+  return self.calendar:numbers_in(names, self.prefix)
 end
 
 ---@return integer[]? numbers of the stored periods, newest first

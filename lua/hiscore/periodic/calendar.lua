@@ -234,6 +234,22 @@ function Calendar:number_of(key)
   return number and self:key_of(number) == key and number or nil
 end
 
+---@param names string[] of stored boards
+---@param prefix string before the key in a period's name
+---@return integer[] # of the periods among them, newest first
+function Calendar:numbers_in(names, prefix)
+  local numbers = {}
+  for _, name in ipairs(names) do
+    if name:sub(1, #prefix) == prefix then
+      numbers[#numbers + 1] = self:number_of(name:sub(#prefix + 1))
+    end
+  end
+  table.sort(numbers, function(a, b)
+    return a > b
+  end)
+  return numbers
+end
+
 ---@param number integer
 ---@return hiscore.Period
 function Calendar:period(number)

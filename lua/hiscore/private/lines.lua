@@ -59,7 +59,7 @@ function Lines:update(changes, held)
 end
 
 ---@param line string
----@return table? values by column, string? message, string? code
+---@return table? values, string? message, string? code
 function Lines:values(line)
   local row, message, code = self.codec:stored_row(line)
   if row then
@@ -69,7 +69,8 @@ function Lines:values(line)
 end
 
 ---@param line string
----@return string? keys in hex, smaller for better, string? message, string? code
+---@return string? keys in hex, smaller for better
+---@return string? message, string? code
 function Lines:keys(line)
   return self.codec:stored_keys(line)
 end
