@@ -95,6 +95,8 @@ static int load_board(lua_State *L, bool for_program) {
     if (status == HS_OK) {
         status = hs_read_board(&handle->board, hs_buffer_slice(&scratch->bytes), path,
                                &handle->settings.text, &scratch->report, &error);
+        handle->lossy_source =
+            scratch->report.lossy ? hs_hash(0, hs_buffer_slice(&scratch->bytes)) : 0;
     }
     return return_board_and_report(L, status, scratch, &error);
 }

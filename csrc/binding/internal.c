@@ -160,17 +160,13 @@ static void push_group(lua_State *L, const char *name, const luaL_Reg *functions
 }
 
 void hs_push_internal(lua_State *L) {
-    static const luaL_Reg programs[] = {{"open", hs_lua_open_for_program},
-                                        {"load", hs_lua_load_for_program},
-                                        {"parse", hs_lua_parse_for_program},
-                                        {"character_classes", character_classes_function},
-                                        {"refresh", refresh_function},
-                                        {"survey", hs_lua_survey},
-                                        {"parse_value", hs_lua_parse_value},
-                                        {"back_up", hs_lua_back_up},
-                                        {"save_text", hs_lua_save_text},
-                                        {"board_path", hs_lua_board_path},
-                                        {NULL, NULL}};
+    static const luaL_Reg programs[] = {
+        {"open", hs_lua_open_for_program},   {"load", hs_lua_load_for_program},
+        {"parse", hs_lua_parse_for_program}, {"character_classes", character_classes_function},
+        {"refresh", refresh_function},       {"survey", hs_lua_survey},
+        {"parse_value", hs_lua_parse_value}, {"back_up", hs_lua_back_up},
+        {"save_text", hs_lua_save_text},     {"board_path", hs_lua_board_path},
+        {"strays", hs_lua_strays},           {NULL, NULL}};
     static const luaL_Reg values[] = {
         {"clean_id", clean_id_function}, {"row_checker", row_checker_function}, {NULL, NULL}};
     static const luaL_Reg stores[] = {{"clean_board_name", clean_board_name_function},

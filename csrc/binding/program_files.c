@@ -122,6 +122,23 @@ int hs_lua_save_text(lua_State *L) {
     return hs_return_status(L, status, &error);
 }
 
+static hs_status note_stray(void *strays, const char *file, hs_error *error) {
+    hs_board_name name;
+    if (!hs_board_of_file(file, &name)) {
+        hs_buffer_append(strays, file, strlen(file) + 1);
+    }
+    return ((hs_buffer *)strays)->failed ? hs_fail_memory(error) : HS_OK;
+}
+
+/* strays(folder): the names in it that are not those of boards' files, each ending in a NUL. */
+int hs_lua_strays(lua_State *L) {
+    const char *path = hs_check_path(L, 1);
+    hs_scratch *scratch = hs_push_scratch(L);
+    hs_error error;
+    hs_status status = hs_os_list(path, note_stray, &scratch->bytes, &error);
+    return status == HS_OK ? hs_return_bytes(L, scratch) : hs_return_failure(L, status, &error);
+}
+
 /* board_path(folder, name): the file of a folder's board, whether or not it exists. */
 int hs_lua_board_path(lua_State *L) {
     hs_folder folder;

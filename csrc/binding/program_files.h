@@ -5,6 +5,6 @@
 #include "binding/functions.h"
 
 HS_INTERNAL hs_function hs_lua_survey, hs_lua_parse_value, hs_lua_back_up, hs_lua_save_text,
-    hs_lua_board_path;
+    hs_lua_strays, hs_lua_board_path;
 
 #endif

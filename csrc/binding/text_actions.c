@@ -1,5 +1,6 @@
 /* The actions that give a board as text: in a file, in a string, or as a table for people. */
 #include "binding/actions.h"
+#include "store/backup.h"
 #include "store/file_store.h"
 #include "text/writer.h"
 
@@ -23,6 +24,14 @@ int hs_do_save(lua_State *L, hs_call *call) {
     }
     status = hs_prepare_save(whole->store, &whole->board, &claim, call->handle->is_view, &error);
     hs_note_change(L, whole);
+    if (status == HS_OK && whole->lossy_source) {
+        hs_buffer *old = &scratch->strings;
+        hs_path backup;
+        status = hs_read_file(claim.target.text, claim.options, (hs_reading){0}, old, &error);
+        bool is_source = status == HS_OK && hs_hash(0, hs_buffer_slice(old)) == whole->lossy_source;
+        status = is_source ? hs_back_up(&claim, old, &backup, &error) : status;
+        status = status == HS_NOT_FOUND ? HS_OK : status;
+    }
     if (status == HS_OK) {
         status = write_text(L, call, &scratch->bytes, &error);
     }

@@ -4,6 +4,7 @@
 #include "store/backup.h"
 #include "store/lost_rows.h"
 #include "store/respelling.h"
+#include "text/sink.h"
 #include "text/writer.h"
 
 typedef struct file_store {
@@ -14,13 +15,14 @@ typedef struct file_store {
     /* The bytes that the board stands for. Only content shows another writer's change: inodes are
      * used again, and times are coarse. */
     hs_buffer content;
-    bool needs_backup;  /* writing the board would lose or respell something of `content` */
-    bool is_as_written; /* `content` is known to be spelled as the board would write it */
-    bool was_unsorted;  /* the file's order was not the board's, and no backup was made since */
-    bool is_unborn;     /* no file has been read or written yet, so the rows are the starters */
-    bool is_blocked;    /* and a file that is no text is in the way, to be set aside */
-    hs_buffer orphaned; /* earlier content, with rows that the file lost and no backup has yet */
-    hs_claim *claim;    /* during a write; too large to keep between them */
+    bool needs_backup;    /* writing the board would lose or respell something of `content` */
+    bool is_as_written;   /* `content` is known to be spelled as the board would write it */
+    bool was_unsorted;    /* the file's order was not the board's, and no backup was made since */
+    bool is_unborn;       /* no file has been read or written yet, so the rows are the starters */
+    bool is_blocked;      /* and a file that is no text is in the way, to be set aside */
+    bool is_in_code_page; /* as the report on `content` said */
+    hs_buffer orphaned;   /* earlier content, with rows that the file lost and no backup has yet */
+    hs_claim *claim;      /* during a write; too large to keep between them */
     size_t size;
     const char *shown_path; /* as the caller spelled it, for messages */
     char path[];            /* absolute */
@@ -113,6 +115,7 @@ static hs_status adopt_content(file_store *file, hs_board *board, hs_board *fres
     file->needs_backup =
         report->is_only_in_doubt ? file->needs_backup || loses_rows : report->lossy;
     file->is_as_written = false;
+    file->is_in_code_page = report->is_in_code_page;
     file->was_unsorted |= !was_read_in_order(fresh);
     hs_board_swap(board, fresh);
     hs_retire_rows(board, fresh);
@@ -153,7 +156,7 @@ static hs_status reload(file_store *file, hs_board *board, hs_report *report, bo
         hs_retire_rows(board, &fresh);
     }
     file->is_unborn &= status != HS_OK || !is_found;
-    file->store.is_gone = !is_found && file->options.missing_is_dropped;
+    file->store.is_gone = !is_found && (file->options.missing_is_dropped || !file->is_unborn);
     hs_board_empty(&fresh);
     hs_buffer_free(&content);
     return status;
@@ -211,6 +214,11 @@ static hs_status catch_up_with_file(file_store *file, hs_board *board, bool *cha
     hs_report_init(&report, board->heap);
     hs_status status = reload(file, board, &report, changed, error);
     hs_report_free(&report);
+    if (status == HS_OK && file->claim && file->is_in_code_page) {
+        hs_fail_encoding(error);
+        hs_error_prefix(error, "a write would drop rows of %s: ", file->shown_path);
+        return HS_PARSE;
+    }
     return status;
 }
 
@@ -305,7 +313,7 @@ static const hs_store_calls file_store_calls = {begin_file_call,  commit_to_file
 hs_status hs_prepare_save(hs_store *store, hs_board *board, hs_claim *claim, bool is_partial,
                           hs_error *error) {
     file_store *file = (file_store *)store;
-    if (!store || store->calls != &file_store_calls ||
+    if (!store || store->calls != &file_store_calls || hs_find_file(file->path, error) != HS_OK ||
         !hs_os_same_file(file->path, claim->target.text)) {
         return HS_OK;
     }

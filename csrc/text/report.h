@@ -23,7 +23,8 @@ typedef struct hs_report {
     hs_buffer lines;   /* size_t: the line of each row read; filled only if `wants_lines` */
     hs_buffer strings;
     bool wants_lines;
-    bool lossy; /* the text holds something that writing the board back would not */
+    bool lossy;           /* the text holds something that writing the board back would not */
+    bool is_in_code_page; /* skipped lines seem sound but for their encoding, so they must stay */
     hs_layout layout;
     bool is_only_in_doubt; /* `lossy` just for records that a board may well have written */
 } hs_report;

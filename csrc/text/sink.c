@@ -61,6 +61,13 @@ hs_status hs_sink_reject(hs_sink *sink, hs_origin origin) {
     }
     if (!hs_utf8_valid(origin.text)) {
         hs_fail_encoding(sink->error);
+        /* Damage has control bytes, or cuts a line short before its score. */
+        bool is_row = hs_contains_any(origin.text, "0123456789\r\n");
+        for (size_t i = 0; is_row && i < origin.text.length; i++) {
+            is_row = (unsigned char)origin.text.bytes[i] >= '\a';
+        }
+        sink->report->is_in_code_page |=
+            is_row && !sink->options->encoding && !sink->report->layout.bom;
     } else if (sink->explain) {
         sink->explain(sink->explain_context, origin);
     }

@@ -20,6 +20,7 @@
 ---@field parse_value fun(text: string, type: string): number|string?
 ---@field back_up fun(path: string): true?, string?, string?
 ---@field save_text fun(path: string, text: string): true?, string?, string?
+---@field strays fun(folder: string): string?, string?, string?
 ---@field board_path fun(folder: string, name: string): string?, string?, string?
 
 ---@class hiscore.ValueChecks

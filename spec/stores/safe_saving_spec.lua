@@ -85,6 +85,33 @@ describe("safe saving:", function()
     end)
   end)
 
+  it("a save backs up the file that was loaded, if the load left something out", function()
+    for name, text in pairs { car = "name,score,car\nA,5,x\n", bad = "A,5\nB,x\n" } do
+      local own = path .. name
+      files.write(own, text)
+      files.write(path, "Z,1\n")
+      local board = assert(hiscore.load(own, { on_error = "skip" }))
+      for _, target in ipairs { path, database.folder .. "/./scores.tsv" .. name, own } do
+        assert(board:save(target))
+      end
+      assert(hiscore.load(own):save(own))
+      assert.equal(text, files.read(own .. ".bak"))
+      assert.is_nil((io.open(own .. ".bak.1") or io.open(path .. ".bak")))
+    end
+  end)
+
+  it("a board whose file was deleted is not exported as empty", function()
+    local board = fill(open(), { { "ann", 1 } })
+    os.remove(path)
+    assert(board:save(path))
+    assert.equal(1, #hiscore.load(path))
+    os.remove(path)
+    board:refresh()
+    fails("not_found", "dropped", board:save(path .. ".night"))
+    assert(board:submit("bob", 2))
+    assert(board:save(path .. ".night"))
+  end)
+
   for kind, open_store in pairs({ folder = hiscore.folder, database = sqlite.open }) do
     it("a board that was dropped from a " .. kind .. " is not exported as empty", function()
       local place = database.folder .. "/store"

@@ -181,6 +181,9 @@ describe("a file that reads two ways names the line and the way out", function()
 
   it("for a title that ends in a number", function()
     assert_refused("Top 10\n------\nann 100\n", {}, "text:1:", "title", "on_error")
+    assert_refused("High scores 2026\n\nann 100\nbob 80\n", {}, "text:1:", "title")
+    assert.equal("ann=9 bob=8 cy=7", read("ann 9\n\nbob 8\n\ncy 7\n"))
+    assert.equal("ann=9", read("Season,2026\n\nName,Score\nann,9\n"))
     assert.equal("ann=9 bob=8 cy=7", read("ann 9\n---\nbob 8\n---\ncy 7\n"))
   end)
 
@@ -287,11 +290,28 @@ describe("a file board", function()
     end
   end)
 
-  it("keeps a copy of the lines that it could not decode, when it recovers", function()
-    local path, text = folder .. "/old", "Ann,7\n\200\226\224\237,5\n"
-    files.write(path, text)
-    assert(hiscore.open(path, { on_error = "recover" }):submit("bob", 1))
-    assert.same({ "Ann,7\nbob,1\n", text }, { files.read(path), files.read(path .. ".bak") })
+  it("never drops the rows of a code page, even when it skips or recovers", function()
+    local path = folder .. "/old"
+    for _, text in ipairs { "Ann,7\n\200\226\224\237,5\n", "7\tAnn\n5\tJos\233" } do
+      for _, on_error in ipairs { "skip", "recover" } do
+        files.write(path, text)
+        local board = assert(hiscore.open(path, { on_error = on_error }))
+        assert.matches("encoding = ", (select(2, board:submit("bob", 1))))
+        assert.equal("parse", (select(3, board:save(path))))
+        assert.equal(text, files.read(path))
+        files.write(path, "Ann,7\n")
+        assert(board:submit("bob", 1))
+      end
+    end
+  end)
+
+  it("recovers from damaged UTF-8, and keeps a copy", function()
+    for i, text in ipairs { "Ann,7\nZo\195", "Ann,7\n\255\1,5\n", "\239\187\191Ann,7\nZo\235,5\n" } do
+      local path = folder .. "/" .. i
+      files.write(path, text)
+      assert(hiscore.open(path, { on_error = "recover" }):submit("bob", 1))
+      assert.equal(text, files.read(path .. ".bak"))
+    end
   end)
 
   it("refuses an endless file without reading it all", function()

@@ -103,10 +103,10 @@ static hs_status take_loose_record(row_reader *reader, hs_origin origin, hs_curs
         return HS_OK;
     }
     if (origin.line == reader->dialect.doubtful_line) {
-        hs_fail(sink->error, HS_PARSE, "this line is underlined, so it may be a title");
-        sink->way_out =
-            (hs_way_out){"set on_error = \"skip\" to leave it out, or remove the rule to keep it",
-                         "delete the line, or remove the rule to keep it"};
+        hs_fail(sink->error, HS_PARSE, "this line is set apart, so it may be a title");
+        sink->way_out = (hs_way_out){
+            "set on_error = \"skip\" to leave it out, or close the gap below to keep it",
+            "delete the line, or close the gap below to keep it"};
         return hs_sink_reject(sink, origin);
     }
     if (reader->dialect.may_be_lined_up && hs_is_out_of_line(&reader->dialect.map, record)) {

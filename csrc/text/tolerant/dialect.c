@@ -223,7 +223,8 @@ static bool find_header(chooser *self, hs_dialect *dialect) {
         }
         hs_cursor ahead = cursor;
         bool is_underlined = hs_skip_blanks_and_rules(&ahead);
-        if (is_row && !(is_underlined && dialect->splitter->runs) &&
+        bool stands_apart = ahead.at > cursor.at; /* as "Season,2026" may, above a header */
+        if (is_row && !(is_underlined && dialect->splitter->runs) && !(stands_apart && i == 0) &&
             self->options->header != HS_HEADER_PRESENT &&
             (schema->column_count > 1 || schema->columns[0].type != HS_TYPE_STRING)) {
             break;
@@ -256,24 +257,34 @@ static bool take_header_by_position(chooser *self, hs_dialect *dialect) {
     return true;
 }
 
-/* Without a header, only a line that is underlined may be a title. "Top 10" may also be a row. */
+/* Without a header, only a line that is set apart may be a title. "Top 10" may also be a row. */
 static void find_underlined_title(chooser *self, hs_dialect *dialect) {
     hs_cursor cursor = dialect->rows;
     hs_skip_blanks_and_rules(&cursor);
     size_t line = cursor.line;
     if (split_next(self, &cursor, dialect->splitter) != HS_SCAN_OK ||
-        (self->record->count > 1 && !dialect->splitter->runs) ||
-        !hs_skip_blanks_and_rules(&cursor) || cursor.at == cursor.end) {
+        (self->record->count > 1 && !dialect->splitter->runs)) {
+        return;
+    }
+    const char *below = cursor.at;
+    bool is_underlined = hs_skip_blanks_and_rules(&cursor);
+    bool stands_apart = cursor.at > below && dialect->splitter->separator == ' ';
+    if (!(is_underlined || stands_apart) || cursor.at == cursor.end) {
         return;
     }
     if (record_points(self, dialect) <= SPLITS) {
+        if (!is_underlined) {
+            return; /* it may be a faulty row */
+        }
         dialect->rows = cursor;
         dialect->has_titles = true;
         return;
     }
     hs_scan_line(&cursor);
+    below = cursor.at;
     bool rules_part_rows = hs_skip_blanks_and_rules(&cursor) && cursor.at < cursor.end;
-    dialect->doubtful_line = rules_part_rows ? 0 : line;
+    bool blanks_part_rows = !is_underlined && (cursor.at > below || cursor.at == cursor.end);
+    dialect->doubtful_line = rules_part_rows || blanks_part_rows ? 0 : line;
 }
 
 /* The id and the keys alone, as in a file from before the other columns were added. */

@@ -28,7 +28,7 @@ typedef struct shape {
 /* What one of the first lines holds. */
 typedef struct outline {
     hs_cursor start;
-    size_t fields, values, numbers, known_labels;
+    size_t fields, values, numbers, known_labels, no_scores;
     size_t
         in_sequence; /* numbers that are one more than the field before, as years or rounds are */
     bool starts_a_number; /* some field does, as "1x" and "1st_half" do */
@@ -109,8 +109,17 @@ static shape choose_shape(surveyor *self, hs_cursor cursor) {
     return better_shape(best, shape_under(self, cursor, ':', false));
 }
 
+static bool is_among(hs_slice text, const char *words) {
+    for (size_t length = 0; *words; words += length + 1) {
+        length = strcspn(words, " ");
+        if (hs_same_word(text, (hs_slice){words, length})) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static outline outline_of(const hs_record *record, hs_cursor start) {
-    static const char *const known[] = {"name", "player", "score", "points", "rank"};
     outline line = {.start = start, .fields = hs_filled_fields(record)};
     int64_t before = 0;
     for (size_t i = 0; i < line.fields; i++) {
@@ -124,9 +133,10 @@ static outline outline_of(const hs_record *record, hs_cursor start) {
         line.values += text.length > 0;
         line.numbers += text.length > 0 && is_quantity(text);
         line.starts_a_number |= text.length > 0 && hs_is_digit(text.bytes[sign]);
-        for (size_t k = 0; k < HS_COUNT_OF(known); k++) {
-            line.known_labels += hs_same_word(text, hs_slice_of(known[k]));
-        }
+        line.known_labels += is_among(text, "name player score points rank ");
+        line.no_scores +=
+            is_among(text, "dnf dns dnq dnp dsq dq wd ret retired absent tbd n/a na "
+                           "#n/a nan none null nil - -- \xE2\x80\x93 \xE2\x80\x94 ? ");
     }
     return line;
 }
@@ -135,7 +145,7 @@ static outline outline_of(const hs_record *record, hs_cursor start) {
 static outline find_top(surveyor *self, hs_cursor cursor, size_t width) {
     outline top = {.start = cursor};
     hs_cursor start;
-    bool has_numbers_below = false;
+    size_t numbers_below = 0;
     for (size_t i = 0; i < SURVEYED_TITLES && next_filled(self, &cursor, &start); i++) {
         outline line = outline_of(&self->record, start);
         /* With a number beside it, one known label may be what a player is called. */
@@ -151,14 +161,17 @@ static outline find_top(surveyor *self, hs_cursor cursor, size_t width) {
             (!is_row && line.fields > top.fields && line.fields <= width)) {
             top = line;
         }
-        has_numbers_below |= is_row;
-        if (is_row && (line.fields >= width || i > 1)) {
+        numbers_below = is_row ? line.numbers : numbers_below;
+        hs_cursor ahead = cursor;
+        hs_skip_blanks_and_rules(&ahead);
+        if (is_row && (line.fields >= width || i > 1) && (i > 0 || ahead.at == cursor.at)) {
             break;
         }
     }
-    /* "bob,1x" is a faulty row, but "team,1st,2nd" above numbers is a header. */
+    /* "bob,1x" and "bob,DNF" are faulty rows, but "team,1st,2nd" above numbers is a header. */
     self->found->has_header = top.values > 1 && top.numbers == 0 &&
-                              (!top.starts_a_number || (top.fields > 2 && has_numbers_below));
+                              (top.no_scores == 0 || top.no_scores < numbers_below) &&
+                              (!top.starts_a_number || (top.fields > 2 && numbers_below > 0));
     return top;
 }
 
