@@ -66,6 +66,16 @@ describe("the command #system", function()
     ["a label that starts with a digit"] = { "name,score,1st_half\nAnn,10,3\n" },
     ["a year as a label"] = { "name,score,2024\nAnn,10,3\n" },
     ["years as labels"] = { "Player,2023,2024\nAnn,10,3\n", nil, "--order 2024" },
+    ["a title that ends in a number"] = {
+      "Season,2026\n\nName,Points\nAnn,100\n",
+      "Name,Points\nAnn,100\n",
+    },
+    ["a count of retirements"] = { "Team,Pts,DNF\nA,10,3\n", nil, "--order Pts" },
+    ["positions that are no ranks"] = { "name,position,score\nAnn,7,10\nBob,11,5\n" },
+    ["apostrophes of its own"] = {
+      "name\tscore\n'-'\t2\n-A-\t1\n",
+      "name,score\n''-',2\n'-A-,1\n",
+    },
     ["numbered players"] = {
       "id,name,points\n1,Ann,5\n2,Bob,9\n",
       "id,name,points\n2,Bob,9\n1,Ann,5\n",
@@ -87,6 +97,61 @@ describe("the command #system", function()
       assert.equal(case[2] or case[1], (created(case[1], case[3])))
     end)
   end
+
+  it("asks for the id before it merges rows by one that is in doubt", function()
+    for _, text in ipairs {
+      "steamid,country,score\n76561198000000001,NZ,10\n76561198000000002,NZ,8\n",
+      "player_id,player_name,score\n101,Ann,10\n102,Ann,8\n",
+      "startnr,club,score\n7,A,10\n9,A,8\n",
+      "Name,Surname,Score\nAnn,Lee,10\nAnn,Wu,8\n",
+      '{"u1":{"name":"Ann","score":5},"u2":{"name":"Ann","score":7}}',
+    } do
+      command.refuses(2, "--id", "import - f.tsv --create --keep best", text)
+      command.refuses(2, "--id", "import - f.tsv --create --keep sum", text)
+    end
+    local text = "id,name,score\n1,Ann,10\n2,Ann,8\n"
+    assert.equal(text, (created(text, "--keep best --id id")))
+  end)
+
+  it("asks which end is best, where neither the label nor the rows show it", function()
+    for _, text in ipairs {
+      "name,time\nAnn,61.5\nBob,70\nAnn,58\n",
+      "name,strokes\nAnn,68\n",
+      "name,survived\nAnn,2:00\nBob,1:00\n",
+      "name,level,winnings\nAnn,1,$900\nBob,2,$50\n",
+      "name,year,result\nAnn,2026,50%\nBob,2025,98%\n",
+    } do
+      command.refuses(2, "--order", "import - f.tsv --create --keep best", text)
+    end
+    assert.matches("kills desc", (select(2, created("name,kills\nAnn,9\nBob,2\n"))))
+  end)
+
+  it("does not take a first row without a score for a header", function()
+    command.refuses(1, ":1:", "import - f.tsv --create", "Ann,DNF\nBob,8\nCy,7\n")
+    command.write("f.csv", "Ann,Reds,n/a\nBob,Blues,80\n")
+    assert.matches('"field1":"Ann"', (command.succeeds("show f.csv --json")))
+  end)
+
+  it("names the score files that a copy of a folder leaves out", function()
+    command.shell("mkdir s; for f in Hard.tsv normal.csv easy.tsv; do echo Ann,5 > s/$f; done")
+    local told = select(2, command.succeeds("copy s t/"))
+    assert.truthy(told:find("Hard.tsv") and told:find("normal.csv") and not told:find("easy"))
+  end)
+
+  it("says when --keep drops rows of a file", function()
+    command.write("f.csv", "Ann,10\nAnn,9\n")
+    assert.matches("1 row of", (select(2, command.succeeds("submit f.csv Cy 1 --keep best"))))
+  end)
+
+  it("asks which member of a JSON object holds the scores", function()
+    for _, other in ipairs {
+      '"scores":{"Ann":5},"recent":[["Cy",1]]',
+      '"top":{"Ann":5},"recent":[["Cy",1]]',
+      '"scores":{"Ann":5},"players":[]',
+    } do
+      command.refuses(1, "several", "import - f.tsv --create", "{" .. other .. "}")
+    end
+  end)
 
   it("shows a file without a header in the types that its values have", function()
     command.write("f.tsv", "Ann\t1:23.5\n")
@@ -112,6 +177,8 @@ describe("the command #system", function()
     end
     command.write("f.csv", "1,Ann,10\n")
     command.refuses(2, "COLUMN=VALUE", "submit f.csv Cy 50")
+    command.write("f.csv", "1,Ann,10\n2,Bob,9\n")
+    command.refuses(1, "ranks", "submit f.csv Cy 50 --order field3")
   end)
 
   it("does not guess which end of ascending rows is the best", function()
@@ -160,6 +227,8 @@ describe("the command #system", function()
     '{"version": 2, "scores": [{"name": "Ann", "score": 120}, {"name": "Bob", "score": 5}]}',
     '{"data": {"top": [["Ann", 120], ["Bob", 5]]}}',
     '{"scores": {"Ann": 120, "Bob": 5}}',
+    '{"scores": {"Ann": 120, "Bob": 5}, "achievements": []}',
+    '{"scores": {"Ann": 120, "Bob": 5}, "settings": {"volume": 3}}',
     '[[120, "Ann"], [5, "Bob"]]',
     '{"name": "Ann", "score": 120}\n{"name": "Bob", "score": 5}\n',
     '{"Bob": {"score": 5}, "Ann": {"score": 120}}',

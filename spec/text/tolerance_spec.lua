@@ -306,7 +306,8 @@ describe("a file board", function()
   end)
 
   it("recovers from damaged UTF-8, and keeps a copy", function()
-    for i, text in ipairs { "Ann,7\nZo\195", "Ann,7\n\255\1,5\n", "\239\187\191Ann,7\nZo\235,5\n" } do
+    local texts = { "Ann,7\nZo\195", "Ann,7\n\255\1,5\n", "\239\187\191Ann,7\nZo\235,5\n" }
+    for i, text in ipairs(texts) do
       local path = folder .. "/" .. i
       files.write(path, text)
       assert(hiscore.open(path, { on_error = "recover" }):submit("bob", 1))

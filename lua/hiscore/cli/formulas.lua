@@ -69,6 +69,8 @@ function formulas.unguard(board, is_tsv)
     for name, value in pairs(row) do
       if starts_formula(value, is_tsv) and value:find("^'") then
         guarded[#guarded + 1] = { position = row.position, name = name, value = value }
+      elseif is_tsv and starts_formula(value, true) and not tonumber(value) then
+        return -- An export has none without a guard, so the apostrophes are the players' own.
       end
     end
   end

@@ -5,6 +5,7 @@ local found_columns = {}
 
 local RESERVED = { rank = true, position = true, group_rank = true }
 local RANK_LABELS = " rank ranking position pos place placing standing no nr # "
+local IDENTIFIERS = " id uid uuid guid playerid userid steamid bib email surname lastname "
 -- The surest first.
 local ID_LABELS = {
   " name ",
@@ -56,6 +57,36 @@ function found_columns.holds_numbers(column)
   return 2 * (column.counts.numbers + column.counts.clocks) > column.counts.values
 end
 
+---Whether the label is that of something that tells people apart.
+---@param column hiscore.Column
+---@return any
+function found_columns.identifies(column)
+  return is_labelled(column, IDENTIFIERS) or column[1]:find("[%l_]I[Dd]$") or column[1]:find("_id$")
+end
+
+---Whether the label or the rows bear out the column's usual order.
+---@param column hiscore.FoundColumn
+---@return boolean
+function found_columns.shows_order(column)
+  local only_falls = column.counts.falls > 0 and column.counts.rises == 0
+  return is_labelled(column, " points pts highscore ") or only_falls ~= (column.counts.clocks > 0)
+end
+
+---Another column that may be the id, in place of the one that was guessed.
+---@param survey hiscore.Survey
+---@param options hiscore.Options
+---@return hiscore.Column?
+function found_columns.rival_id(survey, options)
+  local id = options.id and values.find_column(survey.columns, options.id)
+  local is_said = id and is_labelled(id, table.concat(ID_LABELS))
+  for _, column in ipairs(id and survey.columns or {}) do
+    local fits = found_columns.identifies(column) or not is_said and column.counts.numbers > 0
+    if fits and column ~= id and not values.find_column(values.keys(options), column[1]) then
+      return column
+    end
+  end
+end
+
 ---The column that only numbers the rows by their standing, and where it is.
 ---@param survey hiscore.Survey
 ---@return hiscore.FoundColumn?, integer?
@@ -63,7 +94,16 @@ function found_columns.ranks(survey)
   for index, column in ipairs(survey.columns) do
     local counts = column.counts
     local counts_up = counts.last_place <= survey.rows or counts.falls == 0
-    if is_labelled(column, RANK_LABELS) and 2 * counts.places > counts.values and counts_up then
+    local is_first = index == 1 and #survey.columns > 2 and not survey.has_header
+    local numbers_rows = is_first
+      and counts.falls == 0
+      and counts.last_place == survey.rows
+      and counts.rises > 0
+    if
+      (numbers_rows or is_labelled(column, RANK_LABELS))
+      and 2 * counts.places > counts.values
+      and counts_up
+    then
       return column, index
     end
   end

@@ -54,6 +54,17 @@ local function is_nested(value)
   return type(value) == "table" and value ~= NULL
 end
 
+---@param object table
+---@param name string
+---@return any
+local function field_of(object, name)
+  for at = 1, #object, 2 do
+    if object[at]:lower() == name:lower() then
+      return object[at + 1]
+    end
+  end
+end
+
 ---The rows that an object stands for: those that it wraps, itself, or one for each member.
 ---@param name string
 ---@param object table
@@ -63,38 +74,36 @@ local function items_in(name, object, id_name)
   if object[0] ~= object[1] then
     failure.stop("%s is not valid JSON: %s", name, NAMELESS)
   end
-  local nested, has_text = {}, false
+  local nested, lists, has_text = {}, {}, false -- where they are; a wrapper counts as a list
   for at = 2, #object, 2 do
-    nested[#nested + 1] = is_nested(object[at]) and at or nil
-    has_text = has_text or (object[at - 1]:lower() == id_name and type(object[at]) == "string")
+    local key, value = object[at - 1]:lower(), object[at]
+    local is_list, is_wrapper = getmetatable(value) == LIST, WRAPPERS[key:gsub("_", "")]
+    local wraps = is_wrapper and is_nested(value) and (is_list or not field_of(value, "score"))
+    lists[#lists + 1] = (wraps or is_list and (value[1] ~= nil or #object == 2)) and at or nil
+    nested[#nested + 1] = is_nested(value) and at or nil
+    has_text = has_text or (key == id_name and type(value) == "string")
   end
-  local lists, inner = {}, object[nested[1] or -1]
-  for _, at in ipairs(nested) do
-    lists[#lists + 1] = getmetatable(object[at]) == LIST and at or nil
-  end
-  if lists[2] then
+  local at_rows = lists[1] or nested[1]
+  local inner = object[at_rows or -1]
+  local is_named = inner and WRAPPERS[object[at_rows - 1]:lower():gsub("_", "")]
+  local rivals = is_named and lists or nested
+  if lists[1] and rivals[2] then
     local problem = '%s has several lists, such as "%s" and "%s"; save one of them by itself'
-    failure.stop(problem, name, object[lists[1] - 1], object[lists[2] - 1])
-  elseif lists[1] then
-    return object[lists[1]]
-  elseif
-    #nested == 1 and (is_nested(inner[2]) or WRAPPERS[object[nested[1] - 1]:lower():gsub("_", "")])
-  then
-    return items_in(name, inner, id_name)
+    failure.stop(problem, name, object[rivals[1] - 1], object[rivals[2] - 1])
+  elseif lists[1] or (#nested == 1 and is_nested(inner[2])) then
+    return getmetatable(inner) == LIST and inner or items_in(name, inner, id_name)
   elseif has_text then
     return { object }
   end
   local items = {}
   for at = 2, #object, 2 do
     local id, value = object[at - 1], object[at]
-    if is_nested(value) then
-      local is_named = false
-      for field = 1, #value, 2 do
-        is_named = is_named or value[field]:lower() == id_name:lower()
-      end
-      if not is_named and value[0] == value[1] then
+    if getmetatable(value) == OBJECT then
+      local own = field_of(value, id_name)
+      local label = own == nil and id_name or "id" -- Two players may have one name.
+      if own ~= id and field_of(value, label) == nil and value[0] == value[1] then
         local row = setmetatable({}, OBJECT)
-        row[id_name] = id
+        row[label] = id
         for field = 1, #value do
           rawset(row, field + 2, value[field])
         end

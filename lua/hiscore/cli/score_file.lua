@@ -11,8 +11,8 @@ local values = require "hiscore.cli.values"
 local score_file = {}
 
 score_file.NEEDS_ORDER = '%s is not sorted by highest score; give --order, such as "score asc"'
-local IS_ASCENDING = "%s is in ascending order, so the best may be first or last; give "
-  .. '--order "%s asc" or "%s desc"'
+local GIVE_ORDER = 'give --order "%s asc" or "%s desc"'
+local IS_ASCENDING = "%s is in ascending order, so the best may be first or last; " .. GIVE_ORDER
 local READ_INI = 'give --format "{name}={score}", and --on-error skip to pass over sections'
 local MOST_LINES_TOLD = 10
 -- Fewer rows than this are often in ascending order by chance.
@@ -32,6 +32,7 @@ local LEAST_TELLING_ROWS = 5
 ---@field code? string
 ---@field ranks? string the label of a column that numbers the rows
 ---@field doubt? string a message, if the rows could be best first or worst first
+---@field rival? hiscore.Column which may be the id, in place of the one that was guessed
 ---@field is_json? boolean
 
 ---@param source hiscore.cli.Source
@@ -51,20 +52,32 @@ end
 ---@param name string
 ---@param survey hiscore.Survey
 ---@param args hiscore.cli.Arguments
+---@param ranks? hiscore.Column
 ---@return hiscore.cli.Arguments
-local function with_order(name, survey, args)
+local function with_order(name, survey, args, ranks)
   if args.order or values.find_column(flags.board_options(args, survey).columns, "score") then
     return args
   end
-  local numbers = {}
+  local numbers, is_shown = {}, false
   for _, column in ipairs(args.columns and {} or survey.columns) do
     local is_id = values.find_column({ column }, args.id or "id")
-    numbers[#numbers + 1] = not is_id and found_columns.holds_numbers(column) and column[1] or nil
+      or found_columns.identifies(column)
+    local may_rank = found_columns.holds_numbers(column) or column.counts.places == survey.rows
+    if may_rank and not is_id and column ~= ranks then
+      numbers[#numbers + 1], is_shown = column[1], found_columns.shows_order(column)
+    end
   end
   if #numbers ~= 1 then
     local choice = numbers[1] and " (" .. table.concat(numbers, ", ") .. ")" or ""
     local advice = '%s has no column "score"; name the key%s with --order, or give --order "" for '
     failure.misuse(advice .. "a plain list", name, choice)
+  elseif not is_shown then
+    failure.misuse(
+      "%s does not show which end is best; " .. GIVE_ORDER,
+      name,
+      numbers[1],
+      numbers[1]
+    )
   end
   return tables.merged(args, { order = numbers })
 end
@@ -82,18 +95,38 @@ local function plan(name, survey, args, is_for_new_board)
     ranks = ranks and not values.find_column({ ranks }, word) and ranks or nil
   end
   ranks = not args.columns and ranks or nil
-  if ranks and is_for_new_board then
+  -- Without a label, or past the number of rows, they may as well be the players' numbers.
+  if
+    ranks
+    and is_for_new_board
+    and survey.has_header
+    and ranks.counts.last_place <= survey.rows
+  then
     table.remove(survey.columns, index)
   end
   local options, key =
-    flags.board_options(is_for_new_board and with_order(name, survey, args) or args, survey)
+    flags.board_options(is_for_new_board and with_order(name, survey, args, ranks) or args, survey)
   local planned = { options = options, ranks = ranks and (ranks.label or ranks[1]) }
+  planned.rival = not (args.id or args.columns) and found_columns.rival_id(survey, options) or nil
   local is_telling = survey.rows >= LEAST_TELLING_ROWS or (ranks and ranks.counts.falls == 0)
   if not args.order and key and is_telling and key.rises > 0 and key.falls + key.clocks == 0 then
     local column = values.keys(options)[1][1]
     planned.doubt = IS_ASCENDING:format(name, column, column)
   end
   return planned
+end
+
+---Fails if rows were merged by an id that is in doubt.
+---@param name string
+---@param reading hiscore.cli.Reading
+---@return hiscore.cli.Reading
+local function checked_id(name, reading)
+  local board, options = reading.board, reading.options
+  if board and reading.rival and options.keep ~= "all" and #board < reading.report.rows then
+    local advice = "the players of %s could be in the column %s or %s; name one with --id"
+    failure.misuse(advice, name, options.id, reading.rival[1])
+  end
+  return reading
 end
 
 ---@param source hiscore.cli.Source
@@ -130,7 +163,7 @@ local function read_json(name, text, args, target)
     or plan(name, json_file.survey(file, values.names(implied.columns), args), args, target ~= nil)
   reading.board, reading.is_json = hiscore.new(reading.options), true
   reading.report = json_file.fill(file, reading.board)
-  return reading
+  return checked_id(name, reading)
 end
 
 ---Fails if a header lacks the id or a key of the board that its rows are for.
@@ -190,9 +223,16 @@ function score_file.read(name, source, args, target)
     return { options = {}, report = ("%s (%s)"):format(foreign, way_out), code = "parse" }
   elseif type(target) == "table" and not (reading.board or survey.too_wide) then
     check_labels(name, survey, target)
+  elseif reading.board and source.is_for_writing and reading.report.dropped > 0 then
+    local rows = output.count(reading.report.dropped, "row")
+    output.tell(
+      "--keep or --capacity leaves out %s of %s; a write makes a backup first",
+      rows,
+      name
+    )
   end
-  reading.ranks, reading.doubt = planned.ranks, planned.doubt
-  return reading, survey
+  reading.ranks, reading.doubt, reading.rival = planned.ranks, planned.doubt, planned.rival
+  return checked_id(name, reading), survey
 end
 
 ---Whether the file has its rows in the order of the board that was read from it.
@@ -233,6 +273,15 @@ function score_file.board(name, reading)
     output.tell('left out the column "%s" of %s, %s', label, name, reason)
   end
   return board
+end
+
+---Names the score files in a folder that are none of its boards.
+---@param location hiscore.cli.Location
+function score_file.tell_strays(location)
+  local strays = location.kind == "folder" and hiscore._internal.programs.strays(location.path)
+  for file in (strays or ""):gmatch("(%Z+%.[CTct][Ss][Vv])%z") do
+    output.tell('left out "%s", which is not named as a board; "hiscore import" reads it', file)
+  end
 end
 
 return score_file

@@ -109,6 +109,7 @@ function copy.run(args)
   else
     fill(target)
   end
+  score_file.tell_strays(from)
   if to.kind == "folder" and from.kind ~= "folder" then
     output.tell("a folder holds only rows: rules, seals and tokens were not copied")
   elseif from.kind == "folder" and to.kind ~= "folder" then
