@@ -95,6 +95,7 @@ static int load_board(lua_State *L, bool for_program) {
     if (status == HS_OK) {
         status = hs_read_board(&handle->board, hs_buffer_slice(&scratch->bytes), path,
                                &handle->settings.text, &scratch->report, &error);
+        handle->is_in_code_page = scratch->report.is_in_code_page;
         handle->lossy_source =
             scratch->report.lossy ? hs_hash(0, hs_buffer_slice(&scratch->bytes)) : 0;
     }

@@ -22,6 +22,7 @@ typedef struct hs_handle {
     hs_board board;
     hs_settings settings;
     uint64_t lossy_source; /* the hash of a file that `load` left something out of, or 0 */
+    bool is_in_code_page;  /* as the report on that file said */
     bool closed;
     bool is_view;
     bool has_windows; /* whether any of windows.h may hold its rows */

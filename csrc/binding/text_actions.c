@@ -28,8 +28,10 @@ int hs_do_save(lua_State *L, hs_call *call) {
         hs_buffer *old = &scratch->strings;
         hs_path backup;
         status = hs_read_file(claim.target.text, claim.options, (hs_reading){0}, old, &error);
-        bool is_source = status == HS_OK && hs_hash(0, hs_buffer_slice(old)) == whole->lossy_source;
-        status = is_source ? hs_back_up(&claim, old, &backup, &error) : status;
+        if (status == HS_OK && hs_hash(0, hs_buffer_slice(old)) == whole->lossy_source) {
+            status = whole->is_in_code_page ? hs_refuse_code_page(call->text.path, &error)
+                                            : hs_back_up(&claim, old, &backup, &error);
+        }
         status = status == HS_NOT_FOUND ? HS_OK : status;
     }
     if (status == HS_OK) {

@@ -208,18 +208,20 @@ static hs_status make_way(file_store *file, const hs_board *board, hs_path *set_
     return status;
 }
 
+hs_status hs_refuse_code_page(const char *path, hs_error *error) {
+    hs_fail_encoding(error);
+    hs_error_prefix(error, "a write would drop rows of %s: ", path);
+    return HS_PARSE;
+}
+
 static hs_status catch_up_with_file(file_store *file, hs_board *board, bool *changed,
                                     hs_error *error) {
     hs_report report;
     hs_report_init(&report, board->heap);
     hs_status status = reload(file, board, &report, changed, error);
     hs_report_free(&report);
-    if (status == HS_OK && file->claim && file->is_in_code_page) {
-        hs_fail_encoding(error);
-        hs_error_prefix(error, "a write would drop rows of %s: ", file->shown_path);
-        return HS_PARSE;
-    }
-    return status;
+    bool would_drop = status == HS_OK && file->claim && file->is_in_code_page;
+    return would_drop ? hs_refuse_code_page(file->shown_path, error) : status;
 }
 
 /* A drop cannot be told from a file that was deleted by mistake, so the rows are backed up. */

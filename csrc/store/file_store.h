@@ -29,4 +29,6 @@ HS_INTERNAL hs_status hs_open_file_store(hs_board *board, const char *path,
 HS_INTERNAL hs_status hs_prepare_save(hs_store *store, hs_board *board, hs_claim *claim,
                                       bool is_partial, hs_error *error);
 
+HS_INTERNAL hs_status hs_refuse_code_page(const char *path, hs_error *error);
+
 #endif

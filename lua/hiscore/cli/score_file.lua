@@ -62,7 +62,7 @@ local function with_order(name, survey, args, ranks)
   for _, column in ipairs(args.columns and {} or survey.columns) do
     local is_id = values.find_column({ column }, args.id or "id")
       or found_columns.identifies(column)
-    local may_rank = found_columns.holds_numbers(column) or column.counts.places == survey.rows
+    local may_rank = found_columns.holds_numbers(column) or 2 * column.counts.places > survey.rows
     if may_rank and not is_id and column ~= ranks then
       numbers[#numbers + 1], is_shown = column[1], found_columns.shows_order(column)
     end
