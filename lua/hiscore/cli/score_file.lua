@@ -149,7 +149,7 @@ end
 ---@param name string
 ---@param text string
 ---@param args hiscore.cli.Arguments
----@param target? hiscore.Options|"new"
+---@param target? hiscore.Options|"new"|function
 ---@return hiscore.cli.Reading
 local function read_json(name, text, args, target)
   if args.header or args.decimal or args.encoding or args.on_error == "skip" and target then
@@ -159,6 +159,9 @@ local function read_json(name, text, args, target)
   local reading = type(target) == "table" and { options = target }
   local implied = reading and target or flags.board_options({ id = args.id, order = args.order })
   local file = json_file.decode(name, text, implied.id or "name")
+  if type(target) == "function" then
+    reading = { options = target(json_file.survey(file, values.names(implied.columns), args)) }
+  end
   reading = reading
     or plan(name, json_file.survey(file, values.names(implied.columns), args), args, target ~= nil)
   reading.board, reading.is_json = hiscore.new(reading.options), true
@@ -187,7 +190,7 @@ end
 ---@param name string what messages call the file
 ---@param source hiscore.cli.Source
 ---@param args hiscore.cli.Arguments
----@param target? hiscore.Options|"new" of the board that an import is for
+---@param target? hiscore.Options|"new"|function of the board that an import is for
 ---@return hiscore.cli.Reading reading
 ---@return hiscore.Survey? survey
 function score_file.read(name, source, args, target)
@@ -203,6 +206,7 @@ function score_file.read(name, source, args, target)
   end
   source.load = source.is_for_writing and source.load or survey.load
   found_columns.settle(survey.columns)
+  target = type(target) == "function" and target(survey) or target
   local planned = type(target) == "table" and { options = target }
   if not (planned or args.columns) and survey.too_wide then
     local way_out = survey.has_header and "name the ones to read in --columns" or "delete some"
