@@ -33,7 +33,7 @@ end
 ---@return boolean? # nil if a board of the host's own store cannot tell
 function Boards:is_stale(board)
   local catalogue = self.store.catalogue
-  if catalogue and catalogue.is_stale then
+  if catalogue then
     return catalogue:is_stale(board) == true
   end
   return internal.stores.is_stale(board)
