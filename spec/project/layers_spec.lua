@@ -151,7 +151,7 @@ describe("the Lua modules", function()
     assert.is_nil(find_cycle(graph))
   end)
 
-  pending("use no folder above their own", function()
+  it("use no folder above their own", function()
     local function layer(module)
       return ABOVE_LIBRARY[module:match("^hiscore%.([^.]+)")] or 0
     end

@@ -28,11 +28,16 @@ function Boards.new(store, prefix, calendar, options)
   return setmetatable(self, Boards)
 end
 
+---@return hiscore.Catalogue? # nil for a host's wrapper round a store, which may wrap its boards too
+function Boards:catalogue()
+  return type(self.store) == "table" and rawget(self.store, "catalogue") or nil
+end
+
 ---Whether a board is closed, or its last call found it gone. Asks nothing of the store.
 ---@param board hiscore.Board
 ---@return boolean? # nil if a board of the host's own store cannot tell
 function Boards:is_stale(board)
-  local catalogue = self.store.catalogue
+  local catalogue = self:catalogue()
   if catalogue then
     return catalogue:is_stale(board) == true
   end

@@ -100,7 +100,7 @@ end
 ---@return boolean? are_fewer nil if the store fails
 ---@return string? message, string? code
 local function has_fewer(boards, limit, after, before)
-  local catalogue = boards.store.catalogue
+  local catalogue = boards:catalogue()
   if limit == math.huge or not (catalogue and catalogue.listed) then
     return limit == math.huge
   end
