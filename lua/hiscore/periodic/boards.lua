@@ -28,7 +28,7 @@ function Boards.new(store, prefix, calendar, options)
   return setmetatable(self, Boards)
 end
 
----@return hiscore.Catalogue? # nil for a host's wrapper round a store, which may wrap its boards too
+---@return hiscore.Catalogue? # nil for a wrapped store, whose boards may be wrapped too
 function Boards:catalogue()
   return type(self.store) == "table" and rawget(self.store, "catalogue") or nil
 end
