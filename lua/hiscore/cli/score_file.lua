@@ -280,7 +280,7 @@ function score_file.board(name, reading)
 end
 
 ---Names the score files in a folder that are none of its boards.
----@param location hiscore.cli.Location
+---@param location hiscore.Location
 function score_file.tell_strays(location)
   local strays = location.kind == "folder" and hiscore._internal.programs.strays(location.path)
   for file in (strays or ""):gmatch("(%Z+%.[CTct][Ss][Vv])%z") do
