@@ -65,6 +65,12 @@ describe("the command's process #system", function()
     assert.matches("case too", (select(2, command.succeeds("erase g.db bob"))))
   end)
 
+  it("checks a folder, and names the files in it that are no boards", function()
+    command.succeeds("submit s/ --board top --create Ann 1")
+    command.write("s/normal.csv", "Ann,1\n")
+    assert.matches("normal.csv", (select(2, command.succeeds("check s/"))), 1, true)
+  end)
+
   it("ends quietly on a closed pipe, and fails on a full disk", function()
     write_rows("f.tsv", 30000)
     for _, prefix in ipairs { "", "trap '' PIPE; " } do

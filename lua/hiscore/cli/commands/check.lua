@@ -107,6 +107,9 @@ function check.run(args)
   else
     local store = stores.open(location, "read")
     local names = args.board and { args.board } or store:names()
+    if not args.board then
+      score_file.tell_strays(location)
+    end
     for _, name in ipairs(names) do
       faults = faults + check_board(place.new(location, store, name), args)
     end
