@@ -14,6 +14,7 @@ boards = {
   last = { keep = "last" },
   sum = { keep = "sum", writers = "players", every = { "day" } },
   all = { keep = "all", capacity = 4, every = { "day" } },
+  brief = { every = { 1 }, history = 1 },
   few = { capacity = 2 },
   dated = { keep = "sum", columns = { "score", { "at", type = "time", default = "now" } } },
 }]]

@@ -103,6 +103,22 @@ with_operator("the command in a served game", function(scene)
     assert.matches("has 0 rows back", (run("unban STORE " .. scene.bob.id)))
   end)
 
+  it("finds nothing set aside after a player's own deletion, or past history", function()
+    play(scene.cy, "best", 1)
+    run("remove STORE --board best " .. scene.cy.id)
+    scene.server.ok("DELETE", "/v1/players/me", scene.cy.token)
+    assert.matches("^Erased 0 rows", (run("erase STORE " .. scene.cy.id)))
+
+    play(scene.ann, "brief", 1)
+    assert.matches("set 2 rows aside", (run("ban STORE " .. scene.ann.id)))
+    local period = run("boards STORE"):match("\n(brief@%S+) ")
+    require("spec.support.redis_server").wait_for("the period to go", function()
+      play(scene.bob, "brief", 1)
+      return not run("boards STORE"):find(period, 1, true)
+    end)
+    assert.matches("has 1 row back", (run("unban STORE " .. scene.ann.id)))
+  end)
+
   it("runs the example in the --help of each command for players", function()
     local listed, count = run("--help"):match("\n   serve  (.*)\n   completion "), 0
     for name in listed:gmatch("\n   (%l+)  ") do
