@@ -2,7 +2,7 @@
 -- end. A board's own CSV guards some of those with an apostrophe, and its TSV none, since stored
 -- files would then read differently. So `export` adds the others, and `import` takes them off.
 local failure = require "hiscore.cli.failure"
-local hiscore = require "hiscore"
+local values = require "hiscore.cli.values"
 
 local formulas = {}
 
@@ -22,13 +22,8 @@ end
 ---@return boolean
 function formulas.may_be_in(text, is_tsv)
   local start = is_tsv and "[\t\n]\"?'*[-=+@]" or "[,\n]\"'*\n"
-  return (
-    text:find("\239\188", 1, true)
-    or ("\n" .. text):find(start)
-    or is_tsv and text:find("\"'*[\t\r\n]")
-  )
-      and true
-    or false
+  local found = text:find("\239\188", 1, true) or ("\n" .. text):find(start)
+  return found ~= nil or is_tsv and text:find("\"'*[\t\r\n]") ~= nil
 end
 
 ---@param board hiscore.Board
@@ -45,9 +40,7 @@ function formulas.guard(board, is_tsv)
       end
     end
   end
-  local list = hiscore.new { id = false, order = {}, columns = columns }
-  failure.check(list:submit_all(rows))
-  return list
+  return values.list(columns, rows)
 end
 
 ---@param text string

@@ -169,11 +169,7 @@ end
 ---@return table
 local function item_at(file, index)
   local item = file.items[index]
-  if
-    type(item) ~= "table"
-    or item == NULL
-    or (getmetatable(item) == OBJECT) ~= file.are_objects
-  then
+  if not is_nested(item) or (getmetatable(item) == OBJECT) ~= file.are_objects then
     refuse(file, index, "the file should hold " .. SHAPES)
   elseif file.are_objects and item[0] ~= item[1] then
     refuse(file, index, NAMELESS)
@@ -196,12 +192,13 @@ local function kind_of(value)
   return math.type and math.type(value) == "float" and "fraction" or "long"
 end
 
----Counts a value as csrc/text/findings.h does.
+---Counts a value as csrc/text/findings.h does, and also under its kind.
 ---@param counts table
 ---@param value any
 local function tally(counts, value)
   local number = (type(value) == "number" or type(value) == "string") and tonumber(value)
-  counts.values = counts.values + 1
+  local kind = kind_of(value)
+  counts.values, counts[kind] = counts.values + 1, counts[kind] + 1
   if number then
     counts.numbers = counts.numbers + 1
     counts.rises = counts.rises + (number > (counts.last or number) and 1 or 0)
@@ -217,27 +214,29 @@ end
 ---@param args hiscore.cli.Arguments
 ---@return hiscore.Survey
 function json_file.survey(file, pair_names, args)
-  local columns, kinds = {}, {}
-  local function note(name, value)
-    if not kinds[name] then
-      if args.columns and not table.concat(args.columns):lower():find(name:lower(), 1, true) then
-        return
-      end
-      local is_plain = name:lower() == "name" or name:lower() == "score"
-      local column = values.find_column(columns, name) or { is_plain and name:lower() or name }
-      ---@cast column hiscore.FoundColumn
-      column.counts = column.counts or setmetatable({ last = false }, ZEROS)
-      kinds[name] = kinds[column] or { counts = column.counts }
-      if not kinds[column] and not STANDING[name] then
-        columns[#columns + 1], kinds[column] = column, kinds[name]
-      end
-      if #columns > 32 then
-        failure.stop("%s has over 32 fields; name the ones to import in --columns", file.name)
-      end
+  local columns, counts_by_name = {}, {}
+  local function find_counts(name)
+    local lowered = name:lower()
+    if args.columns and not table.concat(args.columns):lower():find(lowered, 1, true) then
+      return nil
     end
-    kinds[name][value == NULL and "whole" or kind_of(value)] = true
-    if value ~= NULL then
-      tally(kinds[name].counts, value)
+    local column = values.find_column(columns, name) --[[@as hiscore.FoundColumn?]]
+    if not (column or STANDING[name]) then
+      local is_plain = lowered == "name" or lowered == "score"
+      column = { is_plain and lowered or name, counts = setmetatable({ last = false }, ZEROS) }
+      columns[#columns + 1] = column
+    end
+    if #columns > 32 then
+      failure.stop("%s has over 32 fields; name the ones to import in --columns", file.name)
+    end
+    return column and column.counts
+  end
+  local function note(name, value)
+    if counts_by_name[name] == nil then
+      counts_by_name[name] = find_counts(name) or false
+    end
+    if counts_by_name[name] and value ~= NULL then
+      tally(counts_by_name[name], value)
     end
   end
   for index = 1, #file.items do
@@ -251,10 +250,8 @@ function json_file.survey(file, pair_names, args)
     end
   end
   for _, column in ipairs(columns) do
-    local seen = kinds[column]
-    column.type = seen.string and "string"
-      or seen.long and not seen.fraction and "integer"
-      or "number"
+    local is_integer = column.counts.long > 0 and column.counts.fraction == 0
+    column.type = column.counts.string > 0 and "string" or is_integer and "integer" or "number"
   end
   return {
     columns = columns,
@@ -287,13 +284,10 @@ end
 ---Submits the items to a board in memory.
 ---@param file hiscore.cli.JsonFile
 ---@param board hiscore.Board
+---@param needed hiscore.Column[] what each item must have, in the order of a pair's values
 ---@return hiscore.Report
-function json_file.fill(file, board)
+function json_file.fill(file, board, needed)
   local options, report = board:options(), { rows = #file.items, skipped = {}, ignored = {} }
-  local needed = values.keys(options)
-  if options.id then
-    table.insert(needed, 1, values.column(options.columns, options.id))
-  end
   local column_of = setmetatable({}, {
     __index = function(known, name)
       known[name] = values.find_column(options.columns, name) or false

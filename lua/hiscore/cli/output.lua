@@ -1,7 +1,6 @@
 -- Standard output is for results, and standard error for messages and the progress bar.
-local failure = require "hiscore.cli.failure"
-local hiscore = require "hiscore"
 local readable = require "hiscore.private.text"
+local values = require "hiscore.cli.values"
 
 local output = { count = readable.count }
 
@@ -55,11 +54,8 @@ end
 ---@param number? integer
 local function check_written(is_written, message, number)
   if not is_written then
-    local is_unwanted = number == BROKEN_PIPE
-    error({
-      code = "io",
-      message = not is_unwanted and "cannot write the output: " .. message or nil,
-    })
+    local problem = number ~= BROKEN_PIPE and "cannot write the output: " .. message or nil
+    error({ code = "io", message = problem })
   end
 end
 
@@ -87,9 +83,7 @@ end
 ---@param columns hiscore.Column[]
 ---@param rows table[]
 function output.table(columns, rows)
-  local list = hiscore.new { id = false, order = {}, columns = columns }
-  failure.check(list:submit_all(rows))
-  output.write(list:format())
+  output.write(values.list(columns, rows):format())
 end
 
 return output

@@ -60,18 +60,16 @@ end
 
 ---@param is_for_writing? boolean
 ---@return hiscore.cli.Source
-function Place:loader(is_for_writing)
+function Place:source(is_for_writing)
   local path = self:file_path()
-  local function load(given)
+  local function open(given)
     local options = tables.merged({ create = false }, given)
     if self.store then
       return self.store:board(self.board_name, options)
-    elseif is_for_writing then
-      return hiscore.open(path, options)
     end
-    return hiscore.load(path, given)
+    return hiscore.open(path, options)
   end
-  return { path = path, load = load, is_for_writing = is_for_writing }
+  return { name = self.name, path = path, open = is_for_writing and open or nil }
 end
 
 ---Fails if a write would spoil the file.
@@ -98,25 +96,22 @@ function Place:find_file(args, is_for_writing)
   if args.group then -- any column of a file will do
     args.groups = { args.group:match("^[^=]*") }
   end
-  local load = self:loader(is_for_writing)
-  local reading = score_file.read(self.name, load, args)
+  local reading = score_file.read(self:source(is_for_writing), args)
   if reading.code == "not_found" then
     return nil
   elseif reading.board and is_for_writing then
     self:check_writable(reading)
     self.keeps_order = not args.order
-      and (#reading.options.order == 0 or not score_file.is_in_order(self:loader(), reading))
+      and (#reading.options.order == 0 or not score_file.is_in_order(reading))
   elseif reading.board and reading.doubt then
     self.keeps_order, self.doubt = true, reading.doubt
   end
   if self.keeps_order and ((args.keep or "all") ~= "all" or args.capacity) then
     failure.misuse("%s", self.doubt or score_file.NEEDS_ORDER:format(self.name))
-  elseif self.keeps_order and reading.is_json then
-    reading = score_file.read(self.name, load, tables.merged(args, { order = {} }))
   elseif self.keeps_order then
-    reading = score_file.read_as(load, reading.options, { order = {} })
+    score_file.read_unsorted(reading)
   end
-  return score_file.board(self.name, reading)
+  return score_file.board(reading)
 end
 
 ---Sets `board`, if there is one.
@@ -209,6 +204,7 @@ end
 ---@param options hiscore.Options
 ---@param fill fun(board: hiscore.Board)
 function Place:create(options, fill)
+  local new_paths = not self.location.exists and stores.missing_paths(self.location.path)
   failure.guard(function()
     if self.board_name then
       failure.check(hiscore._internal.stores.clean_board_name(self.board_name))
@@ -224,7 +220,9 @@ function Place:create(options, fill)
       return "the new board has " .. output.count(count, "row")
     elseif self.store then
       failure.check(not self.board or self.store:drop(self.board_name))
-      stores.remove_if_new(self.location, self.store)
+      if new_paths and #self.store:names() == 0 then
+        stores.remove(new_paths)
+      end
     end
   end)
   output.tell("created %s: %s", self.name, flags.describe(options))
@@ -259,10 +257,8 @@ function place.open(args, access)
     failure.misuse('a score file is TSV or CSV; "hiscore export" writes JSON')
   elseif self:find_served(args.period, access == "read") then
     -- To an import, --id names a column of its file.
-    flags.check_against(
-      tables.merged(args, { id = not args.file and args.id or false }),
-      self:options()
-    )
+    local rules = tables.merged(args, { id = not args.file and args.id or false })
+    flags.check_against(rules, self:options())
     output.progress("Reading")
     self.board = access == "read" and self.served:read(self.period, os.time(), stores.close_later)
       or nil
@@ -278,19 +274,9 @@ end
 ---@param args hiscore.cli.Arguments
 ---@return boolean
 function place.is_same_as_file(args)
-  -- A folder names a board's file in pieces, with escapes: see csrc/store/board_name.h.
-  local tail = ("/" .. args.file):match(".*/([^/]*)%.tsv$")
-  local folder = args.file:match("^(.*/)") or "./"
-  while tail and not hiscore.same_file(folder, args.place) and folder:find("%.d/$") do
-    local parent, piece = folder:match("^(.-)([^/]*)%.d/$")
-    folder, tail = parent == "" and "./" or parent, piece .. tail
-  end
-  local board_name = tail
-    and tail:gsub("%%(%x%x)", function(digits)
-      return string.char(tonumber(digits, 16))
-    end)
+  local path = args.board and hiscore._internal.programs.board_path(args.place, args.board)
   return hiscore.same_file(args.file, args.place)
-    or (args.board ~= nil and board_name == args.board and hiscore.same_file(folder, args.place))
+    or hiscore.same_file(args.file, path or args.place)
 end
 
 ---@param what string

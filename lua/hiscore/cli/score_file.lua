@@ -20,33 +20,26 @@ local LEAST_TELLING_ROWS = 5
 
 ---A file, or a text that was read from somewhere.
 ---@class hiscore.cli.Source
+---@field name string for messages
 ---@field path string
 ---@field text? string
----@field load? fun(options: table): hiscore.Board?, any, string? needed only without `text`
----@field is_for_writing? boolean
+---@field open? fun(options: table): hiscore.Board?, any, string? given if it is to be written to
+
+---The options of the board that an import is for, a function that chooses them, or "new".
+---@alias hiscore.cli.Target hiscore.Options|(fun(survey: hiscore.Survey): hiscore.Options)|"new"
 
 ---@class hiscore.cli.Reading
+---@field source hiscore.cli.Source
 ---@field options hiscore.Options with the text options
+---@field load fun(options: table): hiscore.Board?, any, string? reads the rows into memory
 ---@field board? hiscore.Board
 ---@field report any or the message, if there is no board
 ---@field code? string
+---@field separator? string of a text's fields
 ---@field ranks? string the label of a column that numbers the rows
 ---@field doubt? string a message, if the rows could be best first or worst first
 ---@field rival? hiscore.Column which may be the id, in place of the one that was guessed
 ---@field is_json? boolean
-
----@param source hiscore.cli.Source
----@param options hiscore.Options
----@param text_options hiscore.TextOptions
----@return hiscore.cli.Reading
-function score_file.read_as(source, options, text_options)
-  for name, value in pairs(text_options) do
-    options[name] = value
-  end
-  flags.checked(options)
-  local board, report, code = source.load(options)
-  return { options = options, board = board, report = report, code = code }
-end
 
 ---The flags for a new board, which must rank by something.
 ---@param name string
@@ -72,12 +65,8 @@ local function with_order(name, survey, args, ranks)
     local advice = '%s has no column "score"; name the key%s with --order, or give --order "" for '
     failure.misuse(advice .. "a plain list", name, choice)
   elseif not is_shown then
-    failure.misuse(
-      "%s does not show which end is best; " .. GIVE_ORDER,
-      name,
-      numbers[1],
-      numbers[1]
-    )
+    local key = numbers[1]
+    failure.misuse("%s does not show which end is best; " .. GIVE_ORDER, name, key, key)
   end
   return tables.merged(args, { order = numbers })
 end
@@ -86,9 +75,12 @@ end
 ---@param name string
 ---@param survey hiscore.Survey
 ---@param args hiscore.cli.Arguments
----@param is_for_new_board? boolean
----@return hiscore.cli.Reading
-local function plan(name, survey, args, is_for_new_board)
+---@param target? hiscore.cli.Target
+---@return table # the start of a reading
+local function plan(name, survey, args, target)
+  if target and target ~= "new" then
+    return { options = type(target) == "function" and target(survey) or target }
+  end
   local ranks, index = found_columns.ranks(survey)
   local named = table.concat(args.order or {}, " ") .. " " .. (args.id or "")
   for word in named:gmatch("%S+") do
@@ -96,16 +88,11 @@ local function plan(name, survey, args, is_for_new_board)
   end
   ranks = not args.columns and ranks or nil
   -- Without a label, or past the number of rows, they may as well be the players' numbers.
-  if
-    ranks
-    and is_for_new_board
-    and survey.has_header
-    and ranks.counts.last_place <= survey.rows
-  then
+  if target and ranks and survey.has_header and ranks.counts.last_place <= survey.rows then
     table.remove(survey.columns, index)
   end
   local options, key =
-    flags.board_options(is_for_new_board and with_order(name, survey, args, ranks) or args, survey)
+    flags.board_options(target and with_order(name, survey, args, ranks) or args, survey)
   local planned = { options = options, ranks = ranks and (ranks.label or ranks[1]) }
   planned.rival = not (args.id or args.columns) and found_columns.rival_id(survey, options) or nil
   local is_telling = survey.rows >= LEAST_TELLING_ROWS or (ranks and ranks.counts.falls == 0)
@@ -116,17 +103,22 @@ local function plan(name, survey, args, is_for_new_board)
   return planned
 end
 
----Fails if rows were merged by an id that is in doubt.
----@param name string
+---Sets `board`, `report` and `code`.
 ---@param reading hiscore.cli.Reading
----@return hiscore.cli.Reading
-local function checked_id(name, reading)
-  local board, options = reading.board, reading.options
-  if board and reading.rival and options.keep ~= "all" and #board < reading.report.rows then
-    local advice = "the players of %s could be in the column %s or %s; name one with --id"
-    failure.misuse(advice, name, options.id, reading.rival[1])
+local function load_rows(reading)
+  flags.checked(reading.options)
+  local load = reading.source.open or reading.load
+  reading.board, reading.report, reading.code = load(reading.options)
+end
+
+---@param options hiscore.Options
+---@return hiscore.Column[] # the id, if there is one, and then the keys
+local function needed_columns(options)
+  local needed = values.keys(options)
+  if options.id then
+    table.insert(needed, 1, values.column(options.columns, options.id))
   end
-  return reading
+  return needed
 end
 
 ---@param source hiscore.cli.Source
@@ -146,27 +138,29 @@ local function json_text(source, args)
   return is_json and (file or source.text) and text or nil
 end
 
----@param name string
+---@param source hiscore.cli.Source
 ---@param text string
 ---@param args hiscore.cli.Arguments
----@param target? hiscore.Options|"new"|function
+---@param target? hiscore.cli.Target
 ---@return hiscore.cli.Reading
-local function read_json(name, text, args, target)
+local function read_json(source, text, args, target)
   if args.header or args.decimal or args.encoding or args.on_error == "skip" and target then
     failure.misuse("--header, --decimal, --encoding and --on-error do not apply to JSON")
   end
   local json_file = require "hiscore.cli.json_file"
-  local reading = type(target) == "table" and { options = target }
-  local implied = reading and target or flags.board_options({ id = args.id, order = args.order })
-  local file = json_file.decode(name, text, implied.id or "name")
-  if type(target) == "function" then
-    reading = { options = target(json_file.survey(file, values.names(implied.columns), args)) }
+  local known = type(target) == "table" and target
+  local implied = known or flags.board_options { id = args.id, order = args.order }
+  local file = json_file.decode(source.name, text, implied.id or "name")
+  local reading = known and { options = known }
+    or plan(source.name, json_file.survey(file, values.names(implied.columns), args), args, target)
+  local needed = needed_columns(hiscore.new(reading.options):options())
+  function reading.load(options)
+    local board = hiscore.new(options)
+    return board, json_file.fill(file, board, needed)
   end
-  reading = reading
-    or plan(name, json_file.survey(file, values.names(implied.columns), args), args, target ~= nil)
-  reading.board, reading.is_json = hiscore.new(reading.options), true
-  reading.report = json_file.fill(file, reading.board)
-  return checked_id(name, reading)
+  reading.source, reading.is_json = source, true
+  reading.board, reading.report = reading.load(reading.options)
+  return reading
 end
 
 ---Fails if a header lacks the id or a key of the board that its rows are for.
@@ -174,9 +168,7 @@ end
 ---@param survey hiscore.Survey
 ---@param options hiscore.Options
 local function check_labels(name, survey, options)
-  local needed = values.keys(options)
-  needed[#needed + 1] = options.id and values.column(options.columns, options.id) or nil
-  for _, column in ipairs(survey.has_header and needed or {}) do
+  for _, column in ipairs(survey.has_header and needed_columns(options) or {}) do
     local found = values.find_column(survey.columns, column.label)
     if not (found or values.find_column(survey.columns, column[1])) then
       local names = table.concat(values.names(options.columns), ", ")
@@ -185,88 +177,93 @@ local function check_labels(name, survey, options)
   end
 end
 
----Reads the file with all the columns that it has, unless --columns or `target` names them. That
----takes two passes: one finds the columns, and one the rows.
----@param name string what messages call the file
+---Takes two passes: one finds the columns, and one the rows.
 ---@param source hiscore.cli.Source
 ---@param args hiscore.cli.Arguments
----@param target? hiscore.Options|"new"|function of the board that an import is for
----@return hiscore.cli.Reading reading
----@return hiscore.Survey? survey
-function score_file.read(name, source, args, target)
-  local json = json_text(source, args)
-  if json then
-    return read_json(name, json, args, target)
-  end
-  local text_options = flags.text_options(args)
-  flags.checked({ encoding = args.encoding, decimal = args.decimal })
+---@param target? hiscore.cli.Target
+---@return table # a reading, or only its `report` and `code`
+local function read_text(source, args, target)
+  local text_options, is_described = flags.text_options(args), target and target ~= "new"
+  flags.checked { encoding = args.encoding, decimal = args.decimal }
   local survey, message, code = survey_of(source.path, text_options, source.text)
   if not survey then
-    return { options = {}, report = message, code = code }
-  end
-  source.load = source.is_for_writing and source.load or survey.load
-  found_columns.settle(survey.columns)
-  target = type(target) == "function" and target(survey) or target
-  local planned = type(target) == "table" and { options = target }
-  if not (planned or args.columns) and survey.too_wide then
+    return { report = message, code = code }
+  elseif survey.too_wide and not (is_described or args.columns) then
     local way_out = survey.has_header and "name the ones to read in --columns" or "delete some"
-    return { options = {}, report = survey.too_wide .. "; " .. way_out, code = "parse" }
-  elseif not planned then
-    planned = plan(name, survey, args, target ~= nil)
-    if not (args.columns or survey.is_bare) then
-      -- Told of a header, the reader passes any titles until it finds the id or a key.
-      local can_find = survey.has_header and (planned.options.id or planned.options.order[1])
-      text_options.header = can_find and true or survey.header
-    end
+    return { report = survey.too_wide .. "; " .. way_out, code = "parse" }
   end
-  local reading = score_file.read_as(source, planned.options, text_options)
+  found_columns.settle(survey.columns)
+  local reading = plan(source.name, survey, args, target)
+  if not (is_described or args.columns or survey.is_bare) then
+    -- Told of a header, the reader passes any titles until it finds the id or a key.
+    local can_find = survey.has_header and (reading.options.id or reading.options.order[1])
+    text_options.header = can_find and true or survey.header
+  end
+  reading.options = tables.merged(reading.options, text_options)
+  reading.source, reading.load, reading.separator = source, survey.load, survey.separator
+  load_rows(reading)
   local foreign = survey.is_foreign(reading.board and reading.report)
   if foreign then
     local way_out = survey.language == "INI" and READ_INI
       or "save its rows as CSV or JSON, in UTF-8"
-    return { options = {}, report = ("%s (%s)"):format(foreign, way_out), code = "parse" }
-  elseif type(target) == "table" and not (reading.board or survey.too_wide) then
-    check_labels(name, survey, target)
-  elseif reading.board and source.is_for_writing and reading.report.dropped > 0 then
-    local rows = output.count(reading.report.dropped, "row")
-    output.tell(
-      "--keep or --capacity leaves out %s of %s; a write makes a backup first",
-      rows,
-      name
-    )
+    return { report = ("%s (%s)"):format(foreign, way_out), code = "parse" }
+  elseif is_described and not (reading.board or survey.too_wide) then
+    check_labels(source.name, survey, reading.options)
+  elseif reading.board and source.open and reading.report.dropped > 0 then
+    local warning = "--keep or --capacity leaves out %s of %s; a write makes a backup first"
+    output.tell(warning, output.count(reading.report.dropped, "row"), source.name)
   end
-  reading.ranks, reading.doubt, reading.rival = planned.ranks, planned.doubt, planned.rival
-  return checked_id(name, reading), survey
+  return reading
+end
+
+---Reads the file with all the columns that it has, unless --columns or `target` names them.
+---@param source hiscore.cli.Source
+---@param args hiscore.cli.Arguments
+---@param target? hiscore.cli.Target
+---@return hiscore.cli.Reading
+function score_file.read(source, args, target)
+  local json = json_text(source, args)
+  local reading = json and read_json(source, json, args, target) or read_text(source, args, target)
+  local board, options = reading.board, reading.options
+  if board and reading.rival and options.keep ~= "all" and #board < reading.report.rows then
+    local advice = "the players of %s could be in the column %s or %s; name one with --id"
+    failure.misuse(advice, source.name, options.id, reading.rival[1])
+  end
+  return reading
+end
+
+---Reads the rows again, and leaves them in the order in which the file has them.
+---@param reading hiscore.cli.Reading
+function score_file.read_unsorted(reading)
+  reading.options.order = {}
+  load_rows(reading)
 end
 
 ---Whether the file has its rows in the order of the board that was read from it.
----@param source hiscore.cli.Source
 ---@param reading hiscore.cli.Reading
 ---@return boolean
-function score_file.is_in_order(source, reading)
+function score_file.is_in_order(reading)
   local texts = {}
   for i, order in ipairs { reading.options.order, {} } do
     local options = tables.merged(reading.options, { order = order, keep = "all" })
     options.capacity = nil
     local board = i == 1 and reading.report.dropped == 0 and reading.board
-      or failure.check(source.load(options))
+      or failure.check(reading.load(options))
     texts[i] = board:serialize { format = "tsv" }
   end
   return texts[1] == texts[2]
 end
 
 ---Fails if there is no board, and otherwise says what the reading left out.
----@param name string
 ---@param reading hiscore.cli.Reading
 ---@return hiscore.Board
-function score_file.board(name, reading)
+function score_file.board(reading)
   local board, report = failure.check(reading.board, reading.report, reading.code)
+  local name = reading.source.name
   for i, skipped in ipairs(report.skipped) do
     if i > MOST_LINES_TOLD then
-      output.tell(
-        'skipped %s in all, which "hiscore check" lists',
-        output.count(#report.skipped, "line")
-      )
+      local lines = output.count(#report.skipped, "line")
+      output.tell('skipped %s in all, which "hiscore check" lists', lines)
       break
     end
     output.tell("skipped %s:%d: %s", name, skipped.line, failure.with_flags(skipped.reason))

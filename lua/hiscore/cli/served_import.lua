@@ -9,6 +9,8 @@ local served = require "hiscore.cli.served"
 local tables = require "hiscore.private.tables"
 local values = require "hiscore.cli.values"
 
+local served_import = {}
+
 -- The surest first.
 local ID_LABELS = { "player_id", "playerid", "user_id", "userid", "player", "id" }
 local NAME_LABELS = { "name", "player_name", "username", "nickname", "nick", "gamertag" }
@@ -54,10 +56,11 @@ end
 
 ---The options under which the file's rows wait in memory.
 ---@param board hiscore.Options
----@param ids? hiscore.Column
----@param names? hiscore.Column
+---@param survey hiscore.Survey
+---@param id_flag? string
 ---@return hiscore.Options
-local function holding_options(board, ids, names)
+function served_import.holding_options(board, survey, id_flag)
+  local ids, names = find_players(survey, board, id_flag)
   local options, name = tables.merged(board, { columns = {} }), served.name_column(board)
   local columns = options.columns
   columns[1] = ids and { board.id, type = "string", label = ids.label or ids[1] }
@@ -74,13 +77,11 @@ local function holding_options(board, ids, names)
 end
 
 ---@param found hiscore.cli.Place
----@param args hiscore.cli.Arguments
----@param read fun(choose_options: function): hiscore.Board, integer the rows, and the file's count
-return function(found, args, read)
+---@param source hiscore.Board with those options
+---@param add? boolean
+---@return integer # how many rows were added or updated
+function served_import.submit(found, source, add)
   local options = found:options()
-  local source, count = read(function(survey)
-    return holding_options(options, find_players(survey, options, args.id))
-  end)
   local list, name_column = {}, served.name_column(options)
   for i, row in ipairs(source:range()) do
     local name = row[name_column] ~= "" and row[name_column] or nil
@@ -100,7 +101,7 @@ return function(found, args, read)
     output.progress("Importing", done, total)
   end
   failure.guard(function()
-    local choices = { period = found.period, add = args.add, progress = progress }
+    local choices = { period = found.period, add = add, progress = progress }
     result = import(assert(found.served), list, choices, os.time())
   end, function()
     return stored > 0 and "repeat the import to carry on; no row counts twice" or nil
@@ -110,9 +111,7 @@ return function(found, args, read)
       output.tell(note[2], output.count(result[note[1]], "row"))
     end
   end
-  output.say(
-    "Read %s, and added or updated %s.",
-    output.count(count, "row"),
-    output.count(result.written)
-  )
+  return result.written
 end
+
+return served_import

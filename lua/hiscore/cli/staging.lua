@@ -12,19 +12,6 @@ local function exists(path)
   return locations.locate(path).exists
 end
 
----@param path string
----@return string
-local function without_slash(path)
-  return (path:gsub("(.)/+$", "%1"))
-end
-
----@param path string
----@return string
-local function partial_name(path)
-  -- An address tells two processes apart that start in the same second.
-  return ("%s.partial-%d-%s"):format(without_slash(path), os.time(), tostring({}):sub(-8))
-end
-
 ---@param path string of a database
 local function remove_database(path)
   for _, suffix in ipairs { "", "-wal", "-shm" } do
@@ -48,9 +35,9 @@ function staging.move_database(path, new_path)
 end
 
 ---@param partial string
+---@param path string that of `location`, without a slash at its end
 ---@param location hiscore.Location
-local function publish(partial, location)
-  local path = without_slash(location.path)
+local function publish(partial, path, location)
   if location.kind == "sqlite" then
     if exists(path) then
       failure.stop("%s was made by another process meanwhile", location.name)
@@ -70,20 +57,21 @@ end
 ---@param fill fun(store: hiscore.Store)
 ---@param make_way? function runs once the store is whole, just before it takes its name
 function staging.build(location, model, fill, make_way)
-  local path, is_folder = partial_name(location.path), location.kind == "folder"
-  local new_paths, store = stores.missing_paths(path), nil
+  local final, is_folder = location.path:gsub("(.)/+$", "%1"), location.kind == "folder"
+  -- An address tells two processes apart that start in the same second.
+  local path = ("%s.partial-%d-%s"):format(final, os.time(), tostring({}):sub(-8))
+  local new_paths = stores.missing_paths(path)
   ---@type any
   local access = (model or not is_folder) and locations.sqlite()._files
   failure.guard(function()
     if model then
       failure.check(access.create_like(path, model, location.path, is_folder))
     end
-    store =
+    ---@type any
+    local store =
       stores.open({ kind = location.kind, exists = false, path = path, name = path }, "create")
     fill(store)
-    if
-      not is_folder and not failure.check(store --[[@as any]]:checkpoint())
-    then
+    if not is_folder and not failure.check(store:checkpoint()) then
       failure.stop("another process is using %s", path)
     end
     store:close()
@@ -91,23 +79,21 @@ function staging.build(location, model, fill, make_way)
       make_way()
     end
     if exists(path) then -- a folder without boards is never made
-      publish(path, location)
+      publish(path, final, location)
     end
     if access then
       failure.check(access.flush_names(path:match("^.*/") or "."))
     end
   end, function()
     if is_folder and exists(path) then
-      store = stores.open(locations.locate(path), "write")
+      local store = stores.open(locations.locate(path), "write")
       for _, name in ipairs(store:names()) do
         failure.check(store:drop(name))
       end
     end
     stores.close_all()
     remove_database(path)
-    for _, folder in ipairs(new_paths) do
-      os.remove(folder)
-    end
+    stores.remove(new_paths)
   end)
 end
 

@@ -1,10 +1,7 @@
--- The stores that a command has open, and what it made for them.
+-- The stores that a command has open, and the paths that it makes for them.
 local locations = require "hiscore.private.locations"
 
 local stores = {}
-
----@class hiscore.Location
----@field new_paths? string[] what creating the store made, innermost first
 
 local opened = {}
 
@@ -47,7 +44,6 @@ end
 ---@param access "read"|"write"|"create"
 ---@return hiscore.Store
 function stores.open(location, access)
-  location.new_paths = not location.exists and stores.missing_paths(location.path) or nil
   return stores.close_later(locations.open(location, access))
 end
 
@@ -58,15 +54,12 @@ function stores.model_of(location)
   return location.kind == "sqlite" and location.path or location.kind == "redis" and "" or nil
 end
 
----Removes a store that a failed command created, if it has no boards.
----@param location hiscore.Location as it was before
----@param store hiscore.Store
-function stores.remove_if_new(location, store)
-  if location.new_paths and #store:names() == 0 then
-    stores.close_all()
-    for _, path in ipairs(location.new_paths) do
-      os.remove(path)
-    end
+---Closes everything, and removes the files and empty folders that a failed command made.
+---@param paths string[] innermost first
+function stores.remove(paths)
+  stores.close_all()
+  for _, path in ipairs(paths) do
+    os.remove(path)
   end
 end
 

@@ -1,5 +1,6 @@
 -- A board's columns and values, from the words that a user gave.
 local failure = require "hiscore.cli.failure"
+local hiscore = require "hiscore"
 
 local values = { parse = require("hiscore.private.text").parse_value }
 
@@ -70,6 +71,15 @@ function values.set_once(row, name, value)
     failure.misuse("%s is given twice", name)
   end
   row[name] = value
+end
+
+---@param columns hiscore.Column[]
+---@param rows table[]
+---@return hiscore.Board # that has the rows in their order
+function values.list(columns, rows)
+  local list = hiscore.new { id = false, order = {}, columns = columns }
+  failure.check(list:submit_all(rows))
+  return list
 end
 
 return values

@@ -34,9 +34,7 @@ return function(found, options, fill)
   elseif not target then
     staging.build(found.location, nil, build)
   else
-    staging.borrow(function(
-      store --[[@as any]]
-    )
+    staging.borrow(function(store)
       build(store)
       failure.check(copy(rawget(store, "catalogue"), target.catalogue, nil, true))
     end)

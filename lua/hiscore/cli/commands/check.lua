@@ -21,28 +21,38 @@ function check.declare(command)
   flags.declare(command)
 end
 
+---Why a board did not open, as its one fault. Any other reason than damage fails the command.
+---@param message string?
+---@param code string?
+---@return string[]
+local function as_faults(message, code)
+  failure.check(DAMAGE[code], message, code)
+  return { message }
+end
+
 ---@param found hiscore.cli.Place
 ---@param args hiscore.cli.Arguments
----@return integer? rows, any faults_or_message, string? code
+---@return string[] faults, integer? rows
 local function check_file(found, args)
   args.on_error = "skip"
-  local reading = score_file.read(found.name, found:loader(), args)
+  local reading = score_file.read(found:source(), args)
   if not reading.board then
-    return nil, reading.report, reading.code
+    return as_faults(reading.report, reading.code)
   end
   local faults = {}
   for i, skipped in ipairs(reading.report.skipped) do
     faults[i] = ("line %d: %s"):format(skipped.line, skipped.reason)
   end
-  return reading.report.rows, faults
+  return faults, reading.report.rows
 end
 
 ---@param found hiscore.cli.Place
----@return integer? rows, any faults_or_message, string? code
-local function check_stored(found)
+---@param may_be_gone? boolean whether it is no failure if the board was dropped meanwhile
+---@return string[] faults, integer? rows
+local function check_stored(found, may_be_gone)
   local board, message, code = found.store:board(found.board_name, { create = false })
   if not board then
-    return nil, message, code
+    return may_be_gone and code == "not_found" and {} or as_faults(message, code)
   end
   -- Opening has read all of an SQLite board. On Redis, rows are found both by id and by rank.
   local is_read, result = pcall(function()
@@ -56,7 +66,7 @@ local function check_stored(found)
     return #board
   end)
   board:close()
-  return is_read and result or 0, { not is_read and failure.describe(result) or nil }
+  return { not is_read and failure.describe(result) or nil }, is_read and result or nil
 end
 
 ---Reads all of those boards of a database, and prints nothing.
@@ -67,12 +77,9 @@ end
 function check.first_damage(location, store, names)
   for _, name in ipairs(names) do
     output.progress("Checking")
-    local rows, faults, code = check_stored(place.new(location, store, name))
-    if not rows and code ~= "not_found" then
-      failure.check(DAMAGE[code], faults, code)
-      return faults
-    elseif rows and faults[1] then
-      return faults[1]
+    local fault = check_stored(place.new(location, store, name), true)[1]
+    if fault then
+      return fault
     end
   end
 end
@@ -84,11 +91,13 @@ end
 local function check_board(found, args)
   output.progress("Checking")
   local name = found.board_name or found.name
-  local rows, faults, code = (found.is_file and check_file or check_stored)(found, args)
-  if not rows then
-    failure.check(DAMAGE[code], faults, code)
-    faults = { faults }
-  elseif #faults == 0 then
+  local faults, rows
+  if found.is_file then
+    faults, rows = check_file(found, args)
+  else
+    faults, rows = check_stored(found)
+  end
+  if rows and #faults == 0 then
     output.say("%s: %s, no damage", name, output.count(rows, "row"))
   end
   for _, fault in ipairs(faults) do

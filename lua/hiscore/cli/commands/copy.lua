@@ -23,27 +23,27 @@ function copy.declare(command)
 end
 
 ---Opens a board whose rows can be submitted to another, with the options for that one.
----@param source hiscore.cli.Place
+---@param found hiscore.cli.Place
 ---@param args hiscore.cli.Arguments
 ---@param is_for_folder boolean
 ---@return hiscore.Board board, hiscore.Options options
-local function open_source(source, args, is_for_folder)
-  if not source.is_file then
-    local board = source:find({}, false) or failure.stop("%s was dropped meanwhile", source.name)
+local function open_source(found, args, is_for_folder)
+  if not found.is_file then
+    local board = found:find({}, false) or failure.stop("%s was dropped meanwhile", found.name)
     local options = batches.holding_options(board:options())
     for _, column in ipairs(options.columns) do -- stored rows may be past a tightened bound
       column.min, column.max = nil, nil
     end
     return board, options
   end
-  local reading = score_file.read(source.name, source:loader(), args)
-  local board = score_file.board(source.name, reading)
-  if not args.order and not score_file.is_in_order(source:loader(), reading) then
+  local reading = score_file.read(found:source(), args)
+  local board = score_file.board(reading)
+  if not args.order and not score_file.is_in_order(reading) then
     if not is_for_folder then
-      failure.misuse(score_file.NEEDS_ORDER, source.name)
+      failure.misuse(score_file.NEEDS_ORDER, found.name)
     end
-    local as_list = score_file.read_as(source:loader(), reading.options, { order = {} })
-    board = score_file.board(source.name, as_list)
+    score_file.read_unsorted(reading)
+    board = score_file.board(reading)
   end
   local options = batches.holding_options(board:options())
   options.groups = reading.options.groups
@@ -115,12 +115,8 @@ function copy.run(args)
   elseif from.kind == "folder" and to.kind ~= "folder" then
     output.tell('a folder holds only rows: "hiscore boards" shows the rules that they now have')
   end
-  output.say(
-    "Copied %s with %s to %s.",
-    output.count(boards, "board"),
-    output.count(rows, "row"),
-    to.name
-  )
+  local copied = ("%s with %s"):format(output.count(boards, "board"), output.count(rows, "row"))
+  output.say("Copied %s to %s.", copied, to.name)
 end
 
 return copy

@@ -6,6 +6,7 @@ local locations = require "hiscore.private.locations"
 local output = require "hiscore.cli.output"
 local place = require "hiscore.cli.place"
 local served = require "hiscore.cli.served"
+local values = require "hiscore.cli.values"
 
 local printable = require("hiscore.private.text").printable
 
@@ -27,30 +28,24 @@ function export.declare(command)
 end
 
 ---@param board hiscore.Board
----@param write fun(text: string)
----@param shows_progress boolean
+---@param path string
 ---@return integer rows
-local function write_json(board, write, shows_progress)
-  local rows = board:range() -- at once, since others may be writing
+local function write_json(board, path)
+  local rows, parts = board:range(), {} -- at once, since others may be writing
   require "hiscore.cli.json_list"(board:options().columns, rows, function(text, done)
-    write(text)
-    if shows_progress then
+    if path == "-" then
+      output.write(text)
+    else
+      parts[#parts + 1] = text
+    end
+    if path ~= "-" or not output.is_terminal(1) then
       output.progress("Exporting", done, #rows)
     end
   end)
+  if path ~= "-" then
+    failure.check(hiscore._internal.programs.save_text(path, table.concat(parts)))
+  end
   return #rows
-end
-
----@param board hiscore.Board
----@param path string
----@return integer rows
-local function save_json(board, path)
-  local parts = {}
-  local count = write_json(board, function(text)
-    parts[#parts + 1] = text
-  end, true)
-  failure.check(hiscore._internal.programs.save_text(path, table.concat(parts)))
-  return count
 end
 
 ---@param board hiscore.Board
@@ -100,18 +95,14 @@ function export.run(args)
   local board = found.board --[[@as hiscore.Board]]
   if found:has_players() then
     local rows = board:range()
-    local columns = served.add_names(found.game, board:options(), rows)
-    board = hiscore.new { id = false, order = {}, columns = columns }
-    failure.check(board:submit_all(rows))
+    board = values.list(served.add_names(found.game, board:options(), rows), rows)
   end
   local count = #board
   output.progress("Exporting " .. output.count(count, "row"))
-  if format ~= "json" then
-    write_text(board, format, args.file)
-  elseif args.file == "-" then
-    write_json(board, output.write, not output.is_terminal(1))
+  if format == "json" then
+    count = write_json(board, args.file)
   else
-    count = save_json(board, args.file)
+    write_text(board, format, args.file)
   end
   if args.file ~= "-" then
     output.say("Wrote %s to %s.", output.count(count, "row"), args.file)

@@ -36,18 +36,14 @@ local function read_text(path)
   return text
 end
 
----@param name string
 ---@param args hiscore.cli.Arguments
----@param options? hiscore.Options|function of the board, if it exists
+---@param target hiscore.cli.Target
 ---@return hiscore.cli.Reading
-local function read_rows(name, args, options)
-  local text = read_text(args.file)
-  local source = {
-    path = name,
-    text = args.format and args.format ~= "tsv" and text or formulas.unguard_header(text),
-  }
-  local reading, survey = score_file.read(name, source, args, options or "new")
-  local separator = survey and survey.separator or ""
+local function read_rows(args, target)
+  local name, text = args.file == "-" and "standard input" or args.file, read_text(args.file)
+  local rows = (args.format or "tsv") == "tsv" and formulas.unguard_header(text) or text
+  local reading = score_file.read({ name = name, path = name, text = rows }, args, target)
+  local separator = reading.separator or ""
   local is_tsv = separator == "\t"
   if reading.board and separator:find("[\t,;]") and formulas.may_be_in(text, is_tsv) then
     formulas.unguard(reading.board, is_tsv)
@@ -67,29 +63,36 @@ local function flags_of_place(args)
   return kept
 end
 
+---@param found hiscore.cli.Place
+---@param args hiscore.cli.Arguments
+---@return hiscore.cli.Target
+local function target_of(found, args)
+  if found.served then
+    return function(survey)
+      return served_import.holding_options(found:options(), survey, args.id)
+    end
+  elseif not found.board then
+    return "new"
+  end
+  local options = batches.holding_options(found.board:options())
+  if options.keep == "last" then
+    options.capacity = nil -- a poor score still replaces the player's stored one
+  end
+  return options
+end
+
 ---@param args hiscore.cli.Arguments
 function import.run(args)
   if place.is_same_as_file(args) then
     failure.misuse("FILE and PLACE are the same file, so every row would be there twice")
   end
   local found = place.open(flags_of_place(args), "add")
-  local name = args.file == "-" and "standard input" or args.file
-  if found.served then
-    return served_import(found, args, function(choose_options)
-      local reading = read_rows(name, args, choose_options)
-      return score_file.board(name, reading), reading.report.rows
-    end)
-  end
-  local options = found.board and batches.holding_options(found.board:options())
-  if options and options.keep == "last" then
-    options.capacity = nil -- a poor score still replaces the player's stored one
-  end
-  local reading = read_rows(name, args, options)
-  local source, stored, changed = score_file.board(name, reading), 0, 0
-  local counts_twice = options and (options.keep == "all" or options.keep == "sum")
-  if options and counts_twice and #found.board > 0 and not args.add then
+  local reading = read_rows(args, target_of(found, args))
+  local source, stored, changed = score_file.board(reading), 0, 0
+  local keep = reading.options.keep
+  if found.board and (keep == "all" or keep == "sum") and #found.board > 0 and not args.add then
     local advice = '%s has rows, and under keep "%s" any that it already has would count twice; '
-    failure.misuse(advice .. "--add imports them all the same", found.name, options.keep)
+    failure.misuse(advice .. "--add imports them all the same", found.name, keep)
   end
 
   local function write(board)
@@ -99,7 +102,9 @@ function import.run(args)
       output.progress("Importing", not found.is_file and rows or nil, #source)
     end)
   end
-  if found.board then
+  if found.served then
+    changed = served_import.submit(found, source, args.add)
+  elseif found.board then
     failure.guard(function()
       found:write(write)
     end, function()
@@ -107,7 +112,7 @@ function import.run(args)
         or nil
     end)
   else
-    options = batches.holding_options(source:options())
+    local options = batches.holding_options(source:options())
     options.groups = reading.options.groups
     whole_board(found, options, write)
     output.tell("created %s: %s", found.name, flags.describe(options))
