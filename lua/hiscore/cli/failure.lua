@@ -15,6 +15,12 @@ local WAYS_OUT = {
 }
 local FLAGS_IN_ADVICE = { "decimal", "encoding", "format", "header", "id", "on_error" }
 
+---Makes the way out of a seal name the period that the command works on.
+---@param period string
+function failure.set_period(period)
+  WAYS_OUT.sealed = ('"hiscore seal --undo --period %s" opens it again'):format(period)
+end
+
 ---Fails with status 1.
 ---@param message string a format, if there are more arguments
 ---@return any # never

@@ -150,6 +150,7 @@ function Place:find_served(period, only_reads)
     failure.misuse("--period goes with a board that a server serves, which %s is not", self.name)
   elseif period then
     self.period, self.name = period, ('period "%s" of %s'):format(period, self.name)
+    failure.set_period(period)
   end
   return self.served
 end

@@ -16,6 +16,7 @@ local ID_LABELS = { "player_id", "playerid", "user_id", "userid", "player", "id"
 local NAME_LABELS = { "name", "player_name", "username", "nickname", "nick", "gamertag" }
 -- Stands in for a default of "now", which would make a repeat of the import look like other rows.
 local NO_TIME = 0
+local SAMPLED_ROWS = 100
 local NOTES = {
   { "resumed", "carried on after the %s that an earlier run had imported" },
   { "aside", "set aside %s of banned players" },
@@ -76,8 +77,31 @@ function served_import.holding_options(board, survey, id_flag)
   return batches.holding_options(options)
 end
 
+---A new board that is made of a game's export has its players, so that `erase` and `ban` reach it.
+---Their names are the game's to give.
+---@param game hiscore.game.Game
+---@param reading hiscore.cli.Reading whose id was guessed
+---@return hiscore.Options? # nil unless the file is such an export
+function served_import.options_of_export(game, reading)
+  local is_export = false
+  for _, row in ipairs(reading.board:range(1, SAMPLED_ROWS)) do
+    is_export = is_export or row.player ~= nil and game.players:get(tostring(row.player)) ~= nil
+  end
+  if not is_export then
+    return nil
+  end
+  local options = tables.merged(reading.options, { id = "player" })
+  options.columns = tables.merged(options.columns)
+  local names = table.remove(options.columns, 2)
+  if names and names[1] ~= served.name_column(options) then
+    table.insert(options.columns, 2, names)
+  end
+  values.column(options.columns, "player").type = "string"
+  return options
+end
+
 ---@param found hiscore.cli.Place
----@param source hiscore.Board with those options
+---@param source hiscore.Board with the options of `holding_options`
 ---@param add? boolean
 ---@return integer # how many rows were added or updated
 function served_import.submit(found, source, add)

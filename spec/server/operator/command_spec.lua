@@ -67,6 +67,51 @@ with_operator("the command in a served game", function(scene)
     assert.matches("^player,name,score\r?\n.*'=Ann", scene.command.read("out.csv"))
   end)
 
+  it("imports an export whose own column `name` has an empty value", function()
+    local create = "--create --id player --keep best --columns player,score,name:string"
+    run(("submit STORE --board ships %s %s 5"):format(create, scene.ann.id))
+    run(("submit STORE --board ships %s 9 name=Falcon"):format(scene.bob.id))
+    local before = run("export STORE --board ships -")
+    for _, format in ipairs { "csv", "json" } do
+      local text = run("export STORE --board ships - --format " .. format)
+      run("reset STORE --board ships --yes")
+      run("import - STORE --board ships", text)
+      assert.equal(before, (run("export STORE --board ships -")))
+    end
+  end)
+
+  it("makes a board of the game's from its export, which a ban and an erasure reach", function()
+    for _, player in ipairs { scene.ann, scene.bob, scene.cy, scene.server.register("Cy") } do
+      play(player, "last", 5)
+    end
+    for _, format in ipairs { "csv", "json" } do
+      local text = run("export STORE --board last - --format " .. format)
+      run(("import - STORE --board %s --create --keep best"):format(format), text)
+    end
+    run("ban STORE " .. scene.ann.id)
+    run("erase STORE " .. scene.bob.id)
+    local left = run("export STORE --board last -")
+    assert.matches("^player\tname\tscore\n%x+\tCy\t5\n%x+\tCy\t5\n$", left)
+    assert.equal(left, (run("export STORE --board csv -")))
+    assert.equal(left, (run("export STORE --board json -")))
+    local _, told = run("import - STORE --board own --create", "player,name,score\np1,Dee,1\n")
+    assert.not_matches("id player", told)
+  end)
+
+  it("names the key that an imported file lacks", function()
+    scene.command.write("points.csv", "name,pts\nDee,4\n")
+    fails('points.csv has no column "score"', "import points.csv STORE --board best")
+  end)
+
+  it("names the period in the way out of its seal", function()
+    local submit = ("submit STORE --board best --period day %s 1"):format(scene.ann.id)
+    run("seal STORE --board best --period day")
+    fails('"hiscore seal --undo --period day"', submit)
+    run("seal STORE --board best --undo --period day")
+    run("seal STORE --board best")
+    run(submit)
+  end)
+
   it("finds the players in files as people have them", function()
     for score, text in ipairs {
       "Dee,%d\n",
@@ -93,7 +138,8 @@ with_operator("the command in a served game", function(scene)
     play(scene.bob, "best", 2)
     run("ban STORE " .. scene.bob.id)
     for _, name in ipairs { "reset", "drop" } do
-      assert.matches("and 2 periods, with 3 rows. Add", run(name .. " STORE --board best"), 1, true)
+      local loss = "and 2 periods, with 3 rows and any that are set aside. Add"
+      assert.matches(loss, run(name .. " STORE --board best"), 1, true)
     end
     run("drop STORE --board best --period day --yes")
     assert.same({ "Ann 1", "" }, { rows("best"), (rows("best", "day")) })

@@ -36,11 +36,12 @@ local function read_text(path)
   return text
 end
 
+---@param text string
 ---@param args hiscore.cli.Arguments
 ---@param target hiscore.cli.Target
 ---@return hiscore.cli.Reading
-local function read_rows(args, target)
-  local name, text = args.file == "-" and "standard input" or args.file, read_text(args.file)
+local function read_rows(text, args, target)
+  local name = args.file == "-" and "standard input" or args.file
   local rows = (args.format or "tsv") == "tsv" and formulas.unguard_header(text) or text
   local reading = score_file.read({ name = name, path = name, text = rows }, args, target)
   local separator = reading.separator or ""
@@ -87,7 +88,12 @@ function import.run(args)
     failure.misuse("FILE and PLACE are the same file, so every row would be there twice")
   end
   local found = place.open(flags_of_place(args), "add")
-  local reading = read_rows(args, target_of(found, args))
+  local text, target = read_text(args.file), target_of(found, args)
+  local reading = read_rows(text, args, target)
+  if found.game and target == "new" and reading.board and not args.id then
+    local options = served_import.options_of_export(found.game, reading)
+    reading = options and read_rows(text, args, options) or reading
+  end
   local source, stored, changed = score_file.board(reading), 0, 0
   local keep = reading.options.keep
   if found.board and (keep == "all" or keep == "sum") and #found.board > 0 and not args.add then
@@ -115,6 +121,10 @@ function import.run(args)
     local options = batches.holding_options(source:options())
     options.groups = reading.options.groups
     whole_board(found, options, write)
+    local joined = found.game and found.game:board(found.board_name)
+    if joined then -- Using it for a write has the game index it by player.
+      joined:use(joined.all_time, os.time(), true, function() end)
+    end
     output.tell("created %s: %s", found.name, flags.describe(options))
   end
   local rows = output.count(reading.report.rows, "row")
