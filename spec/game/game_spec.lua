@@ -104,6 +104,32 @@ require "spec.support.game_stores"("a game", function(scene)
     )
   end)
 
+  it("gives the periods a new column and capacity at the start, for the command too", function()
+    local runs = { keep = "all", capacity = 1, every = { "day" } }
+    local game = scene.start { runs = runs }
+    local ann = scene.register(game, "Ann")
+    scene.submit(game, ann, "runs", 5)
+    runs.capacity, runs.columns = 2, { "player", "score", "level" }
+    scene.start { runs = runs }
+    local command = Game.open(scene.store())
+    scene.submit(command, ann, "runs", nil, { values = { score = 4, level = 1 } })
+    assert.equal("Ann 5, Ann 4", scene.rows(command, "runs", "day"))
+  end)
+
+  it("makes a backup from before a bound fit again, once it is restored", function()
+    local ann = scene.register(scene.start { arcade = {} }, "Ann")
+    local backup = assert(require("hiscore.sqlite").open(scene.path .. ".backup"))
+    assert(scene.store():copy(backup))
+    local game = scene.start { arcade = { columns = { "player", { "score", max = 9 }, "level" } } }
+    local restore, ignore = require "hiscore.private.restore", function() end
+    assert(restore[scene.is_redis and "redis" or "sqlite"](backup, scene.store(), ignore, ignore))
+    backup:close()
+    game:tidy(scene.now)
+    scene.refuses("invalid", scene.submit, Game.open(scene.store()), ann, "arcade", 10)
+    scene.submit(game, ann, "arcade", 9)
+    assert.equal("Ann 9", scene.rows(game, "arcade"))
+  end)
+
   it("asks no more of the store for one player when it holds ten times as much", function()
     local function calls_with(size)
       scene.wipe()

@@ -97,8 +97,9 @@ on_each_store("an operator", function(start, servers)
       local result = command.shell(next_line())
       assert.equal(0, result.status, result.stderr)
     end
-    follow_advice()
-    follow_advice()
+    for _ = 1, 3 do
+      follow_advice()
+    end
     server = start "boards = { arcade = { keep = 'last' } }"
     follow_advice()
     assert.is_nil(next_line())

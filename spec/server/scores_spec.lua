@@ -205,6 +205,9 @@ on_each_store("submitting", function(start, servers)
     local ann = server.register("Ann")
     server.submit(ann, "arcade", { score = 1 })
     server.submit(ann, "kills", { score = 1 })
+    for _, path in ipairs { ARCADE, ARCADE .. "/" .. ann.id } do
+      server.refuses("400 bad_request", "DELETE", path, servers.ADMIN, { period = "day" })
+    end
     for _, removed in ipairs { 3, 0 } do
       assert.same(
         { removed = removed },

@@ -19,6 +19,7 @@ local check = failure.check
 ---@field boards? hiscore.game.Board[] those that this process serves
 ---@field log fun(line: string)
 ---@field private by_name table<string, hiscore.game.Board>
+---@field private starts? number as recorded with this server's rules
 ---@field private swept? string the last key that `tidy` looked at
 local Game = {}
 Game.__index = Game
@@ -36,18 +37,18 @@ local function new(store, log)
       check(nil, "the store has lost its players; restore it from a backup", "io")
     end
     migration.run(storage)
-    self:record_rules()
   end
   return setmetatable(self, Game)
 end
 
 ---@private
 function Game:record_rules()
-  local changes = {}
-  for _, board in ipairs(self.boards or {}) do
+  local changes = { starts = 1 } ---@type table<string, any>
+  for _, board in ipairs(self.boards) do
     changes["r/" .. board.rules.name] = rules.encode(board.rules, os.time())
   end
   self.storage:write(changes)
+  self.starts = tonumber(self.storage:get("starts"))
 end
 
 ---@param storage hiscore.game.Storage
@@ -193,10 +194,15 @@ function Game:probe(is_large)
   self.storage:write { probe = secrets.random(8):rep(is_large and 1024 or 1) }
 end
 
----Does a little of what can wait: drops old periods, and forgets keys that no retry can bring.
+---Does a little of what can wait: fits a restored store, drops old periods, and forgets keys that
+---no retry can bring.
 ---@param now integer
 function Game:tidy(now)
   local storage, old = self.storage, {}
+  if (tonumber(storage:read({ "starts" })[1]) or 0) < self.starts then -- A backup was restored.
+    redefine(storage, self.boards)
+    self:record_rules()
+  end
   for _, board in ipairs(self.boards) do
     board:prune(now)
   end

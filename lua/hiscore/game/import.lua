@@ -50,13 +50,11 @@ local function check_all(board, list, now)
     end
   end)
   if not has_run then
-    local message = type(raised) == "table" and raised.message or tostring(raised)
-    failure.raise(
-      "invalid",
-      "%s: %s",
-      who and ('the row of "%s"'):format(who) or "row " .. number,
-      message
-    )
+    -- A mistake in the columns is raised as one in an argument, with the reason in brackets.
+    local message = type(raised) == "table" and raised.message
+      or tostring(raised):match("%((.*)%)$")
+    local row = who and ('the row of "%s"'):format(who) or "row " .. number
+    failure.raise("invalid", "%s: %s", row, message or error(raised, 0))
   end
   return hash:sub(1, 16)
 end

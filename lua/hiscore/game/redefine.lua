@@ -1,4 +1,4 @@
--- Brings the stored options of the served boards up to date, as the server starts.
+-- Brings the stored options of the served boards and their periods up to date.
 local definitions = require "hiscore.private.definitions"
 local failure = require "hiscore.private.failure"
 local rows = require "hiscore.game.rows"
@@ -29,7 +29,7 @@ end
 ---@param storage hiscore.game.Storage
 ---@param options hiscore.Options
 ---@param name string of the all-time board or a period's
-local function alter(storage, options, name)
+local function update(storage, options, name)
   for _, column in ipairs(options.columns) do
     local change = { column[1], label = column.label }
     if column.type ~= "string" then
@@ -38,6 +38,11 @@ local function alter(storage, options, name)
     local is_altered, message, code = storage.store:alter(name, { columns = { change } })
     -- A past period may lack the column, or have just been dropped.
     check(is_altered or code == "schema" or code == "not_found" or nil, message, code)
+  end
+  local stored = rows.definition(storage, name)
+  local updated = stored and definitions.settle(name, stored.text, options)
+  if stored and updated and updated.text ~= stored.text then
+    check(storage.catalogue:define(name, stored.text, updated))
   end
 end
 
@@ -57,6 +62,7 @@ return function(storage, boards)
       if not fits then
         error({ code = "schema", cause = "clash", message = message, board = name })
       end
+      differs = differs or fits.text ~= stored.text or not storage:get("r/" .. name)
       outdated[#outdated + 1] = differs and board or nil
     end
     missing[#missing + 1] = not stored and name or nil
@@ -64,7 +70,7 @@ return function(storage, boards)
   for _, board in ipairs(outdated) do
     local names = board:stored_names()
     for i = #names, 1, -1 do -- The all-time board is last, so a start that is cut short goes on.
-      alter(storage, board.rules.options, names[i])
+      update(storage, board.rules.options, names[i])
     end
   end
   return missing

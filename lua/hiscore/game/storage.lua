@@ -7,6 +7,7 @@
 --   ~game          "2", the store's public id, and its secret. It sorts last, so a copy that is
 --                  under way is not yet a game.
 --   count          How many players there are.
+--   starts         How many times a server has started, which a restore takes back.
 --   p/ID           A player: see players.lua.
 --   r/BOARD        The rules that a board's options do not hold: see rules.lua.
 --   k/BOARD/TOKEN  A key that was used for a score: see scores.lua.

@@ -82,6 +82,9 @@ local function dispatch(request)
   elseif app:is_resting(request.now, method) then
     failure.raise("unavailable", refusal.UNAVAILABLE)
   end
+  if method == "DELETE" and request.body ~= "" then
+    input.body(request, NONE) -- A field may have been meant to narrow the deletion.
+  end
   local known = (route.parameters or NONE)[method] or NONE
   request.parameters = input.parameters(request.query, known, route.is_page)
   return route.methods[method](request, first, second)
