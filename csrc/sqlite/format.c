@@ -117,8 +117,8 @@ static const hs_sql statements[] = {
      " OR EXISTS (SELECT 1 FROM rows WHERE board = ?1)"
      " OR EXISTS (SELECT 1 FROM tokens WHERE board = ?1))",
      "is_written"},
-    {"SELECT (SELECT count(*) FROM (SELECT 1 FROM rows WHERE board = catalogue.id AND aside IS NULL"
-     " LIMIT coalesce(?2, -1))) FROM catalogue WHERE name = ?1",
+    {"SELECT (SELECT count(*) FROM (SELECT 1 FROM rows WHERE board = catalogue.id"
+     " AND (?3 OR aside IS NULL) LIMIT coalesce(?2, -1))) FROM catalogue WHERE name = ?1",
      "count_rows"},
     {"SELECT arrival, line FROM rows WHERE board = ? AND arrival > ? AND aside IS NULL"
      " ORDER BY arrival LIMIT ?",

@@ -1,7 +1,7 @@
 -- Boards on Redis or Valkey, single or cluster, shared by any number of machines.
 local Catalogue = require "hiscore.private.redis.catalogue"
 local Server = require "hiscore.private.redis.server"
-local database_store = require "hiscore.private.database"
+local stores = require "hiscore.private.database"
 local checked = require "hiscore.private.options"
 local tables = require "hiscore.private.tables"
 
@@ -27,7 +27,7 @@ local redis = {}
 ---@field sync? boolean false lets a server that could lose writes take them
 
 local DEFAULTS =
-  tables.merged(database_store.DEFAULTS, { host = "127.0.0.1", port = 6379, prefix = "hiscore:" })
+  tables.merged(stores.DEFAULTS, { host = "127.0.0.1", port = 6379, prefix = "hiscore:" })
 local TYPES = {
   call = "function",
   host = "string",
@@ -115,7 +115,7 @@ function redis.connect(options)
     end
   end
   local catalogue = Catalogue.new(server, settings.prefix)
-  return (database_store.new(catalogue, { timeout = settings.timeout, sync = settings.sync }))
+  return (stores.new(catalogue, { timeout = settings.timeout, sync = settings.sync }))
 end
 
 return redis

@@ -130,6 +130,47 @@ require "spec.support.game_stores"("a game", function(scene)
     assert.equal("Ann 9", scene.rows(game, "arcade"))
   end)
 
+  it("bans and erases on a board of players that a program made", function()
+    local game = scene.start { arcade = {} }
+    local ann = scene.register(game, "Ann")
+    local own = assert(scene.store():board("event", { id = "player" }))
+    assert(own:submit(ann, 7))
+    moderation.ban(game, ann, true)
+    assert.equal(0, own:count())
+    assert.equal(1, moderation.erase(game, ann))
+    assert.is_nil(Game.open(scene.store()):board("event"))
+  end)
+
+  it("takes a program's own board _players for no game's", function()
+    assert(scene.store():board("_players"))
+    assert.is_nil(Game.open(scene.store()))
+    assert.same({ "_players" }, scene.store():names())
+  end)
+
+  it("counts the rows that are set aside as rows", function()
+    local game = scene.start { kills = { keep = "sum" } }
+    local ann, board = scene.register(game, "Ann"), game:board("kills")
+    scene.submit(game, ann, "kills", 5)
+    moderation.ban(game, ann, true)
+    assert.same({ { name = "kills", count = 1 } }, moderation.survey(board, nil, scene.now))
+    local list = { { id = ann, values = { score = 5 } } }
+    scene.refuses("invalid needs_add", import, board, list, {}, scene.now)
+  end)
+
+  it("counts a key for one period only, and nowhere after a reset", function()
+    local game = scene.start { kills = { keep = "sum", every = { "day", "week" } } }
+    local ann, sent = scene.register(game, "Ann"), { key = "k", played_at = scene.now }
+    scene.submit(game, ann, "kills", 5, sent)
+    scene.now = scene.now + 1
+    moderation.reset(game:board("kills"), nil, scene.now)
+    scene.submit(game, ann, "kills", 5, sent)
+    assert.equal("", scene.rows(game, "kills") .. scene.rows(game, "kills", "day"))
+    sent.key, sent.period = "other", "day"
+    scene.submit(game, ann, "kills", 5, sent)
+    sent.period = "week"
+    scene.refuses("invalid conflict", scene.submit, game, ann, "kills", 5, sent)
+  end)
+
   it("asks no more of the store for one player when it holds ten times as much", function()
     local function calls_with(size)
       scene.wipe()

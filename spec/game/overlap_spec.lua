@@ -73,6 +73,21 @@ require "spec.support.game_stores"("work that is cut short and repeated", functi
     end)
   end)
 
+  it("imports a total once, though its player is unbanned before the repeat", function()
+    at_each_step(scene, function(game, other, ann, arm)
+      local function run(through)
+        local list = { { id = ann, values = { score = 1 } } }
+        import(through:board("kills"), list, { add = true }, scene.now)
+      end
+      moderation.ban(other, ann, true)
+      arm(cut)
+      local has_run = pcall(run, game)
+      moderation.ban(other, ann, false)
+      local _ = has_run or run(other)
+      assert.equal("Ann 11", scene.rows(other, "kills"))
+    end)
+  end)
+
   it("imports each row once, a banned player's too", function()
     at_each_step(scene, function(game, other, ann, arm)
       local function run(through)

@@ -23,7 +23,7 @@ local AS_STORED = { create = false }
 ---@field check_row fun(row: table): table?, string?, string?
 ---@field private to_read hiscore.Options
 ---@field private latest table<hiscore.game.Schedule, hiscore.game.Part>
----@field private pruned table<hiscore.game.Schedule, integer> the period for which that was done
+---@field private pruned table<hiscore.game.Schedule, integer> the period in which `prune` last ran
 local Board = {}
 Board.__index = Board
 

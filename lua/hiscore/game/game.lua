@@ -109,7 +109,7 @@ function Game.start(store, served, log)
   if is_due then
     migration.run(storage)
   elseif is_new then
-    migration.found(storage, 0)
+    migration.write_header(storage, 0)
   end
   for _, board in ipairs(served) do
     local opened, clash = storage:open(board.name, board.options)
@@ -121,17 +121,16 @@ end
 
 ---@return string # the store's public id, as it is now
 function Game:id()
-  self.storage:read {}
-  return (self.storage.header:match("\t(%x*)"))
+  return (self.storage:read_header():match("\t(%x*)"))
 end
 
 ---@return string
 function Game:secret()
-  self.storage:read {}
-  return (self.storage.header:match("\t%x*\t(%x*)"))
+  return (self.storage:read_header():match("\t%x*\t(%x*)"))
 end
 
----A board that this process serves; or without a configuration, any whose rows are players'.
+---A server knows the boards of its configuration. The command knows those that any server has
+---recorded, and before the first has started, all whose rows are players'.
 ---@param name string
 ---@return hiscore.game.Board?
 function Game:board(name)
@@ -140,7 +139,8 @@ function Game:board(name)
   end
   local storage = self.storage
   local definition, record = rows.definition(storage, name), storage:get("r/" .. name)
-  if definition and rows.are_players(definition.options) then
+  local is_served = record or not storage:get("starts")
+  if is_served and definition and rows.are_players(definition.options) then
     local settings = record and rules.decode(record)
       or rules.guess(check(storage.catalogue:names(name .. "@")))
     local found = assert(rules.new(name, definition.options, settings))

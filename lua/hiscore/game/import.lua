@@ -179,10 +179,12 @@ local function write_batch(board, part, batch, stamp, result, now)
   for i, row in ipairs(batch) do
     local id, token = row.values.player, stamp .. "-" .. i
     ids[i] = id
-    if players[id].state == "banned" then
+    local state = players[id].state
+    result.aside = result.aside + (state == "banned" and 1 or 0)
+    -- A total needs its token whether or not its player is banned, and is set aside afterwards.
+    if state == "banned" and (storage.is_atomic or keep ~= "sum") then
       add_aside(storage, part.name, row.values, token)
-      result.aside = result.aside + 1
-    elseif players[id].state ~= "active" then
+    elseif state ~= "active" and state ~= "banned" then
       result.erased = result.erased + 1
     elseif storage.is_atomic or (keep ~= "sum" and keep ~= "all") then
       list[#list + 1] = row.values
@@ -211,6 +213,7 @@ return function(board, list, options, now)
   local key = options.key
       and scores.record_key(board.rules.name, secrets.hash(options.key):sub(1, 32))
     or "i/" .. part.name .. "/" .. hash
+  hash = options.period and secrets.hash(hash .. part.name):sub(1, 16) or hash
   local record = storage:get(key)
   identify(board.game, list)
   if not record then
@@ -231,7 +234,11 @@ return function(board, list, options, now)
     failure.raise_because("invalid", "conflict", "that key was used for other rows")
   end
   local result = { read = #list, written = 0, resumed = tonumber(counted), aside = 0, erased = 0 }
-  board:open(part, now) -- Reading a board must not hold up other writers.
+  local stored = board:open(part, now) -- Reading a board must not hold up other writers.
+  if stored and stored:is_sealed() then
+    storage:write { [key] = result.resumed > 0 and record or false }
+    failure.raise("sealed", "the board is sealed")
+  end
   for first = result.resumed + 1, #list, BATCH do
     local batch, last = batch_of(list, first), math.min(first + BATCH - 1, #list)
     local next_record = ("%s%d\t%s"):format(start, last, stamp)

@@ -9,6 +9,7 @@ local failure = require "hiscore.private.failure"
 local rows = require "hiscore.game.rows"
 local scores = require "hiscore.game.scores"
 local secrets = require "hiscore.game.secrets"
+local stores = require "hiscore.private.database"
 
 local check = failure.check
 
@@ -27,7 +28,8 @@ end
 ---@param storage hiscore.game.Storage
 ---@return boolean
 function migration.is_due(storage)
-  return check(storage.catalogue:find(OLD_PLAYERS)) ~= false
+  local old = rows.definition(storage, OLD_PLAYERS) -- A program may have a board of that name.
+  return old ~= nil and table.concat(old.fields, " ") == "player name secret created banned"
 end
 
 ---@param storage hiscore.game.Storage
@@ -69,9 +71,13 @@ end
 ---Makes the store a game's, unless it is one.
 ---@param storage hiscore.game.Storage
 ---@param count integer of its players
-function migration.found(storage, count)
+function migration.write_header(storage, count)
   local header = ("%s\t%s\t%s"):format(Storage.VERSION, secrets.random(16), secrets.random(32))
-  write_unless_done(storage, { [Storage.HEADER] = header, count = ("%d"):format(count) })
+  write_unless_done(storage, {
+    [Storage.HEADER] = header,
+    [stores.INDEX_REQUEST] = "1",
+    count = ("%d"):format(count),
+  })
 end
 
 ---@param storage hiscore.game.Storage
@@ -112,7 +118,7 @@ local function convert(storage)
     write_unless_done(storage, changes)
   end
   old:close()
-  migration.found(storage, count)
+  migration.write_header(storage, count)
 end
 
 ---Whatever is cut short is done again by the next to open the store.

@@ -253,7 +253,11 @@ local function destroy(board, period, keeps_board, now)
       end
       destroyed = destroyed + found[i].count
     end
-    local changes = not (period or keeps_board) and { ["r/" .. board.rules.name] = false } or {}
+    local changes, name = {}, board.rules.name
+    if not period then
+      changes["e/" .. name] = ("%.0f"):format(now)
+      changes["r/" .. name] = keeps_board and storage:get("r/" .. name) or false
+    end
     for _, gone in ipairs(found) do
       storage:each("i/" .. gone.name .. "/", function(key)
         changes[key] = false

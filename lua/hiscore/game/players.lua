@@ -156,8 +156,7 @@ function Players:register(name, now)
   while true do
     local id = secrets.random(8)
     local key = Players.key(id)
-    storage:read {}
-    local expected = { [key] = false, [storage.HEADER] = storage.header }
+    local expected = { [key] = false, [storage.HEADER] = storage:read_header() }
     if storage:write({ [key] = Players.encode(player), count = 1 }, expected) then
       return id, id .. "." .. secret
     end
@@ -198,7 +197,7 @@ function Players:choose_name(id, name)
   end)
 end
 
----The operator's.
+---The operator's change of a name, or of its lock.
 ---@param id string
 ---@param name? string from names.lua
 ---@param is_locked boolean

@@ -125,7 +125,7 @@ function rows.bring_back(storage, name, id, mark)
   end)
   -- Also when nothing came back, since an earlier try may have been cut short here.
   local capacity = options.capacity
-  if capacity and (storage:count(name, capacity + 1) or 0) > capacity then
+  if capacity and (check(storage.catalogue:count(name, capacity + 1)) or 0) > capacity then
     local board = check(storage.store:board(name, { create = false }))
     check(board:remove_range(capacity + 1, #board))
     board:close()

@@ -55,9 +55,10 @@ end
 ---It depends neither on how the score was spelled, nor on the board's columns.
 ---@param values table
 ---@param played_at integer
+---@param period? string
 ---@return string
-function scores.hash(values, played_at)
-  local fields = {}
+function scores.hash(values, played_at, period)
+  local fields = { period }
   for name, value in pairs(values) do
     fields[#fields + 1] = name .. "=" .. (type(value) == "number" and json.numeral(value) or value)
   end
@@ -131,7 +132,8 @@ local function repeated(board, results, id, now)
   return results
 end
 
----Only the first board can refuse the score, since the others come after it has counted.
+---A refusal by the first board is the score's. One by a period is only that period's outcome, as
+---the score has counted by then.
 ---@param board hiscore.game.Board
 ---@param results hiscore.game.Result[]
 ---@param row table
@@ -178,6 +180,14 @@ local function expect_active(board, player, id, results)
   Players.expect_active(player)
 end
 
+---The periods' tokens went with them, so they could not tell a repeat.
+---@param board hiscore.game.Board
+---@param time string
+---@return boolean
+local function was_emptied_since(board, time)
+  return tonumber(board.game.storage:get("e/" .. board.rules.name) or -1) > tonumber(time)
+end
+
 ---Raises "not_found" with the cause "no_player" if the player has been erased meanwhile.
 ---@param board hiscore.game.Board
 ---@param player hiscore.game.Player
@@ -191,14 +201,14 @@ function scores.submit(board, player, score, now)
   expect_active(board, player, id, results)
   local token = score.key and secrets.hash(id .. score.key):sub(1, 32)
   local key = token and scores.record_key(board.rules.name, token)
-  local hash = token and scores.hash(score.values, played_at)
+  local hash = token and scores.hash(score.values, played_at, score.period)
   local is_approved = false
   while true do
     local record = key and storage:get(key)
-    local known_hash, state = (record or ""):match("\t(%x*)\t(%l+)$")
+    local used_at, known_hash, state = (record or ""):match("^(%d+)\t(%x*)\t(%l+)$")
     if record and known_hash ~= "" and known_hash ~= hash then
       failure.raise_because("invalid", "conflict", "that key was used for another score")
-    elseif state == "done" then
+    elseif state == "done" or state and was_emptied_since(board, used_at) then
       return repeated(board, results, id, now)
     elseif not is_approved then
       local as_stored = scores.complete(board, score.values, id, played_at)
@@ -208,7 +218,9 @@ function scores.submit(board, player, score, now)
       is_approved = true
     end
     for _, result in ipairs(results) do -- Reading a board must not hold up other writers.
-      local _ = result.outcome or board:open(result.part, now)
+      if not result.outcome then
+        board:open(result.part, now)
+      end
     end
 
     local changes, expected = {}, {} ---@type table, table
@@ -218,19 +230,20 @@ function scores.submit(board, player, score, now)
       state = storage.is_atomic and "done" or "begun"
       changes[key] = not record and ("%.0f\t%s\t%s"):format(now, hash, state) or nil
     end
+    local refusal
     local is_written = storage:atomically(function()
       if not storage:write(changes, expected) then
         return false
       end
       local needs_token = record or not storage.is_atomic
-      local refusal = write(board, results, score.values, needs_token and token or nil, now)
+      refusal = write(board, results, score.values, needs_token and token or nil, now)
       if refusal and key and not record then
         storage:write { [key] = false }
       end
-      return refusal or true
+      return true
     end)
-    if type(is_written) == "table" then
-      error(is_written)
+    if refusal then
+      error(refusal)
     elseif not (is_written and storage.is_atomic) then
       player = game.players:get(id) --[[@as hiscore.game.Player]]
       expect_active(board, player, id, results)

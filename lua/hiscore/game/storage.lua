@@ -11,6 +11,7 @@
 --   p/ID           A player: see players.lua.
 --   r/BOARD        The rules that a board's options do not hold: see rules.lua.
 --   k/BOARD/TOKEN  A key that was used for a score: see scores.lua.
+--   e/BOARD        The Unix time at which the board was last emptied.
 --   i/BOARD/HASH   An import that has not finished: see import.lua.
 --   probe          Whatever the last check of health wrote.
 local OpenBoards = require "hiscore.private.open_boards"
@@ -56,8 +57,8 @@ function Storage:get(key)
   return check(self.records:read { key })[1] or nil
 end
 
----Reads records whose absence must be the truth, and not the sign of a store that was emptied or
----put back to an older format.
+---Reads records together with the game's own. If that is gone too, the store was emptied or put
+---back to an older format, and a missing record would prove nothing.
 ---@param keys string[]
 ---@return (string|false)[]
 function Storage:read(keys)
@@ -70,6 +71,12 @@ function Storage:read(keys)
   end
   self.header, keys[count + 1], values[count + 1] = values[count + 1], nil, nil
   return values
+end
+
+---@return string # the game's own record, as it is now
+function Storage:read_header()
+  self:read {}
+  return self.header
 end
 
 ---@param changes table<string, string|integer|false>
@@ -150,9 +157,9 @@ end
 
 ---@param name string
 ---@param most? integer
----@return integer? # nil if it is not stored
+---@return integer? # its rows, with those set aside; nil if it is not stored
 function Storage:count(name, most)
-  return check(self.catalogue:count(name, most)) or nil
+  return check(self.catalogue:count(name, most, true)) or nil
 end
 
 return Storage

@@ -7,7 +7,8 @@ local tables = require "hiscore.private.tables"
 local internal = hiscore._internal.stores
 
 -- DEFAULTS has the options that a store takes, and passes on to its boards.
-local stores = { DEFAULTS = {} }
+-- While the record INDEX_REQUEST is there, new boards with the id column "player" are indexed.
+local stores = { DEFAULTS = {}, INDEX_REQUEST = "index players" }
 for _, option in ipairs(internal.options.store) do
   stores.DEFAULTS[option.name] = option.default
 end
@@ -29,7 +30,7 @@ end
 ---@field drop function (name): whether there was such a board
 ---@field names function (prefix): in order
 ---@field listed function (prefix): the same in one round trip, but it may name a board that is gone
----@field count function (name, most): its rows, counted no further than `most`; false if it is gone
+---@field count function (name, most, with_aside): its rows, up to `most`; false if it is gone
 ---@field tokens function (name, after): tokens and Unix times by turns, and a cursor unless that is
 ---all
 ---@field read function (keys): those records' values at one moment, with false for none
@@ -160,6 +161,15 @@ function Store:board(name, options)
   end)
   if not id then
     return nil, is_new and definition or error(definition, 2), is_new
+  end
+  if is_new and definition.options.id == "player" then
+    -- In a store that asks for it, a player's rows can be found whoever made the board.
+    local asked, message, code = catalogue:read { stores.INDEX_REQUEST }
+    if not asked then
+      return nil, message, code
+    elseif asked[1] then
+      catalogue:index(clean) -- which refuses ids that are not strings
+    end
   end
   local board, message, code = catalogue:attach(clean, id, definition)
   if board and is_new and starters then

@@ -138,8 +138,7 @@ with_operator("the command in a served game", function(scene)
     play(scene.bob, "best", 2)
     run("ban STORE " .. scene.bob.id)
     for _, name in ipairs { "reset", "drop" } do
-      local loss = "and 2 periods, with 3 rows and any that are set aside. Add"
-      assert.matches(loss, run(name .. " STORE --board best"), 1, true)
+      assert.matches("and 2 periods, with 6 rows. Add", run(name .. " STORE --board best"), 1, true)
     end
     run("drop STORE --board best --period day --yes")
     assert.same({ "Ann 1", "" }, { rows("best"), (rows("best", "day")) })

@@ -8,8 +8,13 @@ local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 ---@type table<string, fun(link: hiscore.redis.Link, ...): any, string?, string?>
 local calls = {}
 
-function calls.count(link, most)
+function calls.count(link, most, with_aside)
   local count, message, code = link:run("read", "count", "positions", "1", layout.LAST_POSITION)
+  if count and with_aside then
+    local aside
+    aside, message, code = link:run("query", "count_aside")
+    count = aside and count + aside
+  end
   return count and math.min(count, most or count), message, code
 end
 

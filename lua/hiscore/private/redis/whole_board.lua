@@ -1,6 +1,6 @@
 -- Makes a board that appears with all its rows or not at all. It fills a key that no list names, in
 -- the board's own slot of a cluster, and then renames it.
-local database_store = require "hiscore.private.database"
+local stores = require "hiscore.private.database"
 local protect = require "hiscore.private.protect"
 
 local ABANDONED_AFTER = "86400" -- seconds
@@ -32,7 +32,7 @@ return function(catalogue, name, defaults, build)
   function unlisted.change_list()
     return 1
   end
-  local is_built, raised = protect(build, database_store.new(unlisted, defaults), function()
+  local is_built, raised = protect(build, stores.new(unlisted, defaults), function()
     server:command(partial, { "EXPIRE", partial, ABANDONED_AFTER }, true)
   end)
   local reply, message, code

@@ -81,8 +81,8 @@ function Catalogue:is_stale(board)
   return state and state.is_outdated or internal.stores.is_stale(board)
 end
 
-Catalogue.count = returning(function(self, name, most)
-  return run(self.database, "count_rows", name, most ~= math.huge and most)[1] or false
+Catalogue.count = returning(function(self, name, most, with_aside)
+  return run(self.database, "count_rows", name, most ~= math.huge and most, with_aside)[1] or false
 end)
 
 Catalogue.tokens = returning(function(self, name, after)
@@ -137,7 +137,7 @@ local add_index = atomic("write", function(self, name)
     run(database, "index_rows", board.id, field)
     run(database, "mark_indexed", board.id)
     check(database:log(board.id, version))
-    run(database, "trim_changes", board.id, version) -- They have lines.
+    run(database, "trim_changes", board.id, version) -- The earlier changes hold scores.
   end
   return board ~= nil
 end)

@@ -63,6 +63,10 @@ function reads.members(after)
   return call("ZRANGEBYLEX", key, "(" .. after, "(" .. after:sub(1, 1) .. "\255", "LIMIT", 0, PAGE)
 end
 
+function reads.count_aside()
+  return call("ZLEXCOUNT", key, "[X", "(Y")
+end
+
 function reads.rows_of(id)
   local rows_of = require "hiscore.private.redis.scripts.rows_of"
   return (rows_of(board, id))
