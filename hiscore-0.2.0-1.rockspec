@@ -189,6 +189,7 @@ build = {
     ["hiscore.private.stored_options"] = "lua/hiscore/private/stored_options.lua",
     ["hiscore.private.survey"] = "lua/hiscore/private/survey.lua",
     ["hiscore.private.tables"] = "lua/hiscore/private/tables.lua",
+    ["hiscore.private.tasks"] = "lua/hiscore/private/tasks.lua",
     ["hiscore.private.text"] = "lua/hiscore/private/text.lua",
     ["hiscore.redis"] = "lua/hiscore/redis.lua",
   },
