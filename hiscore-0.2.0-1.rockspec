@@ -80,7 +80,6 @@ build = {
         "csrc/os/posix.c",
         "csrc/os/posix_access.c",
         "csrc/os/posix_lock.c",
-        "csrc/os/process.c",
         "csrc/os/win32.c",
         "csrc/store/backup.c",
         "csrc/store/board_name.c",

@@ -8,7 +8,7 @@
 #include "binding/program_files.h"
 #include "core/check.h"
 #include "core/rules.h"
-#include "os/process.h"
+#include "os/os.h"
 #include "store/backend.h"
 #include "store/board_name.h"
 

@@ -167,7 +167,8 @@ hs_place hs_place_at(const hs_board *board, size_t position) {
     return place;
 }
 
-static bool is_in_group(const hs_schema *schema, const hs_row *row, int column, hs_value group) {
+static bool has_group_value(const hs_schema *schema, const hs_row *row, int column,
+                            hs_value group) {
     hs_value value = hs_row_value(schema, row, column);
     return value.kind == group.kind && hs_slice_equal(hs_id_bytes(&value), hs_id_bytes(&group));
 }
@@ -190,7 +191,7 @@ bool hs_read_snapshot(hs_snapshot *snapshot, int column, hs_value group, hs_plac
         hs_place previous = *place;
         do {
             walk->row = row_after(snapshot, board, place->order_key);
-        } while (column != HS_NONE && !is_in_group(schema, walk->row, column, group));
+        } while (column != HS_NONE && !has_group_value(schema, walk->row, column, group));
         bool tied = previous.position > 0 &&
                     hs_compare_words(previous.order_key, place->order_key, schema->key_count) == 0;
         walk->position = ++place->position;

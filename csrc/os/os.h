@@ -90,4 +90,7 @@ HS_INTERNAL double hs_os_steady_seconds(void);
 /* A number that nobody outside the process can guess. */
 HS_INTERNAL uint64_t hs_os_seed(void);
 
+/* A number that differs between a process and the children that it forks. */
+HS_INTERNAL size_t hs_os_process_id(void);
+
 #endif

@@ -261,6 +261,10 @@ uint64_t hs_os_seed(void) {
     return seed;
 }
 
+size_t hs_os_process_id(void) {
+    return (size_t)getpid();
+}
+
 #else
 typedef int hs_posix_is_not_used; /* C wants something in every file */
 #endif

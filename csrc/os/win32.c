@@ -433,6 +433,10 @@ uint64_t hs_os_seed(void) {
     return (uint64_t)halves[0] << 32 | halves[1];
 }
 
+size_t hs_os_process_id(void) {
+    return 0; /* nothing forks here */
+}
+
 #else
 typedef int hs_win32_is_not_used; /* C wants something in every file */
 #endif

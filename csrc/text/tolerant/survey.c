@@ -39,7 +39,7 @@ static bool is_quantity(hs_slice text) {
 }
 
 /* Between blanks, words in a row are one name. */
-static void join_words(hs_record *record) {
+static void join_leading_words(hs_record *record) {
     size_t count = 0;
     bool follows_word = false;
     for (size_t i = 0; i < record->count; i++) {
@@ -79,7 +79,7 @@ static shape shape_under(surveyor *self, hs_cursor cursor, char separator, bool 
     for (hs_cursor start; seen.lines < SURVEYED_RECORDS && next_filled(self, &cursor, &start);
          seen.lines++) {
         if (separator == ' ') {
-            join_words(&self->record);
+            join_leading_words(&self->record);
         }
         size_t width = self->record.count;
         seen.last_splits = width > 1;
@@ -327,7 +327,7 @@ static hs_status survey_delimited(surveyor *self, hs_cursor cursor) {
     }
     for (; next_filled(self, &cursor, &start); found->rows++) {
         if (has_words && record->count > found->count) {
-            join_words(record);
+            join_leading_words(record);
         }
         bool fits = hs_filled_fields(record) <= width; /* the reader refuses any other */
         for (size_t i = 0; fits && i < record->count && i < found->count; i++) {
