@@ -12,6 +12,7 @@ local PATIENCE, LONGEST_BACK_OFF, LONGEST_RETRY_AFTER = 30, 60, 3600
 local REFRESH_AFTER, STALE_AFTER, GREET_AFTER = 15, 30, 60
 local RETRY_PARKED_AFTER, DAY, KEEP_FOR = 3600, 86400, 30 * 86400
 local UNKNOWN = "unknown" -- in place of the id of a store that has not given one
+local ME = "/v1/players/me"
 local ERASED, BANNED = "the player was erased", "the player is banned"
 
 -- The types of fields. One with "?" may be absent.
@@ -129,6 +130,12 @@ end
 local function host_of(url)
   local authority = not url:find("[^!-~]") and url:match("^https?://([^/?#]+)[^?#]*$")
   return authority and authority:gsub("^.*@", ""):gsub(":%d*$", ""):lower() or nil
+end
+
+---@param reply hiscore.online.Reply
+---@return boolean # whether it is the server's account of the player whose token was sent
+local function is_own_player(reply)
+  return reply.status == 200 and reply.body.id == reply.token:match("^%x+")
 end
 
 ---@param json table
@@ -280,10 +287,11 @@ local function account_in(saved, url, profile)
   return assert(find(site.accounts, "profile", profile)), site
 end
 
+---Notes that a store is here and that the others have left, and forgets those that are long gone.
 ---@param site table
 ---@param id string of the store that has answered
 ---@param now number
-local function arrive(site, id, now)
+local function note_arrival(site, id, now)
   site.stores[#site.stores + 1] = not find(site.stores, "id", id) and { id = id } or nil
   remove_if(site.stores, function(store)
     store.left_at = store.id ~= id and (store.left_at or now) or nil
@@ -518,7 +526,7 @@ function Link:site()
 end
 
 ---A new URL borrows the tokens of its host. It may be a second server there, so the queues wait
----for `succeed`.
+---for `take_over`.
 function Link:move_in()
   local now, moved_from = self:now(), (self.options.moved_from or self.url):gsub("/+$", "")
   self.save:change(function(data)
@@ -544,7 +552,7 @@ end
 ---that of one that has never answered, so it counts unless the game has it open too.
 ---@param store? string of a reply
 ---@param token? string that it accepted
-function Link:succeed(store, token)
+function Link:take_over(store, token)
   for url in pairs(self:site().forerunners) do
     local old, now = self.save.data.servers[url] or { stores = {}, accounts = {} }, self:date()
     local is_same = find(old.stores, "id", store)
@@ -603,7 +611,7 @@ function Link:set_store(store)
   local now = self:date()
   if store ~= UNKNOWN and (find(self:site().stores, "id", store) or { left_at = now }).left_at then
     self.save:change(function(data)
-      arrive(select(2, account_in(data, self.url)), store, now)
+      note_arrival(select(2, account_in(data, self.url)), store, now)
     end)
   end
 end
@@ -624,7 +632,7 @@ function Link:send(lane, call, handle)
     if store or is_accepted or reply.code == "unauthorized" then
       self:set_store(store or UNKNOWN)
     end
-    self:succeed(store or nil, is_accepted and call.token or nil)
+    self:take_over(store or nil, is_accepted and call.token or nil)
     reply.token = call.token
     handle(reply)
     for _, profile in ipairs(self.profiles) do
@@ -661,7 +669,7 @@ end
 ---@field is_just_rejected? boolean whether the last reply added to those
 ---@field untried? string a new token, until the server has accepted one
 ---@field greeting? { token: string, at: integer } the last that the server accepted
----@field is_greeting_late? boolean whether the last was set aside for that
+---@field is_greeting_late? boolean whether the last was set aside for coming late
 ---@field looked_at? integer when a greeting was last sent
 ---@field client? hiscore.Online once the game has opened it
 ---@field is_watched? boolean whether it has called `player` since the last greeting
@@ -748,12 +756,12 @@ end
 ---@param account table
 ---@param store string
 ---@param now number
-local function trim(account, store, now)
-  local counts = { queued = -math.huge, parked = 0, kept = 0 }
+local function trim_queue(account, store, now)
+  local counts = { queued = 0, parked = 0, kept = 0 }
   remove_if(account.queue, function(job)
     local state = state_of(job, store)
     counts[state] = counts[state] + 1
-    return counts[state] > MOST_JOBS
+    return state ~= "queued" and counts[state] > MOST_JOBS
       or state == "kept" and (now - job.kept.since > KEEP_FOR or not next(job.kept.owed))
   end)
 end
@@ -772,7 +780,7 @@ function Profile:finish(job, result, message, code)
     end
     local kept = queued.kept or { since = now, taken_by = store, owed = {} }
     if result and not queued.kept and queued.kind ~= "erase" and store ~= UNKNOWN then
-      arrive(site, store, now) -- Another copy of the game may have seen another.
+      note_arrival(site, store, now) -- Another copy of the game may have seen another.
       -- A store that came later is less likely the real one, and keeping makes the save heavy.
       local is_later = false
       for _, other in ipairs(site.stores) do
@@ -790,7 +798,7 @@ function Profile:finish(job, result, message, code)
     remove_if(account.queue, function(other, its_place) -- A parked name must not undo this one.
       return result and its_place < place and queued.name and other.name and other.parked
     end)
-    trim(account, store, now)
+    trim_queue(account, store, now)
   end)
   link.edition, self.retried[key] = link.edition + 1, nil
   self.writes:recover()
@@ -822,7 +830,7 @@ function Profile:park(job, message, code, is_ordered)
         other.parked = { since = since, message = message, code = code, is_ordered = is_ordered }
       end
     end
-    trim(account, store, now)
+    trim_queue(account, store, now)
   end)
   self.writes:recover()
 end
@@ -905,23 +913,23 @@ end
 
 ---Asks who a token's player is. That shows the store and the time, and that a score which is sent
 ---next is unlikely to be left in doubt.
----@param token table
+---@param token string
 ---@param job? table the one that waits for this
 function Profile:greet(token, job)
-  local call = { method = "GET", path = "/v1/players/me", token = token.text }
+  local call = { method = "GET", path = ME, token = token }
   local sent_at = os.time()
   self.looked_at, self.is_watched = sent_at, false
   self.link:send(self.writes, call, function(reply)
-    if reply.status == 200 and reply.body.id == token.text:match("^%x+") then
-      self:accept(token.text, reply.body.name, reply.body.banned)
+    if is_own_player(reply) then
+      self:accept(token, reply.body.name, reply.body.banned)
       self.looked_at, self.untried = os.time(), nil
       -- The clock may have jumped meanwhile. Twice running, it is a game that updates rarely.
       self.is_greeting_late = not self.is_greeting_late and have_passed(PATIENCE, sent_at)
-      self.greeting = not self.is_greeting_late and { token = token.text, at = os.time() } or nil
+      self.greeting = not self.is_greeting_late and { token = token, at = os.time() } or nil
     elseif reply.code == "unauthorized" then
       self:reject(reply)
       self.is_just_rejected = true
-      if token.text == self.untried then -- Registering again at once would never end.
+      if token == self.untried then -- Registering again at once would never end.
         self.writes:back_off(reply.message)
       end
     elseif job then
@@ -941,7 +949,7 @@ function Profile:register(job)
       local store, now = reply.body.store and link.store or UNKNOWN, link:date()
       self.untried = token
       self:change(function(account, site)
-        arrive(site, store, now)
+        note_arrival(site, store, now)
         table.insert(account.tokens, { text = token, store = store })
         account.name = tostring(reply.body.name)
       end)
@@ -956,9 +964,9 @@ end
 ---@param token string
 ---@param job? table nil for the rest of an erasure that has been reported
 function Profile:delete(token, job)
-  local call = { method = "DELETE", path = "/v1/players/me", token = token }
+  local call = { method = "DELETE", path = ME, token = token }
   self.link:send(self.writes, call, function(reply)
-    local is_deleted = reply.status == 200 and reply.body.id == token:match("^%x+")
+    local is_deleted = is_own_player(reply)
     if is_deleted or reply.code == "unauthorized" then
       self:change(function(account)
         remove_if(account.tokens, function(other)
@@ -978,9 +986,9 @@ end
 ---@param job table
 function Profile:send_name(token, job)
   local body = self.link.json.encode { name = job.name }
-  local call = { method = "PATCH", path = "/v1/players/me", token = token, body = body }
+  local call = { method = "PATCH", path = ME, token = token, body = body }
   self.link:send(self.writes, call, function(reply)
-    if reply.status == 200 and reply.body.id == token:match("^%x+") then
+    if is_own_player(reply) then
       self:accept(token, reply.body.name)
       return self:finish(job, self:identity())
     end
@@ -1063,7 +1071,7 @@ function Profile:tend()
   local pause = self.client and (self.is_watched or not self.greeting) and GREET_AFTER
     or (account.queue[1] or next(self.link:site().forerunners)) and RETRY_PARKED_AFTER
   if token and pause and have_passed(pause, self.looked_at or math.huge) then
-    return self:greet(token)
+    return self:greet(token.text)
   end
   self.is_idle = true
 end
@@ -1103,7 +1111,7 @@ function Profile:write()
   elseif not token then
     self:register(job)
   elseif not greeting or greeting.token ~= token.text or have_passed(GREET_AFTER, greeting.at) then
-    self:greet(token, job)
+    self:greet(token.text, job)
   elseif job.kind == "rename" then
     self:send_name(token.text, job)
   else
@@ -1246,18 +1254,18 @@ Client.__index = Client
 function Client:update()
   local link, writer = self.own.link, nil
   if link.second ~= os.time() then
-    link:succeed()
+    link:take_over()
     link.second, link.tick, link.read_counts = os.time(), link.tick + 1, { new = 0, refresh = 0 }
     for _, account in ipairs(link:site().accounts) do
       link:profile(account.profile).is_idle = false
     end
   end
   link.reads:receive(link.json)
-  -- One profile writes at a time, and goes on until it has to wait.
   for _, profile in ipairs(link.profiles) do
     writer = profile.writes.flights[1] and profile or writer
     profile.writes:receive(link.json)
   end
+  -- One profile writes at a time, and goes on until it has to wait: index 0 lets it go first.
   for index = 0, #link.profiles do
     local profile = link.profiles[index] or writer
     local is_free = not (writer and writer.writes.flights[1])
@@ -1268,7 +1276,8 @@ function Client:update()
   end
   local most_flights = link.reads.failures > 0 and 1 or READS_A_SECOND.new
   repeat
-  until #link.reads.flights >= most_flights or link.reads:is_paused() or not link:read()
+    local may_read = #link.reads.flights < most_flights and not link.reads:is_paused()
+  until not (may_read and link:read())
   -- Last, and one by one, since a listener may raise or call the client.
   while link.due[1] do
     table.remove(link.due, 1)()
@@ -1419,7 +1428,8 @@ function online.new(options)
     tick = 0,
   }, Link)
   link:move_in()
-  open_links[url], link.store = link, (find(link:site().stores, "left_at", nil) or {}).id or UNKNOWN
+  local last_to_answer = find(link:site().stores, "left_at", nil)
+  open_links[url], link.store = link, last_to_answer and last_to_answer.id or UNKNOWN
   local own = link:profile()
   own.client = setmetatable({ own = own }, Client)
   return own.client
