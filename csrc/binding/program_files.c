@@ -78,13 +78,14 @@ int hs_lua_survey(lua_State *L) {
 /* parse_value(text, type): the number that a file's field would give, or nil. */
 int hs_lua_parse_value(lua_State *L) {
     static const char *const types[] = {"number", "integer", "duration", "time", NULL};
-    static const hs_type held_as[] = {HS_TYPE_NUMBER, HS_TYPE_INTEGER, HS_TYPE_DURATION,
-                                      HS_TYPE_INTEGER};
-    int type = luaL_checkoption(L, 2, NULL, types);
-    hs_column column = {.name = "", .type = (uint8_t)held_as[type], .is_time = !types[type + 1]};
+    static const hs_column columns[] = {{.name = "", .type = HS_TYPE_NUMBER},
+                                        {.name = "", .type = HS_TYPE_INTEGER},
+                                        {.name = "", .type = HS_TYPE_DURATION},
+                                        {.name = "", .type = HS_TYPE_INTEGER, .is_time = true}};
+    const hs_column *column = &columns[luaL_checkoption(L, 2, NULL, types)];
     hs_value value;
     hs_error unused;
-    if (hs_parse_value(&column, hs_check_string(L, 1, 1, "text"), &value, &unused) != HS_OK) {
+    if (hs_parse_value(column, hs_check_string(L, 1, 1, "text"), &value, &unused) != HS_OK) {
         value.kind = HS_NIL;
     }
     hs_push_value(L, value);

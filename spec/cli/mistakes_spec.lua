@@ -185,7 +185,9 @@ describe("the command #system", function()
     command.write("golf.csv", GOLF)
     command.succeeds("export golf.csv golf.json")
     command.write("bare.txt", (GOLF:gsub("^.-\n", ""):gsub("(%a+),(%d+)", "%2 %1")))
-    for _, file in ipairs { "golf.csv", "golf.json", "bare.txt" } do
+    command.write("pairs.json", '[["Ann",68],["Bob",70],["Cy",70],["Dee",75],["Eve",80]]')
+    command.write("names.json", '{"Ann":68,"Bob":70,"Cy":70,"Dee":75,"Eve":80}')
+    for _, file in ipairs { "golf.csv", "golf.json", "pairs.json", "names.json", "bare.txt" } do
       assert.equal("Ann 68, Bob 70, Cy 70, Dee 75, Eve 80", command.rows(file))
       assert.equal("Ann", dkjson.decode((command.succeeds("show --json " .. file)))[1].name)
       command.refuses(2, '--order "score asc"', "stats " .. file)

@@ -29,8 +29,7 @@ typedef struct shape {
 typedef struct outline {
     hs_cursor start;
     size_t fields, values, numbers, known_labels, no_scores;
-    size_t
-        in_sequence; /* numbers that are one more than the field before, as years or rounds are */
+    size_t in_sequence;   /* numbers that count up by one, as years or rounds do */
     bool starts_a_number; /* some field does, as "1x" and "1st_half" do */
 } outline;
 

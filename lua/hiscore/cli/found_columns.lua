@@ -95,15 +95,9 @@ function found_columns.ranks(survey)
     local counts = column.counts
     local counts_up = counts.last_place <= survey.rows or counts.falls == 0
     local is_first = index == 1 and #survey.columns > 2 and not survey.has_header
-    local numbers_rows = is_first
-      and counts.falls == 0
-      and counts.last_place == survey.rows
-      and counts.rises > 0
-    if
-      (numbers_rows or is_labelled(column, RANK_LABELS))
-      and 2 * counts.places > counts.values
-      and counts_up
-    then
+    local numbers_rows = counts.falls == 0 and counts.rises > 0 and counts.last_place == survey.rows
+    local is_shown = is_first and numbers_rows or is_labelled(column, RANK_LABELS)
+    if is_shown and counts_up and 2 * counts.places > counts.values then
       return column, index
     end
   end

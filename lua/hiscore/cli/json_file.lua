@@ -10,6 +10,8 @@ local json_file = {}
 local BATCH = 10000
 local SHAPES = "a list of objects, a list of [name, score] pairs, or an object of names and scores"
 local STANDING = { rank = true, position = true, group_rank = true }
+local WRAPPERS =
+  { scores = true, highscores = true, leaderboard = true, players = true, data = true }
 local NULL = dkjson.null
 local ZEROS = {
   __index = function()
@@ -44,9 +46,6 @@ local NAMELESS = "a value has no name; write numbers without commas or blanks"
 ---@field name string for messages
 ---@field items table[] objects, or lists of an id and keys
 ---@field are_objects boolean
-
-local WRAPPERS =
-  { scores = true, highscores = true, leaderboard = true, players = true, data = true }
 
 ---@param value any
 ---@return boolean
@@ -241,11 +240,13 @@ function json_file.survey(file, pair_names, args)
   end
   for index = 1, #file.items do
     local item = item_at(file, index)
-    for at = 1, file.are_objects and #item or math.min(#item, #pair_names) do
-      if not file.are_objects then
-        note(pair_names[at], item[at])
-      elseif at % 2 == 0 then
+    if file.are_objects then
+      for at = 2, #item, 2 do
         note(item[at - 1], item[at])
+      end
+    else
+      for at = 1, math.min(#item, #pair_names) do
+        note(pair_names[at], item[at])
       end
     end
   end
@@ -297,15 +298,14 @@ function json_file.fill(file, board, needed)
       return known[name]
     end,
   })
-
+  local step = file.are_objects and 2 or 1
   for index = 1, #file.items do
     local item, row = item_at(file, index), {}
     if not file.are_objects and #item ~= #needed then
       refuse(file, index, ("it should be [%s]"):format(table.concat(values.names(needed), ", ")))
     end
-    for at = file.are_objects and 2 or 1, #item, file.are_objects and 2 or 1 do
-      local column = file.are_objects and column_of[item[at - 1]]
-        or not file.are_objects and needed[at]
+    for at = step, #item, step do
+      local column = not file.are_objects and needed[at] or column_of[item[at - 1]]
       if column and item[at] ~= NULL then
         local value, message = convert(column, item[at])
         if value == nil or row[column[1]] ~= nil then

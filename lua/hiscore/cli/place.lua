@@ -201,7 +201,8 @@ function Place:write(change)
 end
 
 ---Creates the board, and its store if need be, and has `fill` write to it. If that fails they go
----again, unless another process has written to them too.
+---again, unless another process has written to them too. Several processes may do this at once,
+---which whole_board.lua would refuse.
 ---@param options hiscore.Options
 ---@param fill fun(board: hiscore.Board)
 function Place:create(options, fill)

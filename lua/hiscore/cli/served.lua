@@ -56,7 +56,7 @@ function served.no_player(game, id)
   return ('there is no player "%s"; %s%s'):format(id, way_out, others)
 end
 
----Makes a call of the game's that concerns the player `id`, who may not exist.
+---Makes a call of the game's about the player `id`. If there is none, it fails with `no_player`.
 ---@param game hiscore.game.Game
 ---@param id string
 ---@param call function

@@ -68,12 +68,13 @@ local function restore_sqlite(backup, to, model)
   local kept = place_to_keep(to.path)
   if is_sound(to) then
     local store = stores.open(to, "write") --[[@as hiscore.DatabaseStore]]
-    failure.check(replace.sqlite(backup, store, function()
+    local function keep()
       staging.build(kept, to.path, function(copy)
         failure.check(store:copy(copy --[[@as hiscore.DatabaseStore]]))
       end)
       tell_kept(kept)
-    end, progress))
+    end
+    failure.check(replace.sqlite(backup, store, keep, progress))
     return
   end
   to.kind = "sqlite"

@@ -15,13 +15,9 @@ local show = {
 function show.declare(command)
   place.declare(command)
   command:option("--count", "How many rows.", "10"):argname("N"):convert(flags.positive_integer)
-  command:mutex(
-    command
-      :option("--page", "Which page of that many.")
-      :argname("N")
-      :convert(flags.positive_integer),
-    command:option("--around", "Put this player in the middle."):argname("ID")
-  )
+  local page = command:option("--page", "Which page of that many."):argname("N")
+  local around = command:option("--around", "Put this player in the middle."):argname("ID")
+  command:mutex(page:convert(flags.positive_integer), around)
   command:option("--group", "Rank only the rows with that value."):argname("COLUMN=VALUE")
   command:flag("--json", "Print a JSON list of rows.")
   flags.declare(command)
@@ -75,8 +71,7 @@ function show.run(args)
   if args.json then
     table.insert(options.columns, 1, { "rank" })
     table.insert(options.columns, 2, { "position" })
-    require "hiscore.cli.json_list"(options.columns, rows, output.write)
-    return
+    return require "hiscore.cli.json_list"(options.columns, rows, output.write)
   elseif found:has_players() then
     table.insert(options.columns, 1, { "_rank", label = "rank", type = "integer" })
     for _, row in ipairs(rows) do

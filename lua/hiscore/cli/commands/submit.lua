@@ -99,14 +99,15 @@ end
 local function submit_to_game(board, period, args)
   local players, row = board.game.players, row_from(board.rules.options, args)
   local player = served.about(board.game, args.player, players.need, players, args.player)
-  for i, result in
-    ipairs(scores.submit(board, player, { values = row, period = period }, os.time()))
-  do
-    local line = (OUTCOMES[result.outcome] or 'Left "%s" out: it refused the score.'):format(
+  local results = scores.submit(board, player, { values = row, period = period }, os.time())
+  for i, result in ipairs(results) do
+    local line = OUTCOMES[result.outcome] or 'Left "%s" out: it refused the score.'
+    output.say(
+      "%s" .. line,
+      i > 1 and result.part.period.key .. ": " or "",
       player.name,
       result.rank
     )
-    output.say("%s%s", i > 1 and result.part.period.key .. ": " or "", line)
   end
 end
 

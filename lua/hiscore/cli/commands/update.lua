@@ -15,13 +15,8 @@ local update = {
 function update.declare(command)
   place.declare(command)
   command:argument("ID", "The player."):target("player")
-  command
-    :argument(
-      "COLUMN=VALUE",
-      "The new values. A new id renames the player, except in a served game."
-    )
-    :target("values")
-    :args("+")
+  local help = "The new values. A new id renames the player, except in a served game."
+  command:argument("COLUMN=VALUE", help):target("values"):args("+")
   flags.declare(command)
 end
 
@@ -45,11 +40,8 @@ function update.run(args)
   if not rank then
     failure.stop('"%s" was removed meanwhile', args.player)
   end
-  output.say(
-    found.keeps_order and 'Updated "%s".' or 'Updated "%s", now at rank %d.',
-    args.player,
-    rank
-  )
+  local outcome = found.keeps_order and 'Updated "%s".' or 'Updated "%s", now at rank %d.'
+  output.say(outcome, args.player, rank)
 end
 
 return update
