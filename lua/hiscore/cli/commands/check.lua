@@ -22,7 +22,7 @@ function check.declare(command)
 end
 
 ---Why a board did not open, as its one fault. Any other reason than damage fails the command.
----@param message string?
+---@param message any
 ---@param code string?
 ---@return string[]
 local function as_faults(message, code)
