@@ -69,6 +69,7 @@ static hs_client *oldest_of_greediest(hs_clients *clients) {
 hs_client *hs_add_client(hs_clients *clients, int socket, hs_address address, bool is_proxy) {
     hs_client *client = calloc(1, sizeof *client);
     if (client) {
+        client->all = clients;
         client->socket = socket;
         client->address = address;
         client->tally = is_proxy ? NULL : tally_of(clients, address.network);
@@ -88,16 +89,20 @@ void hs_remove_client(hs_clients *clients, hs_client *client) {
     free(client);
 }
 
-void hs_restart_client(hs_clients *clients, hs_client *client, bool is_asking) {
+void hs_restart_time(hs_client *client) {
+    if (client->newer) {
+        leave_ring(client->all, client);
+        join_ring(client->all, client);
+    }
+}
+
+void hs_restart_client(hs_client *client, bool is_asking) {
     free(client->body);
     client->body = NULL;
     client->body_length = client->body_room = 0;
-    client->has_headers = client->is_too_large = false;
+    client->has_headers = client->is_too_large = client->is_answered = false;
     client->is_asking = is_asking;
-    if (client->newer) {
-        leave_ring(clients, client);
-        join_ring(clients, client);
-    }
+    hs_restart_time(client);
 }
 
 void hs_add_to_body(hs_client *client, const char *bytes, size_t length, size_t most) {
@@ -119,7 +124,11 @@ void hs_add_to_body(hs_client *client, const char *bytes, size_t length, size_t 
 void hs_cut_off_slow_clients(hs_clients *clients, double seconds) {
     double now = hs_seconds_now();
     while (clients->count > 0 && now - clients->ring.newer->since > seconds) {
-        cut_off(clients, clients->ring.newer);
+        if (clients->ring.newer->is_waiting) {
+            hs_restart_time(clients->ring.newer);
+        } else {
+            cut_off(clients, clients->ring.newer);
+        }
     }
 }
 
@@ -128,5 +137,5 @@ bool hs_is_any_client_asking(const hs_clients *clients) {
     while (client != &clients->ring && !client->is_asking) {
         client = client->newer;
     }
-    return client != &clients->ring;
+    return client != &clients->ring || clients->waiting > 0;
 }

@@ -2,6 +2,7 @@
  * lua/meta/http.lua describes its functions. It links none of hiscore's other code. */
 #define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier) */
 
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,9 +12,10 @@
 #include "http/exchange.h"
 #include "http/process.h"
 
-enum { SETTINGS = 1, HANDLER, ON_LISTENING, ON_TICK, RUN_EXCHANGE };
+enum { SETTINGS = 1, HANDLER, ON_LISTENING, ON_TICK, TURN, PUSH_REQUEST };
 enum {
     TICK_MILLISECONDS = 100,
+    MOST_WATCHED = 256,     /* any further descriptors of a turn are looked at each millisecond */
     SPARE_CONNECTIONS = 16, /* for those that have been cut off, and are not yet closed */
     SPARE_DESCRIPTORS = 64,
     /* A client that is still sending may miss an early reply, so a smaller body is read first. */
@@ -31,7 +33,10 @@ typedef struct server {
     hs_clients clients;
     size_t most_body_bytes;
     double timeout;
-    double idle_at; /* when ON_TICK is due, unless a request comes */
+    double ticked_at, idle_at; /* when ON_TICK is due, unless a request comes */
+    int patience;              /* milliseconds for which the last turn can wait */
+    struct pollfd watched[MOST_WATCHED + FD_SETSIZE]; /* the last turn's, then libmicrohttpd's */
+    nfds_t watched_count;
     const hs_range *proxies;
     size_t proxy_count;
 } server;
@@ -51,7 +56,9 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
         hs_address address = hs_address_of_peer(peer);
         *client = hs_add_client(&self->clients, socket, address,
                                 hs_is_within(&address, self->proxies, self->proxy_count));
-        if (!*client) {
+        if (*client) {
+            ((hs_client *)*client)->connection = connection;
+        } else {
             shutdown(socket, SHUT_RDWR);
         }
     } else if (*client) {
@@ -61,41 +68,20 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
 }
 
 static void *on_first_line(void *context, const char *target, struct MHD_Connection *connection) {
-    server *self = context;
     hs_client *client = client_of(connection);
-    (void)target;
+    (void)context, (void)target;
     if (client) {
-        hs_restart_client(&self->clients, client, true);
+        hs_restart_client(client, true);
     }
     return client;
 }
 
 static void on_reply_sent(void *context, struct MHD_Connection *connection, void **client,
                           enum MHD_RequestTerminationCode reason) {
-    server *self = context;
-    (void)connection, (void)reason;
+    (void)context, (void)connection, (void)reason;
     if (*client) {
-        hs_restart_client(&self->clients, *client, false);
+        hs_restart_client(*client, false);
     }
-}
-
-/* A handler that fails gets its connection closed. */
-static enum MHD_Result reply(server *self, hs_exchange exchange) {
-    lua_State *L = self->L;
-    int top = lua_gettop(L);
-    lua_pushvalue(L, RUN_EXCHANGE);
-    lua_pushvalue(L, HANDLER);
-    lua_pushlightuserdata(L, &exchange);
-    enum MHD_Result result =
-        lua_pcall(L, 2, 0, 0) == 0
-            ? MHD_queue_response(exchange.connection, exchange.status, exchange.response)
-            : MHD_NO;
-    if (exchange.response) {
-        MHD_destroy_response(exchange.response);
-    }
-    lua_settop(L, top);
-    self->idle_at = hs_seconds_now() + SECONDS_UNTIL_IDLE;
-    return result;
 }
 
 /* Called after the headers, for each part of the body, and after the body. */
@@ -105,7 +91,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     server *self = context;
     hs_client *client = *state;
     (void)version;
-    if (!client) {
+    if (!client || client->is_answered) {
         return MHD_NO;
     }
     if (!client->has_headers) {
@@ -122,7 +108,8 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         *part_length = 0;
         return MHD_YES;
     }
-    return reply(self, (hs_exchange){connection, client, method, path, NULL, 0});
+    self->idle_at = hs_seconds_now() + SECONDS_UNTIL_IDLE;
+    return hs_ask(self->L, PUSH_REQUEST, HANDLER, client, method, path);
 }
 
 static bool is_told_to_stop(void) {
@@ -131,31 +118,81 @@ static bool is_told_to_stop(void) {
     return sigismember(&pending, SIGTERM) == 1 || sigismember(&pending, SIGINT) == 1;
 }
 
-static void run_once(server *self) {
-    MHD_run_wait(self->daemon, TICK_MILLISECONDS);
+/* Waits until a socket or one of the turn's descriptors is ready, and takes up what has come. */
+static void take_requests(server *self) {
+    int patience = self->clients.has_replies ? 0 : self->patience, last = -1;
+    self->clients.has_replies = false;
+    if (patience > 0 && self->watched_count > 0) {
+        MHD_UNSIGNED_LONG_LONG most = 0;
+        if (MHD_get_timeout(self->daemon, &most) == MHD_YES && most < (unsigned)patience) {
+            patience = (int)most;
+        }
+        fd_set reading, writing, failing; /* With epoll, they hold only its one descriptor. */
+        FD_ZERO(&reading);
+        FD_ZERO(&writing);
+        FD_ZERO(&failing);
+        MHD_get_fdset(self->daemon, &reading, &writing, &failing, &last);
+        nfds_t count = self->watched_count;
+        for (int each = 0; each <= last; each++) {
+            int events =
+                (FD_ISSET(each, &reading) ? POLLIN : 0) | (FD_ISSET(each, &writing) ? POLLOUT : 0);
+            self->watched[count] = (struct pollfd){.fd = each, .events = (short)events};
+            count += events != 0;
+        }
+        poll(self->watched, count, patience);
+        patience = 0;
+    }
+    MHD_run_wait(self->daemon, patience);
     hs_cut_off_slow_clients(&self->clients, self->timeout);
 }
 
-static void run_until_signal(server *self) {
-    double ticked_at = hs_seconds_now();
-    while (!is_told_to_stop()) {
-        run_once(self);
-        double now = hs_seconds_now();
-        bool is_idle = now >= self->idle_at;
-        if (is_idle || now >= ticked_at + SECONDS_BETWEEN_TICKS) {
-            lua_pushvalue(self->L, ON_TICK);
-            lua_pushboolean(self->L, is_idle);
-            lua_pcall(self->L, 1, 0, 0); /* after an error, the next call tries again */
-            lua_settop(self->L, RUN_EXCHANGE);
-            ticked_at = hs_seconds_now();
-            self->idle_at = is_idle ? ticked_at + SECONDS_BETWEEN_TICKS : self->idle_at;
-        }
+static void tick_if_due(server *self) {
+    double now = hs_seconds_now();
+    if (self->clients.waiting > 0) {
+        self->idle_at = now + SECONDS_UNTIL_IDLE;
     }
+    bool is_idle = now >= self->idle_at;
+    if (is_idle || now >= self->ticked_at + SECONDS_BETWEEN_TICKS) {
+        lua_pushvalue(self->L, ON_TICK);
+        lua_pushboolean(self->L, is_idle);
+        lua_pcall(self->L, 1, 0, 0); /* after an error, the next call tries again */
+        lua_settop(self->L, PUSH_REQUEST);
+        self->ticked_at = hs_seconds_now();
+        self->idle_at = is_idle ? self->ticked_at + SECONDS_BETWEEN_TICKS : self->idle_at;
+    }
+}
+
+static void take_turn(server *self) {
+    lua_State *L = self->L;
+    self->watched_count = 0;
+    self->patience = 1;
+    lua_pushvalue(L, TURN);
+    if (lua_pcall(L, 0, 2, 0) == 0 && lua_istable(L, -1)) {
+        double milliseconds = lua_tonumber(L, -2) * 1000 + 0.999; /* rounded up */
+        for (lua_pushnil(L); self->watched_count < MOST_WATCHED && lua_next(L, -2); lua_pop(L, 1)) {
+            self->watched[self->watched_count++] =
+                (struct pollfd){.fd = (int)lua_tointeger(L, -1), .events = POLLIN};
+        }
+        int most = self->watched_count < MOST_WATCHED ? TICK_MILLISECONDS : 1;
+        self->patience = milliseconds >= most ? most : milliseconds > 0 ? (int)milliseconds : 0;
+    }
+    lua_settop(L, PUSH_REQUEST);
+}
+
+static void run_until_signal(server *self) {
+    self->ticked_at = hs_seconds_now();
+    while (!is_told_to_stop()) {
+        take_requests(self);
+        tick_if_due(self);
+        take_turn(self);
+    }
+    self->clients.is_stopping = true;
     MHD_run_wait(self->daemon, 0); /* takes up those that were already waiting */
     close(MHD_quiesce_daemon(self->daemon));
     double start = hs_seconds_now();
     do {
-        run_once(self);
+        take_turn(self);
+        take_requests(self);
     } while (hs_is_any_client_asking(&self->clients) &&
              hs_seconds_now() - start < MOST_SECONDS_TO_STOP);
 }
@@ -206,8 +243,9 @@ static int serve_function(lua_State *L) {
     luaL_checktype(L, HANDLER, LUA_TFUNCTION);
     luaL_checktype(L, ON_LISTENING, LUA_TFUNCTION);
     luaL_checktype(L, ON_TICK, LUA_TFUNCTION);
-    lua_settop(L, ON_TICK);
-    lua_pushcfunction(L, hs_run_exchange);
+    luaL_checktype(L, TURN, LUA_TFUNCTION);
+    lua_settop(L, TURN);
+    lua_pushcfunction(L, hs_push_request_function);
     server self = {.L = L,
                    .most_body_bytes = (size_t)limit_setting(L, "body"),
                    .timeout = limit_setting(L, "timeout")};
@@ -229,8 +267,8 @@ static int serve_function(lua_State *L) {
         {MHD_OPTION_HTTPS_PRIORITIES, 0, (void *)TLS_PRIORITIES},
         {MHD_OPTION_END, 0, NULL}};
     self.daemon = MHD_start_daemon(
-        MHD_USE_AUTO | (certificate ? MHD_USE_TLS : 0), 0, NULL, NULL, on_request, &self,
-        MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_CONNECTION_LIMIT,
+        MHD_USE_AUTO | MHD_ALLOW_SUSPEND_RESUME | (certificate ? MHD_USE_TLS : 0), 0, NULL, NULL,
+        on_request, &self, MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_CONNECTION_LIMIT,
         (unsigned)(self.clients.most + SPARE_CONNECTIONS), MHD_OPTION_NOTIFY_CONNECTION,
         on_connection, &self, MHD_OPTION_URI_LOG_CALLBACK, on_first_line, &self,
         MHD_OPTION_NOTIFY_COMPLETED, on_reply_sent, &self, MHD_OPTION_ARRAY, tls, MHD_OPTION_END);
@@ -255,7 +293,9 @@ static int serve_function(lua_State *L) {
         run_until_signal(&self);
         lua_pushboolean(L, true);
     }
-    MHD_stop_daemon(self.daemon);
+    if (self.clients.waiting == 0) { /* or else that is not allowed, and the exit closes them */
+        MHD_stop_daemon(self.daemon);
+    }
     return is_announced ? 1 : lua_error(L);
 }
 
@@ -296,13 +336,11 @@ HS_EXPORT int luaopen_hiscore_http(lua_State *L);
 int luaopen_hiscore_http(lua_State *L) {
     hs_check_lua_version(L, "hiscore-server");
     lua_newtable(L);
-    static const luaL_Reg functions[] = {{"serve", serve_function},
-                                         {"address", address_function},
-                                         {"range", range_function},
-                                         {"is_within", is_within_function},
-                                         {"try_stderr", hs_try_stderr_function},
-                                         {"umask", hs_umask_function},
-                                         {"full_path", hs_full_path_function}};
+    static const luaL_Reg functions[] = {
+        {"serve", serve_function},         {"reply", hs_reply_function},
+        {"address", address_function},     {"range", range_function},
+        {"is_within", is_within_function}, {"try_stderr", hs_try_stderr_function},
+        {"umask", hs_umask_function},      {"full_path", hs_full_path_function}};
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
         lua_pushcfunction(L, functions[i].func);
         lua_setfield(L, -2, functions[i].name);

@@ -1,6 +1,12 @@
 #include "http/exchange.h"
 
-enum { HANDLER = 1, EXCHANGE, STATUS, HEADERS, BODY };
+enum { REQUEST = 1, STATUS, HEADERS, BODY };
+enum { CLIENT = 1 }; /* a request's entry until it has its reply */
+
+typedef struct question {
+    hs_client *client;
+    const char *method, *path;
+} question;
 
 /* An error in these two unwinds through libmicrohttpd's loop over a list, which holds nothing. */
 
@@ -47,11 +53,14 @@ static void set_text(lua_State *L, const char *field, const char *text) {
     lua_setfield(L, -2, field);
 }
 
-static void push_request(lua_State *L, const hs_exchange *exchange) {
-    const hs_client *client = exchange->client;
-    lua_createtable(L, 0, 12);
-    set_text(L, "method", exchange->method);
-    set_text(L, "path", exchange->path);
+int hs_push_request_function(lua_State *L) {
+    const question *asked = lua_touserdata(L, 1);
+    hs_client *client = asked->client;
+    lua_createtable(L, 1, 16);
+    lua_pushlightuserdata(L, client);
+    lua_rawseti(L, -2, CLIENT);
+    set_text(L, "method", asked->method);
+    set_text(L, "path", asked->path);
     set_text(L, "address", client->address.text);
     set_text(L, "network", client->address.network);
     if (!client->is_too_large) {
@@ -60,31 +69,88 @@ static void push_request(lua_State *L, const hs_exchange *exchange) {
     }
     lua_newtable(L);
     lua_pushinteger(L, 0);
-    MHD_get_connection_values_n(exchange->connection, MHD_GET_ARGUMENT_KIND, push_parameter, L);
+    MHD_get_connection_values_n(client->connection, MHD_GET_ARGUMENT_KIND, push_parameter, L);
     lua_pop(L, 1);
     lua_setfield(L, -2, "query");
     lua_newtable(L);
-    MHD_get_connection_values_n(exchange->connection, MHD_HEADER_KIND, push_header, L);
+    MHD_get_connection_values_n(client->connection, MHD_HEADER_KIND, push_header, L);
     lua_setfield(L, -2, "headers");
+    return 1;
 }
 
-int hs_run_exchange(lua_State *L) {
-    hs_exchange *exchange = lua_touserdata(L, EXCHANGE);
-    lua_pushvalue(L, HANDLER);
-    push_request(L, exchange);
-    lua_call(L, 1, 3);
+static hs_client *take_client(lua_State *L, int request) {
+    lua_rawgeti(L, request, CLIENT);
+    hs_client *client = lua_touserdata(L, -1);
+    lua_pushnil(L);
+    lua_rawseti(L, request, CLIENT);
+    return client;
+}
 
-    size_t length = 0;
-    const char *body = luaL_checklstring(L, BODY, &length);
-    luaL_checktype(L, HEADERS, LUA_TTABLE);
-    exchange->status = (unsigned)luaL_checkinteger(L, STATUS);
-    exchange->response =
-        MHD_create_response_from_buffer(length, (void *)body, MHD_RESPMEM_MUST_COPY);
-    bool is_whole = exchange->response != NULL;
-    for (lua_pushnil(L); is_whole && lua_next(L, HEADERS); lua_pop(L, 1)) {
-        is_whole = lua_type(L, -2) == LUA_TSTRING &&
-                   MHD_add_response_header(exchange->response, lua_tostring(L, -2),
-                                           luaL_checkstring(L, -1)) == MHD_YES;
+enum MHD_Result hs_ask(lua_State *L, int push_request, int handler, hs_client *client,
+                       const char *method, const char *path) {
+    int top = lua_gettop(L);
+    lua_pushvalue(L, push_request);
+    lua_pushlightuserdata(L, &(question){client, method, path});
+    bool has_run = lua_pcall(L, 1, 1, 0) == 0;
+    if (has_run) {
+        lua_pushvalue(L, handler);
+        lua_pushvalue(L, top + 1);
+        has_run = lua_pcall(L, 1, 0, 0) == 0;
+        if (!has_run) {
+            take_client(L, top + 1);
+        }
     }
-    return is_whole ? 0 : luaL_error(L, "the reply cannot be made");
+    lua_settop(L, top);
+    if (has_run && !client->is_answered) {
+        client->is_waiting = true;
+        client->all->waiting++;
+        MHD_suspend_connection(client->connection);
+    }
+    return has_run ? MHD_YES : MHD_NO;
+}
+
+static bool queue_reply(lua_State *L, const hs_client *client) {
+    if (!lua_istable(L, HEADERS) || lua_type(L, BODY) != LUA_TSTRING) {
+        return false;
+    }
+    size_t length = 0;
+    const char *body = lua_tolstring(L, BODY, &length);
+    struct MHD_Response *response =
+        MHD_create_response_from_buffer(length, (void *)body, MHD_RESPMEM_MUST_COPY);
+    if (!response) {
+        return false;
+    }
+    bool is_whole = !client->all->is_stopping ||
+                    MHD_add_response_header(response, "Connection", "close") == MHD_YES;
+    for (lua_pushnil(L); is_whole && lua_next(L, HEADERS); lua_pop(L, 1)) {
+        is_whole =
+            lua_type(L, -2) == LUA_TSTRING && lua_type(L, -1) == LUA_TSTRING &&
+            MHD_add_response_header(response, lua_tostring(L, -2), lua_tostring(L, -1)) == MHD_YES;
+    }
+    unsigned status = (unsigned)lua_tointeger(L, STATUS);
+    is_whole = is_whole && MHD_queue_response(client->connection, status, response) == MHD_YES;
+    MHD_destroy_response(response);
+    return is_whole;
+}
+
+/* Nothing raises once the client is taken, or it would wait for ever. */
+int hs_reply_function(lua_State *L) {
+    luaL_checktype(L, REQUEST, LUA_TTABLE);
+    lua_settop(L, BODY);
+    hs_client *client = take_client(L, REQUEST);
+    if (!client) {
+        return 0;
+    }
+    client->is_answered = true;
+    if (!queue_reply(L, client)) {
+        shutdown(client->socket, SHUT_RDWR);
+    }
+    if (client->is_waiting) {
+        client->is_waiting = false;
+        client->all->waiting--;
+        client->all->has_replies = true;
+        hs_restart_time(client);
+        MHD_resume_connection(client->connection);
+    }
+    return 0;
 }

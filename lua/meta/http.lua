@@ -24,12 +24,20 @@ local http = {}
 
 ---Serves until SIGTERM or SIGINT, and then finishes the requests in hand.
 ---@param settings hiscore.http.Settings
----@param handle fun(request: hiscore.http.Request): integer, table<string, string>, string
+---@param handle fun(request: hiscore.http.Request) sees to it that `reply` is called, then or later
 ---@param on_listening fun(port: integer)
 ---@param on_tick fun(is_idle: boolean) called each second, and soon after the last request
+---@param turn fun(): number, integer[] called before each wait; as `tasks.turn`
 ---@return true? stopped
 ---@return string? message why it could not start
-function http.serve(settings, handle, on_listening, on_tick) end
+function http.serve(settings, handle, on_listening, on_tick, turn) end
+
+---Only a request's first reply counts. One that cannot be made closes the connection.
+---@param request hiscore.http.Request
+---@param status? integer
+---@param headers? table<string, string>
+---@param body? string
+function http.reply(request, status, headers, body) end
 
 ---@param text string
 ---@return string? address in its one spelling; nil if the text is no numeric address

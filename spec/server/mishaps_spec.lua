@@ -109,7 +109,7 @@ on_each_store("a server", function(start, servers)
     end
     assert.equal("1 Ann 1", (server.rows("arcade", "period=" .. keys[10])))
     server = start(boards:format("history = 9"))
-    server.submit(ann, "arcade", { score = 2 })
+    server.tick()
     server.refuses("404 not_found", "GET", ARCADE .. "?period=" .. keys[10])
     assert.matches("dropped the board arcade@day@" .. keys[10], server.log(), 1, true)
   end)

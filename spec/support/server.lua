@@ -135,6 +135,7 @@ return function()
         local served =
           require "spec.support.server_in_process"(options.config and base .. ".lua", folder, admin)
         running[server], server.exchange, server.log = true, served.exchange, served.log
+        server.tick = served.tick
         function server.kill()
           running[server] = nil
           served.close()

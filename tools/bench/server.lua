@@ -14,10 +14,11 @@ local PLAYERS, ROUNDS, SECONDS, CONNECTIONS, SECRET = 100000, 11, 2, 16, ("ab"):
 -- A day's tokens would keep the database growing for the whole run, and the rates would end it.
 local CONFIG = [[return { store = "game.db", boards = { arcade = { keep = "last", remember = 60 } },
   limits = { requests = math.huge, writes = 1e9, players = math.huge } }]]
-local CONSTANT = [[require("hiscore.http").serve(
+local CONSTANT = [[local http = require "hiscore.http" http.serve(
   { address = "127.0.0.1", port = 0, body = 16384, connections = 1000, timeout = 10, proxies = "" },
-  function() return 200, { ["Content-Type"] = "application/json" }, "{}" end,
-  function(port) io.write("http://127.0.0.1:", port, "/") io.flush() end, function() end)]]
+  function(request) http.reply(request, 200, { ["Content-Type"] = "application/json" }, "{}") end,
+  function(port) io.write("http://127.0.0.1:", port, "/") io.flush() end, function() end,
+  function() return math.huge, {} end)]]
 -- For wrk. SHARE of the requests are submits. Without one it repeats a request, which is fastest.
 local SCRIPT = [[
 math.randomseed(os.time())

@@ -6,11 +6,12 @@ local locations = require "hiscore.private.locations"
 local new_rate = require "hiscore.server.rates"
 local refusal = require "hiscore.server.refusal"
 local secrets = require "hiscore.game.secrets"
+local tasks = require "hiscore.private.tasks"
 local text = require "hiscore.private.text"
 
--- Every other request waits while one waits for the store, so this is shorter than a board's own.
+-- A request that waits holds a connection, so this is shorter than a board's own.
 local STORE_TIMEOUT = 2
-local SECONDS_AFTER_FAILED_CHORE = 30
+local SECONDS_AFTER_FAILED_TIDY = 30
 local OWNER_ONLY = tonumber("077", 8)
 local CLASH = "the setting boards.NAME clashes with the store: PROBLEM. Undo the change, or use a "
   .. 'new name. Or stop every server, run "hiscore copy STORE before-NAME.db", '
@@ -20,7 +21,7 @@ local CLASH = "the setting boards.NAME clashes with the store: PROBLEM. Undo the
 
 ---@class hiscore.server.App
 ---@field config hiscore.server.Config
----@field store hiscore.Store its opener closes it
+---@field store hiscore.Store
 ---@field game hiscore.game.Game
 ---@field log fun(line: string)
 ---@field news string lines on what the start created
@@ -29,12 +30,12 @@ local CLASH = "the setting boards.NAME clashes with the store: PROBLEM. Undo the
 ---@field count_request fun(network: string, now: integer)
 ---@field count_write fun(id: string, now: integer)
 ---@field count_new_player fun(network: string, now: integer)
----@field private is_remote boolean
----@field private timed_out_at number
----@field private chore_failed_at number
+---@field is_remote boolean
+---@field store_id? string as it was last read; nil if that failed
+---@field private is_reading_id? boolean
+---@field private is_tidying? boolean
 ---@field private tidied_at? integer
----@field private known_id? string
----@field private id_read_at? integer
+---@field private tidy_failed_at number
 local App = {}
 App.__index = App
 
@@ -99,51 +100,49 @@ function App.open(config, admin_token, log)
     count_write = new_rate("writes a minute", limits.writes, 60),
     count_new_player = new_rate("new players an hour", limits.players, 3600),
     is_remote = location.kind == "redis",
-    timed_out_at = -math.huge,
-    chore_failed_at = -math.huge,
+    store_id = game:id(),
+    tidy_failed_at = -math.huge,
   }, App)
 end
 
----Calls `work(owner, now)`, which can wait, so its failure is only logged. A store that hangs is
----then left alone for a while, since requests wait behind each try.
----@param work function
----@param owner table
----@param now integer
-function App:do_chore(work, owner, now)
-  if math.abs(now - self.chore_failed_at) > SECONDS_AFTER_FAILED_CHORE then
-    local has_run, raised = pcall(work, owner, now)
-    if not has_run then
-      self.chore_failed_at = now
-      self:note_failure(now)
-      self.log("could not tidy the store: " .. text.printable(refusal.of(raised).note or ""))
-    end
-  end
+---@param ending fun(id?: string) gets nil if the store cannot be read
+function App:read_store_id(ending)
+  tasks.start(function(is_read, id)
+    self.store_id = is_read and id or nil
+    ending(self.store_id)
+  end, self.game.id, self.game)
 end
 
+---A failure is only logged, and then not at every second.
+---@param now integer
+function App:start_tidying(now)
+  self.is_tidying, self.tidied_at = true, now
+  tasks.start(function(has_run, raised)
+    self.is_tidying = false
+    if not has_run then
+      self.tidy_failed_at = now
+      self.log("could not tidy the store: " .. text.printable(refusal.of(raised).note or ""))
+    end
+  end, self.game.tidy, self.game, now)
+end
+
+---Starts the work that no request asks for, unless it is still under way.
 ---@param now integer
 ---@param is_idle boolean whether no request is waiting
-function App:tidy(now, is_idle)
-  if now ~= self.tidied_at and not self:is_resting(now, "POST") then
-    self.tidied_at = now
-    self:do_chore(self.game.tidy, self.game, now)
+function App:tick(now, is_idle)
+  if not self.is_reading_id then
+    self.is_reading_id = true
+    self:read_store_id(function()
+      self.is_reading_id = false
+    end)
+  end
+  local may_retry = math.abs(now - self.tidy_failed_at) > SECONDS_AFTER_FAILED_TIDY
+  if may_retry and now ~= self.tidied_at and not self.is_tidying then
+    self:start_tidying(now)
   end
   if is_idle and not self.is_remote then
     self.store:checkpoint() ---@diagnostic disable-line: undefined-field, invisible
   end
-end
-
----@param is_fresh boolean or else it may be a second old
----@return string? # nil if the store cannot be read
-function App:store_id(is_fresh)
-  local now = os.time()
-  if self:is_resting(now, "GET") then
-    return nil
-  elseif is_fresh or now ~= self.id_read_at then
-    local is_read, id = pcall(self.game.id, self.game)
-    self.known_id, self.id_read_at = is_read and id or nil, is_read and now or nil
-    self:note_failure(now)
-  end
-  return self.known_id
 end
 
 ---@param name string
@@ -160,20 +159,11 @@ function App:board(name)
   return failure.raise("not_found", problem, refusal.quote(name), refusal.choices(names))
 end
 
----@param started_at integer when the request began
-function App:note_failure(started_at)
-  if os.time() - started_at >= STORE_TIMEOUT then
-    self.timed_out_at = os.time()
-  end
-end
-
----After the store has kept one request waiting, those behind it are refused at once. Only SQLite's
----readers wait for nobody.
----@param now integer
----@param method string
----@return boolean
-function App:is_resting(now, method)
-  return math.abs(now - self.timed_out_at) <= 1 and (self.is_remote or method ~= "GET")
+---An open board keeps its database open, and a task may keep it from the collector.
+function App:close()
+  local storage = self.game.storage --[[@as table]]
+  storage.present, storage.past = nil, nil
+  self.store:close()
 end
 
 return App

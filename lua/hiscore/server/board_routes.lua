@@ -1,6 +1,5 @@
 -- /healthz, and the routes that read boards.
 local access = require "hiscore.server.access"
-local failure = require "hiscore.private.failure"
 local json = require "hiscore.private.json"
 local list_rows = require "hiscore.server.listing"
 local reply = require "hiscore.server.reply"
@@ -79,9 +78,6 @@ end
 ---@param request hiscore.server.Request
 function routes.health(request)
   local app = request.app
-  if app:is_resting(request.now, "POST") then
-    failure.raise("unavailable", "the store is keeping writes waiting")
-  end
   app.game:probe(app.has_failed)
   app.has_failed = false
   return reply.json('{"status":"ok"}')

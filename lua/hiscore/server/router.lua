@@ -7,6 +7,7 @@ local refusal = require "hiscore.server.refusal"
 local reply = require "hiscore.server.reply"
 local routes = require "hiscore.server.routes"
 local secrets = require "hiscore.game.secrets"
+local tasks = require "hiscore.private.tasks"
 local text = require "hiscore.private.text"
 
 local NONE = {}
@@ -79,8 +80,6 @@ local function dispatch(request)
     error({ code = "method_not_allowed", message = message, headers = { Allow = allowed } })
   elseif not request.body then
     failure.raise("too_large", "a body has at most %.0f bytes", app.config.limits.body)
-  elseif app:is_resting(request.now, method) then
-    failure.raise("unavailable", refusal.UNAVAILABLE)
   end
   if method == "DELETE" and request.body ~= "" then
     input.body(request, NONE) -- A field may have been meant to narrow the deletion.
@@ -97,7 +96,6 @@ local function refuse(request, raised)
   local refused = refusal.of(raised, request.caller ~= nil)
   if refused.is_fault then
     request.app.has_failed = true
-    request.app:note_failure(request.now)
   end
   refused.ordered = request.is_ordered
   return refused.note or refused.code, (request.is_page and pages.refusal or reply.refusal)(refused)
@@ -115,25 +113,47 @@ local function log_request(request, status, note)
 end
 
 ---@param app hiscore.server.App
----@return fun(request: hiscore.http.Request): integer, table<string, string>, string
-return function(app)
-  return function(request)
-    ---@cast request hiscore.server.Request
-    request.app, request.now = app, os.time()
-    local has_run, status, headers, body = pcall(dispatch, request)
-    local note
-    if not has_run then
-      note, status, headers, body = refuse(request, status)
-    end
+---@param send function as `http.reply`
+---@return fun(request: hiscore.http.Request) # starts its task
+return function(app, send)
+  local function finish(request, store_id, note, status, headers, body)
     if not request.is_page and body ~= "" then
-      -- A game files its tokens by this id, so it must be exact where one is given or refused.
-      local store_id = app:store_id(status == 201 or status == 401 or status == 503)
       if status == 401 and not store_id then
         note, status, headers, body = refuse(request, "the store's id cannot be read")
       end
       body = reply.stamped(body, store_id, os.time())
     end
     log_request(request, status, note)
-    return status, headers, body
+    send(request, status, headers, body)
+  end
+
+  ---A task's ending may not raise, and its client must not be left waiting.
+  local function guard(step, request, ...)
+    if not pcall(step, request, ...) then
+      send(request)
+    end
+  end
+
+  local function conclude(request, has_run, status, headers, body)
+    local note
+    if not has_run then
+      note, status, headers, body = refuse(request, status)
+    end
+    -- A game files its tokens by the store's id, so it must be exact where one is given or refused.
+    local is_exact = status == 201 or status == 401 or status == 503
+    if request.is_page or app.store_id and not is_exact then
+      return finish(request, app.store_id, note, status, headers, body)
+    end
+    app:read_store_id(function(store_id)
+      guard(finish, request, store_id, note, status, headers, body)
+    end)
+  end
+
+  return function(request)
+    ---@cast request hiscore.server.Request
+    request.app, request.now = app, os.time()
+    tasks.start(function(...)
+      guard(conclude, request, ...)
+    end, dispatch, request)
   end
 end

@@ -5,6 +5,7 @@ local http = require "hiscore.http"
 local log = require "hiscore.server.log"
 local new_router = require "hiscore.server.router"
 local read_config = require "hiscore.server.config"
+local tasks = require "hiscore.private.tasks"
 
 ---@param config_path? string
 ---@param address string
@@ -35,13 +36,13 @@ return function(config_path, address, port, admin_token, say)
     certificate = tls.certificate,
     key = tls.key,
   }
-  local has_stopped, problem = http.serve(settings, new_router(app), function(bound)
+  local has_stopped, problem = http.serve(settings, new_router(app, http.reply), function(bound)
     say(("Serving on %s://%s:%d/\n%s"):format(tls.key and "https" or "http", host, bound, app.news))
   end, function(is_idle)
     log.report_dropped()
-    app:tidy(os.time(), is_idle)
-  end)
-  app.store:close()
+    app:tick(os.time(), is_idle)
+  end, tasks.turn)
+  app:close()
   if not has_stopped then
     say(app.news)
     failure.raise("io", "cannot serve on %s:%d: %s; see --port and --bind", host, port, problem)

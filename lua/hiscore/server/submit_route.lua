@@ -75,6 +75,5 @@ return function(request, name)
       refusal.ask("check_score", app.config.check_score, who, name, values)
     end,
   }, request.now)
-  app:do_chore(board.prune, board, request.now)
   return reply.json(encode(results))
 end
