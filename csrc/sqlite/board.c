@@ -15,7 +15,8 @@ enum {
     /* A writer that has more changes or rows than this to read lets go of the lock meanwhile. */
     MOST_NEWS_UNDER_LOCK = 4096,
     /* After so many rounds it keeps the lock, or faster writers could hold it off for ever. */
-    MOST_ROUNDS_UNLOCKED = 3
+    MOST_ROUNDS_UNLOCKED = 3,
+    ROWS_A_SLICE = 4096
 };
 
 typedef struct hs_sqlite_board {
@@ -42,6 +43,11 @@ typedef struct hs_sqlite_board {
     hs_slice token; /* that the write in hand has spent; NULL bytes for none */
     bool has_changed_rows; /* likewise */
     bool is_indexed;
+    int64_t *stamp;
+    /* While it loads, the caller has the rows of version `seen` up to the arrival `loaded_to`. */
+    bool is_loading;
+    int64_t loaded_to, slice_end;
+    int slice_rows;
     bool knows_definition; /* that is, the board's entry in the catalogue as it now is */
     char *newer_options;   /* NULL while they are those it was opened with, which follow `name` */
     hs_slice name;         /* follows the struct */
@@ -154,18 +160,32 @@ static bool read_last_arrival(board_backend *self) {
     return step != HS_STEP_FAILED;
 }
 
+static bool select_slice(hs_backend *backend) {
+    board_backend *self = (board_backend *)backend;
+    self->slice_rows = 0;
+    self->pending = hs_query(self->connection, HS_SQL_ROWS_AFTER, "iii", self->board,
+                             self->loaded_to, (int64_t)ROWS_A_SLICE);
+    return self->pending != NULL;
+}
+
 static bool choose_pending(board_backend *self, bool is_logged, hs_news *news) {
     hs_connection *connection = self->connection;
     self->backend.last_arrival = 0;
     if (self->is_indexed && !read_last_arrival(self)) {
         return false;
     }
+    self->backend.has_slice = self->is_loading && self->is_indexed;
     if (is_logged && self->is_indexed) {
         *news = HS_PLAYERS_FOLLOW;
         return list_players(self);
     }
+    if (self->backend.has_slice) {
+        *news = HS_ALL_ROWS_FOLLOW;
+        self->loaded_to = INT64_MIN;
+        return select_slice(&self->backend);
+    }
     /* Players can be left on a board that is not indexed, if the rollback took its index too. */
-    is_logged &= !self->players;
+    is_logged &= !self->players && !self->is_loading;
     *news = is_logged ? HS_CHANGES_FOLLOW : HS_ALL_ROWS_FOLLOW;
     /* No board has the id 0, so a dropped one finds no rows. */
     self->pending =
@@ -176,7 +196,7 @@ static bool choose_pending(board_backend *self, bool is_logged, hs_news *news) {
 }
 
 static bool is_caught_up(const board_backend *self) {
-    return self->version == self->seen && !self->players;
+    return self->version == self->seen && !self->players && !self->is_loading;
 }
 
 /* Within a transaction. */
@@ -323,13 +343,17 @@ static bool begin_board(hs_backend *backend, bool to_write, bool wants_all_rows,
 
 static bool select_player(hs_backend *backend, hs_slice player) {
     board_backend *self = (board_backend *)backend;
-    self->pending = hs_query(self->connection, HS_SQL_PLAYER_ROWS, "is", self->board, player);
+    self->pending = hs_query(self->connection, HS_SQL_PLAYER_ROWS, "isi", self->board, player,
+                             self->is_loading ? self->loaded_to : INT64_MAX);
     return self->pending != NULL;
 }
 
 static void mark_caught_up(hs_backend *backend) {
     board_backend *self = (board_backend *)backend;
     self->seen = self->version;
+    self->is_loading = backend->has_slice && self->slice_rows == ROWS_A_SLICE;
+    self->loaded_to = self->slice_end;
+    *self->stamp = self->is_loading ? 0 : ++self->connection->stamps;
     forget_players(self);
 }
 
@@ -344,7 +368,10 @@ static bool next_change(hs_backend *backend, hs_stored_change *change, bool *has
     *has_more = step == HS_STEP_ROW;
     if (*has_more) {
         change->added = stored_row_at(self->pending, 0);
-        if (sqlite3_column_count(self->pending) > 2) {
+        if (self->pending == self->connection->statements[HS_SQL_ROWS_AFTER]) {
+            self->slice_end = change->added.arrival;
+            self->slice_rows++;
+        } else if (sqlite3_column_count(self->pending) > 2) {
             change->removed = stored_row_at(self->pending, 2);
         }
     }
@@ -439,6 +466,7 @@ static bool commit_board(hs_backend *backend) {
         return false;
     }
     self->data_version = connection->hold ? 0 : hs_connection_data_version(connection);
+    *self->stamp = self->seen == self->version ? *self->stamp : ++connection->stamps;
     self->seen = self->version;
     self->token.bytes = NULL;
     self->logged = hs_text_so_far(connection->logged).length;
@@ -453,6 +481,7 @@ static bool leave_hold(board_backend *self) {
     sqlite3_reset(connection->statements[HS_SQL_FIND_ROW]);
     if (!is_caught_up(self)) { /* it may have stopped in the middle of the news */
         sqlite3_reset(connection->statements[HS_SQL_ALL_ROWS]);
+        sqlite3_reset(connection->statements[HS_SQL_ROWS_AFTER]);
         sqlite3_reset(connection->statements[HS_SQL_PLAYER_ROWS]);
         sqlite3_reset(connection->statements[HS_SQL_CHANGES_SINCE]);
     }
@@ -488,11 +517,12 @@ static void close_board(hs_backend *backend) {
 }
 
 hs_backend *hs_new_sqlite_backend(hs_connection *connection, int64_t board, hs_slice name,
-                                  hs_slice options, hs_durability durability) {
+                                  hs_slice options, hs_durability durability, bool in_slices,
+                                  int64_t *stamp) {
     static const hs_backend_calls calls = {
-        begin_board,    select_player,   next_change,  mark_caught_up, find_line,
-        expect_changes, clear_board,     change_board, spend_on_board, set_board_seal,
-        commit_board,   end_transaction, close_board};
+        begin_board,    select_player,  select_slice,    next_change,  mark_caught_up,
+        find_line,      expect_changes, clear_board,     change_board, spend_on_board,
+        set_board_seal, commit_board,   end_transaction, close_board};
     board_backend *self = malloc(sizeof *self + name.length + options.length);
     if (!self) {
         return NULL;
@@ -507,6 +537,8 @@ hs_backend *hs_new_sqlite_backend(hs_connection *connection, int64_t board, hs_s
         .connection = connection,
         .durability = durability,
         .board = board,
+        .stamp = stamp,
+        .is_loading = in_slices,
         .name = {memcpy(text, name.bytes, name.length), name.length}};
     self->link = &connection->boards;
     self->next = connection->boards;

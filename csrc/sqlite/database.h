@@ -7,7 +7,7 @@
 
 /* A key in the registry. Another release may share the Lua state, so the number rises whenever a
  * struct that Lua holds changes. */
-#define REGISTRY_KEY(name) "hiscore.sqlite.8." name
+#define REGISTRY_KEY(name) "hiscore.sqlite.9." name
 #define BACKEND_CLASS REGISTRY_KEY("backend")
 #define DATABASE_CLASS REGISTRY_KEY("database")
 #define TEXT_CLASS REGISTRY_KEY("text")
@@ -51,7 +51,14 @@ static inline database *check_database(lua_State *L) {
     database *self = luaL_checkudata(L, 1, DATABASE_CLASS);
     if (!self->connection) {
         luaL_error(L, "attempt to use a closed store");
-    } else if (!self->connection->hold) {
+    }
+    return self;
+}
+
+/* For a call that is too rare to gain by looking at the files only once a millisecond. */
+static inline database *check_database_and_files(lua_State *L) {
+    database *self = check_database(L);
+    if (!self->connection->hold) {
         self->connection->files_checked_at = 0;
     }
     return self;

@@ -35,13 +35,33 @@ static int collect_text(lua_State *L) {
     return 0;
 }
 
-/* begin(to_write): holds a transaction, which every call joins until `commit` or `rollback`. */
+/* begin(to_write, never_waits): holds a transaction, which every call joins until `commit` or
+ * `rollback`. If it `never_waits`, it may give false, and keep its place for the next try. */
 static int begin_method(lua_State *L) {
     database *self = check_database(L);
     luaL_argcheck(L, !self->connection->hold, 1, "a transaction has begun already");
     hs_hold hold = lua_toboolean(L, 2) ? HS_HELD_TO_WRITE : HS_HELD_TO_READ;
-    return return_done(L, self->connection,
-                       hs_connection_hold(self->connection, self->durability, hold));
+    hs_connection *connection = self->connection;
+    connection->never_waits = lua_toboolean(L, 3);
+    bool done = hs_connection_hold(connection, self->durability, hold);
+    connection->never_waits = false;
+    if (!done && lua_toboolean(L, 3) && connection->failure.status == HS_BUSY) {
+        hs_connection_rollback(connection);
+        lua_pushboolean(L, false);
+        return 1;
+    }
+    return return_done(L, connection, done);
+}
+
+/* version(): as hs_connection_version. */
+static int version_method(lua_State *L) {
+    database *self = check_database(L);
+    int64_t version = 0;
+    if (!hs_connection_version(self->connection, self->durability, &version)) {
+        return return_failure(L, self->connection);
+    }
+    lua_pushnumber(L, (lua_Number)version);
+    return 1;
 }
 
 static int is_held_method(lua_State *L) {
@@ -93,7 +113,7 @@ static int restart_method(lua_State *L) {
 /* scrub(): leaves nothing in the files of any row that is no longer on a board. Only rebuilding the
  * file reaches what earlier writes left in free pages and within used ones. */
 static int scrub_method(lua_State *L) {
-    database *self = check_database(L);
+    database *self = check_database_and_files(L);
     hs_connection *connection = self->connection;
     luaL_argcheck(L, !connection->hold, 1, "the file cannot be rebuilt within a transaction");
     bool done = hs_connection_ready(connection, self->durability, false) &&
@@ -106,7 +126,7 @@ static int scrub_method(lua_State *L) {
 
 /* checkpoint(): whether the main file alone has every commit. */
 static int checkpoint_method(lua_State *L) {
-    database *self = check_database(L);
+    database *self = check_database_and_files(L);
     bool is_complete = false;
     if (!hs_connection_ready(self->connection, self->durability, false) ||
         (!self->connection->hold && !hs_connection_checkpoint(self->connection, &is_complete))) {
@@ -126,15 +146,24 @@ static int collect_backend(lua_State *L) {
     return 0;
 }
 
-/* backend(id, name, options, timeout, sync) */
+static int read_stamp(lua_State *L) {
+    lua_pushnumber(L, (lua_Number) * (int64_t *)lua_touserdata(L, lua_upvalueindex(1)));
+    return 1;
+}
+
+/* backend(id, name, options, timeout, sync, in_slices): the backend, and a function that gives its
+ * stamp. The caller must keep that function for as long as a board has the backend. */
 static int backend_method(lua_State *L) {
     hs_slice name = optional_slice(L, 3);
     hs_slice options = optional_slice(L, 4);
     hs_durability durability = check_durability(L, 5);
+    bool in_slices = lua_toboolean(L, 7);
     hs_backend **backend = (hs_backend **)push_object(L, BACKEND_CLASS, sizeof(hs_backend *));
+    int64_t *stamp = memset(lua_newuserdata(L, sizeof *stamp), 0, sizeof *stamp);
+    lua_pushcclosure(L, read_stamp, 1);
     *backend = hs_new_sqlite_backend(check_database(L)->connection, optional_integer(L, 2), name,
-                                     options, durability);
-    return *backend ? 1 : luaL_error(L, "not enough memory");
+                                     options, durability, in_slices, stamp);
+    return *backend ? 2 : luaL_error(L, "not enough memory");
 }
 
 static int close_database_method(lua_State *L) {
@@ -229,6 +258,7 @@ int luaopen_hiscore_sqlite_driver(lua_State *L) {
     static const luaL_Reg backend_methods[] = {{"close", collect_backend}, {NULL, NULL}};
     static const luaL_Reg methods[] = {{"run", hs_run_method},
                                        {"begin", begin_method},
+                                       {"version", version_method},
                                        {"is_held", is_held_method},
                                        {"commit", commit_method},
                                        {"rollback", rollback_method},

@@ -45,8 +45,8 @@ static const char create_tables[] =
 /* As when a board is cleared, the gap sends every other process back to the rows. */
 static const char restart_logs[] =
     "INSERT INTO changes (board, version) SELECT board, max(version) + 2 FROM changes"
-    " GROUP BY board;"
-    "DELETE FROM changes WHERE version <"
+    " WHERE board > 0 GROUP BY board;"
+    "DELETE FROM changes WHERE board > 0 AND version <"
     " (SELECT max(version) FROM changes AS own WHERE own.board = changes.board)";
 
 #define SET_RECORD "INSERT INTO records VALUES (?1, CAST(?2 AS BLOB)) ON CONFLICT (key) DO UPDATE"
@@ -59,6 +59,7 @@ static const hs_sql statements[] = {
     [HS_SQL_ROLLBACK] = {"ROLLBACK", NULL},
     [HS_SQL_SCHEMA_VERSION] = {"PRAGMA schema_version", NULL},
     [HS_SQL_USER_VERSION] = {"PRAGMA user_version", NULL},
+    [HS_SQL_DATA_VERSION] = {"PRAGMA data_version", NULL},
     [HS_SQL_JOURNAL_MODE] = {"PRAGMA journal_mode", NULL},
     [HS_SQL_FIND_BOARD] =
         {"SELECT id, options, is_sealed, is_indexed FROM catalogue WHERE name = ?", "find_board"},
@@ -68,11 +69,15 @@ static const hs_sql statements[] = {
     [HS_SQL_SEAL_BOARD] = {"UPDATE catalogue SET is_sealed = ?2 WHERE id = ?1", NULL},
     [HS_SQL_ALL_ROWS] =
         {"SELECT arrival, line FROM rows WHERE board = ? AND aside IS NULL ORDER BY arrival", NULL},
+    [HS_SQL_ROWS_AFTER] = {"SELECT arrival, line FROM rows WHERE board = ? AND arrival > ?"
+                           " AND aside IS NULL ORDER BY arrival LIMIT ?",
+                           "rows_after"},
     [HS_SQL_PLAYER_ROWS] = {"SELECT arrival, line FROM rows INDEXED BY players"
-                            " WHERE board = ? AND player = ? AND aside IS NULL",
+                            " WHERE board = ? AND player = ? AND arrival <= ? AND aside IS NULL",
                             NULL},
     [HS_SQL_LAST_ARRIVAL] = {"SELECT max(arrival) FROM rows WHERE board = ?", "last_arrival"},
-    [HS_SQL_ROW_PAST] = {"SELECT 1 FROM rows WHERE board = ? LIMIT 1 OFFSET ?", NULL},
+    [HS_SQL_ROW_PAST] =
+        {"SELECT arrival FROM rows WHERE board = ? ORDER BY arrival LIMIT 1 OFFSET ?", "row_past"},
     [HS_SQL_FIND_ROW] = {"SELECT line FROM rows WHERE board = ? AND arrival = ?", NULL},
     [HS_SQL_ADD_ROW] = {"INSERT INTO rows VALUES (?, ?, ?, ?, NULL)", NULL},
     [HS_SQL_REMOVE_ROW] = {"DELETE FROM rows WHERE board = ? AND arrival = ?", "remove_row"},
@@ -99,7 +104,9 @@ static const hs_sql statements[] = {
     [HS_SQL_NEXT_TOKENS] =
         {"SELECT hash, spent FROM tokens WHERE board = ? AND hash > ? ORDER BY hash", NULL},
     [HS_SQL_FORGET_TOKENS] =
-        {"DELETE FROM tokens WHERE board = ? AND hash > ? AND hash <= ? AND spent < ?", NULL},
+        {"DELETE FROM tokens WHERE board = ? AND hash > ? AND hash <= ? AND spent < ?",
+         "forget_tokens"},
+    [HS_SQL_READ_RECORD] = {"SELECT value FROM records WHERE key = ?", "read_record"},
 
     {"SELECT 'the database is damaged: ' || replace(replace(integrity_check,"
      " '*** in database main ***' || char(10), ''), char(10), '; ')"
@@ -120,9 +127,6 @@ static const hs_sql statements[] = {
     {"SELECT (SELECT count(*) FROM (SELECT 1 FROM rows WHERE board = catalogue.id"
      " AND (?3 OR aside IS NULL) LIMIT coalesce(?2, -1))) FROM catalogue WHERE name = ?1",
      "count_rows"},
-    {"SELECT arrival, line FROM rows WHERE board = ? AND arrival > ? AND aside IS NULL"
-     " ORDER BY arrival LIMIT ?",
-     "rows_after"},
     {"SELECT arrival, line, aside, player FROM rows WHERE board = ? AND arrival > ?"
      " AND aside IS NOT NULL ORDER BY arrival LIMIT ?",
      "aside_after"},
@@ -140,7 +144,16 @@ static const hs_sql statements[] = {
      "LIMIT ?3",
      "tokens_after"},
     {"DELETE FROM tokens WHERE board = ?", "clear_tokens"},
-    {"SELECT value FROM records WHERE key = ?", "read_record"},
+    {"SELECT hash FROM tokens WHERE board = ? AND hash > ? ORDER BY hash LIMIT 1 OFFSET ?",
+     "token_past"},
+    {"INSERT INTO changes (board, version) VALUES (0, ?)", "retire"},
+    {"SELECT version FROM changes WHERE board = 0 LIMIT 1", "first_retired"},
+    {"DELETE FROM changes WHERE board = 0 AND version = ?", "forget_retired"},
+    {"DELETE FROM rows WHERE board = ? AND arrival < ?", "trim_rows"},
+    {"SELECT version FROM changes WHERE board = ? ORDER BY version LIMIT 1 OFFSET ?",
+     "change_past"},
+    {"DELETE FROM rows WHERE player = ? AND board IN (SELECT version FROM changes WHERE board = 0)",
+     "unlist"},
     {"SELECT key, value FROM records WHERE key >= max(?1, ?2) AND key < ?3 ORDER BY key LIMIT ?4",
      "scan_records"},
     {SET_RECORD " SET value = excluded.value", "set_record"},

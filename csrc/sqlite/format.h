@@ -15,6 +15,9 @@
  *   tokens     Each token, and the Unix time at which it was spent, under the hash in functions.c.
  *   records    Keys and values that mean nothing to the store.
  *
+ * A *retired* board has left the catalogue, while its rows, changes and tokens have yet to be
+ * deleted. Until then its id is a `version` in `changes` under the board 0.
+ *
  * Formats 1 and 2 both have user_version 1, and a table `boards` in place of `catalogue`. Only
  * format 2 has `tokens` and seals. They are migrated in one transaction, and a program that knows
  * only them then fails for want of `boards`. A connection that may not write sees them through
@@ -36,11 +39,13 @@ typedef enum hs_statement {
     HS_SQL_ROLLBACK,
     HS_SQL_SCHEMA_VERSION,
     HS_SQL_USER_VERSION,
+    HS_SQL_DATA_VERSION,
     HS_SQL_JOURNAL_MODE,
     HS_SQL_FIND_BOARD,
     HS_SQL_BOARD_STATE,
     HS_SQL_SEAL_BOARD,
     HS_SQL_ALL_ROWS,
+    HS_SQL_ROWS_AFTER,
     HS_SQL_PLAYER_ROWS,
     HS_SQL_LAST_ARRIVAL,
     HS_SQL_ROW_PAST,
@@ -58,8 +63,9 @@ typedef enum hs_statement {
     HS_SQL_REMOVE_TOKEN,
     HS_SQL_NEXT_TOKENS,
     HS_SQL_FORGET_TOKENS,
+    HS_SQL_READ_RECORD,
     HS_SQL_FIRST_NAMED,
-    HS_SQL_COUNT = HS_SQL_FIRST_NAMED + 23
+    HS_SQL_COUNT = HS_SQL_FIRST_NAMED + 28
 } hs_statement;
 
 typedef struct hs_sql {

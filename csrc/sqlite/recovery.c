@@ -47,6 +47,7 @@ static bool retire_files(hs_connection *connection) {
 }
 
 void hs_close_database(hs_connection *connection) {
+    connection->keeps_place = false;
     hs_leave_queue(connection);
     connection->queue.shared = NULL;
     connection->index = NULL;

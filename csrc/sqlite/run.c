@@ -95,7 +95,8 @@ int hs_run_method(lua_State *L) {
     /* A write has no rows to hold. */
     bool is_write = strncmp(hs_sql_of(which)->text, "SELECT", strlen("SELECT")) != 0;
     sqlite3_str **rows = is_write ? NULL : push_text_holder(L);
-    const database *self = check_database(L);
+    const database *self =
+        which == HS_SQL_READ_RECORD ? check_database(L) : check_database_and_files(L);
     bool done = gather_rows(L, last_argument, self, which, rows ? *rows : NULL) ||
                 (hs_connection_may_retry(self->connection) &&
                  gather_rows(L, last_argument, self, which, rows ? *rows : NULL));

@@ -117,6 +117,31 @@ int64_t hs_connection_data_version(const hs_connection *connection) {
     return connection->openings << 32 | version;
 }
 
+static bool read_version(hs_connection *connection, hs_durability durability) {
+    if (!hs_connection_ready(connection, durability, false)) {
+        return false;
+    }
+    /* The header comes first, so that no commit falls in between. */
+    hs_wal_header header = connection->index ? connection->index->header : (hs_wal_header){{0}};
+    sqlite3_stmt *version = hs_query(connection, HS_SQL_DATA_VERSION, "");
+    if (hs_next(connection, version) != HS_STEP_ROW) {
+        return false;
+    }
+    connection->version.header = header;
+    connection->version.opening = connection->openings;
+    connection->version.number = (uint32_t)sqlite3_column_int64(version, 0);
+    sqlite3_reset(version);
+    return true;
+}
+
+bool hs_connection_version(hs_connection *connection, hs_durability durability, int64_t *version) {
+    bool done = (connection->version.opening == connection->openings &&
+                 hs_connection_is_unchanged(connection, &connection->version.header)) ||
+                read_version(connection, durability);
+    *version = connection->openings << 32 | connection->version.number;
+    return done;
+}
+
 hs_turn hs_connection_take_turn(hs_connection *connection, bool stops_when_next, int64_t *waited) {
     hs_turn turn = connection->queue.shared ? hs_wait_in_queue(connection, stops_when_next, waited)
                    : hs_begin_transaction(connection, true) ? HS_TURN_BEGUN

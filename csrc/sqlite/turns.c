@@ -21,7 +21,8 @@ int hs_wait_for_lock(void *context, int attempts) {
     if (attempts == 0 || now < connection->waiting_since) {
         connection->waiting_since = now;
     }
-    if ((double)(now - connection->waiting_since) >= connection->durability.timeout * 1000) {
+    if (connection->never_waits ||
+        (double)(now - connection->waiting_since) >= connection->durability.timeout * 1000) {
         return 0;
     }
     connection->system->xSleep(connection->system, pause_between_tries());
@@ -29,7 +30,8 @@ int hs_wait_for_lock(void *context, int attempts) {
 }
 
 void hs_leave_queue(hs_connection *connection) {
-    if (connection->queue.has_ticket || connection->queue.is_writing) {
+    if ((connection->queue.has_ticket && !connection->keeps_place) ||
+        connection->queue.is_writing) {
         hs_queue_leave(&connection->queue, hs_milliseconds_now(connection));
     }
 }
@@ -51,10 +53,11 @@ static bool try_to_lock(hs_connection *connection) {
 hs_turn hs_wait_in_queue(hs_connection *connection, bool stops_when_next, int64_t *waited) {
     hs_queue *queue = &connection->queue;
     double timeout = connection->durability.timeout * 1000;
+    connection->keeps_place = false;
     for (int64_t now = hs_milliseconds_now(connection);;) {
         double left = timeout - (double)*waited;
         /* With half its time gone, a writer no longer waits for its turn. */
-        bool ignores_queue = left <= (double)*waited;
+        bool ignores_queue = left <= (double)*waited && !connection->never_waits;
         if (hs_queue_may_try(queue, now, timeout) || ignores_queue) {
             if (try_to_lock(connection)) {
                 hs_queue_start_write(queue, now);
@@ -66,6 +69,11 @@ hs_turn hs_wait_in_queue(hs_connection *connection, bool stops_when_next, int64_
             }
         }
         int microseconds = hs_queue_wait(queue, now);
+        if (connection->never_waits) {
+            connection->keeps_place = true;
+            hs_connection_fail(connection, HS_BUSY, "it is another writer's turn");
+            return HS_TURN_FAILED;
+        }
         if (stops_when_next && hs_queue_is_first(queue)) {
             return HS_TURN_IS_NEXT;
         }

@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "store/token.h"
 
-enum { HS_BACKEND_VERSION = 5 };
+enum { HS_BACKEND_VERSION = 6 };
 
 /* A row as stored_rows.h describes it. An arrival number of 0 stands for no row. */
 typedef struct hs_stored_row {
@@ -41,6 +41,9 @@ typedef struct hs_backend_calls {
     bool (*begin)(hs_backend *backend, bool to_write, bool wants_all_rows, hs_news *news);
     /* Makes that player's rows the changes that follow, as additions. */
     bool (*select)(hs_backend *backend, hs_slice player);
+    /* Likewise for the next slice of a board that is not yet whole, if there is one (`has_slice`).
+     */
+    bool (*select_slice)(hs_backend *backend);
     /* The next change of the news. `*has_more` is false past the last. */
     bool (*next)(hs_backend *backend, hs_stored_change *change, bool *has_more);
     /* Until the caller says this, it gets the same news again. */
@@ -80,6 +83,7 @@ struct hs_backend {
                    */
     int64_t last_arrival; /* with news: no new row may have this number or a lower one */
     hs_slice players; /* with HS_PLAYERS_FOLLOW: a length byte and an id for each, maybe repeated */
+    bool has_slice;   /* with HS_PLAYERS_FOLLOW: more rows come after those of the players */
     hs_slice options; /* valid until the next `begin` */
     int64_t options_version; /* 0 for those it was opened with; rises whenever they change */
 };

@@ -117,6 +117,10 @@ static hs_status replay_players(database_store *self, hs_journal *journal, hs_er
                          : backend_failure(backend, error);
         }
     }
+    if (status == HS_OK && backend->has_slice) {
+        status = backend->calls->select_slice(backend) ? replay_news(self, NULL, journal, error)
+                                                       : backend_failure(backend, error);
+    }
     return status;
 }
 

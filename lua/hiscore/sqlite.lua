@@ -69,7 +69,8 @@ function sqlite.open(path, options)
   if not database then
     return nil, message, code
   end
-  local store = stores.new(new_catalogue(database), { timeout = timeout, sync = sync })
+  local defaults = { timeout = timeout, sync = sync }
+  local store = stores.new(new_catalogue(database, defaults), defaults)
   -- Private, and never waits. It gives whether the main file alone has every write, or a failure.
   return rawset(store, "checkpoint", function()
     return database:checkpoint()

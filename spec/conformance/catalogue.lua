@@ -151,7 +151,7 @@ return function(new_store)
       assert(store:drop "goes" and store:drop "again")
       assert(indexed("again"):submit("bob", 1))
       for _ = 1, catalogue.tidy and 3 or 0 do
-        assert(catalogue:tidy())
+        assert.is_not_nil(catalogue:tidy())
       end
       assert.same({ { "stays" }, { "again", "stays" } }, { boards_of "ann", boards_of "bob" })
       assert(stays:remove "bob")

@@ -27,6 +27,13 @@ end
 ---definition's `if_unwritten` does not hold
 ---@field attach function (name, id, definition): the board
 ---@field is_stale function (board): with no I/O, whether its last call found it gone or redefined
+---@field stamp function (board): catches up, and gives a value that changes with its rows or options
+---@field load? function (name, options): as `store:board`, but pauses its task between slices of an
+---indexed board's rows
+---@field retire? function (name): as `drop`, but leaves an indexed board's rows for `tidy` to delete
+---@field forget_tokens function (name, before): deletes some that were spent before that Unix time;
+---whether more may be left
+---@field version? function (): a value that changes when another connection may have written
 ---@field drop function (name): whether there was such a board
 ---@field names function (prefix): in order
 ---@field listed function (prefix): the same in one round trip, but it may name a board that is gone
@@ -44,13 +51,14 @@ end
 ---gone
 ---@field exchange function (name, seen, rows): makes `rows` all the rows of the ids in `seen`,
 ---under no rule; false unless `seen` maps each of them to what `rows_of` would give
----@field unlist function (id): forgets an id that has no rows
+---@field unlist function (id): forgets an id that has no rows, but for those on retired boards
 ---@field reader function (): a hiscore.CopyReader
 ---@field writer function (): a hiscore.CopyWriter, or "invalid" unless the store is empty
----@field begin? function (): every call on the store joins one transaction, until it ends
+---@field begin? function (never_waits): every call on the store joins one transaction, until it
+---ends. If it never waits, it gives false until its turn has come.
 ---@field commit? function (): fails, and keeps nothing, if the database failed any call in it
 ---@field rollback? function
----@field tidy? function (): a few milliseconds of housekeeping
+---@field tidy? function (): a few milliseconds of housekeeping; maybe whether more is left
 ---@field scrub? function (): removes every trace of rows that are no longer on a board
 ---@field close function
 

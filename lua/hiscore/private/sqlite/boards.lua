@@ -5,7 +5,9 @@ local tables = require "hiscore.private.tables"
 
 local check, run = failure.check, calls.run
 
-local boards = { BATCH = 1000 }
+local ROWS_A_TIDYING = 250 -- Each is on another page of the index of players.
+
+local boards = { BATCH = 1000, HIGHEST = 2 ^ 60 }
 
 ---@param database any
 ---@param name string
@@ -36,6 +38,26 @@ function boards.delete(database, id)
   run(database, "clear_tokens", id)
   check(database:restart(id, 0))
   run(database, "drop_board", id)
+end
+
+---Deletes a few milliseconds' worth of a retired board.
+---@param database any
+---@return boolean has_more
+function boards.tidy(database)
+  local id = run(database, "first_retired")[1]
+  if not id then
+    return false
+  end
+  local arrival = run(database, "row_past", id, ROWS_A_TIDYING)[1]
+  local version = run(database, "change_past", id, boards.BATCH)[1]
+  local hash = run(database, "token_past", id, 0, boards.BATCH)[1]
+  run(database, "trim_rows", id, arrival or boards.HIGHEST)
+  run(database, "trim_changes", id, version or boards.HIGHEST)
+  run(database, "forget_tokens", id, 0, hash or boards.HIGHEST, boards.HIGHEST)
+  if not (arrival or version or hash) then
+    run(database, "forget_retired", id)
+  end
+  return run(database, "first_retired")[1] ~= nil
 end
 
 ---The log starts with a gap after any `version`, so that the handles of an earlier board with that

@@ -4,6 +4,8 @@ local calls = require "hiscore.private.sqlite.calls"
 local definitions = require "hiscore.private.definitions"
 local failure = require "hiscore.private.failure"
 local hiscore = require "hiscore"
+local stores = require "hiscore.private.database"
+local tasks = require "hiscore.private.tasks"
 local transfer = require "hiscore.private.sqlite.transfer"
 
 local internal = hiscore._internal
@@ -11,7 +13,9 @@ local atomic, check, returning, run = calls.atomic, failure.check, calls.returni
 
 ---@class hiscore.sqlite.Catalogue: hiscore.Catalogue
 ---@field database any from the driver. Its file is closed with the last of its boards.
----@field followed table<hiscore.Board, { is_outdated: boolean? }>
+---@field followed table<hiscore.Board, { is_outdated: boolean?, stamp: fun(): number }>
+---@field defaults { timeout: number, sync: boolean? } the store's
+---@field swept table<string, integer> the hash up to which `forget_tokens` has come on a board
 local Catalogue = {}
 Catalogue.__index = Catalogue
 
@@ -57,12 +61,39 @@ Catalogue.drop = atomic("write", function(self, name)
   return board ~= nil
 end)
 
-function Catalogue:attach(name, id, definition)
-  local options, state = definition.options, {}
+Catalogue.retire = atomic("write", function(self, name)
+  local database = self.database
+  local board = boards.find(database, name)
+  if board and board.is_indexed then
+    check(database:log(board.id, boards.version(database, board.id) + 1))
+    run(database, "drop_board", board.id)
+    run(database, "retire", board.id)
+  elseif board then
+    boards.delete(database, board.id) -- `unlist` could not find a player's rows there.
+  end
+  return board ~= nil
+end)
+
+local tidy = atomic("write", function(self)
+  return boards.tidy(self.database)
+end)
+
+Catalogue.tidy = returning(function(self)
+  if run(self.database, "first_retired")[1] then
+    return tidy(self)
+  end
+  return false
+end)
+
+function Catalogue:attach(name, id, definition, in_slices)
+  local options = definition.options
+  local backend, stamp =
+    self.database:backend(id, name, definition.text, options.timeout, options.sync, in_slices)
+  local state = { stamp = stamp } -- The board keeps this, through the function below.
   local board, problem, kind = internal.sqlite.attach(
     options,
     definition.fields,
-    self.database:backend(id, name, definition.text, options.timeout, options.sync),
+    backend,
     function(text)
       local newer, message, code = definitions.follow(definition, text)
       state.is_outdated = not newer
@@ -74,6 +105,34 @@ function Catalogue:attach(name, id, definition)
   end
   self.followed[board] = state
   return board
+end
+
+function Catalogue:stamp(board)
+  local done, message, code = internal.programs.refresh(board)
+  if not done then
+    return nil, message, code
+  end
+  return self.followed[board].stamp()
+end
+
+local function attach_in_slices(self, name, id, definition)
+  local board, message, code =
+    Catalogue.attach(self, name, id, definition, not self.database:is_held())
+  local stamp = board and self.followed[board].stamp()
+  while board and stamp == 0 do
+    tasks.pause()
+    stamp, message, code = self:stamp(board)
+    if not stamp then
+      board:close()
+      return nil, message, code
+    end
+  end
+  return board, message, code
+end
+
+function Catalogue:load(name, options)
+  local slicing = setmetatable({ attach = attach_in_slices }, { __index = self })
+  return stores.new(slicing, self.defaults):board(name, options)
 end
 
 function Catalogue:is_stale(board)
@@ -89,6 +148,17 @@ Catalogue.tokens = returning(function(self, name, after)
   local board = boards.find(self.database, name)
   local batch = board and run(self.database, "tokens_after", board.id, after, boards.BATCH) or {}
   return batch, #batch == 2 * boards.BATCH and batch[#batch - 1] or nil
+end)
+
+-- Tokens are in no order of time, so each call goes on through them from where the last one ended.
+Catalogue.forget_tokens = atomic("write", function(self, name, before)
+  local board, from, to = boards.find(self.database, name), self.swept[name] or 0, nil
+  if board then
+    to = run(self.database, "token_past", board.id, from, boards.BATCH)[1]
+    run(self.database, "forget_tokens", board.id, from, to or boards.HIGHEST, before)
+  end
+  self.swept[name] = to
+  return to ~= nil
 end)
 
 -- Records
@@ -225,15 +295,19 @@ Catalogue.exchange = atomic("write", function(self, name, seen, rows)
   return true
 end)
 
----The rows are their own index, so nothing is left to forget.
-function Catalogue.unlist()
-  return true
-end
+-- The rows are their own index, so only those of retired boards are left to forget.
+Catalogue.unlist = atomic("write", function(self, player)
+  return run(self.database, "unlist", player)
+end)
 
 -- The whole store
 
-function Catalogue:begin()
-  return self.database:begin(true)
+function Catalogue:begin(never_waits)
+  return self.database:begin(true, never_waits)
+end
+
+function Catalogue:version()
+  return self.database:version()
 end
 
 for _, method in ipairs { "commit", "rollback", "scrub", "close" } do
@@ -255,10 +329,12 @@ function Catalogue:replacer()
 end
 
 ---@param database any from the driver
+---@param defaults { timeout: number, sync: boolean? }
 ---@return hiscore.sqlite.Catalogue
-return function(database)
+return function(database, defaults)
+  local followed = setmetatable({}, { __mode = "k" })
   return setmetatable(
-    { database = database, followed = setmetatable({}, { __mode = "k" }) },
+    { database = database, defaults = defaults, followed = followed, swept = {} },
     Catalogue
   )
 end

@@ -129,6 +129,9 @@ Writer.start = returning(function(self)
       names[1] and "boards" or "a game's records"
     )
   end
+  -- A board that is copied may take a retired one's id.
+  repeat
+  until self.mode == "add" or not boards.tidy(database)
   return true
 end)
 
