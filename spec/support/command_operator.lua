@@ -16,6 +16,7 @@ boards = {
   all = { keep = "all", capacity = 4, every = { "day" } },
   brief = { every = { 1 }, history = 1 },
   few = { capacity = 2 },
+  ships = { columns = { "score", { "name", type = "string" } } },
   dated = { keep = "sum", columns = { "score", { "at", type = "time", default = "now" } } },
 }]]
 

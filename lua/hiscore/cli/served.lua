@@ -114,8 +114,7 @@ function served.describe_loss(found)
     failure.stop('there is no %s; "hiscore boards" lists them', found.name)
   end
   local periods = boards[2] and " and " .. output.count(#boards - 1, "period") or ""
-  local loss = "%s%s, with %s"
-  return loss:format(found.name, periods, output.count(rows, "row"))
+  return ("%s%s, with %s"):format(found.name, periods, output.count(rows, "row"))
 end
 
 return served

@@ -2,6 +2,7 @@
 local copy = require "hiscore.private.copy"
 local failure = require "hiscore.cli.failure"
 local hiscore = require "hiscore"
+local rows = require "hiscore.game.rows"
 local staging = require "hiscore.cli.staging"
 local stores = require "hiscore.cli.stores"
 
@@ -36,7 +37,11 @@ return function(found, options, fill)
   else
     staging.borrow(function(store)
       build(store)
-      failure.check(copy(rawget(store, "catalogue"), target.catalogue, nil, true))
+      local catalogue = rawget(store, "catalogue")
+      if found.game and rows.are_players(options) then -- as the game's store would have done
+        failure.check(catalogue:index(name))
+      end
+      failure.check(copy(catalogue, target.catalogue, nil, true))
     end)
   end
 end

@@ -68,10 +68,10 @@ with_operator("the command in a served game", function(scene)
   end)
 
   it("imports an export whose own column `name` has an empty value", function()
-    local create = "--create --id player --keep best --columns player,score,name:string"
-    run(("submit STORE --board ships %s %s 5"):format(create, scene.ann.id))
+    play(scene.ann, "ships", 5)
     run(("submit STORE --board ships %s 9 name=Falcon"):format(scene.bob.id))
     local before = run("export STORE --board ships -")
+    assert.matches("^player\tplayer_name\tscore\tname\n", before)
     for _, format in ipairs { "csv", "json" } do
       local text = run("export STORE --board ships - --format " .. format)
       run("reset STORE --board ships --yes")
@@ -80,7 +80,7 @@ with_operator("the command in a served game", function(scene)
     end
   end)
 
-  it("makes a board of the game's from its export, which a ban and an erasure reach", function()
+  it("makes a board from the game's export, which a ban and an erasure reach", function()
     for _, player in ipairs { scene.ann, scene.bob, scene.cy, scene.server.register("Cy") } do
       play(player, "last", 5)
     end

@@ -121,10 +121,6 @@ function import.run(args)
     local options = batches.holding_options(source:options())
     options.groups = reading.options.groups
     whole_board(found, options, write)
-    local joined = found.game and found.game:board(found.board_name)
-    if joined then -- Using it for a write has the game index it by player.
-      joined:use(joined.all_time, os.time(), true, function() end)
-    end
     output.tell("created %s: %s", found.name, flags.describe(options))
   end
   local rows = output.count(reading.report.rows, "row")
