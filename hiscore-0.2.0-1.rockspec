@@ -151,6 +151,7 @@ build = {
     ["hiscore.private.redis.layout"] = "lua/hiscore/private/redis/layout.lua",
     ["hiscore.private.redis.link"] = "lua/hiscore/private/redis/link.lua",
     ["hiscore.private.redis.paging"] = "lua/hiscore/private/redis/paging.lua",
+    ["hiscore.private.redis.pipeline"] = "lua/hiscore/private/redis/pipeline.lua",
     ["hiscore.private.redis.reads"] = "lua/hiscore/private/redis/reads.lua",
     ["hiscore.private.redis.records"] = "lua/hiscore/private/redis/records.lua",
     ["hiscore.private.redis.rows"] = "lua/hiscore/private/redis/rows.lua",

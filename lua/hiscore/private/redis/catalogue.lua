@@ -150,6 +150,22 @@ function Catalogue.is_stale(_, board)
   return link.closed or link.lost_index or link.loss ~= nil
 end
 
+---A server that has gone back to an earlier copy repeats its counter, but on a new connection.
+function Catalogue:stamp(board)
+  local link = boards.links[board]
+  local state, message, code = link:run("query", "state")
+  if not state and code ~= "not_found" then
+    return nil, message, code
+  end
+  return ("%d %s %s"):format(self.server.client.openings or 0, link.meta, link.definition.text)
+end
+
+---Whether calls that tasks make side by side reach the server in that order.
+---@return boolean
+function Catalogue:has_one_node()
+  return self.server.client.is_cluster == false
+end
+
 function Catalogue:drop(name)
   local found, message, code = self:find(name)
   if not found and code ~= "corrupt" then -- a damaged board is still ours to drop

@@ -1,7 +1,9 @@
 -- The default client: finds the node that has a key, and tries again where that is safe.
 local Connection = require "hiscore.private.redis.connection"
+local Pipeline = require "hiscore.private.redis.pipeline"
 local socket = require "socket"
 local tables = require "hiscore.private.tables"
+local tasks = require "hiscore.private.tasks"
 
 local PAUSE = 0.02
 -- No retry starts in this last share of the timeout, or its last second if that is less. With no
@@ -13,9 +15,11 @@ local MOST_ROUTES = 10000
 ---@field private settings hiscore.redis.Options
 ---@field private nodes string[] addresses, the first of which gets keys with no known route
 ---@field private connections table<string, hiscore.redis.Connection>
+---@field private pipelines table<string, hiscore.redis.Pipeline> the same, for tasks
+---@field openings integer how many connections it has made
 ---@field private routes table<string, string> from a key to an address, as MOVED taught us
 ---@field private route_count integer
----@field private is_cluster? boolean nil until a server has said
+---@field is_cluster? boolean nil until a server has said
 local Client = {}
 Client.__index = Client
 
@@ -23,8 +27,8 @@ Client.__index = Client
 ---@return hiscore.redis.Client
 function Client.new(settings)
   local nodes = { ("%s:%d"):format(settings.host, settings.port) }
-  local self =
-    { settings = settings, nodes = nodes, connections = {}, routes = {}, route_count = 0 }
+  local self = { settings = settings, nodes = nodes, connections = {}, pipelines = {}, routes = {} }
+  self.route_count, self.openings = 0, 0
   return setmetatable(self, Client)
 end
 
@@ -43,11 +47,12 @@ end
 
 ---Learns a cluster's other nodes, so that losing this one does not cut us off.
 ---@param address string
+---@param connection hiscore.redis.Connection
 ---@param deadline number
-function Client:learn_nodes(address, deadline)
-  local slots, problem = self.connections[address]:call({ "CLUSTER", "SLOTS" }, deadline)
+function Client:learn_nodes(address, connection, deadline)
+  local slots, problem = connection:call({ "CLUSTER", "SLOTS" }, deadline)
   if slots == nil or Connection.is_turned_away(problem) then
-    self:disconnect(address)
+    connection:close()
     return problem
   end
   if type(slots) ~= "table" then
@@ -66,11 +71,22 @@ function Client:learn_nodes(address, deadline)
 end
 
 ---@param address string
-function Client:disconnect(address)
-  if self.connections[address] then
-    self.connections[address]:close()
-    self.connections[address] = nil
+---@param deadline number
+---@param blank? hiscore.redis.Connection
+---@return any connection or else false for a server that may do better soon, or nil
+---@return string? problem
+function Client:open(address, deadline, blank)
+  local host, port = address:match("^(.*):(%d+)$")
+  local opened, problem =
+    Connection.open(host, tonumber(port) --[[@as integer]], self.settings, deadline, blank)
+  if opened and self.is_cluster ~= false then
+    problem = self:learn_nodes(address, opened, deadline)
   end
+  if Connection.is_passing(problem) then
+    return false, problem
+  end
+  self.openings = self.openings + 1
+  return not problem and opened or nil, problem
 end
 
 ---One attempt on one node. Returns as `Connection:call` does.
@@ -81,46 +97,45 @@ end
 ---@param deadline number
 ---@return any, string?, boolean?
 function Client:attempt(address, command, writes, asking, deadline)
+  local is_shared = tasks.current() ~= nil
+  local pool = is_shared and self.pipelines or self.connections
+  local connection = pool[address] ---@type any
   -- A write into a dead connection could not be told from one whose reply was lost.
-  local known = self.connections[address]
-  if known and (known:is_inherited() or writes and known:is_stale()) then
-    self:disconnect(address)
+  if
+    connection
+    and (connection.is_closed or connection:is_inherited() or writes and connection:is_stale())
+  then
+    connection:close()
+    connection, pool[address] = nil, nil
   end
-  if not self.connections[address] then
-    local host, port = address:match("^(.*):(%d+)$")
-    local opened, problem =
-      Connection.open(host, tonumber(port) --[[@as integer]], self.settings, deadline)
-    self.connections[address] = opened
-    problem = problem or self.is_cluster ~= false and self:learn_nodes(address, deadline) or nil
-    if Connection.is_passing(problem) then
-      return false, problem, false
-    elseif problem then
-      return nil, problem, false
+  if not connection and is_shared then
+    connection = Pipeline.new(function(blank)
+      return self:open(address, deadline, blank)
+    end)
+  elseif not connection then
+    local problem
+    connection, problem = self:open(address, deadline)
+    if not connection then
+      return connection, problem, false
     end
-  end
-  local connection = self.connections[address]
-  ---@type any, string?, boolean?
-  local reply, problem, sent = true, nil, false
-  if asking then
-    reply, problem = connection:call({ "ASKING" }, deadline)
   end
   if command.must_last and not connection.was_durable then -- it may be a new server
     command[#command] = "check"
   end
-  if reply then
-    -- Held back meanwhile: after an interrupt, this reply would be read as the next one's.
-    self.connections[address] = nil
-    reply, problem, sent = connection:call(command, deadline)
-    self.connections[address] = connection
-    if command.must_last then
-      connection.was_durable = reply and true
-    end
+  -- One that blocks is held back: after an interrupt, this reply would be read as the next one's.
+  pool[address] = is_shared and connection or nil
+  local before = asking and { "ASKING" } or nil
+  local reply, problem, sent = connection:call(command, deadline, before)
+  if command.must_last then
+    connection.was_durable = reply and true
   end
   -- After a failover, the name of a server that is now read-only may lead to another.
   if reply == nil or (reply == false and tostring(problem):find("READONLY", 1, true)) then
-    self:disconnect(address)
+    connection:close()
+  elseif not is_shared then
+    pool[address] = connection
   end
-  return reply, problem, sent
+  return reply, reply == false and before and before.problem or problem, sent
 end
 
 ---@param key string
@@ -146,7 +161,8 @@ function Client:call(key, command, writes, timeout)
   local asked, failures, redirects = nil, 0, 0
   while true do
     local address = asked or self.routes[key] or self.nodes[1]
-    local was_open = self.connections[address] ~= nil
+    local known = (tasks.current() and self.pipelines or self.connections)[address] --[[@as any]]
+    local was_open = known and not known.is_closed
     local reply, problem, sent = self:attempt(address, command, writes, asked ~= nil, deadline)
     if reply then
       return reply
@@ -166,7 +182,9 @@ function Client:call(key, command, writes, timeout)
     elseif reply == nil then
       failures, problem = failures + 1, address .. ": " .. tostring(problem)
       self:set_route(key, nil)
-      table.insert(self.nodes, table.remove(self.nodes, 1))
+      if self.nodes[1] == address then
+        table.insert(self.nodes, table.remove(self.nodes, 1))
+      end
       -- A lone server gets one fresh connection. A cluster may be about to promote a replica.
       if (writes and sent) or not (self.is_cluster or ((sent or was_open) and failures == 1)) then
         return nil, problem, sent
@@ -175,14 +193,17 @@ function Client:call(key, command, writes, timeout)
     if socket.gettime() + PAUSE >= last_start then
       return reply, problem, false
     elseif not is_redirect or redirects > 2 then
-      socket.sleep(PAUSE)
+      Pipeline.sleep(PAUSE)
     end
   end
 end
 
 function Client:close()
-  for address in pairs(self.connections) do
-    self:disconnect(address)
+  for _, pool in ipairs { self.connections, self.pipelines } do
+    for address, connection in pairs(pool) do
+      pool[address] = nil
+      connection:close()
+    end
   end
 end
 

@@ -23,7 +23,7 @@ for length = 0, 255 do
 end
 
 ---@class hiscore.redis.Connection
----@field private socket any
+---@field socket any
 ---@field private deadline number
 ---@field private process integer the id of the one that opened it
 ---@field private plain any the socket that gave its descriptor to LuaSec
@@ -183,23 +183,44 @@ function Connection:read_reply()
   return items
 end
 
----Sends one command. Returns as `read_reply` does, and then whether the server may have run it.
 ---@param command string[]
----@param deadline number
----@return any, string?, boolean?
-function Connection:call(command, deadline)
-  self.deadline = deadline
+---@param before? string[] another, to go first
+---@return string
+function Connection.encode(command, before)
   local parts = { STARTS[#command] or ("*" .. #command) }
   for index = 1, #command do
     local word = command[index]
     parts[2 * index], parts[2 * index + 1] = HEADS[#word] or ("\r\n$" .. #word .. "\r\n"), word
   end
   parts[#parts + 1] = "\r\n"
-  local sent, problem = self:timed():send(table.concat(parts))
+  return before and Connection.encode(before) .. table.concat(parts) or table.concat(parts)
+end
+
+---As `read_reply`, for what `encode` made. `before` gets its own `reply` and `problem`.
+---@param before? table
+---@return any, string?
+function Connection:read_answer(before)
+  if before then
+    before.reply, before.problem = self:read_reply()
+    if before.reply == nil then
+      return nil, before.problem
+    end
+  end
+  return self:read_reply()
+end
+
+---Sends a command. Returns as `read_reply` does, and then whether the server may have run it.
+---@param command string[]
+---@param deadline number
+---@param before? table
+---@return any, string?, boolean?
+function Connection:call(command, deadline, before)
+  self.deadline = deadline
+  local sent, problem = self:timed():send(Connection.encode(command, before))
   if not sent then
     return nil, describe(problem), false
   end
-  local reply, reason = self:read_reply()
+  local reply, reason = self:read_answer(before)
   return reply, reason, true
 end
 
@@ -224,7 +245,9 @@ function Connection:close()
     self.plain:close()
   end
   self.finalizer = nil
-  self.socket:close()
+  if self.socket then
+    self.socket:close()
+  end
 end
 
 ---@param settings hiscore.redis.Options
@@ -250,23 +273,36 @@ function Connection:log_in(settings)
   end
 end
 
+---@param class? table
+---@return any # a connection that has yet to be opened
+function Connection.new(class)
+  return setmetatable({ process = internal.process_id() }, class or Connection)
+end
+
+---@param host string
+---@param port integer
+---@return any, string?
+function Connection:connect(host, port)
+  local problem
+  self.socket, problem = socket.tcp()
+  if not self.socket then
+    return nil, problem
+  end
+  return self:timed():connect(host, port)
+end
+
 ---@param host string
 ---@param port integer
 ---@param settings hiscore.redis.Options
 ---@param deadline number
+---@param connection? hiscore.redis.Connection a new one
 ---@return hiscore.redis.Connection?, string?
-function Connection.open(host, port, settings, deadline)
-  local plain, problem = socket.tcp()
-  if not plain then
-    return nil, problem
-  end
-  local self = setmetatable(
-    { socket = plain, deadline = deadline, process = internal.process_id() },
-    Connection
-  )
-  problem = select(2, self:timed():connect(host, port))
+function Connection.open(host, port, settings, deadline, connection)
+  local self = connection or Connection.new()
+  self.deadline = deadline
+  local _, problem = self:connect(host, port)
   if not problem then
-    plain:setoption("tcp-nodelay", true)
+    self.socket:setoption("tcp-nodelay", true)
     local tls = settings.tls == true and {} or settings.tls
     problem = tls and self:start_tls(tls --[[@as table]], host) or self:log_in(settings)
   end

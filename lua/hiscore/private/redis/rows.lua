@@ -5,6 +5,8 @@ local words = require "hiscore.private.redis.scripts.words"
 
 local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 
+local TOKENS_A_CALL = 500
+
 ---@type table<string, fun(link: hiscore.redis.Link, ...): any, string?, string?>
 local calls = {}
 
@@ -21,6 +23,12 @@ end
 function calls.tokens(link, after)
   local members, message, code = link:run("query", "members", after or "W")
   return members and layout.tokens(members), members and members[#members] or message, code
+end
+
+function calls.forget_tokens(link, before)
+  local count, message, code =
+    link:run("write", "forget_tokens", ("%.0f"):format(before), tostring(TOKENS_A_CALL))
+  return count and count == TOKENS_A_CALL, message, code
 end
 
 function calls.rows_of(link, id)

@@ -1,6 +1,7 @@
 -- Commands and scripts over either client, with every failure turned into a message and a code.
 local protect = require "hiscore.private.protect"
 local scripts = require "hiscore.private.redis.scripts"
+local tasks = require "hiscore.private.tasks"
 local words = require "hiscore.private.redis.scripts.words"
 
 local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
@@ -32,7 +33,7 @@ local COUNTING = { EXISTS = true, UNLINK = true }
 local ONLY_READS = { fetch = true, query = true, read = true }
 
 ---@class hiscore.redis.Server
----@field private client { call: function, close: function }
+---@field client { call: function, close: function, openings?: integer, is_cluster?: boolean }
 ---@field private sync boolean the store's, for calls that have none of their own
 ---@field private checked table<string, boolean> keys whose node passed in that second
 ---@field private checked_at? integer
@@ -121,6 +122,23 @@ function Server:command(key, command, writes, timeout)
   return nil, "Redis: " .. problem, "network"
 end
 
+---@param server hiscore.redis.Server
+---@param name string
+---@param key string
+---@param timeout? number
+---@return string? message, string? code
+local function learn_digest(server, name, key, timeout)
+  -- With a key, unlike SCRIPT LOAD, so that any cluster client knows where to send it.
+  local command = { "EVAL", "return redis.sha1hex(ARGV[1])", "1", key, scripts[name] }
+  local digest, message, code = server:command(key, command, false, timeout)
+  if not digest then
+    return message, code
+  elseif type(digest) ~= "string" or not digest:find("^" .. ("%x"):rep(40) .. "$") then
+    return "Redis: the client did not return the server's reply", "network"
+  end
+  digests[name] = digest
+end
+
 ---With `sync`, a write has its script check the server's settings. That would slow a submit by
 ---half, so it is done once a second for each key, and after any failure.
 ---@param name string of a script
@@ -132,18 +150,16 @@ end
 ---@return string? message
 ---@return string? code
 function Server:run(name, key, arguments, timeout, sync)
-  if not digests[name] then
-    -- With a key, unlike SCRIPT LOAD, so that any cluster client knows where to send it.
-    local command = { "EVAL", "return redis.sha1hex(ARGV[1])", "1", key, scripts[name] }
-    local digest, message, code = self:command(key, command, false, timeout)
-    if not digest then
+  if not digests[name] and tasks.current() then -- which must keep its place, and needs no digest
+    tasks.start(function() end, learn_digest, self, name, key, timeout)
+  elseif not digests[name] then
+    local message, code = learn_digest(self, name, key, timeout)
+    if message then
       return nil, message, code
-    elseif type(digest) ~= "string" or not digest:find("^" .. ("%x"):rep(40) .. "$") then
-      return nil, "Redis: the client did not return the server's reply", "network"
     end
-    digests[name] = digest
   end
-  local command = { "EVALSHA", digests[name], "1", key, unpack(arguments) }
+  local command =
+    { script = scripts[name], "EVALSHA", digests[name] or "", "1", key, unpack(arguments) }
   local is_guarded = not ONLY_READS[name]
   local writes = is_guarded and name ~= "check"
   local must_last = is_guarded and (sync or sync == nil and self.sync)
@@ -154,6 +170,7 @@ function Server:run(name, key, arguments, timeout, sync)
     command[#command + 1] = must_last and not self.checked[key] and "check" or ""
     command.must_last = must_last
   end
+  local checked = self.checked -- a pass says nothing of what has failed meanwhile
   local reply, message, code, word = self:command(key, command, writes, timeout)
   if word == "NOSCRIPT" then
     command[1], command[2] = "EVAL", scripts[name]
@@ -161,7 +178,7 @@ function Server:run(name, key, arguments, timeout, sync)
     reply, message, code = self:command(key, command, writes, timeout)
   end
   if reply and command.must_last and command[#command] == "check" then
-    self.checked[key] = true
+    checked[key] = true
   end
   return reply, message, code
 end

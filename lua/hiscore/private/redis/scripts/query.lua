@@ -63,6 +63,18 @@ function reads.members(after)
   return call("ZRANGEBYLEX", key, "(" .. after, "(" .. after:sub(1, 1) .. "\255", "LIMIT", 0, PAGE)
 end
 
+---The R and X members of some ids, from behind a cursor, and the next cursor or "". All of one id's
+---come together, so that a row which moves or is set aside meanwhile comes once.
+function reads.by_id(after)
+  local last = call("ZRANGEBYLEX", key, "(T" .. after, "(U", "LIMIT", PAGE - 1, 1)[1]
+  local stop = last and last:match("^T([^\t]*)") .. "\t~" or "\255"
+  local members = call("ZRANGEBYLEX", key, "(X" .. after, "(X" .. stop)
+  for _, entry in ipairs(call("ZRANGEBYLEX", key, "(T" .. after, "(T" .. stop)) do
+    members[#members + 1] = board.row_of(entry:match("^T([^\t]*)\t?(.*)"))
+  end
+  return { members, last and stop or "" }
+end
+
 function reads.count_aside()
   return call("ZLEXCOUNT", key, "[X", "(Y")
 end

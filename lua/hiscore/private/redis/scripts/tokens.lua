@@ -17,12 +17,14 @@ function tokens.add(token, time)
   call("ZADD", key, "0", "V" .. token, "0", ("W%012.0f"):format(time) .. token)
 end
 
----Forgets a few of the tokens that were spent before a time.
-function tokens.forget(time)
+---Forgets a few of the tokens that were spent before a time, and returns how many.
+function tokens.forget(time, most)
   local kept = ("(W%012.0f"):format(math.max(time, 0))
-  for _, old in ipairs(call("ZRANGEBYLEX", key, "[W", kept, "LIMIT", "0", FORGOTTEN_AT_ONCE)) do
+  local found = call("ZRANGEBYLEX", key, "[W", kept, "LIMIT", "0", most or FORGOTTEN_AT_ONCE)
+  for _, old in ipairs(found) do
     call("ZREM", key, old, "V" .. old:sub(14))
   end
+  return #found
 end
 
 return tokens

@@ -143,6 +143,11 @@ function writes.copy_tokens(...)
   return 1
 end
 
+function writes.forget_tokens(before, most)
+  local tokens = require "hiscore.private.redis.scripts.tokens"
+  return tokens.forget(before + 0, most)
+end
+
 function writes.end_copy(state)
   board.restate(state)
   return 1
