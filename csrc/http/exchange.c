@@ -1,6 +1,8 @@
 #include "http/exchange.h"
 
-enum { REQUEST = 1, STATUS, HEADERS, BODY };
+#include <stdlib.h>
+
+enum { REQUEST = 1, STATUS, HEADERS, BODY, OPENING };
 enum { CLIENT = 1 }; /* a request's entry until it has its reply */
 
 typedef struct question {
@@ -109,14 +111,31 @@ enum MHD_Result hs_ask(lua_State *L, int push_request, int handler, hs_client *c
     return has_run ? MHD_YES : MHD_NO;
 }
 
-static bool queue_reply(lua_State *L, const hs_client *client) {
-    if (!lua_istable(L, HEADERS) || lua_type(L, BODY) != LUA_TSTRING) {
-        return false;
-    }
-    size_t length = 0;
+static struct MHD_Response *make_response(lua_State *L) {
+    size_t length = 0, opening_length = 0;
     const char *body = lua_tolstring(L, BODY, &length);
+    if (lua_type(L, OPENING) != LUA_TSTRING || length == 0) {
+        return MHD_create_response_from_buffer(length, (void *)body, MHD_RESPMEM_MUST_COPY);
+    }
+    const char *opening = lua_tolstring(L, OPENING, &opening_length);
+    char *whole = malloc(opening_length + length);
+    if (!whole) {
+        return NULL;
+    }
+    memcpy(whole, opening, opening_length);
+    memcpy(whole + opening_length, body + 1, length - 1);
+    whole[opening_length + length - 1] = '\n';
     struct MHD_Response *response =
-        MHD_create_response_from_buffer(length, (void *)body, MHD_RESPMEM_MUST_COPY);
+        MHD_create_response_from_buffer(opening_length + length, whole, MHD_RESPMEM_MUST_FREE);
+    if (!response) {
+        free(whole);
+    }
+    return response;
+}
+
+static bool queue_reply(lua_State *L, const hs_client *client) {
+    struct MHD_Response *response =
+        lua_istable(L, HEADERS) && lua_type(L, BODY) == LUA_TSTRING ? make_response(L) : NULL;
     if (!response) {
         return false;
     }
@@ -136,7 +155,7 @@ static bool queue_reply(lua_State *L, const hs_client *client) {
 /* Nothing raises once the client is taken, or it would wait for ever. */
 int hs_reply_function(lua_State *L) {
     luaL_checktype(L, REQUEST, LUA_TTABLE);
-    lua_settop(L, BODY);
+    lua_settop(L, OPENING);
     hs_client *client = take_client(L, REQUEST);
     if (!client) {
         return 0;

@@ -37,7 +37,8 @@ function http.serve(settings, handle, on_listening, on_tick, turn) end
 ---@param status? integer
 ---@param headers? table<string, string>
 ---@param body? string
-function http.reply(request, status, headers, body) end
+---@param opening? string takes the place of the body's first byte, and a line end then follows it
+function http.reply(request, status, headers, body, opening) end
 
 ---@param text string
 ---@return string? address in its one spelling; nil if the text is no numeric address

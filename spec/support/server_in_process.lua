@@ -12,13 +12,13 @@ return function(config_path, folder, admin_token)
   if not config.store:find("^/") and not config.store:find("://") then
     config.store = folder .. "/" .. config.store
   end
-  local app = App.open(config, admin_token, function(line)
+  local function log(line)
     lines[#lines + 1] = line .. "\n"
-  end)
-  local served = {}
-  local route = new_router(app, function(request, ...)
-    request.reply = { ... }
-  end)
+  end
+  local app, served = App.open(config, admin_token, log), {}
+  local route = new_router(app, function(request, status, headers, body, opening)
+    request.reply = { status, headers, opening and opening .. body:sub(2) .. "\n" or body }
+  end, log)
 
   local function turn_until(is_done)
     while not is_done() do

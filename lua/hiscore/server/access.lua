@@ -11,11 +11,11 @@ local NEEDS_HEADER = 'this needs the header "Authorization: Bearer TOKEN"'
 ---@param request hiscore.http.Request
 ---@param proxies string ranges
 function access.follow_proxies(request, proxies)
-  if not http.is_within(request.address, proxies) then
+  if not (request.headers["x-forwarded-for"] and http.is_within(request.address, proxies)) then
     return
   end
   local hops = {}
-  for hop in (request.headers["x-forwarded-for"] or ""):gmatch("[^,%s]+") do
+  for hop in request.headers["x-forwarded-for"]:gmatch("[^,%s]+") do
     hops[#hops + 1] = hop:match("^%[(.*)%]") or hop:match("^([^:]*):%d+$") or hop -- less a port
   end
   while #hops > 0 and http.is_within(request.address, proxies) do

@@ -27,6 +27,7 @@ local CLASH = "the setting boards.NAME clashes with the store: PROBLEM. Undo the
 ---@field news string lines on what the start created
 ---@field has_failed? boolean since it was last found healthy
 ---@field admin_hash? string
+---@field admin_length? integer
 ---@field count_request fun(network: string, now: integer)
 ---@field count_write fun(id: string, now: integer)
 ---@field count_new_player fun(network: string, now: integer)
@@ -96,6 +97,7 @@ function App.open(config, admin_token, log)
     log = log,
     news = describe_new(location, is_new, created),
     admin_hash = admin_token and secrets.hash(admin_token),
+    admin_length = admin_token and #admin_token,
     count_request = new_rate("requests a minute", limits.requests, 60),
     count_write = new_rate("writes a minute", limits.writes, 60),
     count_new_player = new_rate("new players an hour", limits.players, 3600),

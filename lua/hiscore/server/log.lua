@@ -1,4 +1,5 @@
--- The server's log, on standard error. It never waits: a line that finds no room is only counted.
+-- The server's log, on standard error. Lines gather until `flush`, which never waits: a line that
+-- finds no room is only counted.
 local count = require("hiscore.private.text").count
 local http = require "hiscore.http"
 
@@ -6,30 +7,33 @@ local log = {}
 
 local MOST_BYTES = 4000 -- a pipe with any room takes this much at once
 local dropped, stamp, stamped_at = 0, "", nil
+local lines, size = {}, 0
 
----@param text string
----@return boolean
-local function put(text)
-  local now = os.time()
-  if now ~= stamped_at then
-    stamp, stamped_at = tostring(os.date("!%Y-%m-%dT%H:%M:%SZ ", now)), now
+function log.flush()
+  if dropped > 0 then
+    local report = ("%sdropped %s of this log\n"):format(stamp, count(dropped, "line"))
+    dropped = http.try_stderr(report) and 0 or dropped
   end
-  return http.try_stderr(stamp .. text:sub(1, MOST_BYTES) .. "\n")
-end
-
----@return boolean # whether every dropped line has been owned up to
-function log.report_dropped()
-  if dropped > 0 and put(("dropped %s of this log"):format(count(dropped, "line"))) then
-    dropped = 0
+  if size > 0 then
+    if dropped > 0 or not http.try_stderr(table.concat(lines)) then
+      dropped = dropped + #lines
+    end
+    lines, size = {}, 0
   end
-  return dropped == 0
 end
 
 ---@param text string printable
-function log.line(text)
-  if not (log.report_dropped() and put(text)) then
-    dropped = dropped + 1
+---@param now? integer
+function log.line(text, now)
+  now = now or os.time()
+  if now ~= stamped_at then
+    stamp, stamped_at = tostring(os.date("!%Y-%m-%dT%H:%M:%SZ ", now)), now
   end
+  local line = stamp .. (#text > MOST_BYTES and text:sub(1, MOST_BYTES) or text) .. "\n"
+  if size + #line > MOST_BYTES then
+    log.flush()
+  end
+  lines[#lines + 1], size = line, size + #line
 end
 
 return log

@@ -25,7 +25,7 @@ end
 ---@param status? integer
 ---@return integer, table<string, string>, string
 function reply.json(body, status)
-  return status or 200, HEADERS, body .. "\n"
+  return status or 200, HEADERS, body
 end
 
 ---An object with a list as its last member. The items are copied once, since they may be long.
@@ -35,7 +35,7 @@ end
 ---@return integer, table<string, string>, string
 function reply.json_with_list(object, name, items)
   items[1] = object:sub(1, -2) .. ',"' .. name .. '":[' .. (items[1] or "")
-  items[#items] = items[#items] .. "]}\n"
+  items[#items] = items[#items] .. "]}"
   return 200, HEADERS, table.concat(items, ",")
 end
 
@@ -51,16 +51,21 @@ function reply.refusal(refused)
     "code", refused.code,
     "cause", refused.cause,
     "ordered", refused.ordered
-  ) .. "\n"
+  )
 end
 
----Adds the members that every JSON reply has.
----@param body string an object with a member
+local opening, opening_id, opening_time = "", nil, nil
+
+---How every JSON reply begins.
 ---@param store_id? string
 ---@param now integer
 ---@return string
-function reply.stamped(body, store_id, now)
-  return reply.object("store", store_id, "now", now):sub(1, -2) .. "," .. body:sub(2)
+function reply.opening(store_id, now)
+  if now ~= opening_time or store_id ~= opening_id then
+    opening = reply.object("store", store_id, "now", now):sub(1, -2) .. ","
+    opening_id, opening_time = store_id, now
+  end
+  return opening
 end
 
 ---@param methods string

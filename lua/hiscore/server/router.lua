@@ -11,6 +11,7 @@ local tasks = require "hiscore.private.tasks"
 local text = require "hiscore.private.text"
 
 local NONE = {}
+local PLAIN_METHODS = { GET = true, POST = true }
 
 ---@class hiscore.server.Request: hiscore.http.Request
 ---@field app hiscore.server.App
@@ -59,8 +60,8 @@ local function dispatch(request)
   request.is_ordered = board and board.rules.options.keep == "last" or nil
   access.follow_proxies(request, app.config.proxies)
   request.token = access.token(request)
-  request.is_admin = app.admin_hash ~= nil
-    and request.token ~= nil
+  request.is_admin = request.token ~= nil
+    and #request.token == app.admin_length -- which spares a player's request the hash
     and secrets.hash(request.token) == app.admin_hash
   if not request.is_admin then
     app.count_request(request.network, request.now)
@@ -105,26 +106,35 @@ end
 ---@param request hiscore.server.Request
 ---@param status integer
 ---@param note? string
-local function log_request(request, status, note)
-  local target = request.method:sub(1, 10) .. " " .. request.path:sub(1, 120)
-  target = target:gsub("[^ -~]", "?"):gsub("%.%x+", ".")
+---@return string
+local function log_line(request, status, note)
+  local method, path = request.method, request.path
+  if not (PLAIN_METHODS[method] and #path <= 120 and path:find("^[/-~-]*$")) then
+    method = method:sub(1, 10):gsub("[^ -~]", "?"):gsub("%.%x+", ".")
+    path = path:sub(1, 120):gsub("[^ -~]", "?"):gsub("%.%x+", ".")
+  end
   note = note and " " .. text.printable(note) or ""
-  request.app.log(("%s %s %d%s"):format(request.address, target, status, note))
+  return request.address
+    .. " "
+    .. method
+    .. " "
+    .. path
+    .. (status == 200 and " 200" or " " .. status)
+    .. note
 end
 
 ---@param app hiscore.server.App
 ---@param send function as `http.reply`
+---@param log fun(line: string, now: integer)
 ---@return fun(request: hiscore.http.Request) # starts its task
-return function(app, send)
+return function(app, send, log)
   local function finish(request, store_id, note, status, headers, body)
-    if not request.is_page and body ~= "" then
-      if status == 401 and not store_id then
-        note, status, headers, body = refuse(request, "the store's id cannot be read")
-      end
-      body = reply.stamped(body, store_id, os.time())
+    local is_json, now = not request.is_page and body ~= "", os.time()
+    if is_json and status == 401 and not store_id then
+      note, status, headers, body = refuse(request, "the store's id cannot be read")
     end
-    log_request(request, status, note)
-    send(request, status, headers, body)
+    log(log_line(request, status, note), now)
+    send(request, status, headers, body, is_json and reply.opening(store_id, now) or nil)
   end
 
   ---A task's ending may not raise, and its client must not be left waiting.

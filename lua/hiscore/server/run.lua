@@ -7,6 +7,12 @@ local new_router = require "hiscore.server.router"
 local read_config = require "hiscore.server.config"
 local tasks = require "hiscore.private.tasks"
 
+local function turn()
+  local seconds, descriptors = tasks.turn()
+  log.flush()
+  return seconds, descriptors
+end
+
 ---@param config_path? string
 ---@param address string
 ---@param port integer
@@ -19,7 +25,10 @@ return function(config_path, address, port, admin_token, say)
     local problem = "HISCORE_ADMIN_TOKEN needs 32 characters or more, all of them visible ASCII"
     failure.raise("invalid", '%s; "openssl rand -hex 32" makes one', problem)
   end
-  local app = App.open(config, admin_token, log.line)
+  local app = App.open(config, admin_token, function(line)
+    log.line(line)
+    log.flush()
+  end)
 
   -- A request's garbage is then freed while it is still in the processor's cache. Only Lua 5.4 and
   -- later have this mode.
@@ -36,12 +45,13 @@ return function(config_path, address, port, admin_token, say)
     certificate = tls.certificate,
     key = tls.key,
   }
-  local has_stopped, problem = http.serve(settings, new_router(app, http.reply), function(bound)
+  local handle = new_router(app, http.reply, log.line)
+  local has_stopped, problem = http.serve(settings, handle, function(bound)
     say(("Serving on %s://%s:%d/\n%s"):format(tls.key and "https" or "http", host, bound, app.news))
   end, function(is_idle)
-    log.report_dropped()
     app:tick(os.time(), is_idle)
-  end, tasks.turn)
+  end, turn)
+  log.flush()
   app:close()
   if not has_stopped then
     say(app.news)
