@@ -58,6 +58,7 @@ build = {
     ["hiscore.cli.values"] = "lua/hiscore/cli/values.lua",
     ["hiscore.cli.whole_board"] = "lua/hiscore/cli/whole_board.lua",
     ["hiscore.game.board"] = "lua/hiscore/game/board.lua",
+    ["hiscore.game.commits"] = "lua/hiscore/game/commits.lua",
     ["hiscore.game.game"] = "lua/hiscore/game/game.lua",
     ["hiscore.game.import"] = "lua/hiscore/game/import.lua",
     ["hiscore.game.migration"] = "lua/hiscore/game/migration.lua",

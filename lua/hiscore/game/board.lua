@@ -4,10 +4,12 @@ local failure = require "hiscore.private.failure"
 local hiscore = require "hiscore"
 local history = require "hiscore.periodic.history"
 local tables = require "hiscore.private.tables"
+local tasks = require "hiscore.private.tasks"
 
 local check = failure.check
 
 local AS_STORED = { create = false }
+local MARGIN = require("hiscore.game.rules").MOST_SECONDS_AHEAD -- by which clocks may differ
 
 ---One stored board of a served one.
 ---@class hiscore.game.Part
@@ -20,10 +22,11 @@ local AS_STORED = { create = false }
 ---@field game hiscore.game.Game
 ---@field rules hiscore.game.Rules
 ---@field all_time hiscore.game.Part
+---@field can_refuse_totals boolean whether a score that passes `check_row` may pass a bound
 ---@field check_row fun(row: table): table?, string?, string?
 ---@field private to_read hiscore.Options
 ---@field private latest table<hiscore.game.Schedule, hiscore.game.Part>
----@field private pruned table<hiscore.game.Schedule, integer> the period in which `prune` last ran
+---@field private tidied_at number
 local Board = {}
 Board.__index = Board
 
@@ -31,14 +34,19 @@ Board.__index = Board
 ---@param rules hiscore.game.Rules
 ---@return hiscore.game.Board
 function Board.new(game, rules)
+  local has_bounds = false
+  for _, column in ipairs(rules.options.columns) do
+    has_bounds = has_bounds or (column.min or column.max) ~= nil
+  end
   return setmetatable({
+    can_refuse_totals = has_bounds and rules.options.keep == "sum",
     game = game,
     rules = rules,
     all_time = { name = rules.name },
     check_row = hiscore._internal.values.row_checker(rules.options),
     to_read = rules.is_served and tables.merged(rules.options, AS_STORED) or AS_STORED,
     latest = {},
-    pruned = {},
+    tidied_at = -math.huge,
   }, Board)
 end
 
@@ -168,7 +176,7 @@ function Board:use(part, now, writes, work)
   local storage, first, second, third = self.game.storage, nil, nil, nil
   for _ = 1, 2 do
     local board = self:open(part, now, writes)
-    if board and writes and storage.is_atomic and #board == 0 then
+    if board and writes and storage.is_atomic and board:count() == 0 then
       board = self:open(part, now, true) -- A write to one that is gone would end the transaction.
     end
     if board and writes then
@@ -196,20 +204,28 @@ end
 ---@return T
 function Board:read(wanted, now, work)
   local part = self:part(wanted, now)
-  return (
-    self:use(part, now, false, function(board)
-      local period = part.period
-      if not board and period then
-        self:use(self.all_time, now, false, function(all_time)
-          return #all_time -- which shows whether the whole store was lost
-        end)
-        if now < period.starts or now >= period.ends then
+  local period = part.period
+  local function read()
+    return (
+      self:use(part, now, false, function(board)
+        if not board and period and (now < period.starts or now >= period.ends) then
           failure.raise_because("not_found", "no_period", "the board has no scores for that period")
         end
-      end
-      return work(board or self:new_unbounded(), part)
-    end)
-  )
+        return work(board or self:new_unbounded(), part)
+      end)
+    )
+  end
+  if not period then
+    return read()
+  end
+  return tasks.all({
+    function() -- A period that went with its whole board must not pass for an empty one.
+      self:use(self.all_time, now, false, function(all_time)
+        return all_time:count()
+      end)
+    end,
+    read,
+  })[2]
 end
 
 ---@private
@@ -243,26 +259,45 @@ function Board:keeps(part, now)
   return due[#due] ~= part.number
 end
 
----Once a period, lets go of the boards that have ended, and drops those that are past `history`.
+---Lets go of a period that has ended, and drops those that are past `history`. The tokens of the
+---others go once no score can reach them.
+---@private
+---@param schedule hiscore.game.Schedule
 ---@param now number
-function Board:prune(now)
-  local storage = self.game.storage
-  for _, schedule in ipairs(self.rules.schedules) do
-    local current = self:part_at(schedule, now).number --[[@as integer]]
-    if self.pruned[schedule] ~= current then
-      storage:forget(part_of(schedule, current - 2).name)
-      local is_finite = self.rules.history < math.huge
-      for _, number in
-        ipairs(is_finite and self:due(schedule, current, self:numbers(schedule)) or {})
-      do
-        local name = part_of(schedule, number).name
-        storage:forget(name)
-        if check(storage.store:drop(name)) then
-          self.game.log(("dropped the board %s, which is past its history"):format(name))
-        end
-      end
-      self.pruned[schedule] = current
+function Board:prune(schedule, now)
+  local storage, numbers = self.game.storage, self:numbers(schedule)
+  local due = self:due(schedule, schedule.calendar:number_at(now), numbers)
+  for _, number in ipairs(due) do
+    local name = part_of(schedule, number).name
+    if storage:drop(name, true) then
+      self.game.log(("dropped the board %s, which is past its history"):format(name))
     end
+  end
+  for _, number in ipairs(numbers) do
+    local part = part_of(schedule, number)
+    local closed_at = math.ceil(part.period.ends + self.rules.grace + MARGIN)
+    if closed_at >= self.tidied_at and closed_at < now then
+      storage:forget(part.name)
+      storage:in_slices("forget_tokens", part.name, math.max(closed_at, now - self.rules.remember))
+      tasks.pause()
+    end
+  end
+end
+
+---Does the board's housekeeping, if a period has begun or an hour has passed since it last did.
+---@param now number
+function Board:tidy(now)
+  local is_due = math.abs(now - self.tidied_at) >= 3600
+  for _, schedule in ipairs(self.rules.schedules) do
+    is_due = is_due or self:part_at(schedule, now).period.starts > self.tidied_at
+  end
+  if is_due then
+    for _, schedule in ipairs(self.rules.schedules) do
+      self:prune(schedule, now)
+    end
+    local oldest = math.max(now - self.rules.remember - MARGIN, 0)
+    self.game.storage:in_slices("forget_tokens", self.rules.name, oldest)
+    self.tidied_at = now
   end
 end
 

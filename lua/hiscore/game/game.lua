@@ -10,6 +10,7 @@ local redefine = require "hiscore.game.redefine"
 local rows = require "hiscore.game.rows"
 local rules = require "hiscore.game.rules"
 local secrets = require "hiscore.game.secrets"
+local tasks = require "hiscore.private.tasks"
 
 local check = failure.check
 
@@ -119,6 +120,11 @@ function Game.start(store, served, log)
   return self, is_new, created
 end
 
+---Closes the boards, each of which would keep the database open.
+function Game:close()
+  self.storage:close()
+end
+
 ---@return string # the store's public id, as it is now
 function Game:id()
   return (self.storage:read_header():match("\t(%x*)"))
@@ -187,38 +193,50 @@ end
 function Game:probe(is_large)
   for _, board in ipairs(self.boards) do
     board:read(nil, 0, function(view)
-      return #view
+      return view:count()
     end)
   end
   self:id()
   self.storage:write { probe = secrets.random(8):rep(is_large and 1024 or 1) }
 end
 
----Does a little of what can wait: fits a restored store, drops old periods, and forgets keys that
----no retry can bring.
+---Forgets keys that no retry can bring, a page of them, and more for as long as many are old.
+---@private
+---@param now integer
+function Game:forget_keys(now)
+  repeat
+    local page, old, count =
+      check(self.storage.catalogue:scan("k/", self.swept, Storage.PAGE)), {}, 0
+    for i = 1, #page, 2 do
+      local board = self.by_name[page[i]:match("^k/([^/]*)")]
+      local age = now - tonumber(page[i + 1]:match("^%d+"))
+      if board and age > board.rules.remember + rules.MOST_SECONDS_AHEAD then
+        old[page[i]], count = false, count + 1
+      end
+    end
+    self.swept = page[2 * Storage.PAGE - 1]
+    if count > 0 then
+      self.storage:write(old)
+    end
+    tasks.pause()
+  until count < Storage.PAGE / 10
+end
+
+---Does what can wait: fits a restored store, drops old periods, and forgets old keys.
 ---@param now integer
 function Game:tidy(now)
-  local storage, old = self.storage, {}
+  local storage = self.storage
   if (tonumber(storage:read({ "starts" })[1]) or 0) < self.starts then -- A backup was restored.
     redefine(storage, self.boards)
     self:record_rules()
   end
   for _, board in ipairs(self.boards) do
-    board:prune(now)
+    board:tidy(now)
   end
-  local page = check(storage.catalogue:scan("k/", self.swept, Storage.PAGE))
-  for i = 1, #page, 2 do
-    local board = self.by_name[page[i]:match("^k/([^/]*)")]
-    local age = now - tonumber(page[i + 1]:match("^%d+"))
-    if board and age > board.rules.remember + rules.MOST_SECONDS_AHEAD then
-      old[page[i]] = false
-    end
-  end
-  self.swept = page[2 * Storage.PAGE - 1]
-  if next(old) then
-    storage:write(old)
-  end
-  if storage.catalogue.tidy then
+  self:forget_keys(now)
+  if storage.is_atomic then
+    storage:in_slices("tidy")
+  else
     check(storage.catalogue:tidy())
   end
 end

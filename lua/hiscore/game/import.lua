@@ -96,13 +96,10 @@ end
 ---@param name string
 ---@param list hiscore.game.Imported[]
 local function check_totals(storage, board, name, list)
-  local stored, totals, is_bounded = rows.definition(storage, name), {}, false
+  local stored, totals = rows.definition(storage, name), {}
   local definition = stored or assert(rows.definition(storage, board.rules.name))
   local lines = Lines.new(definition.options, definition.fields)
-  for _, column in ipairs(definition.options.columns) do
-    is_bounded = is_bounded or (column.min or column.max) ~= nil
-  end
-  for _, row in ipairs(is_bounded and list or {}) do
+  for _, row in ipairs(list) do
     local id = row.values.player
     for _, own in
       ipairs(stored and not totals[id] and check(storage.catalogue:rows_of(name, id)) or {})
@@ -220,7 +217,7 @@ return function(board, list, options, now)
     local adds_up = keep == "sum" or keep == "all"
     if adds_up and not options.add and (storage:count(part.name, 1) or 0) > 0 then
       failure.raise_because("invalid", "needs_add", "the board has rows, which these would add to")
-    elseif keep == "sum" then
+    elseif board.can_refuse_totals then
       check_totals(storage, board, part.name, list)
     end
     storage:write(

@@ -109,7 +109,7 @@ local function convert(storage)
       end
     end
   end
-  local count = #old
+  local count = old:count()
   for first = 1, count, Storage.PAGE do
     local changes = {}
     for _, row in ipairs(old:range(first, first + Storage.PAGE - 1)) do

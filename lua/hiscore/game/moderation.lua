@@ -3,6 +3,7 @@ local Lines = require "hiscore.private.lines"
 local Players = require "hiscore.game.players"
 local failure = require "hiscore.private.failure"
 local rows = require "hiscore.game.rows"
+local tasks = require "hiscore.private.tasks"
 
 local check = failure.check
 
@@ -224,8 +225,26 @@ function moderation.survey(board, period, now)
   for _, name in ipairs(board:stored_names(period, now)) do
     local count = board.game.storage:count(name)
     found[#found + 1] = count and { name = name, count = count }
+    tasks.pause()
   end
   return found
+end
+
+---In a transaction the board is made anew, which need not read its rows.
+---@param board hiscore.game.Board
+---@param now integer
+local function empty(board, now)
+  local storage, name = board.game.storage, board.rules.name
+  if not (storage.is_atomic and board.rules.is_served) then
+    return check(board:use(board.all_time, now, true, function(all_time)
+      return all_time:clear()
+    end))
+  end
+  local definition, is_sealed =
+    rows.definition(storage, name), board:open(board.all_time, now):is_sealed()
+  storage:drop(name, true)
+  check(storage.catalogue:define(name, nil, definition))
+  moderation.seal(board, nil, is_sealed, now)
 end
 
 ---Destroys a board's rows and its periods, with what was set aside.
@@ -235,21 +254,14 @@ end
 ---@param now integer
 ---@return integer destroyed
 local function destroy(board, period, keeps_board, now)
-  local storage = board.game.storage
-  local function clear(all_time)
-    return all_time:clear()
-  end
-  if keeps_board then
-    board:open(board.all_time, now)
-  end
+  local storage, destroyed = board.game.storage, 0
+  local found, is_served = moderation.survey(board, period, now), board.rules.is_served
   return storage:atomically(function()
-    local destroyed, found = 0, moderation.survey(board, period, now)
     for i = #found, 1, -1 do
       if keeps_board and found[i].name == board.rules.name then
-        check(board:use(board.all_time, now, true, clear))
+        empty(board, now)
       else
-        storage:forget(found[i].name)
-        check(storage.store:drop(found[i].name))
+        storage:drop(found[i].name, is_served)
       end
       destroyed = destroyed + found[i].count
     end
@@ -291,9 +303,13 @@ end
 ---@param is_sealed boolean
 ---@param now integer
 function moderation.seal(board, period, is_sealed, now)
-  check(board:use(board:part(period, now), now, true, function(stored)
-    return stored:seal(is_sealed)
-  end))
+  local part = board:part(period, now)
+  board:open(part, now) -- Reading a board must not hold up other writers.
+  board.game.storage:atomically(function()
+    check(board:use(part, now, true, function(stored)
+      return stored:seal(is_sealed)
+    end))
+  end)
 end
 
 return moderation

@@ -127,7 +127,7 @@ function rows.bring_back(storage, name, id, mark)
   local capacity = options.capacity
   if capacity and (check(storage.catalogue:count(name, capacity + 1)) or 0) > capacity then
     local board = check(storage.store:board(name, { create = false }))
-    check(board:remove_range(capacity + 1, #board))
+    check(board:remove_range(capacity + 1, board:count()))
     board:close()
   end
   return count

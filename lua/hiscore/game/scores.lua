@@ -9,6 +9,7 @@ local json = require "hiscore.private.json"
 local rows = require "hiscore.game.rows"
 local rules = require "hiscore.game.rules"
 local secrets = require "hiscore.game.secrets"
+local tasks = require "hiscore.private.tasks"
 
 local check = failure.check
 
@@ -27,6 +28,7 @@ local scores = {}
 ---@field outcome string
 ---@field rank integer|false
 ---@field previous_rank? integer
+---@field refusal? hiscore.Failure
 
 ---@param board_name string
 ---@param token string
@@ -132,34 +134,26 @@ local function repeated(board, results, id, now)
   return results
 end
 
----A refusal by the first board is the score's. One by a period is only that period's outcome, as
----the score has counted by then.
+---A refusal by the first board is the score's. One by a period is only that period's outcome.
 ---@param board hiscore.game.Board
----@param results hiscore.game.Result[]
+---@param result hiscore.game.Result gets the outcome
 ---@param row table
 ---@param token? string
 ---@param now integer
----@return hiscore.Failure? refusal
-local function write(board, results, row, token, now)
-  local function submit(stored)
+local function write(board, result, row, token, now)
+  local rank, outcome, third = board:use(result.part, now, true, function(stored)
     if token then
       return stored:submit_once(token, row)
     end
     return stored:submit(row)
-  end
-  for i, result in ipairs(results) do
-    if not result.outcome then
-      local rank, outcome, third = board:use(result.part, now, true, submit)
-      if rank ~= nil then
-        result.rank, result.outcome, result.previous_rank = rank, outcome, third
-      elseif third ~= "sealed" and third ~= "invalid" then
-        check(rank, outcome, third)
-      elseif i == 1 then
-        return failure.new(third, third == "sealed" and "the board is sealed" or outcome)
-      else
-        result.outcome = third
-      end
-    end
+  end)
+  if rank ~= nil then
+    result.rank, result.outcome, result.previous_rank = rank, outcome, third
+  elseif third == "sealed" or third == "invalid" then
+    result.outcome = third
+    result.refusal = failure.new(third, third == "sealed" and "the board is sealed" or outcome)
+  else
+    check(rank, outcome, third)
   end
 end
 
@@ -188,6 +182,108 @@ local function was_emptied_since(board, time)
   return tonumber(board.game.storage:get("e/" .. board.rules.name) or -1) > tonumber(time)
 end
 
+---One try at storing a score.
+---@class hiscore.game.Attempt
+---@field board hiscore.game.Board
+---@field results hiscore.game.Result[]
+---@field handles hiscore.Board[] of those results that are stored and still open
+---@field row table
+---@field token? string for the boards to spend
+---@field changes table the key's record, which is written first
+---@field expected table that record and the player's, as they must be
+---@field now integer
+
+---Lets the key of a score that was refused be used again.
+---@param attempt hiscore.game.Attempt
+local function release_if_refused(attempt)
+  local key = attempt.results[1].refusal and next(attempt.changes)
+  if key then
+    attempt.board.game.storage:write { [key] = false }
+  end
+end
+
+---@param attempt hiscore.game.Attempt
+---@return boolean # false if a record was not as expected
+local function write_in_order(attempt)
+  local board, results = attempt.board, attempt.results
+  if not board.game.storage:write(attempt.changes, attempt.expected) then
+    return false
+  end
+  for _, result in ipairs(results) do
+    if not (result.outcome or results[1].refusal) then
+      write(board, result, attempt.row, attempt.token, attempt.now)
+    end
+  end
+  release_if_refused(attempt)
+  return true
+end
+
+---The same in two round trips to Redis, and then a ban or a deletion may have missed the rows.
+---@param attempt hiscore.game.Attempt
+---@return boolean is_written
+---@return hiscore.game.Player? player as they are after the writes
+local function write_side_by_side(attempt)
+  local board, results, id = attempt.board, attempt.results, attempt.row.player
+  local game, first = board.game, attempt.handles[1]
+  local catalogue = game.storage.catalogue
+  local found = tasks.all {
+    function()
+      return game.storage:write(attempt.changes, attempt.expected)
+    end,
+    function()
+      return first and not first:is_sealed() and not catalogue:is_stale(first)
+    end,
+    function()
+      check(catalogue:enlist(id, attempt.handles))
+    end,
+  }
+  local writes, left, player = {}, 0, nil
+  if found[1] and (not found[2] or board.can_refuse_totals or results[1].part.period) then
+    write(board, results[1], attempt.row, attempt.token, attempt.now) -- If it refuses, all do.
+  end
+  for _, result in ipairs(found[1] and not results[1].refusal and results or {}) do
+    if not result.outcome then
+      left = left + 1
+      writes[left] = function()
+        write(board, result, attempt.row, attempt.token, attempt.now)
+        left = left - 1
+      end
+    end
+  end
+  if catalogue:has_one_node() then -- which answers in the order in which it acts
+    writes[#writes + 1] = function()
+      local read = game.players:get(id)
+      player = left == 0 and read or nil
+    end
+  end
+  tasks.all(writes)
+  release_if_refused(attempt)
+  return found[1], player or game.players:get(id)
+end
+
+---@param board hiscore.game.Board
+---@param record? string of a key
+---@param hash? string of the score that came with it now
+---@return boolean # whether the score has counted wherever it can
+local function has_counted(board, record, hash)
+  local used_at, known_hash, state = (record or ""):match("^(%d+)\t(%x*)\t(%l+)$")
+  if record and known_hash ~= "" and known_hash ~= hash then
+    failure.raise_because("invalid", "conflict", "that key was used for another score")
+  end
+  return state == "done" or state ~= nil and was_emptied_since(board, used_at)
+end
+
+---@param board hiscore.game.Board
+---@param score hiscore.game.Score
+---@param id string
+---@param played_at integer
+local function approve(board, score, id, played_at)
+  local as_stored = scores.complete(board, score.values, id, played_at)
+  if score.approve then
+    score.approve(as_stored)
+  end
+end
+
 ---Raises "not_found" with the cause "no_player" if the player has been erased meanwhile.
 ---@param board hiscore.game.Board
 ---@param player hiscore.game.Player
@@ -202,56 +298,49 @@ function scores.submit(board, player, score, now)
   local token = score.key and secrets.hash(id .. score.key):sub(1, 32)
   local key = token and scores.record_key(board.rules.name, token)
   local hash = token and scores.hash(score.values, played_at, score.period)
-  local is_approved = false
-  while true do
-    local record = key and storage:get(key)
-    local used_at, known_hash, state = (record or ""):match("^(%d+)\t(%x*)\t(%l+)$")
-    if record and known_hash ~= "" and known_hash ~= hash then
-      failure.raise_because("invalid", "conflict", "that key was used for another score")
-    elseif state == "done" or state and was_emptied_since(board, used_at) then
-      return repeated(board, results, id, now)
-    elseif not is_approved then
-      local as_stored = scores.complete(board, score.values, id, played_at)
-      if score.approve and not (record and known_hash == hash) then
-        score.approve(as_stored)
-      end
-      is_approved = true
+
+  -- Most keys are new, so the record is read only once something says otherwise.
+  local is_approved, raised = pcall(approve, board, score, id, played_at)
+  local record = not is_approved and key and storage:get(key) or nil
+  while not has_counted(board, record, hash) do
+    if
+      not (
+        is_approved or record and record:find(hash --[[@as string]], 1, true)
+      )
+    then
+      error(raised, 0)
+    end
+    local attempt =
+      { board = board, results = results, handles = {}, row = score.values, now = now }
+    attempt.changes, attempt.expected = {}, {} ---@type table, table
+    attempt.expected[Players.key(id)] = player.record
+    attempt.token = (record or not storage.is_atomic) and token or nil
+    if key then
+      local state = storage.is_atomic and "done" or "begun"
+      attempt.changes[key] = not record and ("%d\t%s\t%s"):format(now, hash, state) or nil
+      attempt.expected[key] = record or false
     end
     for _, result in ipairs(results) do -- Reading a board must not hold up other writers.
-      if not result.outcome then
-        board:open(result.part, now)
-      end
+      attempt.handles[#attempt.handles + 1] = not result.outcome and board:open(result.part, now)
+        or nil
     end
 
-    local changes, expected = {}, {} ---@type table, table
-    expected[Players.key(id)] = player.record
-    if key then
-      expected[key] = record or false
-      state = storage.is_atomic and "done" or "begun"
-      changes[key] = not record and ("%.0f\t%s\t%s"):format(now, hash, state) or nil
+    local is_written, latest
+    if storage.is_atomic then
+      is_written = storage:atomically(function()
+        return write_in_order(attempt)
+      end, true)
+      latest = is_written and player or game.players:get(id)
+    else
+      is_written, latest = write_side_by_side(attempt)
     end
-    local refusal
-    local is_written = storage:atomically(function()
-      if not storage:write(changes, expected) then
-        return false
-      end
-      local needs_token = record or not storage.is_atomic
-      refusal = write(board, results, score.values, needs_token and token or nil, now)
-      if refusal and key and not record then
-        storage:write { [key] = false }
-      end
-      return true
-    end)
-    if refusal then
-      error(refusal)
-    elseif not (is_written and storage.is_atomic) then
-      player = game.players:get(id) --[[@as hiscore.game.Player]]
-      expect_active(board, player, id, results)
-    end
+    expect_active(board, latest, id, results)
     if is_written then
-      return results
+      return results[1].refusal and error(results[1].refusal) or results
     end
+    player, record = latest, key and storage:get(key)
   end
+  return repeated(board, results, id, now)
 end
 
 return scores

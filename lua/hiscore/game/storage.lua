@@ -9,13 +9,16 @@
 --   count          How many players there are.
 --   starts         How many times a server has started, which a restore takes back.
 --   p/ID           A player: see players.lua.
+--   changed, newest  What tells that a player has changed: see players_cache.lua.
 --   r/BOARD        The rules that a board's options do not hold: see rules.lua.
 --   k/BOARD/TOKEN  A key that was used for a score: see scores.lua.
 --   e/BOARD        The Unix time at which the board was last emptied.
 --   i/BOARD/HASH   An import that has not finished: see import.lua.
 --   probe          Whatever the last check of health wrote.
+local Commits = require "hiscore.game.commits"
 local OpenBoards = require "hiscore.private.open_boards"
 local failure = require "hiscore.private.failure"
+local tasks = require "hiscore.private.tasks"
 
 local check = failure.check
 
@@ -32,7 +35,9 @@ local PAGE = 1000
 ---@field private present hiscore.OpenBoards those that take scores
 ---@field private past hiscore.OpenBoards
 ---@field private is_indexed table<hiscore.Board, true>
----@field private in_transaction? boolean
+---@field in_transaction? boolean whether what is read may yet be undone
+---@field private commits? hiscore.game.Commits
+---@field private loading table<string, hiscore.Task[]> who else waits for a board being read
 local Storage = { HEADER = "~game", VERSION = "2", PAGE = PAGE }
 Storage.__index = Storage
 
@@ -40,15 +45,18 @@ Storage.__index = Storage
 ---@return hiscore.game.Storage
 function Storage.new(store)
   local is_atomic = store.catalogue.begin ~= nil
-  return setmetatable({
+  local self = setmetatable({
     store = store,
     catalogue = store.catalogue,
     records = store.catalogue,
     is_atomic = is_atomic,
+    loading = {},
     present = OpenBoards.new(MOST_PRESENT_BOARDS, is_atomic),
     past = OpenBoards.new(MOST_PAST_ROWS, is_atomic),
     is_indexed = setmetatable({}, { __mode = "k" }),
   }, Storage)
+  self.commits = is_atomic and Commits.new(store.catalogue, self) or nil
+  return self
 end
 
 ---@param key string
@@ -83,7 +91,9 @@ end
 ---@param expected? table<string, string|false>
 ---@return boolean # false if a record was not as expected
 function Storage:write(changes, expected)
-  return (check(self.catalogue:write(changes, expected)))
+  return self:atomically(function()
+    return check(self.catalogue:write(changes, expected))
+  end, true)
 end
 
 ---@param prefix string
@@ -102,21 +112,37 @@ end
 ---Runs `work` in one transaction, where the store has them. Elsewhere its steps must be safe to cut
 ---short and repeat.
 ---@param work function
+---@param shares? boolean as for `Commits:atomically`
 ---@return any # its result
-function Storage:atomically(work)
-  if not self.is_atomic or self.in_transaction then
-    return work()
+function Storage:atomically(work, shares)
+  if self.commits then
+    return self.commits:atomically(work, shares)
   end
-  check(self.catalogue:begin())
-  self.in_transaction = true
-  local has_run, result = pcall(work)
-  self.in_transaction = false
-  if not has_run then
-    self.catalogue:rollback()
-    error(result, 0)
+  return work()
+end
+
+---Reads a board. A server does so in slices, and once for all the requests that want it.
+---@private
+---@param name string
+---@param options? hiscore.Options
+---@return boolean has_tried false if it has waited for another's try instead
+---@return hiscore.Board? board, string? message, string? code
+function Storage:load(name, options)
+  local task, others = self.is_atomic and tasks.current(), self.loading[name]
+  if not task then
+    return true, self.store:board(name, options)
+  elseif others then
+    others[#others + 1] = task
+    return false, tasks.wait()
   end
-  check(self.catalogue:commit())
-  return result
+  self.loading[name] = {}
+  local has_run, board, message, code =
+    tasks.try(self.catalogue.load, self.catalogue, name, options)
+  for _, other in ipairs(self.loading[name]) do
+    tasks.wake(other)
+  end
+  self.loading[name] = nil
+  return has_run or error(board, 0), board, message, code
 end
 
 ---A handle that is good until the next call.
@@ -132,13 +158,15 @@ function Storage:open(name, options, is_past)
     return board
   end
   self:forget(name)
-  local message, code
-  board, message, code = self.store:board(name, options)
-  if code == "not_found" or code == "schema" then
+  local has_tried, message, code
+  has_tried, board, message, code = self:load(name, options)
+  if not has_tried then
+    return self:open(name, options, is_past)
+  elseif code == "not_found" or code == "schema" then
     return nil, code == "schema" and message --[[@as string]] or nil
   end
   board = check(board, message, code)
-  open:put(name, board, is_past and ROWS_A_HANDLE + (self.is_atomic and #board or 0) or 1)
+  open:put(name, board, is_past and ROWS_A_HANDLE + (self.is_atomic and board:count() or 0) or 1)
   return board
 end
 
@@ -146,6 +174,38 @@ end
 function Storage:forget(name)
   self.present:forget(name)
   self.past:forget(name)
+end
+
+function Storage:close()
+  self.present:clear()
+  self.past:clear()
+end
+
+---Deletes a board. A server on SQLite leaves its rows for `Game:tidy` to free.
+---@param name string
+---@param is_in_slices? boolean
+---@return boolean existed
+function Storage:drop(name, is_in_slices)
+  self:forget(name)
+  return self:atomically(function()
+    if is_in_slices and self.is_atomic then
+      return check(self.catalogue:retire(name))
+    end
+    return check(self.store:drop(name))
+  end)
+end
+
+---Repeats a call of the catalogue that does a little at a time, for as long as it has more to do.
+---@param method string
+function Storage:in_slices(method, ...)
+  local first, second = ...
+  while
+    self:atomically(function()
+      return check(self.catalogue[method](self.catalogue, first, second))
+    end)
+  do
+    tasks.pause()
+  end
 end
 
 ---Comes before a write, so that the player's rows can be found again.

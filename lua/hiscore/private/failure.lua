@@ -31,14 +31,20 @@ function failure.raise_because(code, cause, message, ...)
   error(raised)
 end
 
+---@param message string
+---@param code? string
+---@return hiscore.Failure
+function failure.of_store(message, code)
+  return { code = code or "io", message = message, is_from_store = code ~= "invalid" }
+end
+
 ---Takes what a call of the library returned, and raises if it failed.
 ---@generic T
 ---@param result T?
 ---@return T result, any ...
 function failure.check(result, ...)
   if result == nil then
-    local message, code = ...
-    error({ code = code or "io", message = message, is_from_store = code ~= "invalid" })
+    error(failure.of_store(...))
   end
   return result, ...
 end

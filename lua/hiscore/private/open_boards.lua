@@ -43,6 +43,12 @@ function OpenBoards:forget(name)
   end
 end
 
+function OpenBoards:clear()
+  for name in pairs(self.entries) do
+    self:forget(name)
+  end
+end
+
 ---The board stays at least until the next is put, whatever it weighs.
 ---@param name string
 ---@param board hiscore.Board

@@ -161,10 +161,8 @@ function App:board(name)
   return failure.raise("not_found", problem, refusal.quote(name), refusal.choices(names))
 end
 
----An open board keeps its database open, and a task may keep it from the collector.
 function App:close()
-  local storage = self.game.storage --[[@as table]]
-  storage.present, storage.past = nil, nil
+  self.game:close()
   self.store:close()
 end
 
