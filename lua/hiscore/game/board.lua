@@ -183,7 +183,7 @@ function Board:use(part, now, writes, work)
       storage:index(part.name, board)
     end
     first, second, third = work(board)
-    if not (board and storage.catalogue:is_stale(board)) then
+    if not board or writes and first ~= nil or not storage.catalogue:is_stale(board) then
       break
     end
   end

@@ -85,7 +85,7 @@ local function identify(game, list)
     local known = game.players:get_all(given)
     for _, row in ipairs(batch) do
       local origin = row.id and "id\t" .. row.id or "name\t" .. row.name
-      row.values.player = known[row.id] and row.id or secrets.hash(secret .. origin):sub(1, 16)
+      row.values.player = known[row.id] and row.id or secrets.hash(secret .. origin, 8)
     end
   end
 end
@@ -207,10 +207,9 @@ end
 return function(board, list, options, now)
   local storage, keep = board.game.storage, board.rules.options.keep
   local part, hash = scores.chosen_part(board, options.period, now), check_all(board, list, now)
-  local key = options.key
-      and scores.record_key(board.rules.name, secrets.hash(options.key):sub(1, 32))
+  local key = options.key and scores.record_key(board.rules.name, secrets.hash(options.key, 16))
     or "i/" .. part.name .. "/" .. hash
-  hash = options.period and secrets.hash(hash .. part.name):sub(1, 16) or hash
+  hash = options.period and secrets.hash(hash .. part.name, 8) or hash
   local record = storage:get(key)
   identify(board.game, list)
   if not record then

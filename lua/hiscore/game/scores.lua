@@ -65,7 +65,7 @@ function scores.hash(values, played_at, period)
     fields[#fields + 1] = name .. "=" .. (type(value) == "number" and json.numeral(value) or value)
   end
   table.sort(fields)
-  return secrets.hash(json.numeral(played_at) .. "\t" .. table.concat(fields, "\t")):sub(1, 16)
+  return secrets.hash(json.numeral(played_at) .. "\t" .. table.concat(fields, "\t"), 8)
 end
 
 ---Completes the values of a score, and checks them before any board is written to.
@@ -295,7 +295,7 @@ function scores.submit(board, player, score, now)
   local storage, played_at = game.storage, checked_time(board, score, now)
   local results = plan(board, score, played_at, now)
   expect_active(board, player, id, results)
-  local token = score.key and secrets.hash(id .. score.key):sub(1, 32)
+  local token = score.key and secrets.hash(id .. score.key, 16)
   local key = token and scores.record_key(board.rules.name, token)
   local hash = token and scores.hash(score.values, played_at, score.period)
 
