@@ -45,6 +45,7 @@ build = {
         "csrc/binding/read_actions.c",
         "csrc/binding/row_arguments.c",
         "csrc/binding/rows.c",
+        "csrc/binding/rows_json.c",
         "csrc/binding/snapshots.c",
         "csrc/binding/starters.c",
         "csrc/binding/state.c",

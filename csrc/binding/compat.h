@@ -51,6 +51,8 @@ static inline bool hs_collector_is_running(lua_State *L) {
 #endif
 }
 
+enum { HS_HAS_INTEGERS = LUA_VERSION_NUM >= 503 };
+
 /* A build for Lua 5.1 also loads in LuaJIT. */
 enum { HS_MAY_BE_LUAJIT = LUA_VERSION_NUM == 501 };
 

@@ -26,6 +26,9 @@ HS_INTERNAL hs_handle *hs_push_started_board(lua_State *L, int argument,
 HS_INTERNAL hs_function hs_lua_folder;
 HS_INTERNAL void hs_register_folder_class(lua_State *L);
 
+/* rows_json.c */
+HS_INTERNAL hs_function hs_lua_rows_json;
+
 /* internal.c */
 HS_INTERNAL void hs_push_internal(lua_State *L);
 

@@ -341,8 +341,9 @@ describe("over HTTP, a page", function()
     assert.equal("text/html; charset=utf-8", headers["content-type"])
     assert.equal("nosniff", headers["x-content-type-options"])
     assert.equal("no-cache", headers["cache-control"])
-    local policy = "default-src 'none'; style-src 'nonce-%s'; base-uri 'none'; form-action 'none'"
-    assert.equal(policy:format(body:match('nonce="(%x+)"')), headers["content-security-policy"])
+    local policy = "default-src 'none'; style-src 'sha256-%s'; base-uri 'none'; form-action 'none'"
+    local hash = require("openssl.digest").new("sha256"):final(body:match "<style>(.*)</style>")
+    assert.equal(policy:format((require("mime").b64(hash))), headers["content-security-policy"])
     return body, headers
   end
 
@@ -368,7 +369,6 @@ describe("over HTTP, a page", function()
       expect_page(server, status, path)
     end
     assert.equal("GET, HEAD, OPTIONS", select(2, expect_page(server, 405, "/", "POST")).allow)
-    assert.not_equal(expect_page(server, 200, "/"), (expect_page(server, 200, "/")), "a new nonce")
     local status, body = server.request("HEAD", "/boards/arcade")
     assert.same({ 200, "" }, { status, body })
   end)

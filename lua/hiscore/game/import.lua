@@ -137,7 +137,7 @@ local function players_of(game, batch, now)
     if changes.count == 0 then
       return players
     end
-    game.storage:write(changes, expected)
+    game.players.records:write(changes, expected)
   end
 end
 

@@ -1,6 +1,7 @@
 -- A game's players. A player's record is a stored format: the state, the Unix time of creation,
 -- "1" if the name is locked, the name, and the hashes of the player's secrets with blanks between
 -- them. A token is ID.SECRET. An erased player's record is the one word "erased".
+local Records = require "hiscore.game.player_records"
 local failure = require "hiscore.private.failure"
 local hiscore = require "hiscore"
 local secrets = require "hiscore.game.secrets"
@@ -17,26 +18,21 @@ local MOST_NAMESAKES = 5
 ---@field record string as it was read
 
 ---@class hiscore.game.Players
+---@field records hiscore.game.PlayerRecords through which every player is written
 ---@field private storage hiscore.game.Storage
-local Players = {}
+local Players = { key = Records.key }
 Players.__index = Players
 
 ---@param storage hiscore.game.Storage
 ---@return hiscore.game.Players
 function Players.new(storage)
-  return setmetatable({ storage = storage }, Players)
+  return setmetatable({ storage = storage, records = Records.new(storage) }, Players)
 end
 
 ---@param text string
 ---@return boolean
 function Players.is_id(text)
-  return #text == 16 and not text:find("[^0-9a-f]")
-end
-
----@param id string
----@return string
-function Players.key(id)
-  return "p/" .. id
+  return #text == 16 and text:find("^[0-9a-f]*$") ~= nil
 end
 
 ---@param player table the fields of a player, but `record`
@@ -74,11 +70,8 @@ end
 ---@param ids string[] well formed
 ---@return table<string, hiscore.game.Player> by id
 function Players:get_all(ids)
-  local keys, players = {}, {}
-  for i, id in ipairs(ids) do
-    keys[i] = Players.key(id)
-  end
-  for i, record in ipairs(self.storage:read(keys)) do
+  local players = {}
+  for i, record in ipairs(self.records:read(ids)) do
     players[ids[i]] = decode(ids[i], record)
   end
   return players
@@ -87,7 +80,7 @@ end
 ---@param id string
 ---@return hiscore.game.Player? # in any state
 function Players:get(id)
-  return Players.is_id(id) and decode(id, self.storage:read({ Players.key(id) })[1]) or nil
+  return Players.is_id(id) and decode(id, self.records:read({ id })[1]) or nil
 end
 
 ---@param player? hiscore.game.Player
@@ -133,11 +126,11 @@ end
 ---@return table<string, string> # by id
 function Players:names_of(rows)
   local ids, names = {}, {}
-  for _, row in ipairs(rows) do
-    ids[#ids + 1] = Players.is_id(row.player) and row.player or nil
+  for i = 1, #rows do
+    ids[#ids + 1] = Players.is_id(rows[i].player) and rows[i].player or nil
   end
-  for id, player in pairs(self:get_all(ids)) do
-    names[id] = player.name
+  for i, record in ipairs(self.records:read(ids)) do
+    names[ids[i]] = record and (Records.name_in(record) or decode(ids[i], record).name) or nil
   end
   return names
 end
@@ -157,7 +150,9 @@ function Players:register(name, now)
     local id = secrets.random(8)
     local key = Players.key(id)
     local expected = { [key] = false, [storage.HEADER] = storage:read_header() }
-    if storage:write({ [key] = Players.encode(player), count = 1 }, expected) then
+    if
+      self.records:write({ [key] = Players.encode(player), count = 1, newest = key }, expected)
+    then
       return id, id .. "." .. secret
     end
   end
@@ -177,7 +172,7 @@ function Players:change(id, edit, may_be_leaving)
     edit(player)
     player.record = Players.encode(player)
     local changes = { [key] = player.record, count = player.state == "erased" and -1 or nil }
-    if player.record == before or self.storage:write(changes, { [key] = before }) then
+    if player.record == before or self.records:write(changes, { [key] = before }, id) then
       return player
     end
   end

@@ -1,25 +1,14 @@
 -- /healthz, and the routes that read boards.
 local access = require "hiscore.server.access"
 local json = require "hiscore.private.json"
-local list_rows = require "hiscore.server.listing"
+local listings = require "hiscore.server.listing"
 local reply = require "hiscore.server.reply"
 
 local routes = {}
 
 local quote = reply.quote
 
----@type table<hiscore.game.Board, fun(row: table): string>
-local value_encoders = setmetatable({}, {
-  __mode = "k",
-  __index = function(known, board)
-    local columns = {}
-    for index = 2, #board.rules.options.columns do
-      columns[index - 1] = board.rules.options.columns[index]
-    end
-    known[board] = json.row_encoder(columns, quote)
-    return known[board]
-  end,
-})
+local PERIOD = ',"period":{"key":%s,"starts":%d,"ends":%d}'
 
 ---@param rules hiscore.game.Rules
 ---@return string
@@ -52,27 +41,11 @@ end
 ---@param name string
 function routes.scores(request, name)
   local board, caller = request.app:board(name), access.player(request)
-  local listing = list_rows(request, board, request.parameters, caller and caller.id)
-  local encode_values, names, rows, period =
-    value_encoders[board], listing.names, {}, listing.part.period
-  local function encode(row)
-    local player_name = names[row.player]
-    return ('{"rank":%d,"position":%d,"player":%s%s,"values":%s}'):format(
-      row.rank,
-      row.position,
-      quote(row.player),
-      player_name and ',"name":' .. quote(player_name) or "",
-      encode_values(row)
-    )
-  end
-  for i, row in ipairs(listing.rows) do
-    rows[i] = encode(row)
-  end
-  local span = period
-    and { reply.object("key", period.key, "starts", period.starts, "ends", period.ends) }
-  local me = listing.mine and { encode(listing.mine) }
-  local head = reply.object("total", listing.total, "period", span, "me", me)
-  return reply.json_with_list(head, "rows", rows)
+  local listing = listings.read_json(request, board, request.parameters, caller and caller.id)
+  local period, total, rows = listing.part.period, listing.total, listing.json
+  local span = period and PERIOD:format(quote(period.key), period.starts, period.ends) or ""
+  local me = listing.my_json == "" and "" or ',"me":' .. listing.my_json
+  return reply.json('{"total":' .. total .. span .. me .. ',"rows":[' .. rows .. "]}")
 end
 
 ---@param request hiscore.server.Request

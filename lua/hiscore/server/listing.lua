@@ -5,7 +5,10 @@ local hiscore = require "hiscore"
 local input = require "hiscore.server.input"
 local refusal = require "hiscore.server.refusal"
 local tables = require "hiscore.private.tables"
+local tasks = require "hiscore.private.tasks"
 local parse_value = require("hiscore.private.text").parse_value
+
+local listings, rows_json = {}, hiscore._internal.values.rows_json
 
 ---@class hiscore.server.Listing
 ---@field board hiscore.game.Board
@@ -13,7 +16,9 @@ local parse_value = require("hiscore.private.text").parse_value
 ---@field rows hiscore.Row[]
 ---@field part hiscore.game.Part
 ---@field mine? hiscore.Row
----@field names table<string, string> by id
+---@field json? string in place of `rows`
+---@field my_json? string in place of `mine`; empty for none
+---@field names table<string, string> by id, once `listings.name` has found them
 
 ---@param id string
 ---@param parameter string
@@ -65,8 +70,9 @@ end
 ---@param board hiscore.game.Board
 ---@param parameters table<string, string> of first, count, around, among, group and period
 ---@param caller_id? string
+---@param wants_json? boolean then the rows come as JSON, if all their players are cached
 ---@return hiscore.server.Listing
-return function(request, board, parameters, caller_id)
+function listings.read(request, board, parameters, caller_id, wants_json)
   local limits = request.app.config.limits
   local first = input.whole(parameters, "first", math.huge)
   local count = input.whole(parameters, "count", limits.rows) or math.min(10, limits.rows)
@@ -76,7 +82,7 @@ return function(request, board, parameters, caller_id)
   end
   around = around and checked_id(around == "me" and caller_id or around, "around")
 
-  local listing = board:read(parameters.period, request.now, function(stored, part)
+  return board:read(parameters.period, request.now, function(stored, part)
     ---@type hiscore.View
     local view = stored
     if parameters.group then
@@ -85,18 +91,65 @@ return function(request, board, parameters, caller_id)
     if parameters.among then
       view = among(board, view, parameters.among, limits.rows)
     end
-    local above = math.floor((count - 1) / 2)
-    local rows = around and view:around(around, above, count - 1 - above) or {}
-    if #rows == 0 then
-      rows = view:range(first or 1, (first or 1) + count - 1)
+    local above, start = math.floor((count - 1) / 2), first or 1
+    local names = wants_json and board.game.players.records:cached()
+    if names then
+      local columns = board.rules.options.columns
+      local json = around and rows_json(view, names, columns, above, count - 1 - above, around)
+      if not around or json == "" then
+        json = rows_json(view, names, columns, start, start + count - 1)
+      end
+      local mine = not caller_id and "" or rows_json(view, names, columns, 0, 0, caller_id)
+      if json and mine then
+        return { total = view:count(), json = json, part = part, my_json = mine }
+      end
     end
-    local mine = caller_id and view:get(caller_id)
-    return { board = board, total = view:count(), rows = rows, part = part, mine = mine }
+    local rows, total, mine
+    if request.app.is_remote then -- One round trip, at the price of rows that may not be needed.
+      local found = tasks.all {
+        function()
+          return around and view:around(around, above, count - 1 - above) or {}
+        end,
+        function()
+          return view:range(start, start + count - 1)
+        end,
+        function()
+          return view:count()
+        end,
+        function()
+          return caller_id and view:get(caller_id)
+        end,
+      }
+      rows, total, mine = found[1][1] and found[1] or found[2], found[3], found[4]
+    else
+      rows = around and view:around(around, above, count - 1 - above)
+      rows = rows and rows[1] and rows or view:range(start, start + count - 1)
+      total, mine = view:count(), caller_id and view:get(caller_id)
+    end
+    return { board = board, total = total, rows = rows, part = part, mine = mine }
   end)
+end
 
+---@param listing hiscore.server.Listing
+---@return hiscore.server.Listing # the same, with its names
+function listings.name(listing)
   local rows, shown = listing.rows, #listing.rows
   rows[shown + 1] = listing.mine -- only while the names are looked up
-  listing.names = board.game.players:names_of(rows)
+  listing.names = listing.board.game.players:names_of(rows)
   rows[shown + 1] = nil
   return listing
 end
+
+---As `read`, for the API.
+---@return hiscore.server.Listing # with `json` and `my_json`
+function listings.read_json(request, board, parameters, caller_id)
+  local listing = listings.read(request, board, parameters, caller_id, true)
+  if not listing.json then
+    local names, columns = listings.name(listing).names, board.rules.options.columns
+    listing.json = rows_json(listing.rows, names, columns)
+    listing.my_json = rows_json({ listing.mine }, names, columns)
+  end
+  return listing
+end
+
+return listings

@@ -1,13 +1,15 @@
 -- The public pages. Links are relative, so that a proxy may serve them under any path.
 local Players = require "hiscore.game.players"
-local STYLE = require "hiscore.server.style"
 local failure = require "hiscore.private.failure"
 local hiscore = require "hiscore"
 local input = require "hiscore.server.input"
 local json = require "hiscore.private.json"
-local list_rows = require "hiscore.server.listing"
+local listings = require "hiscore.server.listing"
 local refusal = require "hiscore.server.refusal"
-local secrets = require "hiscore.game.secrets"
+local stamp_of = require "hiscore.game.stamps"
+local style = require "hiscore.server.style"
+local tables = require "hiscore.private.tables"
+local tasks = require "hiscore.private.tasks"
 local wording = require "hiscore.private.text"
 
 local pages = { PARAMETERS = { group = true, page = true, period = true, player = true } }
@@ -15,7 +17,14 @@ local pages = { PARAMETERS = { group = true, page = true, period = true, player 
 local PAGE_ROWS, INDEX_ROWS = 25, 3
 local PERIOD_NAMES = { day = "Today", week = "This week", month = "This month" }
 local ENTITIES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quot;" }
-local POLICY = "default-src 'none'; style-src 'nonce-%s'; base-uri 'none'; form-action 'none'"
+local MOST_CACHED_BYTES = 8 * 2 ^ 20
+local POLICY = "default-src 'none'; style-src 'sha256-%s'; base-uri 'none'; form-action 'none'"
+local HEADERS = {
+  ["Cache-Control"] = "no-cache",
+  ["Content-Security-Policy"] = POLICY:format(style.SHA256),
+  ["Content-Type"] = "text/html; charset=utf-8",
+  ["X-Content-Type-Options"] = "nosniff",
+}
 local DOCUMENT = [[
 <!doctype html>
 <html lang="en">
@@ -23,7 +32,7 @@ local DOCUMENT = [[
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>%s</title>
-<style nonce="%s">%s</style>
+<style>%s</style>
 </head>
 <body><main>
 %s
@@ -54,18 +63,31 @@ end
 
 ---@param title string
 ---@param parts string[] HTML
----@param status? integer
----@param headers? table<string, string>
+---@return string
+local function document(title, parts)
+  return DOCUMENT:format(escape(title), style.SHEET, table.concat(parts, "\n"))
+end
+
+---@type table<hiscore.server.App, { pages: table<string, table>, bytes: integer }>
+local caches = setmetatable({}, { __mode = "k" })
+
+---Replies with a page as it was last made, unless its stamp has changed. A full cache starts anew.
+---@param app hiscore.server.App
+---@param key string which page it is
+---@param stamp? string without one it is not kept
+---@param make fun(): string
 ---@return integer, table<string, string>, string
-local function document(title, parts, status, headers)
-  local nonce = secrets.random(16)
-  headers = headers or {}
-  headers["Cache-Control"] = "no-cache"
-  headers["Content-Security-Policy"] = POLICY:format(nonce)
-  headers["Content-Type"] = "text/html; charset=utf-8"
-  headers["X-Content-Type-Options"] = "nosniff"
-  local body = DOCUMENT:format(escape(title), nonce, STYLE, table.concat(parts, "\n"))
-  return status or 200, headers, body
+local function cached(app, key, stamp, make)
+  local page = caches[app] and caches[app].pages[key]
+  if not (page and page.stamp == stamp) then
+    page = { stamp = stamp, html = make() }
+    if not caches[app] or caches[app].bytes > MOST_CACHED_BYTES then
+      caches[app] = { pages = {}, bytes = 0 }
+    end
+    caches[app].pages[key] = stamp and page
+    caches[app].bytes = caches[app].bytes + #key + #(stamp or "") + #page.html
+  end
+  return 200, HEADERS, page.html
 end
 
 ---@param character string
@@ -294,7 +316,7 @@ end
 ---@param size integer
 ---@return hiscore.server.Listing
 local function list_page(request, board, query, page, size)
-  return list_rows(request, board, {
+  return listings.read(request, board, {
     first = ("%d"):format((page - 1) * size + 1),
     count = ("%d"):format(size),
     group = query.group,
@@ -303,33 +325,40 @@ local function list_page(request, board, query, page, size)
 end
 
 ---@param request hiscore.server.Request
-function pages.index(request)
-  local parts = { '<h1>Leaderboards</h1><div class="boards">' }
-  local size = math.min(INDEX_ROWS, request.app.config.limits.rows)
+---@return string
+local function index_page(request)
+  local size, sections = math.min(INDEX_ROWS, request.app.config.limits.rows), {}
   for i, board in ipairs(request.app.game.boards) do
-    local name, listing = board.rules.name, list_page(request, board, {}, 1, size)
-    parts[i + 1] = ("<section><header><h2>%s</h2><p>%s</p></header>%s</section>"):format(
-      link("boards/" .. name, name),
-      wording.count(listing.total, "score"),
-      score_table(name, listing)
-    )
+    sections[i] = function()
+      local name, listing = board.rules.name, listings.name(list_page(request, board, {}, 1, size))
+      return ("<section><header><h2>%s</h2><p>%s</p></header>%s</section>"):format(
+        link("boards/" .. name, name),
+        wording.count(listing.total, "score"),
+        score_table(name, listing)
+      )
+    end
   end
-  parts[#parts + 1] = "</div>"
-  return document("Leaderboards", parts)
+  local html = table.concat(tasks.all(sections), "\n")
+  return document("Leaderboards", { '<h1>Leaderboards</h1><div class="boards">', html, "</div>" })
 end
 
----Without `page` it shows the linked player's. A page past the end is the last one, since a board
----may have shrunk or begun a new period since the link was made.
 ---@param request hiscore.server.Request
----@param name string
-function pages.board(request, name)
-  local board, given = request.app:board(name), request.parameters
-  local size = math.min(PAGE_ROWS, request.app.config.limits.rows)
-  local asked = input.whole(given, "page", math.floor((2 ^ 31 - 2) / size))
-  local query = { period = given.period, group = given.group, player = given.player }
-  if query.player and not Players.is_id(query.player) then
-    failure.raise("bad_request", "player takes a player's id, not %s", refusal.quote(query.player))
-  end
+function pages.index(request)
+  local game = request.app.game
+  return cached(request.app, "", stamp_of(game, game.boards, nil, request.now), function()
+    return index_page(request)
+  end)
+end
+
+---Without `asked` it shows the linked player's page. A page past the end is the last one, since a
+---board may have shrunk or begun a new period since the link was made.
+---@param request hiscore.server.Request
+---@param board hiscore.game.Board
+---@param query hiscore.server.Query
+---@param asked? integer
+---@param size integer
+---@return string
+local function board_page(request, board, query, asked, size)
   local listing = list_page(request, board, query, asked or 1, size)
   local last = math.max(math.ceil(listing.total / size), 1)
   local page =
@@ -337,15 +366,39 @@ function pages.board(request, name)
   if page ~= (asked or 1) then
     listing = list_page(request, board, query, page, size)
   end
-  local period = listing.part.period
+  local name, period = board.rules.name, listing.part.period
+  local choice = tasks.all({
+    function()
+      return period_choice(board, listing.part, query, request.now)
+    end,
+    function()
+      listings.name(listing)
+    end,
+  })[1]
   return document(("%s · %s"):format(name, period and period.key or "All time"), {
     HOME,
     ("<header><h1>%s</h1><p>%s</p></header>"):format(name, wording.count(listing.total, "score")),
-    period_choice(board, listing.part, query, request.now),
+    choice,
     notes(listing, query),
     score_table(name, listing, query),
     page_steps(page, last, query),
   })
+end
+
+---@param request hiscore.server.Request
+---@param name string
+function pages.board(request, name)
+  local app, given = request.app, request.parameters
+  local board, size = app:board(name), math.min(PAGE_ROWS, app.config.limits.rows)
+  local asked = input.whole(given, "page", math.floor((2 ^ 31 - 2) / size))
+  local query = { period = given.period, group = given.group, player = given.player }
+  if query.player and not Players.is_id(query.player) then
+    failure.raise("bad_request", "player takes a player's id, not %s", refusal.quote(query.player))
+  end
+  local stamp = stamp_of(app.game, { board }, query.period, request.now)
+  return cached(app, name .. address(query, { page = asked }), stamp, function()
+    return board_page(request, board, query, asked, size)
+  end)
 end
 
 ---@param refused hiscore.server.Refusal
@@ -353,7 +406,9 @@ end
 function pages.refusal(refused)
   local title = refused.code:gsub("_", " "):gsub("^.", string.upper)
   local body = ('<h1>%s</h1><p class="empty">%s.</p>'):format(title, escape(refused.message))
-  return document(title, { HOME, body }, refused.status, refused.headers)
+  return refused.status,
+    tables.merged(HEADERS, refused.headers or {}),
+    document(title, { HOME, body })
 end
 
 return pages

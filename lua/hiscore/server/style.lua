@@ -1,5 +1,5 @@
 -- The style sheet of the public pages.
-return [[
+local SHEET = [[
 :root {
   color-scheme: light dark;
   --page: #f4f5fa; --card: #fff; --line: #e1e4ee; --text: #1a1d2b; --quiet: #5a6078;
@@ -92,3 +92,6 @@ tr[aria-current] .name { font-weight: 700; }
   [aria-label=Pages] p { grid-area: 1 / 1 / 2 / 3; }
 }
 ]]
+
+-- Browsers apply no sheet but the one with this hash. The spec of the pages gives a new one.
+return { SHEET = SHEET, SHA256 = "tpAcy08ANapuzreG9WD7pNzm2uELRKBSeBUXKZeHOCQ=" }

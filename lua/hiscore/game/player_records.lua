@@ -1,0 +1,139 @@
+-- Reads and writes players' records. On SQLite those that were read are cached; on Redis, a check
+-- of a cache would cost as much as the reading.
+--
+-- Two records show whether what was read still holds. `changed` gets a random value whenever
+-- players change, since a counter could come back to a value after a restore. If just one did, the
+-- value before and that player's id may follow, after tabs. `newest` is the key of the last player
+-- to register, so a store that lacks the newest whom we know of has been put back.
+local hiscore = require "hiscore"
+local secrets = require "hiscore.game.secrets"
+
+local MOST_CACHED = 131072 -- about 30 MB
+-- The cache is a board, where the collector has nothing to trace, and C can find the names.
+local CACHE = {
+  id = "player",
+  order = {},
+  keep = "last",
+  columns = {
+    { "player", type = "string" },
+    { "name", type = "string" },
+    { "record", type = "string" },
+  },
+}
+
+---@class hiscore.game.PlayerRecords
+---@field private storage hiscore.game.Storage
+---@field private cache hiscore.Board
+---@field private version any the store's when the cache was last found right; nil after a write
+---@field private header? string as it was then, as are the next two
+---@field private changed? string
+---@field private newest? string|false
+---@field private generation integer
+local Records = {}
+Records.__index = Records
+
+---@param storage hiscore.game.Storage
+---@return hiscore.game.PlayerRecords
+function Records.new(storage)
+  return setmetatable({ storage = storage, cache = hiscore.new(CACHE), generation = 0 }, Records)
+end
+
+---@param id string
+---@return string
+function Records.key(id)
+  return "p/" .. id
+end
+
+---@param record string
+---@return string? # nil if the player is erased, or the record damaged
+function Records.name_in(record)
+  return record:match("^%l+\t%d+\t%d\t([^\t]*)\t")
+end
+
+---Not for use within a transaction.
+---@return integer # which differs whenever a record that was read may have changed
+function Records:stamp()
+  local storage = self.storage
+  local version = storage.is_atomic and storage.catalogue:version() or nil
+  if not version or version ~= self.version then
+    local known = self.newest
+    local found = storage:read { "changed", "newest", known or nil }
+    local changed, before, id = (found[1] or ""):match("^(%x*)\t?(%x*)\t?(.*)")
+    -- A game that has neither record cannot be told from its backups.
+    local is_same_game = storage.header == self.header and (found[3] or found[1] and not known)
+    if not (is_same_game and changed == self.changed) then
+      self.generation = self.generation + 1
+      if is_same_game and before == self.changed and id ~= "" then
+        self.cache:remove(id)
+      else
+        self.cache:clear()
+      end
+    end
+    self.version, self.header, self.changed, self.newest =
+      version, storage.header, changed, found[2]
+  end
+  return self.generation
+end
+
+---@return hiscore.Board? # the players who are cached, if they can be known to be right
+function Records:cached()
+  local storage = self.storage
+  if not (self.version and self.version == storage.catalogue:version()) then
+    if not storage.is_atomic or storage.in_transaction then
+      return nil
+    end
+    self:stamp()
+  end
+  return self.cache
+end
+
+---@param ids string[]
+---@return (string|false)[] # in their order
+function Records:read(ids)
+  local cache, records, keys = self:cached(), {}, {}
+  for i = 1, #ids do
+    local row = cache and cache:get(ids[i])
+    records[i], keys[#keys + 1] =
+      row and row.record or false, not row and Records.key(ids[i]) or nil
+  end
+  if cache and not keys[1] then
+    return records
+  end
+  local found, taken = self.storage:read(keys), 0
+  -- After another's commit, these players may be newer than `newest`.
+  cache = cache and self.version == self.storage.catalogue:version() and cache or nil
+  if cache and #cache + #keys > MOST_CACHED then
+    cache:clear()
+  end
+  for i = 1, #ids do
+    if not records[i] then
+      taken = taken + 1
+      records[i] = found[taken]
+      local name = cache and records[i] and Records.name_in(records[i])
+      if cache and name then
+        cache:submit { player = ids[i], name = name, record = records[i] }
+      end
+    end
+  end
+  return records
+end
+
+---As the storage's `write`.
+---@param changes table<string, string|integer|false> with `newest` if they only add that player
+---@param expected table<string, string|false>
+---@param id? string if they only change that player
+---@return boolean
+function Records:write(changes, expected, id)
+  changes.changed = not changes.newest and secrets.random(8) or nil
+  if id and self.storage.is_atomic then
+    local before = self.storage:get("changed")
+    expected.changed = before or false
+    changes.changed = ("%s\t%s\t%s"):format(changes.changed, (before or ""):match("^%x*"), id)
+  end
+  self.version = nil -- in case the write is made, and yet raises
+  local is_written = self.storage:write(changes, expected)
+  self.version, self.header = nil, is_written and self.header or nil
+  return is_written
+end
+
+return Records
