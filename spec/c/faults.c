@@ -6,7 +6,8 @@
  *
  * With FAULT_EFFECTS set, each change to the disk is also a line "= name<TAB>path<TAB>detail".
  * With FAULT_ALWAYS set to the name of a call, every such call suffers FAULT, and nothing is
- * traced. With FAULT_USER="uid gid group", the process becomes that user at its first call. By then
+ * traced. FAULT_WHILE limits that to the time in which the file that it names exists.
+ * With FAULT_USER="uid gid group", the process becomes that user at its first call. By then
  * it has loaded its code, which that user might not be able to read. */
 #undef _FORTIFY_SOURCE
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
@@ -76,8 +77,10 @@ static verdict judge(const char *call, const char *path) {
     become_user();
     const char *always = getenv("FAULT_ALWAYS");
     if (always) {
+        const char *marker = getenv("FAULT_WHILE");
+        bool is_on = !marker || access(marker, F_OK) == 0;
         errno = errno_of_fault();
-        return strcmp(always, call) == 0 ? FAIL : PASS;
+        return is_on && strcmp(always, call) == 0 ? FAIL : PASS;
     }
     const char *at = getenv("FAULT_AT");
     bool chosen = ++calls == (at ? strtol(at, NULL, 10) : 0);

@@ -6,6 +6,8 @@ local refusal = require "hiscore.server.refusal"
 local reply = require "hiscore.server.reply"
 local scores = require "hiscore.game.scores"
 
+local RESULT = '{"rank":%s,"outcome":"%s"%s,"periods":{%s}}'
+local PERIOD = '%s%s"%s":{"key":"%s","outcome":"%s","rank":%s}'
 local FIELDS = {
   values = "object",
   played_at = "number",
@@ -28,23 +30,26 @@ local function key_of(request, board, body)
   return key
 end
 
+---Outcomes and the names and keys of periods hold nothing that JSON escapes.
 ---@param results hiscore.game.Result[]
 ---@return string
 local function encode(results)
-  local members, first = {}, results[1]
+  local periods, first = "", results[1]
   for i = 2, #results do
     local result, part = results[i], results[i].part
-    members[i - 1] = reply.quote(part.schedule.name)
-      .. ":"
-      .. reply.object("key", part.period.key, "outcome", result.outcome, "rank", result.rank)
+    periods = PERIOD:format(
+      periods,
+      i > 2 and "," or "",
+      part.schedule.name,
+      part.period.key,
+      result.outcome,
+      tostring(result.rank)
+    )
   end
-  -- stylua: ignore
-  return reply.object(
-    "rank", first.rank,
-    "outcome", first.outcome,
-    "previous_rank", first.previous_rank,
-    "periods", { "{" .. table.concat(members, ",") .. "}" }
-  )
+  local previous = first.previous_rank ~= nil
+      and ',"previous_rank":' .. tostring(first.previous_rank)
+    or ""
+  return RESULT:format(tostring(first.rank), first.outcome, previous, periods)
 end
 
 ---@param request hiscore.server.Request
