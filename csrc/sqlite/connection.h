@@ -56,10 +56,8 @@ struct hs_connection {
     bool never_waits; /* for the call in hand */
     bool keeps_place; /* in the queue, from a try that never waits until the next write */
     int64_t stamps;   /* how many its boards have taken */
-    struct {
-        hs_wal_header header; /* under which it was last looked at */
-        int64_t opening, number;
-    } version; /* see hs_connection_version */
+    int64_t version;  /* changes with other connections' commits, and when files are replaced */
+    hs_wal_header version_header; /* under which that was last brought up to date */
     hs_files files;
     sqlite3_int64 files_checked_at; /* in milliseconds; 0 makes the next call check them */
     int64_t epoch;                  /* from 1; rises whenever the contents may have been replaced */
@@ -90,9 +88,7 @@ HS_INTERNAL bool hs_connection_is_unchanged(const hs_connection *connection,
 /* A number that changes with every commit, by any connection, that this one has come to see. */
 HS_INTERNAL int64_t hs_connection_data_version(const hs_connection *connection);
 
-/* Gives a number that changes with other connections' commits, and when the files are replaced. */
-HS_INTERNAL bool hs_connection_version(hs_connection *connection, hs_durability durability,
-                                       int64_t *version);
+HS_INTERNAL bool hs_connection_update_version(hs_connection *connection, hs_durability durability);
 
 typedef enum hs_turn { HS_TURN_FAILED, HS_TURN_IS_NEXT, HS_TURN_BEGUN } hs_turn;
 /* Begins a write. If `stops_when_next`, it may instead return as the first in the queue, and keep

@@ -45,23 +45,16 @@ static int begin_method(lua_State *L) {
     connection->never_waits = lua_toboolean(L, 3);
     bool done = hs_connection_hold(connection, self->durability, hold);
     connection->never_waits = false;
-    if (!done && lua_toboolean(L, 3) && connection->failure.status == HS_BUSY) {
-        hs_connection_rollback(connection);
-        lua_pushboolean(L, false);
-        return 1;
-    }
-    return return_done(L, connection, done);
+    bool must_wait = !done && lua_toboolean(L, 3) && connection->failure.status == HS_BUSY;
+    lua_pushboolean(L, done);
+    return done || must_wait ? 1 : return_failure(L, connection);
 }
 
-/* version(): as hs_connection_version. */
 static int version_method(lua_State *L) {
     database *self = check_database(L);
-    int64_t version = 0;
-    if (!hs_connection_version(self->connection, self->durability, &version)) {
-        return return_failure(L, self->connection);
-    }
-    lua_pushnumber(L, (lua_Number)version);
-    return 1;
+    bool done = hs_connection_update_version(self->connection, self->durability);
+    lua_pushnumber(L, (lua_Number)self->connection->version);
+    return done ? 1 : return_failure(L, self->connection);
 }
 
 static int is_held_method(lua_State *L) {

@@ -106,7 +106,9 @@ static const hs_sql statements[] = {
     [HS_SQL_FORGET_TOKENS] =
         {"DELETE FROM tokens WHERE board = ? AND hash > ? AND hash <= ? AND spent < ?",
          "forget_tokens"},
-    [HS_SQL_READ_RECORD] = {"SELECT value FROM records WHERE key = ?", "read_record"},
+    [HS_SQL_READ_RECORDS] = {"SELECT (SELECT value FROM records WHERE key = ?1),"
+                             " (SELECT value FROM records WHERE key = ?2)",
+                             "read_records"},
 
     {"SELECT 'the database is damaged: ' || replace(replace(integrity_check,"
      " '*** in database main ***' || char(10), ''), char(10), '; ')"
@@ -152,7 +154,8 @@ static const hs_sql statements[] = {
     {"DELETE FROM rows WHERE board = ? AND arrival < ?", "trim_rows"},
     {"SELECT version FROM changes WHERE board = ? ORDER BY version LIMIT 1 OFFSET ?",
      "change_past"},
-    {"DELETE FROM rows WHERE player = ? AND board IN (SELECT version FROM changes WHERE board = 0)",
+    {"DELETE FROM rows INDEXED BY players WHERE player = ?"
+     " AND board IN (SELECT version FROM changes WHERE board = 0)",
      "unlist"},
     {"SELECT key, value FROM records WHERE key >= max(?1, ?2) AND key < ?3 ORDER BY key LIMIT ?4",
      "scan_records"},

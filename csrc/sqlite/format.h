@@ -63,7 +63,7 @@ typedef enum hs_statement {
     HS_SQL_REMOVE_TOKEN,
     HS_SQL_NEXT_TOKENS,
     HS_SQL_FORGET_TOKENS,
-    HS_SQL_READ_RECORD,
+    HS_SQL_READ_RECORDS,
     HS_SQL_FIRST_NAMED,
     HS_SQL_COUNT = HS_SQL_FIRST_NAMED + 28
 } hs_statement;

@@ -68,7 +68,7 @@ static bool gather_rows(lua_State *L, int last_argument, const database *self, h
 }
 
 static void push_values(lua_State *L, hs_slice rest) {
-    lua_newtable(L);
+    lua_createtable(L, 2, 0);
     for (int count = 1; rest.length > 0; count++) {
         cell value;
         memcpy(&value, rest.bytes, sizeof value);
@@ -96,7 +96,7 @@ int hs_run_method(lua_State *L) {
     bool is_write = strncmp(hs_sql_of(which)->text, "SELECT", strlen("SELECT")) != 0;
     sqlite3_str **rows = is_write ? NULL : push_text_holder(L);
     const database *self =
-        which == HS_SQL_READ_RECORD ? check_database(L) : check_database_and_files(L);
+        which == HS_SQL_READ_RECORDS ? check_database(L) : check_database_and_files(L);
     bool done = gather_rows(L, last_argument, self, which, rows ? *rows : NULL) ||
                 (hs_connection_may_retry(self->connection) &&
                  gather_rows(L, last_argument, self, which, rows ? *rows : NULL));

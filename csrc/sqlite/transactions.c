@@ -117,7 +117,11 @@ int64_t hs_connection_data_version(const hs_connection *connection) {
     return connection->openings << 32 | version;
 }
 
-static bool read_version(hs_connection *connection, hs_durability durability) {
+bool hs_connection_update_version(hs_connection *connection, hs_durability durability) {
+    if (connection->version >> 32 == connection->openings &&
+        hs_connection_is_unchanged(connection, &connection->version_header)) {
+        return true;
+    }
     if (!hs_connection_ready(connection, durability, false)) {
         return false;
     }
@@ -127,19 +131,10 @@ static bool read_version(hs_connection *connection, hs_durability durability) {
     if (hs_next(connection, version) != HS_STEP_ROW) {
         return false;
     }
-    connection->version.header = header;
-    connection->version.opening = connection->openings;
-    connection->version.number = (uint32_t)sqlite3_column_int64(version, 0);
+    connection->version_header = header;
+    connection->version = connection->openings << 32 | (uint32_t)sqlite3_column_int(version, 0);
     sqlite3_reset(version);
     return true;
-}
-
-bool hs_connection_version(hs_connection *connection, hs_durability durability, int64_t *version) {
-    bool done = (connection->version.opening == connection->openings &&
-                 hs_connection_is_unchanged(connection, &connection->version.header)) ||
-                read_version(connection, durability);
-    *version = connection->openings << 32 | connection->version.number;
-    return done;
 }
 
 hs_turn hs_connection_take_turn(hs_connection *connection, bool stops_when_next, int64_t *waited) {

@@ -79,10 +79,7 @@ local tidy = atomic("write", function(self)
 end)
 
 Catalogue.tidy = returning(function(self)
-  if run(self.database, "first_retired")[1] then
-    return tidy(self)
-  end
-  return false
+  return run(self.database, "first_retired")[1] ~= nil and check(tidy(self))
 end)
 
 function Catalogue:attach(name, id, definition, in_slices)
@@ -109,22 +106,18 @@ end
 
 function Catalogue:stamp(board)
   local done, message, code = internal.programs.refresh(board)
-  if not done then
-    return nil, message, code
-  end
-  return self.followed[board].stamp()
+  return done and self.followed[board].stamp(), message, code
 end
 
 local function attach_in_slices(self, name, id, definition)
   local board, message, code =
     Catalogue.attach(self, name, id, definition, not self.database:is_held())
-  local stamp = board and self.followed[board].stamp()
-  while board and stamp == 0 do
+  while board and self.followed[board].stamp() == 0 do
     tasks.pause()
-    stamp, message, code = self:stamp(board)
+    local stamp, problem, kind = self:stamp(board)
     if not stamp then
       board:close()
-      return nil, message, code
+      return nil, problem, kind
     end
   end
   return board, message, code
@@ -163,18 +156,20 @@ end)
 
 -- Records
 
+-- Two go in one statement, which costs half as much as a transaction around two.
 local function read_records(self, keys)
-  local values = {}
-  for index, key in ipairs(keys) do
-    values[index] = run(self.database, "read_record", key)[1] or false
+  local values = run(self.database, "read_records", keys[1], keys[2])
+  for index = 3, #keys do
+    values[index] = run(self.database, "read_records", keys[index])[1]
   end
+  values[#keys + 1], values[#keys + 2] = nil, nil
   return values
 end
 
 local read_alone, read_together = returning(read_records), atomic("read", read_records)
 
 function Catalogue:read(keys)
-  return (#keys > 1 and read_together or read_alone)(self, keys)
+  return (#keys > 2 and read_together or read_alone)(self, keys)
 end
 
 Catalogue.scan = returning(function(self, prefix, after, limit)
@@ -186,7 +181,7 @@ local RECORD_WRITES = { string = "set_record", number = "add_to_record", boolean
 
 Catalogue.write = atomic("write", function(self, changes, expected)
   for key, value in pairs(expected or {}) do
-    if (run(self.database, "read_record", key)[1] or false) ~= value then
+    if run(self.database, "read_records", key)[1] ~= value then
       return false
     end
   end
@@ -306,11 +301,7 @@ function Catalogue:begin(never_waits)
   return self.database:begin(true, never_waits)
 end
 
-function Catalogue:version()
-  return self.database:version()
-end
-
-for _, method in ipairs { "commit", "rollback", "scrub", "close" } do
+for _, method in ipairs { "commit", "rollback", "version", "scrub", "close" } do
   Catalogue[method] = function(self)
     return self.database[method](self.database)
   end
