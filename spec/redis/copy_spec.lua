@@ -1,5 +1,6 @@
 -- Copies between SQLite and Redis, and those that do not finish.
 local helpers = require "spec.support.helpers"
+local moderation = require "hiscore.game.moderation"
 local sqlite = require "hiscore.sqlite"
 
 local fails, raises = helpers.fails, helpers.raises
@@ -116,13 +117,111 @@ describe("a copy", function()
     assert_alike(source, connect "b:")
   end)
 
-  it("is busy when its source is written to", function()
-    local source, target = filled(connect "a:", 3), open_sqlite "s.db"
-    local function write()
-      assert(source:board("plain"):submit("cy", 1))
+  -- A store in which `write` runs between any two commands.
+  local function overtaken(write)
+    local send = fixture.host_client(server)
+    return connect("a:", function(...)
+      write()
+      return send(...)
+    end)
+  end
+
+  local function crowded(options, name)
+    local board, rows = assert(connect("a:"):board(name or "b", options)), {}
+    for index = 1, 2500 do
+      rows[index] = { name = ("p%04d"):format(index), score = index }
     end
-    fails("busy", "stop its writers", source:copy(target, write))
+    assert(board:submit_all(rows))
+    return board
+  end
+
+  local function copied(source)
+    local target = open_sqlite "s.db"
+    assert(source:copy(target))
+    return assert(target:board("b", { create = false })), target
+  end
+
+  it("has each player once, and the token of every score in it, while rows move", function()
+    local board, spent, turn = crowded { keep = "sum" }, {}, 0
+    local copy = copied(overtaken(function()
+      turn = turn + 1
+      for name, amount in pairs { [turn] = 5000, [2501 - turn] = -5000 } do
+        spent[#spent + 1] = { "t" .. #spent, ("p%04d"):format(name), amount }
+        assert(board:submit_once(spent[#spent][1], spent[#spent][2], amount))
+      end
+    end))
+    assert.equal(2500, #copy)
+    for _, score in ipairs(spent) do
+      local before = copy:score(score[2])
+      local _, outcome = copy:submit_once(score[1], score[2], score[3])
+      assert.is_true(before == tonumber(score[2]:sub(2)) or outcome == "duplicate")
+    end
+    assert.equal(5001, copy:score "p0001")
+  end)
+
+  for _, keep in ipairs { "best", "all" } do
+    it("stays within the capacity of a board that keeps " .. keep, function()
+      local board, turn = crowded { keep = keep, capacity = 2500 }, 0
+      local copy, target = copied(overtaken(function()
+        turn = turn + 1 -- One leaves from the first page, and one arrives on the last.
+        assert(board:remove(("p%04d"):format(keep == "all" and 2501 - turn or turn)))
+        assert(board:submit("z" .. turn, keep == "all" and -turn or 3000 + turn))
+      end))
+      assert.equal(2500, target.catalogue:count "b")
+      assert.equal(1250, copy:score "p1250")
+    end)
+  end
+
+  it("has a row once whose id changes", function()
+    local board, turn = crowded { keep = "best" }, 0
+    local copy = copied(overtaken(function()
+      turn = turn + 1
+      assert(board:update(("p%04d"):format(turn), { name = "z" .. turn }))
+    end))
+    assert.equal(2500, #copy)
+  end)
+
+  for _, kind in ipairs { "SQLite", "Redis" } do
+    it("goes on to " .. kind .. " when boards are dropped or redefined meanwhile", function()
+      local store, target = connect "a:", kind == "Redis" and connect "b:" or open_sqlite "s.db"
+      for _, name in ipairs { "a", "b", "c" } do
+        crowded({ keep = "best" }, name)
+      end
+      assert.equal(
+        1,
+        store:copy(target, function(_, _, name)
+          if name == "a" then
+            assert(store:drop "a")
+          else
+            assert(store:drop "c" ~= nil)
+            local columns = { "name", "score", "level" }
+            assert(
+              store
+                :board("b", { columns = columns })
+                :submit { name = "p2500", score = 9000, level = 7 }
+            )
+          end
+        end)
+      )
+      assert.same({ "b" }, target:names())
+      assert.same(store:board("b"):range(), target:board("b"):range())
+    end)
+  end
+
+  it("is busy when a board is never the same for long enough", function()
+    local store, target = connect "a:", open_sqlite "s.db"
+    assert(store:board("b"):submit("ann", 1))
+    local function remake()
+      assert(store:drop "b" and store:board("b"):submit("ann", 1))
+    end
+    fails("busy", "dropped or redefined", store:copy(target, remake))
     assert.same({}, target:names())
+  end)
+
+  it("passes over no row that a damaged board's ids leave out", function()
+    crowded { keep = "best" }
+    server.command("ZREMRANGEBYLEX", "a:board:b", "[Tp0007", "(Tp0008")
+    fails("corrupt", "damaged", connect("a:"):copy(open_sqlite "s.db"))
   end)
 
   it("leaves another program's keys alone", function()
@@ -139,3 +238,51 @@ describe("a copy", function()
     assert.equal("theirs", server.command("GET", "d:board:plain"))
   end)
 end)
+
+require "spec.support.game_stores"("a copy of a game that is being played", function(scene)
+  local BOARDS = { kills = { keep = "sum", every = { "day" } } }
+
+  it("has each row's player, each row once, and no score that a retry counts again", function()
+    local game, ids, sent = scene.start(BOARDS), {}, {}
+    local board = game:board "kills"
+    local rows = {}
+    for index = 1, 1500 do
+      ids[index] = scene.register(game, "P" .. index)
+      rows[index] = { player = ids[index], score = 100 }
+    end
+    scene.submit(game, ids[1], "kills", 0)
+    assert(scene.store():board("kills"):submit_all(rows))
+    local source = scene.watched_store(function()
+      local turn = #sent + 1
+      sent[turn] = scene.register(game, "New")
+      scene.submit(game, sent[turn], "kills", 1, { key = "k", played_at = scene.now })
+      moderation.remove(board, ids[turn], {}, scene.now)
+      moderation.reinstate(game, ids[math.max(turn - 3, 1)])
+    end)
+    local target = assert(sqlite.open(scene.path, { sync = false }))
+    finally(function()
+      target:close()
+    end)
+    assert.equal(2, source:copy(target))
+
+    local restored = scene.start(BOARDS, target)
+    for _, id in ipairs(ids) do
+      assert.equal(1, #target.catalogue:rows_of("kills", id))
+    end
+    assert.is_true(target.catalogue:count("kills", nil, true) > #target:board "kills")
+    local known = 0
+    for _, id in ipairs(sent) do
+      if restored.players:get(id) then
+        known = known + 1
+        scene.submit(restored, id, "kills", 1, { key = "k", played_at = scene.now })
+      end
+    end
+    assert.is_true(known > 10)
+    for _, period in ipairs { false, "day" } do
+      local listed = scene.rows(restored, "kills", period or nil)
+      assert.matches("New 1", listed)
+      assert.not_matches("New 2", listed)
+      assert.not_matches("nil", listed)
+    end
+  end)
+end, "Redis")

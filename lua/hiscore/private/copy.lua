@@ -3,11 +3,15 @@
 local definitions = require "hiscore.private.definitions"
 local protect = require "hiscore.private.protect"
 
----Each call of a reader or a writer may instead return nil, a message and a code.
+local MOST_TRIES = 5
+
+---Each call of a reader or a writer may instead return nil, a message and a code. A reader's
+---"outdated" says that the board in hand was dropped or redefined, and the copy starts again.
 ---@class hiscore.CopyReader
 ---@field names function (): in order
 ---@field board function (name): a table with its `text`, `is_sealed`, `is_indexed`, any `id`, and
----the `count` of its rows that are not set aside
+---the `count` of its rows that are not set aside; false if it is gone. The next calls are for
+---that board.
 ---@field rows function (name): the next arrivals and lines, alternating; empty at the end
 ---@field tokens function (name): the next tokens and Unix times, alternating; empty at the end
 ---@field aside function (name): an indexed board's next rows that are set aside, which `rows`
@@ -26,21 +30,22 @@ local protect = require "hiscore.private.protect"
 ---@field close function without `finish`, leaves nothing that could be taken for a whole copy
 
 ---@param reader hiscore.CopyReader
----@return table[]? boards, any rows_or_message, string? code
-local function list_boards(reader)
+---@param visit fun(board: table): any, string?, string?
+---@return integer? boards, string? message, string? code
+local function each_board(reader, visit)
   local names, problem, kind = reader:names()
-  if not names then
-    return nil, problem, kind
-  end
-  local boards, total = {}, 0
-  for index, name in ipairs(names) do
-    local board, message, code = reader:board(name)
-    if not board then
+  local count = 0
+  for _, name in ipairs(names or {}) do
+    local done, message, code = reader:board(name)
+    if done then
+      count, done.name = count + 1, name
+      done, message, code = visit(done)
+    end
+    if done == nil then
       return nil, message, code
     end
-    boards[index], board.name, total = board, name, total + board.count
   end
-  return boards, total
+  return names and count, problem, kind
 end
 
 ---@param reader hiscore.CopyReader
@@ -66,7 +71,7 @@ end
 
 ---@param reader hiscore.CopyReader
 ---@param writer hiscore.CopyWriter
----@param board table from `list_boards`
+---@param board table from `each_board`
 ---@param report fun(rows: integer) hears of each batch, and at least once
 ---@return any done, string? message, string? code
 local function copy_board(reader, writer, board, report)
@@ -93,27 +98,29 @@ end
 ---@param progress? function
 ---@return integer? boards, string? message, string? code
 local function copy_boards(reader, writer, progress)
-  local boards, total, kind = list_boards(reader)
-  if not boards then
-    return nil, total, kind
-  end
-  local rows_done = 0
-  for _, board in ipairs(boards) do
-    local done, message, code = copy_board(reader, writer, board, function(rows)
-      rows_done = rows_done + rows
-      if progress then
-        progress(rows_done, total, board.name)
-      end
+  local rows_done, total = 0, 0
+  local boards, message, code = each_board(reader, function(board)
+    total = total + board.count
+    return true
+  end)
+  if boards then
+    boards, message, code = each_board(reader, function(board)
+      return copy_board(reader, writer, board, function(rows)
+        rows_done = rows_done + rows
+        if progress then
+          progress(rows_done, math.max(total, rows_done), board.name)
+        end
+      end)
     end)
-    if not done then
-      return nil, message, code
-    end
   end
-  local done, message, code = copy_part(reader, writer, "records")
+  local done = boards --[[@as any]]
+  if done then
+    done, message, code = copy_part(reader, writer, "records")
+  end
   if done then
     done, message, code = writer:finish()
   end
-  return done and #boards or nil, message, code
+  return done and boards or nil, message, code
 end
 
 ---@param source hiscore.Catalogue
@@ -122,26 +129,30 @@ end
 ---@param is_adding? boolean whether the target may have other boards
 ---@return integer? boards, string? message, string? code
 return function(source, target, progress, is_adding)
-  local reader, problem, kind = source:reader()
-  if not reader then
-    return nil, problem, kind
-  end
-  local writer
-  local returned, count, message, code = protect(function()
-    writer, problem, kind = target:writer(is_adding)
-    if not writer then
-      return nil, problem, kind
+  local count, message, code
+  for _ = 1, MOST_TRIES do
+    local reader, writer
+    local returned
+    returned, count, message, code = protect(function()
+      reader, message, code = source:reader()
+      if reader then
+        writer, message, code = target:writer(is_adding)
+      end
+      if not writer then
+        return nil, message, code
+      end
+      return copy_boards(reader, writer, progress)
+    end)
+    for _, copy_end in ipairs { reader, writer } do
+      copy_end:close()
     end
-    return copy_boards(reader, writer, progress)
-  end)
-  reader:close()
-  if writer then
-    writer:close()
+    if not returned then
+      error(count, 0)
+    elseif count then
+      return count
+    elseif code ~= "outdated" then
+      return nil, message, code
+    end
   end
-  if not returned then
-    error(count, 0)
-  elseif not count then
-    return nil, message, code
-  end
-  return count
+  return nil, message, "busy"
 end

@@ -1,12 +1,16 @@
 -- Redis's reader and writer for `store:copy`. private/copy.lua says what they must do.
+--
+-- Others may write meanwhile. A board's tokens are read after its rows, and the records
+-- after every board, so no row lacks the token that was spent on it or the record of its player.
 local Link = require "hiscore.private.redis.link"
 local layout = require "hiscore.private.redis.layout"
-local paging = require "hiscore.private.redis.paging"
+local merged = require("hiscore.private.tables").merged
 local stored_row = require "hiscore.private.redis.stored_row"
 
 local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 
 local WORDS_A_CALL, RECORDS_A_CALL = 1000, 500
+local MEMBERS_A_REPLY = 1000 -- as scripts/query.lua gives them
 
 local transfer = {}
 
@@ -17,7 +21,7 @@ Reader.__index = Reader
 ---@return hiscore.CopyReader?, string?, string?
 function transfer.reader(catalogue)
   local names, message, code = catalogue:names()
-  local reader = setmetatable({ catalogue = catalogue, listed = names, boards = {} }, Reader)
+  local reader = setmetatable({ catalogue = catalogue, listed = names }, Reader)
   return names and reader, message, code
 end
 
@@ -27,64 +31,114 @@ end
 
 function Reader:board(name)
   local link, message, code = self.catalogue:link(name)
-  if link == false then
-    return nil, ("Redis: the board %q was dropped during the copy"):format(name), "not_found"
-  elseif not link then
-    return nil, message, code
+  if not link then
+    return link, message, code
   end
-  local every_row = { "positions", "1", layout.LAST_POSITION }
-  self.boards[name] =
-    { link = link, meta = link.meta, next_page = paging(link, every_row), token = "W", aside = "X" }
-  local count
-  count, message, code = link:run("read", "count", unpack(every_row))
-  return count and {
-    text = link.definition.text,
+  local count, problem, kind = link:run("read", "count", "positions", "1", layout.LAST_POSITION)
+  if not count then
+    return nil, problem, link.loss and "outdated" or kind
+  end
+  self.link, self.text, self.is_indexed = link, link.definition.text, link.is_indexed
+  self.meta, self.rows_left = link.meta, count
+  -- Under "all" one id may have any number of rows, so those go by place unless some may be aside.
+  self.is_by_id = link.is_indexed or link.uniqueness ~= ""
+  self.cursor, self.token = self.is_by_id and "" or "R", "W"
+  self.members, self.set_aside, self.was_met = {}, {}, {}
+  return {
+    text = self.text,
     is_sealed = link:was_sealed(),
     is_indexed = link.is_indexed,
     count = count,
-  },
-    message,
-    code
+  }
 end
 
-function Reader:rows(name)
-  local link, batch = self.boards[name].link, {}
-  local page, message, code = self.boards[name].next_page()
-  if page then -- so that a damaged row is not passed on
-    message, code = select(2, link:checked(link.codec:rows(page[1], 1, 1)))
+---Asks about the board, which must still be the one that `board` described.
+---@param ... string
+---@return any, string?, string?
+function Reader:query(...)
+  local link = self.link
+  local results, message, code = link:run("query", ...)
+  if link.loss or link.definition.text ~= self.text or link.is_indexed ~= self.is_indexed then
+    local problem = "Redis: the board %q was dropped or redefined during the copy"
+    return nil, problem:format(link.definition.name), "outdated"
   end
-  if code then
+  return results, message, code
+end
+
+---Reads on into `members` and `set_aside`. A row whose id changes may be met twice.
+---@return any, string?, string?
+function Reader:read_page()
+  local link, after = self.link, self.cursor
+  local page, message, code = self:query(self.is_by_id and "by_id" or "members", after)
+  if not page then
     return nil, message, code
   end
-  for _, member in ipairs(page and page[1] or {}) do
-    batch[#batch + 1] = tonumber(member:sub(link.arrival_at, link.line_at - 1))
-    batch[#batch + 1] = layout.with_id_moved(link.definition, member:sub(link.line_at), false)
+  self.cursor = self.is_by_id and page[2] ~= "" and page[2] or page[MEMBERS_A_REPLY]
+  for _, member in ipairs(self.is_by_id and page[1] or page) do
+    local id, text = member:match("^X([^\t]*)\t?(.*)")
+    local arrival = id and text:match("^%d*") or member:sub(link.arrival_at, link.line_at - 1)
+    if id and not self.was_met[arrival] then
+      table.insert(self.set_aside, merged(stored_row.decode(link, text), { id = layout.id_in(id) }))
+    elseif not self.was_met[arrival] then
+      self.members[#self.members + 1], self.rows_left = member, self.rows_left - 1
+    end
+    self.was_met[arrival] = true
+  end
+  if not self.cursor and self.rows_left ~= 0 and link.meta == self.meta then
+    return link:refusal("damaged")
+  end
+  return true
+end
+
+---@param list any[]
+---@return any[] # a batch, which has left the list
+local function take(list)
+  local batch = {}
+  for index = math.min(#list, MEMBERS_A_REPLY), 1, -1 do
+    batch[index] = table.remove(list)
   end
   return batch
 end
 
-function Reader:aside(name)
-  local board = self.boards[name]
-  local rows, message, code = board.link:run("query", "members", board.aside)
-  for index, member in ipairs(rows or {}) do
-    local id, text = member:match("^X([^\t]*)\t?(.*)")
-    board.aside, rows[index] = member, stored_row.decode(board.link, text)
-    rows[index].id = layout.id_in(id)
+function Reader:rows()
+  local link, members, batch = self.link, self.members, {}
+  local capacity = link.options.capacity or math.huge
+  -- A later row may push out one that was read, so a capped board is read whole.
+  while self.cursor and (capacity < math.huge or not members[1]) do
+    local done, message, code = self:read_page()
+    if not done then
+      return nil, message, code
+    end
   end
-  return rows, message, code
+  if #members > capacity then
+    table.sort(members)
+    for index = #members, capacity + 1, -1 do
+      members[index] = nil
+    end
+  end
+  local page = take(members)
+  local _, message, code = link:checked(link.codec:rows(page, 1, 1))
+  if code then -- so that a damaged row is not passed on
+    return nil, message, code
+  end
+  for index, member in ipairs(page) do
+    batch[2 * index - 1] = tonumber(member:sub(link.arrival_at, link.line_at - 1))
+    batch[2 * index] = layout.with_id_moved(link.definition, member:sub(link.line_at), false)
+  end
+  return batch
 end
 
-function Reader:tokens(name)
-  local board = self.boards[name]
-  local members, message, code = board.link:run("query", "members", board.token)
-  if not members then
-    return nil, message, code
-  elseif board.link.meta ~= board.meta then
-    local problem = "Redis: the board %q was written to during the copy; stop its writers first"
-    return nil, problem:format(name), "busy"
+function Reader:aside()
+  return take(self.set_aside)
+end
+
+function Reader:tokens()
+  if not self.token then
+    return {}
   end
-  board.token = members[#members] or board.token
-  return layout.tokens(members)
+  local members, message, code = self:query("members", self.token)
+  self.token = members and members[MEMBERS_A_REPLY] -- Writers may never leave a page empty.
+  return members and layout.tokens(members), message, code
 end
 
 function Reader:records()
