@@ -59,15 +59,17 @@ static void put_json_number(hs_buffer *json, hs_value number, bool is_integer) {
             (void)snprintf(numeral.text, sizeof numeral.text, "%.*g", digits, real);
         } while (++digits <= 17 && strtod(numeral.text, NULL) != real);
     }
-    put_json(json, is_large && is_integer ? "\"" : "");
-    put_json(json, numeral.text);
-    put_json(json, is_large && is_integer ? "\"" : "");
+    if (is_large && is_integer) {
+        put_json_string(json, hs_slice_of(numeral.text));
+    } else {
+        put_json(json, numeral.text);
+    }
 }
 
 static void put_json_members(hs_buffer *json, const json_field *field, const json_field *end) {
     for (size_t start = json->length; field < end; field++) {
         if (field->value.kind != HS_NIL) {
-            put_json(json, json->length > start ? "," : "");
+            hs_buffer_repeat(json, ',', json->length > start);
             put_json_string(json, hs_slice_of(field->key));
             put_json(json, ":");
             field->value.kind == HS_STRING ? put_json_string(json, field->value.string)
@@ -105,8 +107,8 @@ static void put_table_rows(lua_State *L, hs_buffer *json, json_field *fields, in
     }
 }
 
-/* False if a player is not among the names. */
-static bool put_board_rows(lua_State *L, hs_buffer *json, json_field *fields, int count) {
+/* The players who are not among the names go to `scratch->strings`, each before a blank. */
+static void put_board_rows(lua_State *L, hs_scratch *scratch, json_field *fields, int count) {
     hs_handle *view = hs_to_object(L, ROWS_ARGUMENT, HS_VIEW_CLASS);
     hs_handle *named = hs_to_object(L, NAMES_ARGUMENT, HS_BOARD_CLASS);
     luaL_argcheck(L, named, NAMES_ARGUMENT, "must be a board");
@@ -138,15 +140,17 @@ static bool put_board_rows(lua_State *L, hs_buffer *json, json_field *fields, in
         }
         const hs_row *player = hs_find_player(names, fields[PLAYER_FIELD].value);
         if (!player) {
-            return false;
+            hs_slice id = fields[PLAYER_FIELD].value.string;
+            hs_buffer_append(&scratch->strings, id.bytes, id.length);
+            put_json(&scratch->strings, " ");
+            continue;
         }
         hs_row_values(names->schema, player, values);
         fields[NAME_FIELD].value = values[1];
         fields[RANK_FIELD].value = hs_integer_value((int64_t)walk.rank);
         fields[POSITION_FIELD].value = hs_integer_value((int64_t)walk.position);
-        put_json_row(json, fields, count);
+        put_json_row(&scratch->bytes, fields, count);
     }
-    return true;
 }
 
 /* rows_json(rows, names, columns): the rows' objects, with commas between them. `names` is a table
@@ -154,7 +158,8 @@ static bool put_board_rows(lua_State *L, hs_buffer *json, json_field *fields, in
  *
  * rows_json(board, names, columns, first, last), or (..., above, below, id): the same of a range or
  * a player's surroundings, with no table for a row. Here `names` is a board in memory whose second
- * column has the names, and the result is nil if it lacks one of the players. */
+ * column has the names, and a second result lists the players whose rows are left out for
+ * lack of one. */
 int hs_lua_rows_json(lua_State *L) {
     luaL_checktype(L, COLUMNS_ARGUMENT, LUA_TTABLE);
     luaL_checkstack(L, 4 * HS_MAX_COLUMNS + LUA_MINSTACK, "not enough memory");
@@ -172,9 +177,12 @@ int hs_lua_rows_json(lua_State *L) {
     }
     if (lua_istable(L, ROWS_ARGUMENT)) {
         put_table_rows(L, &scratch->bytes, fields, count);
-    } else if (!put_board_rows(L, &scratch->bytes, fields, count)) {
-        hs_free_scratch(scratch);
-        return 0;
+    } else {
+        put_board_rows(L, scratch, fields, count);
     }
-    return hs_return_bytes(L, scratch);
+    hs_check_scratch(L, scratch);
+    hs_push_value(L, hs_string_value(hs_buffer_slice(&scratch->strings)));
+    hs_return_bytes(L, scratch);
+    lua_insert(L, -2);
+    return 2;
 }

@@ -43,6 +43,21 @@ describe("the players of a game on SQLite", function()
     assert.equal("Ann", game.players:names_of({ { player = id } })[id])
   end)
 
+  it("are as a write left them for the next that shares its commit", function()
+    local seen = require("spec.support.redis_trips").run {
+      function()
+        game.players:rename(id, "Anna", false)
+      end,
+      function()
+        game.players:get(id)
+        return game.storage:atomically(function()
+          return game.players:get(id).name
+        end, true)
+      end,
+    }
+    assert.equal("Anna", seen[2][1])
+  end)
+
   it("keep nothing of a transaction that is rolled back", function()
     local newcomer
     assert.has_error(function()

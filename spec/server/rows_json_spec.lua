@@ -20,10 +20,10 @@ describe("the JSON of a reply's rows", function()
   }
   assert(names:submit { player = "a", name = "Ann" })
 
-  it("is not made from a board unless its players are named", function()
+  it("says which players of a board it has no name for", function()
     local board = hiscore.new { id = "player", columns = columns, order = { "score" } }
     assert(board:submit("a", 2) and board:submit("b", 1))
-    assert.is_nil((rows_json(board, names, columns, 1, 2)))
+    assert.equal("b ", select(2, rows_json(board, names, columns, 1, 2)))
     assert.equal("", rows_json(board, names, columns, 0, 0, "c"))
     assert.matches('"name":"Ann"', rows_json(board, names, columns, 0, 0, "a"))
   end)

@@ -124,16 +124,18 @@ end
 ---@param id? string if they only change that player
 ---@return boolean
 function Records:write(changes, expected, id)
-  changes.changed = not changes.newest and secrets.random(8) or nil
-  if id and self.storage.is_atomic then
-    local before = self.storage:get("changed")
-    expected.changed = before or false
-    changes.changed = ("%s\t%s\t%s"):format(changes.changed, (before or ""):match("^%x*"), id)
-  end
-  self.version = nil -- in case the write is made, and yet raises
-  local is_written = self.storage:write(changes, expected)
-  self.version, self.header = nil, is_written and self.header or nil
-  return is_written
+  local storage = self.storage
+  return storage:atomically(function()
+    self.version = nil -- so the cache rests until the transaction is over, however it ends
+    changes.changed = not changes.newest and secrets.random(8) or nil
+    if id and storage.is_atomic then
+      local before = (storage:get("changed") or ""):match("^%x*")
+      changes.changed = table.concat({ changes.changed, before, id }, "\t")
+    end
+    local is_written = storage:write(changes, expected)
+    self.header = is_written and self.header or nil -- A second try must read afresh.
+    return is_written
+  end, true)
 end
 
 return Records

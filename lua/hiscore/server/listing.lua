@@ -66,6 +66,28 @@ local function among(board, view, list, most)
   return friends
 end
 
+---@param board hiscore.game.Board
+---@param view hiscore.View
+---@param ... any which rows, as for `rows_json`
+---@return string? # nil unless the cache of players can hold all their names
+local function cached_json(board, view, ...)
+  local records, columns = board.game.players.records, board.rules.options.columns
+  local names = records:cached()
+  if not names then
+    return nil
+  end
+  local json, missing = rows_json(view, names, columns, ...)
+  if missing ~= "" then
+    local ids = {}
+    for id in missing:gmatch("%x+") do
+      ids[#ids + 1] = id
+    end
+    records:read(ids)
+    json, missing = rows_json(view, names, columns, ...)
+  end
+  return missing == "" and json or nil
+end
+
 ---@param request hiscore.server.Request
 ---@param board hiscore.game.Board
 ---@param parameters table<string, string> of first, count, around, among, group and period
@@ -92,41 +114,33 @@ function listings.read(request, board, parameters, caller_id, wants_json)
       view = among(board, view, parameters.among, limits.rows)
     end
     local above, start = math.floor((count - 1) / 2), first or 1
-    local names = wants_json and board.game.players.records:cached()
-    if names then
-      local columns = board.rules.options.columns
-      local json = around and rows_json(view, names, columns, above, count - 1 - above, around)
+    local json, my_json
+    if wants_json then
+      json = around and cached_json(board, view, above, count - 1 - above, around)
       if not around or json == "" then
-        json = rows_json(view, names, columns, start, start + count - 1)
+        json = cached_json(board, view, start, start + count - 1)
       end
-      local mine = not caller_id and "" or rows_json(view, names, columns, 0, 0, caller_id)
-      if json and mine then
-        return { total = view:count(), json = json, part = part, my_json = mine }
-      end
+      my_json = not caller_id and "" or json and cached_json(board, view, 0, 0, caller_id)
     end
-    local rows, total, mine
-    if request.app.is_remote then -- One round trip, at the price of rows that may not be needed.
-      local found = tasks.all {
-        function()
-          return around and view:around(around, above, count - 1 - above) or {}
-        end,
-        function()
-          return view:range(start, start + count - 1)
-        end,
-        function()
-          return view:count()
-        end,
-        function()
-          return caller_id and view:get(caller_id)
-        end,
-      }
-      rows, total, mine = found[1][1] and found[1] or found[2], found[3], found[4]
-    else
-      rows = around and view:around(around, above, count - 1 - above)
-      rows = rows and rows[1] and rows or view:range(start, start + count - 1)
-      total, mine = view:count(), caller_id and view:get(caller_id)
+    if json and my_json then
+      return { total = view:count(), part = part, json = json, my_json = my_json }
     end
-    return { board = board, total = total, rows = rows, part = part, mine = mine }
+    local found = tasks.all { -- One round trip, at the price of a range that may not be needed.
+      function()
+        return around and view:around(around, above, count - 1 - above) or {}
+      end,
+      function()
+        return view:range(start, start + count - 1)
+      end,
+      function()
+        return view:count()
+      end,
+      function()
+        return caller_id and view:get(caller_id)
+      end,
+    }
+    local rows = found[1][1] and found[1] or found[2]
+    return { board = board, total = found[3], rows = rows, part = part, mine = found[4] }
   end)
 end
 

@@ -330,7 +330,12 @@ local function index_page(request)
   local size, sections = math.min(INDEX_ROWS, request.app.config.limits.rows), {}
   for i, board in ipairs(request.app.game.boards) do
     sections[i] = function()
-      local name, listing = board.rules.name, listings.name(list_page(request, board, {}, 1, size))
+      return list_page(request, board, {}, 1, size)
+    end
+  end
+  for i, listing in ipairs(tasks.all(sections)) do
+    sections[i] = function()
+      local name = listings.name(listing).board.rules.name
       return ("<section><header><h2>%s</h2><p>%s</p></header>%s</section>"):format(
         link("boards/" .. name, name),
         wording.count(listing.total, "score"),
