@@ -12,8 +12,6 @@ local restore = {
   example = "backup.db game.db",
 }
 
-local SECONDS_FOR_A_QUIET_MOMENT = 10
-
 ---@param command table
 function restore.declare(command)
   command:argument("BACKUP", "An SQLite file or a Redis URL."):target("source")
@@ -87,18 +85,6 @@ local function restore_sqlite(backup, to, model)
   end)
 end
 
----Redis has no snapshot, so this tries until no write falls within the copy.
----@param store hiscore.DatabaseStore
----@param copy any
-local function copy_redis(store, copy)
-  local deadline = os.time() + SECONDS_FOR_A_QUIET_MOMENT
-  local done, message, code
-  repeat
-    done, message, code = store:copy(copy)
-  until (code ~= "busy" and code ~= "not_found") or os.time() > deadline
-  failure.check(done, message, code)
-end
-
 ---@param backup hiscore.DatabaseStore
 ---@param to hiscore.Location
 local function restore_redis(backup, to)
@@ -114,7 +100,7 @@ local function restore_redis(backup, to)
   if names and names[1] then
     local kept = place_to_keep("redis")
     staging.build(kept, stores.model_of(to), function(copy)
-      copy_redis(store, copy)
+      failure.check(store:copy(copy))
     end)
     tell_kept(kept)
   end
@@ -147,7 +133,7 @@ function restore.run(args)
     restore_redis(backup, to)
   else -- Two URLs may lead to one store, so the backup is read before anything is dropped.
     staging.borrow(function(snapshot)
-      copy_redis(backup, snapshot)
+      failure.check(backup:copy(snapshot --[[@as hiscore.DatabaseStore]]))
       restore_redis(snapshot --[[@as hiscore.DatabaseStore]], to)
     end)
   end
