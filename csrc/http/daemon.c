@@ -15,7 +15,8 @@
 enum { SETTINGS = 1, HANDLER, ON_LISTENING, ON_TICK, TURN, PUSH_REQUEST };
 enum {
     TICK_MILLISECONDS = 100,
-    MOST_WATCHED = 256,     /* any further descriptors of a turn are looked at each millisecond */
+    MOST_WATCHED = 256, /* any further descriptors of a turn are looked at each millisecond */
+    MOST_PASSES = 4,
     SPARE_CONNECTIONS = 16, /* for those that have been cut off, and are not yet closed */
     SPARE_DESCRIPTORS = 64,
     /* A client that is still sending may miss an early reply, so a smaller body is read first. */
@@ -142,7 +143,13 @@ static void take_requests(server *self) {
         poll(self->watched, count, patience);
         patience = 0;
     }
-    MHD_run_wait(self->daemon, patience);
+    /* While requests begin to wait, more are likely to have come, which can share their commit. */
+    size_t waiting = 0;
+    int passes = 0;
+    do {
+        waiting = self->clients.waiting;
+        MHD_run_wait(self->daemon, passes == 0 ? patience : 0);
+    } while (self->clients.waiting > waiting && ++passes < MOST_PASSES);
     hs_cut_off_slow_clients(&self->clients, self->timeout);
 }
 

@@ -17,7 +17,8 @@ local http = {}
 ---@field port integer 0 takes a free one
 ---@field body number the most bytes
 ---@field connections number
----@field timeout number seconds for a request with its reply, and for the wait before one
+---@field timeout number seconds for a request with its reply, and for the wait before one; those
+---between `handle` and `reply` do not count
 ---@field proxies string results of `range`, joined
 ---@field certificate? string PEM
 ---@field key? string PEM

@@ -251,6 +251,9 @@ describe("a server", function()
       dropped = reader:read("*l"):match("dropped (%d+) lines")
       lines = lines + (dropped and 0 or 1)
     end
+    if lines + dropped == 599 then -- The last line follows its reply, so it may have found room.
+      lines = lines + (reader:read("*l"):find(" 404 ") and 1 or 0)
+    end
     reader:close()
     assert.equal(600, lines + dropped)
     assert.equal(0, server.stop())

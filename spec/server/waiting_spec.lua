@@ -99,6 +99,7 @@ on_each_store("a server whose store keeps a submit waiting", function(start, ser
         idle[i] = connect(server)
       end
       assert.is_nil((receive(displaced)))
+      idle[4]:close()
     end)
     servers.wait_for("both scores", function()
       return server.rows("kills") == "1 Ann 2"

@@ -28,17 +28,6 @@ function reply.json(body, status)
   return status or 200, HEADERS, body
 end
 
----An object with a list as its last member. The items are copied once, since they may be long.
----@param object string
----@param name string
----@param items string[] each JSON already; they are used up
----@return integer, table<string, string>, string
-function reply.json_with_list(object, name, items)
-  items[1] = object:sub(1, -2) .. ',"' .. name .. '":[' .. (items[1] or "")
-  items[#items] = items[#items] .. "]}"
-  return 200, HEADERS, table.concat(items, ",")
-end
-
 ---@param refused hiscore.server.Refusal
 ---@return integer, table<string, string>, string
 function reply.refusal(refused)
