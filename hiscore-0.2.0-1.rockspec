@@ -180,6 +180,7 @@ build = {
     ["hiscore.private.redis.scripts.total"] = "lua/hiscore/private/redis/scripts/total.lua",
     ["hiscore.private.redis.scripts.words"] = "lua/hiscore/private/redis/scripts/words.lua",
     ["hiscore.private.redis.scripts.write"] = "lua/hiscore/private/redis/scripts/write.lua",
+    ["hiscore.private.redis.sentinels"] = "lua/hiscore/private/redis/sentinels.lua",
     ["hiscore.private.redis.server"] = "lua/hiscore/private/redis/server.lua",
     ["hiscore.private.redis.stored_row"] = "lua/hiscore/private/redis/stored_row.lua",
     ["hiscore.private.redis.transfer"] = "lua/hiscore/private/redis/transfer.lua",

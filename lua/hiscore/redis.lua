@@ -14,6 +14,10 @@ local redis = {}
 ---@field key? string
 ---@field server_name? string that the certificate must name; by default each node's host
 
+---@class hiscore.redis.Sentinel
+---@field name string by which the Sentinels know the master
+---@field addresses string[] of some Sentinels, each "HOST:PORT"
+
 ---@class hiscore.redis.Options
 ---@field call? fun(command: string, ...: string): any, string? the host's own client
 ---@field host? string
@@ -22,6 +26,7 @@ local redis = {}
 ---@field password? string
 ---@field db? integer
 ---@field tls? boolean|hiscore.redis.Tls
+---@field sentinel? string|hiscore.redis.Sentinel a name, if `host` and `port` are a Sentinel's
 ---@field prefix? string
 ---@field timeout? number
 ---@field sync? boolean false lets a server that could lose writes take them
@@ -36,6 +41,7 @@ local TYPES = {
   password = "string",
   db = "number",
   tls = "boolean or table",
+  sentinel = "string or table",
   prefix = "string",
   timeout = "number",
   sync = "boolean",
@@ -49,6 +55,23 @@ local TLS_TYPES = {
 }
 local RANGES = { port = { 1, 65535 }, db = { 0, 2 ^ 31 - 1 } }
 local WITH_CALL = { call = true, prefix = true, timeout = true, sync = true }
+
+---@param options table
+---@return string?
+local function sentinel_problem(options)
+  local sentinel = options.sentinel
+  local problem = checked.problem(sentinel, { name = "string", addresses = "table" })
+  if problem or not (sentinel.name and sentinel.addresses and sentinel.addresses[1]) then
+    return "in 'sentinel': " .. (problem or "it needs a 'name' and a list of 'addresses'")
+  end
+  for _, address in ipairs(sentinel.addresses) do
+    local port = type(address) == "string" and tonumber(address:match("^[^%s%c/@]+:(%d+)$") or "")
+    if not port or port < 1 or port > 65535 then
+      return "in 'sentinel': each of the 'addresses' must be \"HOST:PORT\""
+    end
+  end
+  return (options.host or options.port) and "options 'host' and 'port' cannot go with 'addresses'"
+end
 
 ---@param options table
 ---@return string?
@@ -92,11 +115,16 @@ function redis.connect(options)
   local problem = type(options) ~= "table" and "options must be a table, got " .. type(options)
     or checked.problem(options, TYPES)
     or value_problem(options)
+    or type(options.sentinel) == "table" and sentinel_problem(options)
   if problem then
     error(problem, 2)
   end
 
   local settings = tables.merged(DEFAULTS, options)
+  if type(settings.sentinel) == "string" then
+    local address = ("%s:%d"):format(settings.host, options.port or 26379)
+    settings.sentinel = { name = settings.sentinel, addresses = { address } }
+  end
   local server
   if settings.call then
     server = Server.new(Server.client_over(settings.call), settings.sync)

@@ -131,6 +131,20 @@ describe("the Redis client", function()
       assert.equal(11, board:score("Ann"))
     end)
 
+    it("works in tasks, with more than a socket holds", function()
+      local server = start("local")
+      local store = assert(fixture.connect(server, { tls = { cafile = path("ca.pem") } }))
+      local value = ("ab"):rep(2 ^ 22)
+      local function write_and_read()
+        return assert(store.catalogue:write { k = value }) and store.catalogue:read({ "k" })[1]
+      end
+      for _ = 1, 2 do
+        local results = require("spec.support.redis_trips").run { write_and_read, write_and_read }
+        assert.is_true(results[1][1] == value and results[2][1] == value)
+        server.command("CLIENT", "KILL", "TYPE", "normal")
+      end
+    end)
+
     it("refuses a certificate that no trusted authority signed", function()
       local server = start("local")
       for _, tls in ipairs { true, { cafile = path("stranger.pem") } } do

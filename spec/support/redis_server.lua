@@ -117,6 +117,16 @@ function redis_server.start_proxy(server)
   return launch({ "nutcracker", "-c", path, "-a", HOST, "-s", statistics }, port, folder)
 end
 
+-- Starts a Sentinel that watches `master` by the name "main". `lines` go into its settings. Returns
+-- as `start` does.
+function redis_server.start_sentinel(master, lines)
+  local folder, port = files.scratch(), redis_server.free_port()
+  local settings = "bind %s\nport %d\ndir %s\nsentinel monitor main %s %d 1\n%s\n"
+  local path = folder .. "/sentinel.conf"
+  files.write(path, settings:format(HOST, port, folder, HOST, master.port, lines))
+  return launch({ "redis-sentinel", path }, port, folder)
+end
+
 local function start_node(cluster, program)
   local port, bus = redis_server.free_port(2)
   local arguments = {}

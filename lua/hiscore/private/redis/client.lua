@@ -1,6 +1,7 @@
 -- The default client: finds the node that has a key, and tries again where that is safe.
 local Connection = require "hiscore.private.redis.connection"
 local Pipeline = require "hiscore.private.redis.pipeline"
+local Sentinels = require "hiscore.private.redis.sentinels"
 local socket = require "socket"
 local tables = require "hiscore.private.tables"
 local tasks = require "hiscore.private.tasks"
@@ -17,6 +18,7 @@ local MOST_ROUTES = 10000
 ---@field private connections table<string, hiscore.redis.Connection>
 ---@field private pipelines table<string, hiscore.redis.Pipeline> the same, for tasks
 ---@field openings integer how many connections it has made
+---@field private sentinels? hiscore.redis.Sentinels
 ---@field private routes table<string, string> from a key to an address, as MOVED taught us
 ---@field private route_count integer
 ---@field is_cluster? boolean nil until a server has said
@@ -29,6 +31,12 @@ function Client.new(settings)
   local nodes = { ("%s:%d"):format(settings.host, settings.port) }
   local self = { settings = settings, nodes = nodes, connections = {}, pipelines = {}, routes = {} }
   self.route_count, self.openings = 0, 0
+  if settings.sentinel then
+    local own = tables.merged(settings, { sentinel = false, db = 0, is_login_optional = true })
+    local client = Client.new(own)
+    self.sentinels = Sentinels.new(client, settings.sentinel --[[@as table]], own.timeout)
+    self.is_cluster, client.is_cluster = false, false
+  end
   return setmetatable(self, Client)
 end
 
@@ -93,10 +101,10 @@ end
 ---@param address string
 ---@param command table with `must_last`, its last word is for scripts/durability.lua
 ---@param writes boolean
----@param asking boolean
 ---@param deadline number
+---@param before? table a command to go first
 ---@return any, string?, boolean?
-function Client:attempt(address, command, writes, asking, deadline)
+function Client:attempt(address, command, writes, deadline, before)
   local is_shared = tasks.current() ~= nil
   local pool = is_shared and self.pipelines or self.connections
   local connection = pool[address] ---@type any
@@ -124,10 +132,13 @@ function Client:attempt(address, command, writes, asking, deadline)
   end
   -- One that blocks is held back: after an interrupt, this reply would be read as the next one's.
   pool[address] = is_shared and connection or nil
-  local before = asking and { "ASKING" } or nil
   local reply, problem, sent = connection:call(command, deadline, before)
   if command.must_last then
     connection.was_durable = reply and true
+  end
+  if reply and writes and self.sentinels then
+    problem = self.sentinels:confirm(connection, address, deadline)
+    reply = not problem and reply or nil
   end
   -- After a failover, the name of a server that is now read-only may lead to another.
   if reply == nil or (reply == false and tostring(problem):find("READONLY", 1, true)) then
@@ -160,10 +171,22 @@ function Client:call(key, command, writes, timeout)
   local last_start = deadline - math.min(allowed * QUIET_SHARE, LONGEST_QUIET)
   local asked, failures, redirects = nil, 0, 0
   while true do
-    local address = asked or self.routes[key] or self.nodes[1]
+    local view, problem, reply, sent
+    if self.sentinels then
+      view, problem = self.sentinels:locate(failures > 0)
+      if not view then
+        return nil, problem, false
+      end
+    end
+    local address = view and view.master or asked or self.routes[key] or self.nodes[1]
     local known = (tasks.current() and self.pipelines or self.connections)[address] --[[@as any]]
     local was_open = known and not known.is_closed
-    local reply, problem, sent = self:attempt(address, command, writes, asked ~= nil, deadline)
+    if writes and view and view.is_moving then
+      reply, problem = false, "TRYAGAIN the master is failing over"
+    else
+      reply, problem, sent =
+        self:attempt(address, command, writes, deadline, asked and { "ASKING" })
+    end
     if reply then
       return reply
     end
@@ -177,6 +200,8 @@ function Client:call(key, command, writes, timeout)
       else
         self:set_route(key, target)
       end
+    elseif view and reply == false and tostring(problem):find("READONLY", 1, true) then
+      failures = failures + 1
     elseif reply == false and not Connection.is_passing(problem) then
       return false, problem, sent
     elseif reply == nil then
@@ -185,8 +210,10 @@ function Client:call(key, command, writes, timeout)
       if self.nodes[1] == address then
         table.insert(self.nodes, table.remove(self.nodes, 1))
       end
-      -- A lone server gets one fresh connection. A cluster may be about to promote a replica.
-      if (writes and sent) or not (self.is_cluster or ((sent or was_open) and failures == 1)) then
+      -- A lone server gets one fresh connection. Others may be about to promote a replica.
+      if
+        (writes and sent) or not (self.is_cluster or view or ((sent or was_open) and failures == 1))
+      then
         return nil, problem, sent
       end
     end
@@ -199,6 +226,9 @@ function Client:call(key, command, writes, timeout)
 end
 
 function Client:close()
+  if self.sentinels then
+    self.sentinels:close()
+  end
   for _, pool in ipairs { self.connections, self.pipelines } do
     for address, connection in pairs(pool) do
       pool[address] = nil

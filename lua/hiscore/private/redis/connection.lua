@@ -250,7 +250,7 @@ function Connection:close()
   end
 end
 
----@param settings hiscore.redis.Options
+---@param settings hiscore.redis.Options|{ is_login_optional: boolean? }
 ---@return string? problem
 function Connection:log_in(settings)
   if settings.password then
@@ -263,7 +263,9 @@ function Connection:log_in(settings)
     if
       reply == false and not (Connection.is_turned_away(problem) or Connection.is_passing(problem))
     then
-      return "the server refused the user name or password"
+      -- Sentinels often need no login. One that does will say so.
+      return not settings.is_login_optional and "the server refused the user name or password"
+        or nil
     elseif not reply then
       return problem
     end
