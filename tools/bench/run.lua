@@ -77,6 +77,7 @@ local parts = {
   operator = require "bench.operator",
   command = require "bench.command",
   server = server.speed,
+  server_stalls = server.stalls,
   server_memory = server.memory,
   groups = live.groups,
   tokens = live.tokens,
