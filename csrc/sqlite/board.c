@@ -43,14 +43,14 @@ typedef struct hs_sqlite_board {
     hs_slice token; /* that the write in hand has spent; NULL bytes for none */
     bool has_changed_rows; /* likewise */
     bool is_indexed;
-    int64_t *stamp;
+    bool knows_definition; /* that is, the board's entry in the catalogue as it now is */
     /* While it loads, the caller has the rows of version `seen` up to the arrival `loaded_to`. */
     bool is_loading;
-    int64_t loaded_to, slice_end;
     int slice_rows;
-    bool knows_definition; /* that is, the board's entry in the catalogue as it now is */
-    char *newer_options;   /* NULL while they are those it was opened with, which follow `name` */
-    hs_slice name;         /* follows the struct */
+    int64_t loaded_to, slice_end;
+    int64_t *stamp;
+    char *newer_options; /* NULL while they are those it was opened with, which follow `name` */
+    hs_slice name;       /* follows the struct */
 } board_backend;
 
 static bool take_options(board_backend *self, hs_slice options) {

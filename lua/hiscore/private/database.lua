@@ -27,10 +27,10 @@ end
 ---definition's `if_unwritten` does not hold
 ---@field attach function (name, id, definition): the board
 ---@field is_stale function (board): with no I/O, whether its last call found it gone or redefined
----@field stamp function (board): catches up, and gives a value that changes with its rows or options
+---@field stamp function (board): catches up; a value that changes with its rows or options
 ---@field load? function (name, options): as `store:board`, but pauses its task between slices of an
 ---indexed board's rows
----@field retire? function (name): as `drop`, but leaves an indexed board's rows for `tidy` to delete
+---@field retire? function (name): as `drop`, but leaves an indexed board's rows to `tidy`
 ---@field forget_tokens function (name, before): deletes some that were spent before that Unix time;
 ---whether more may be left
 ---@field version? function (): a value that changes when another connection may have written
