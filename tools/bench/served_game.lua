@@ -72,7 +72,7 @@ function served.fill(size, url)
   local game = Game.start(store, read_config(folder .. "/server.lua").boards, print)
   local board, hash = game.boards[1], secrets.hash(SECRET)
   in_batches(size.players, function(first, last)
-    local records = { count = last - first + 1 } ---@type table
+    local records = { count = last - first + 1 } ---@type table<string, string|integer>
     for i = first, last do
       local player = { state = "active", name = workload.name(i), hashes = hash, created = i }
       records[Players.key(served.id(i))] = Players.encode(player)
@@ -85,7 +85,7 @@ function served.fill(size, url)
   end
   for _, part in ipairs(parts) do
     local stored = assert(store:board(part.name, board.rules.options))
-    assert(store.catalogue:index(part.name))
+    assert(game.storage.catalogue:index(part.name))
     in_batches(part.period and size.active or size.players, function(first, last)
       local rows = {}
       for i = first, last do
