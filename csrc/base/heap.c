@@ -46,13 +46,6 @@ void *hs_buffer_extend(hs_buffer *buffer, size_t size) {
     return buffer->bytes + buffer->length - size;
 }
 
-void hs_buffer_append(hs_buffer *buffer, const void *bytes, size_t size) {
-    void *space = size ? hs_buffer_extend(buffer, size) : NULL;
-    if (space) {
-        memcpy(space, bytes, size);
-    }
-}
-
 void hs_buffer_repeat(hs_buffer *buffer, char byte, size_t count) {
     void *space = count ? hs_buffer_extend(buffer, count) : NULL;
     if (space) {

@@ -29,10 +29,18 @@ typedef struct hs_buffer {
 
 /* Lengthens the buffer by `size` bytes (above 0) and returns them, unset. NULL on failure. */
 HS_INTERNAL void *hs_buffer_extend(hs_buffer *buffer, size_t size);
-HS_INTERNAL void hs_buffer_append(hs_buffer *buffer, const void *bytes, size_t size);
 HS_INTERNAL void hs_buffer_repeat(hs_buffer *buffer, char byte, size_t count);
 /* Leaves the buffer empty and usable. */
 HS_INTERNAL void hs_buffer_free(hs_buffer *buffer);
+
+static inline void hs_buffer_append(hs_buffer *buffer, const void *bytes, size_t size) {
+    if (size > 0 && size <= buffer->capacity - buffer->length && !buffer->failed) {
+        memcpy(buffer->bytes + buffer->length, bytes, size);
+        buffer->length += size;
+    } else if (size > 0 && hs_buffer_extend(buffer, size)) {
+        memcpy(buffer->bytes + buffer->length - size, bytes, size);
+    }
+}
 
 static inline hs_slice hs_buffer_slice(const hs_buffer *buffer) {
     return (hs_slice){buffer->bytes ? buffer->bytes : "", buffer->length};

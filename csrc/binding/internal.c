@@ -167,10 +167,8 @@ void hs_push_internal(lua_State *L) {
         {"parse_value", hs_lua_parse_value}, {"back_up", hs_lua_back_up},
         {"save_text", hs_lua_save_text},     {"board_path", hs_lua_board_path},
         {"strays", hs_lua_strays},           {NULL, NULL}};
-    static const luaL_Reg values[] = {{"clean_id", clean_id_function},
-                                      {"row_checker", row_checker_function},
-                                      {"rows_json", hs_lua_rows_json},
-                                      {NULL, NULL}};
+    static const luaL_Reg values[] = {
+        {"clean_id", clean_id_function}, {"row_checker", row_checker_function}, {NULL, NULL}};
     static const luaL_Reg stores[] = {{"clean_board_name", clean_board_name_function},
                                       {"is_stale", is_stale_function},
                                       {NULL, NULL}};
@@ -188,6 +186,10 @@ void hs_push_internal(lua_State *L) {
     lua_pop(L, 1);
 
     push_group(L, "values", values);
+    hs_push_blame(L, "rows_json", HS_BLAME_CALLER);
+    hs_push_scratch(L);
+    lua_pushcclosure(L, hs_lua_rows_json, 3);
+    lua_setfield(L, -2, "rows_json");
     lua_pop(L, 1);
 
     push_group(L, "stores", stores);

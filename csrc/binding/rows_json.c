@@ -17,7 +17,7 @@ typedef struct json_field {
     hs_value value;
 } json_field;
 
-static void put_json(hs_buffer *json, const char *text) {
+static HS_ALWAYS_INLINE void put_json(hs_buffer *json, const char *text) {
     hs_buffer_append(json, text, strlen(text));
 }
 
@@ -69,7 +69,7 @@ static void put_json_number(hs_buffer *json, hs_value number, bool is_integer) {
 static void put_json_members(hs_buffer *json, const json_field *field, const json_field *end) {
     for (size_t start = json->length; field < end; field++) {
         if (field->value.kind != HS_NIL) {
-            hs_buffer_repeat(json, ',', json->length > start);
+            hs_buffer_append(json, ",", json->length > start);
             put_json_string(json, hs_slice_of(field->key));
             put_json(json, ":");
             field->value.kind == HS_STRING ? put_json_string(json, field->value.string)
@@ -109,7 +109,7 @@ static void put_table_rows(lua_State *L, hs_buffer *json, json_field *fields, in
 
 /* The players who are not among the names go to `scratch->strings`, each before a blank. */
 static void put_board_rows(lua_State *L, hs_scratch *scratch, json_field *fields, int count) {
-    hs_handle *view = hs_to_object(L, ROWS_ARGUMENT, HS_VIEW_CLASS);
+    hs_handle *whole = hs_to_object(L, ROWS_ARGUMENT, HS_BOARD_CLASS);
     hs_handle *named = hs_to_object(L, NAMES_ARGUMENT, HS_BOARD_CLASS);
     luaL_argcheck(L, named, NAMES_ARGUMENT, "must be a board");
     hs_selection selection = {.by = HS_BY_POSITION};
@@ -120,7 +120,7 @@ static void put_board_rows(lua_State *L, hs_scratch *scratch, json_field *fields
         selection.by = HS_BY_PLAYER;
         selection.id = hs_string_value(hs_to_slice(L, SELECTION_ARGUMENT + 2));
     }
-    const hs_board *board = hs_readable(L, view ? view : hs_check_handle(L, hs_close_board));
+    const hs_board *board = hs_readable(L, whole ? whole : hs_to_handle(L, hs_close_view));
     const hs_board *names = hs_held(L, named);
     for (int field = PLAYER_FIELD; field < count; field++) {
         fields[field].column = hs_schema_find(board->schema, hs_slice_of(fields[field].key));
@@ -164,7 +164,8 @@ int hs_lua_rows_json(lua_State *L) {
     luaL_checktype(L, COLUMNS_ARGUMENT, LUA_TTABLE);
     luaL_checkstack(L, 4 * HS_MAX_COLUMNS + LUA_MINSTACK, "not enough memory");
     lua_settop(L, SELECTION_ARGUMENT + 2);
-    hs_scratch *scratch = hs_push_scratch(L);
+    hs_scratch *scratch = lua_touserdata(L, lua_upvalueindex(3)); /* kept, to spare allocations */
+    scratch->bytes.length = scratch->strings.length = 0;
     json_field fields[VALUE_FIELDS + HS_MAX_COLUMNS] = {
         {.key = "rank"}, {.key = "position"}, {.key = "player"}, {.key = "name"}};
     int count = VALUE_FIELDS;
@@ -181,8 +182,7 @@ int hs_lua_rows_json(lua_State *L) {
         put_board_rows(L, scratch, fields, count);
     }
     hs_check_scratch(L, scratch);
+    hs_push_value(L, hs_string_value(hs_buffer_slice(&scratch->bytes)));
     hs_push_value(L, hs_string_value(hs_buffer_slice(&scratch->strings)));
-    hs_return_bytes(L, scratch);
-    lua_insert(L, -2);
     return 2;
 }

@@ -111,12 +111,11 @@ end
 ---@param may_be_leaving? boolean so that a deletion which was cut short can be repeated
 ---@return hiscore.game.Player
 function Players:authenticate(token, may_be_leaving)
-  local id, secret = token:match("^([^.]*)%.(.*)$")
-  local player = id and self:get(id)
+  local player = token:sub(17, 17) == "." and self:get(token:sub(1, 16)) or nil
   local state = player and player.state
   if state == "erased" or (state == "leaving" and not may_be_leaving) then
     failure.raise_because("unauthorized", "erased", "the player was erased")
-  elseif not (player and player.hashes:find(secrets.hash(secret), 1, true)) then
+  elseif not (player and player.hashes:find(secrets.hash(token:sub(18)), 1, true)) then
     failure.raise("unauthorized", "the token is not known")
   end
   return player --[[@as hiscore.game.Player]]

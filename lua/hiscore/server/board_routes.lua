@@ -8,7 +8,7 @@ local routes = {}
 
 local quote = reply.quote
 
-local PERIOD = ',"period":{"key":%s,"starts":%d,"ends":%d}'
+local PERIOD = ',"period":{"key":%s,"starts":%s,"ends":%s}'
 
 ---@param rules hiscore.game.Rules
 ---@return string
@@ -43,7 +43,9 @@ function routes.scores(request, name)
   local board, caller = request.app:board(name), access.player(request)
   local listing = listings.read_json(request, board, request.parameters, caller and caller.id)
   local period, total, rows = listing.part.period, listing.total, listing.json
-  local span = period and PERIOD:format(quote(period.key), period.starts, period.ends) or ""
+  local span = period
+      and PERIOD:format(quote(period.key), json.numeral(period.starts), json.numeral(period.ends))
+    or ""
   local me = listing.my_json == "" and "" or ',"me":' .. listing.my_json
   return reply.json('{"total":' .. total .. span .. me .. ',"rows":[' .. rows .. "]}")
 end

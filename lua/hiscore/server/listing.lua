@@ -102,7 +102,7 @@ function listings.read(request, board, parameters, caller_id, wants_json)
   if around and first then
     failure.raise("bad_request", "first and around do not go together")
   end
-  around = around and checked_id(around == "me" and caller_id or around, "around")
+  around = around == "me" and caller_id or around and checked_id(around, "around")
 
   return board:read(parameters.period, request.now, function(stored, part)
     ---@type hiscore.View
