@@ -51,9 +51,12 @@ local function allowed_methods(route)
 end
 
 ---@param request hiscore.server.Request
+---@param route? hiscore.server.Route
+---@param first? string
+---@param second? string
 ---@return integer, table<string, string>, string
-local function dispatch(request)
-  local app, route, first, second = request.app, find_route(request.path)
+local function dispatch(request, route, first, second)
+  local app = request.app
   local method = request.method == "HEAD" and "GET" or request.method
   request.is_page = route and route.is_page
   local board = method == "POST" and first and app.game:board(first)
@@ -106,10 +109,11 @@ end
 ---@param request hiscore.server.Request
 ---@param status integer
 ---@param note? string
+---@param is_plain? boolean whether the path is known to be fit for the log
 ---@return string
-local function log_line(request, status, note)
+local function log_line(request, status, note, is_plain)
   local method, path = request.method, request.path
-  if not (PLAIN_METHODS[method] and #path <= 120 and path:find("^[/-~-]*$")) then
+  if not (PLAIN_METHODS[method] and is_plain) then
     method = method:sub(1, 10):gsub("[^ -~]", "?"):gsub("%.%x+", ".")
     path = path:sub(1, 120):gsub("[^ -~]", "?"):gsub("%.%x+", ".")
   end
@@ -128,12 +132,19 @@ end
 ---@param log fun(line: string, now: integer)
 ---@return fun(request: hiscore.http.Request) # starts its task
 return function(app, send, log)
+  local common = {} -- the paths of most requests, each with what `find_route` gives
+  for _, rules in ipairs(app.config.boards) do
+    for _, path in ipairs { "/v1/boards/" .. rules.name .. "/scores", "/boards/" .. rules.name } do
+      common[path] = { find_route(path) }
+    end
+  end
+
   local function finish(request, store_id, note, status, headers, body)
     local is_json, now = not request.is_page and body ~= "", os.time()
     if is_json and status == 401 and not store_id then
       note, status, headers, body = refuse(request, "the store's id cannot be read")
     end
-    log(log_line(request, status, note), now)
+    log(log_line(request, status, note, common[request.path] ~= nil), now)
     send(request, status, headers, body, is_json and reply.opening(store_id, now) or nil)
   end
 
@@ -162,8 +173,9 @@ return function(app, send, log)
   return function(request)
     ---@cast request hiscore.server.Request
     request.app, request.now = app, os.time()
+    local found = common[request.path] or { find_route(request.path) }
     tasks.start(function(...)
       guard(conclude, request, ...)
-    end, dispatch, request)
+    end, dispatch, request, found[1], found[2], found[3])
   end
 end
