@@ -4,8 +4,9 @@
  * second to itself to copy a frame. */
 enum { WAL_WRITE_LOCK = 0, WAL_MAIN_FILE_READ_LOCK = 3 };
 
-/* Twice SQLite's default, some 8 MB, since the other writers wait for each checkpoint. */
-enum { FRAMES_WORTH_A_CHECKPOINT = 2000 };
+/* Twice SQLite's default, some 8 MB, since the other writers wait for each checkpoint. A held
+ * transaction may be a server's, whose readers wait too, so it makes shorter ones. */
+enum { FRAMES_WORTH_A_CHECKPOINT = 2000, FRAMES_AFTER_A_HOLD = 1000 };
 
 static int checkpoint_under_lock(sqlite3 *database, int mode, int lock, int sharing) {
     sqlite3_file *file = NULL;
@@ -36,13 +37,14 @@ int hs_checkpoint_and_truncate(sqlite3 *database) {
 
 /* The commit stands whatever happens here, and the next one tries again. */
 static int after_commit(void *context, sqlite3 *database, const char *name, int frames) {
-    (void)context, (void)name;
-    if (frames >= FRAMES_WORTH_A_CHECKPOINT) {
+    (void)name;
+    const hs_connection *connection = context;
+    if (frames >= (connection->hold ? FRAMES_AFTER_A_HOLD : FRAMES_WORTH_A_CHECKPOINT)) {
         hs_checkpoint(database);
     }
     return SQLITE_OK;
 }
 
-void hs_checkpoint_after_commits(sqlite3 *database) {
-    sqlite3_wal_hook(database, after_commit, NULL);
+void hs_checkpoint_after_commits(hs_connection *connection) {
+    sqlite3_wal_hook(connection->database, after_commit, connection);
 }

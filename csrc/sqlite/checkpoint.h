@@ -10,12 +10,10 @@
 #ifndef HS_SQLITE_CHECKPOINT_H
 #define HS_SQLITE_CHECKPOINT_H
 
-#include <sqlite3.h>
-
-#include "base/base.h"
+#include "sqlite/connection.h"
 
 /* Takes the place of SQLite's automatic checkpoints. Call it before the first write. */
-HS_INTERNAL void hs_checkpoint_after_commits(sqlite3 *database);
+HS_INTERNAL void hs_checkpoint_after_commits(hs_connection *connection);
 
 /* Copies all of the WAL into the main file. */
 HS_INTERNAL int hs_checkpoint(sqlite3 *database);

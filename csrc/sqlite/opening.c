@@ -132,7 +132,7 @@ bool hs_open_database(hs_connection *connection, bool may_create, bool *may_retr
                      : hs_fail_as_sqlite_says(connection);
     }
     sqlite3_busy_handler(connection->database, hs_wait_for_lock, connection);
-    hs_checkpoint_after_commits(connection->database);
+    hs_checkpoint_after_commits(connection);
     if (!hs_add_sql_functions(connection->database)) {
         return hs_fail_as_sqlite_says(connection);
     }
