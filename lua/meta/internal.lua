@@ -25,7 +25,7 @@
 
 ---@class hiscore.ValueChecks
 ---@field clean_id fun(id: string, name_length: integer?): string?, string?, hiscore.ErrorCode?
----@field rows_json fun(rows: any, names: any, columns: table[], ...: any): string, string
+---@field rows_json fun(rows: any, names: any, columns: any, ...: any): string, string
 ---@field row_checker fun(options: table?): fun(row: table): table?, string?, hiscore.ErrorCode?
 
 ---A list of columns, each with the counts that csrc/text/findings.h describes.

@@ -29,6 +29,22 @@ describe("the players of a game on SQLite", function()
     assert.spy(read).was_not_called()
   end)
 
+  it("come into the cache many at a time", function()
+    local ids = other.storage:atomically(function()
+      local made = {}
+      for i = 1, 600 do
+        made[i] = other.players:register("Bot" .. i, 2)
+      end
+      return made
+    end)
+    local fresh = Game.open(stores[1])
+    local read = spy.on(fresh.storage, "read")
+    for i, bot in ipairs(ids) do
+      assert.equal("Bot" .. i, fresh.players:get(bot).name)
+    end
+    assert.spy(read).was_called(4)
+  end)
+
   it("follow several changes that come at once", function()
     local bob = other.players:register("Bob", 2)
     other.players:rename(id, "Anna", false)

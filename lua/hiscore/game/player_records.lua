@@ -5,10 +5,12 @@
 -- players change, since a counter could come back to a value after a restore. If just one did, the
 -- value before and that player's id may follow, after tabs. `newest` is the key of the last player
 -- to register, so a store that lacks the newest whom we know of has been put back.
+local check = require("hiscore.private.failure").check
 local hiscore = require "hiscore"
 local secrets = require "hiscore.game.secrets"
 
 local MOST_CACHED = 131072 -- about 30 MB
+local READ_AHEAD, PREFIX = 250, "p/"
 -- The cache is a board, where the collector has nothing to trace, and C can find the names.
 local CACHE = {
   id = "player",
@@ -28,6 +30,7 @@ local CACHE = {
 ---@field private header? string as it was then, as are the next two
 ---@field private changed? string
 ---@field private newest? string|false
+---@field private ahead? string the key after which reading ahead goes on
 ---@field private generation integer
 local Records = {}
 Records.__index = Records
@@ -41,7 +44,7 @@ end
 ---@param id string
 ---@return string
 function Records.key(id)
-  return "p/" .. id
+  return PREFIX .. id
 end
 
 ---@param record string
@@ -57,16 +60,17 @@ function Records:stamp()
   local version = storage.is_atomic and storage.catalogue:version() or nil
   if not version or version ~= self.version then
     local known = self.newest
-    local found = storage:read { "changed", "newest", known or nil }
+    local found = storage:read { "changed", "newest", "count", known or nil }
     local changed, before, id = (found[1] or ""):match("^(%x*)\t?(%x*)\t?(.*)")
     -- A game that has neither record cannot be told from its backups.
-    local is_same_game = storage.header == self.header and (found[3] or found[1] and not known)
+    local is_same_game = storage.header == self.header and (found[4] or found[1] and not known)
     if not (is_same_game and changed == self.changed) then
       self.generation = self.generation + 1
       if is_same_game and before == self.changed and id ~= "" then
         self.cache:remove(id)
       else
         self.cache:clear()
+        self.ahead = (tonumber(found[3]) or 0) < MOST_CACHED and PREFIX or nil
       end
     end
     self.version, self.header, self.changed, self.newest =
@@ -100,18 +104,27 @@ function Records:read(ids)
     return records
   end
   local found, taken = self.storage:read(keys), 0
-  -- After another's commit, these players may be newer than `newest`.
-  cache = cache and self.version == self.storage.catalogue:version() and cache or nil
-  if cache and #cache + #keys > MOST_CACHED then
-    cache:clear()
+  -- Where all players fit, a miss also reads on in order, which is several times cheaper a player.
+  local read = {}
+  if cache and self.ahead and self.storage.records == self.storage.catalogue then
+    read = check(self.storage.catalogue:scan(PREFIX, self.ahead, READ_AHEAD))
+    self.ahead = read[2 * READ_AHEAD - 1]
   end
   for i = 1, #ids do
     if not records[i] then
       taken = taken + 1
-      records[i] = found[taken]
-      local name = cache and records[i] and Records.name_in(records[i])
-      if cache and name then
-        cache:submit { player = ids[i], name = name, record = records[i] }
+      records[i], read[#read + 1], read[#read + 2] = found[taken], keys[taken], found[taken]
+    end
+  end
+  -- After another's commit, these players may be newer than `newest`.
+  if cache and self.version == self.storage.catalogue:version() then
+    if #cache >= MOST_CACHED then
+      cache:clear()
+    end
+    for i = 1, #read, 2 do
+      local name = read[i + 1] and Records.name_in(read[i + 1])
+      if name then
+        cache:submit { player = read[i]:sub(#PREFIX + 1), name = name, record = read[i + 1] }
       end
     end
   end
@@ -119,7 +132,7 @@ function Records:read(ids)
 end
 
 ---As the storage's `write`.
----@param changes table<string, string|integer|false> with `newest` if they only add that player
+---@param changes table<string, any> with `newest` if they only add that player
 ---@param expected table<string, string|false>
 ---@param id? string if they only change that player
 ---@return boolean

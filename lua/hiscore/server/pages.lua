@@ -401,7 +401,7 @@ function pages.board(request, name)
     failure.raise("bad_request", "player takes a player's id, not %s", refusal.quote(query.player))
   end
   local stamp = stamp_of(app.game, { board }, query.period, request.now)
-  return cached(app, name .. address(query, { page = asked }), stamp, function()
+  return cached(app, name .. address(query, { page = asked or false }), stamp, function()
     return board_page(request, board, query, asked, size)
   end)
 end
