@@ -36,7 +36,7 @@ function Commits:run(batch)
   return not is_committed and failure.of_store(message, code) or nil
 end
 
----@private
+---@package
 ---@return number? seconds until it should be called again
 function Commits:commit_waiting()
   local waiting = self.waiting

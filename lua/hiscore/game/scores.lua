@@ -338,7 +338,7 @@ function scores.submit(board, player, score, now)
     if is_written then
       return results[1].refusal and error(results[1].refusal) or results
     end
-    player, record = latest, key and storage:get(key)
+    player, record = assert(latest), key and storage:get(key)
   end
   return repeated(board, results, id, now)
 end

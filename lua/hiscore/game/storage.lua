@@ -126,7 +126,7 @@ end
 ---@param name string
 ---@param options? hiscore.Options
 ---@return boolean has_tried false if it has waited for another's try instead
----@return hiscore.Board? board, string? message, string? code
+---@return hiscore.Board? board, any message, string? code
 function Storage:load(name, options)
   local task, others = self.is_atomic and tasks.current(), self.loading[name]
   if not task then
