@@ -188,12 +188,12 @@ on_each_store("two servers under load", function(start, servers)
       return by_player
     end
 
-    -- Each player sends their first score without a 200 to both servers, among others' reads.
+    -- Each player sends their first score without a 200 to one server or both, among others' reads.
     local function play_round(mishap)
       local submits, reads = {}, {}
       fail_commits(mishap == "failure")
       for _, player in ipairs(players) do
-        for _, server in ipairs(running) do
+        for _, server in ipairs(random:one_in(2) and running or { random:pick(running) }) do
           local key, query = (acknowledged[player.id] or 0) + 1, random:pick { "", day }
           submits[send_submit(connect(server), player, key, played_at)] = { player.id, key }
           reads[send_read(connect(server), query)] = query
