@@ -9,7 +9,7 @@
 --   count          How many players there are.
 --   starts         How many times a server has started, which a restore takes back.
 --   p/ID           A player: see players.lua.
---   changed, newest  What tells that a player has changed: see players_cache.lua.
+--   changed, newest  What tells that a player has changed: see player_records.lua.
 --   r/BOARD        The rules that a board's options do not hold: see rules.lua.
 --   k/BOARD/TOKEN  A key that was used for a score: see scores.lua.
 --   e/BOARD        The Unix time at which the board was last emptied.
