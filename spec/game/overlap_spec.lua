@@ -156,3 +156,21 @@ require "spec.support.game_stores"("work that is overtaken", function(scene)
     end)
   end)
 end, "Redis")
+
+require "spec.support.game_stores"("a repeat that finds its work done", function(scene)
+  it("succeeds only on a master that can keep a write", function()
+    local game = scene.start(BOARDS)
+    local ann = scene.register(game, "Ann")
+    local works = {
+      { moderation.ban, game, ann, true },
+      { moderation.remove, game:board("kills"), ann, {}, scene.now },
+      { game.players.rename, game.players, ann, "Bea", true },
+    }
+    for _, work in ipairs(works) do
+      scene.redis.command("CONFIG", "SET", "min-replicas-to-write", "0")
+      work[1]((table.unpack or unpack)(work, 2))
+      scene.redis.command("CONFIG", "SET", "min-replicas-to-write", "1")
+      scene.refuses("io", (table.unpack or unpack)(work))
+    end
+  end)
+end, "Redis")

@@ -57,6 +57,40 @@ require "spec.support.game_stores"("requests in hand", function(scene)
     assert.equal("updated", trips.run({ submitter(scene, game, ann, "a") })[1][2][1].outcome)
   end)
 
+  it("read past periods one at a time", function()
+    local start, catalogue, loading, most = scene.now, game.storage.catalogue, 0, 0
+    local other, works = scene.start(BOARDS), {}
+    for day = 1, 3 do
+      scene.now = start - (day + 1) * DAY
+      scene.submit(other, ann, "kills", day)
+      local key = other:board("kills"):part("day", scene.now).period.key
+      works[day] = function()
+        return scene.rows(game, "kills", key)
+      end
+    end
+    scene.now = start
+    function catalogue.load(_, name, options)
+      loading = loading + 1
+      most = math.max(most, loading)
+      tasks.pause()
+      loading = loading - 1
+      return game.storage.store:board(name, options)
+    end
+    assert.same({ { "Ann 1" }, { "Ann 2" }, { "Ann 3" } }, (trips.run(works)))
+    assert.equal(1, most)
+  end)
+
+  it("lose a period that begins during a reset with the rest", function()
+    moderation.drop(game:board("kills"), "day", scene.now)
+    trips.run {
+      function()
+        moderation.reset(game:board("kills"), nil, scene.now)
+      end,
+      submitter(scene, game, bob, "b"),
+    }
+    assert.equal(scene.rows(game, "kills"), scene.rows(game, "kills", "day"))
+  end)
+
   it("leave out a player who is banned while they wait", function()
     local results = trips.run {
       function()
@@ -110,6 +144,15 @@ require "spec.support.game_stores"("a server's game", function(scene)
     moderation.seal(scene.start(BOARDS):board("kills"), nil, true, scene.now)
     assert.equal("sealed", trips.run({ submitter(scene, game, ann, "a") })[1][2].code)
     assert.equal("Ann 10", scene.rows(game, "kills", "day"))
+  end)
+
+  it("counts a score whose total would overflow for no period", function()
+    local game = scene.start(BOARDS)
+    local ann = scene.register(game, "Ann")
+    scene.submit(game, ann, "kills", 1.7e308)
+    moderation.drop(game:board("kills"), "day", scene.now)
+    scene.refuses("invalid", scene.submit, game, ann, "kills", 1.7e308)
+    assert.equal("", scene.rows(game, "kills", "day"))
   end)
 
   it("keeps its seal through a reset", function()

@@ -22,6 +22,11 @@ local function send_read(connection, query)
   return connection
 end
 
+local function send_registration(connection)
+  connection:send('POST /v1/players HTTP/1.0\r\nContent-Length: 12\r\n\r\n{"name":"A"}')
+  return connection
+end
+
 -- Adds 1 to the player's total.
 local function send_submit(connection, player, key, played_at)
   local body = dkjson.encode { values = { score = 1 }, played_at = played_at or os.time() }
@@ -241,5 +246,32 @@ on_each_store("two servers under load", function(start, servers)
     play_round()
     check_totals(0)
     assert.same({ true, true, true }, { seen.updated, seen.duplicate, seen[503] })
+  end)
+end)
+
+on_each_store("requests that come together", function(start, servers)
+  it("register no more than max_players", function()
+    local server, connections, created = start "limits = { max_players = 2 }", {}, 0
+    for i = 1, 8 do
+      connections[i] = connect(server)
+    end
+    for _, connection in ipairs(connections) do
+      send_registration(connection)
+    end
+    for _, connection in ipairs(connections) do
+      created = created + (receive(connection) == 201 and 1 or 0)
+    end
+    assert.equal(2, created)
+  end)
+
+  it("let check_score use a store of its own", function()
+    local check = [[check_score = function(_, _, values)
+      local locations = require "hiscore.private.locations"
+      local store = locations.open(locations.locate(%q), "read")
+      return assert(store:board("kills", { create = false })):count() == 0 and values.score == 1
+    end]]
+    local server = start(check:format(servers.store()))
+    assert.equal(200, (receive(send_submit(connect(server), server.register("Ann"), "a"))))
+    assert.equal(422, (receive(send_submit(connect(server), server.register("Bob"), "b"))))
   end)
 end)

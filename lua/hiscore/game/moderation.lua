@@ -16,7 +16,7 @@ local moderation = {}
 ---@return integer moved rows that were set aside, or brought back
 function moderation.ban(game, id, is_banned)
   local player
-  local moved = game.storage:atomically(function()
+  local moved = game.storage:operate(function()
     player = game.players:change(id, function(found)
       found.state = is_banned and "banned" or "active"
     end)
@@ -30,7 +30,7 @@ end
 ---@param id string of a player in any state
 ---@return integer destroyed
 function moderation.erase(game, id)
-  return game.storage:atomically(function()
+  return game.storage:operate(function()
     game.players:change(id, function(player)
       player.state = player.state == "erased" and player.state or "leaving"
     end, true)
@@ -149,7 +149,7 @@ function moderation.remove(board, id, choice, now)
   if choice.position then
     board:open(part, now) -- Reading a board must not hold up other writers.
   end
-  return storage:atomically(function()
+  return storage:operate(function()
     if choice.position then
       return remove_one(board, id, choice.period, choice.position, now)
     end
@@ -166,7 +166,7 @@ end
 ---@param id string
 ---@return integer reinstated
 function moderation.reinstate(game, id)
-  return game.storage:atomically(function()
+  return game.storage:operate(function()
     Players.expect_active(game.players:get(id))
     local count = 0
     for _, name in ipairs(check(game.storage.catalogue:boards_of(id))) do
@@ -191,7 +191,7 @@ function moderation.update(board, id, changes, period, now)
   if changes.player then
     failure.raise("invalid", "a row cannot go to another player")
   end
-  return storage:atomically(function()
+  return storage:operate(function()
     local lines = lines_of(board, part.name)
     local best = best_of(check(storage.catalogue:rows_of(part.name, id)) or {}, lines)
       or failure.raise("not_found", "the player has no row there")
@@ -256,14 +256,14 @@ end
 local function destroy(board, period, keeps_board, now)
   local storage, destroyed = board.game.storage, 0
   local found, is_served = moderation.survey(board, period, now), board.rules.is_served
-  return storage:atomically(function()
-    for i = #found, 1, -1 do
-      if keeps_board and found[i].name == board.rules.name then
+  return storage:operate(function()
+    local names = board:stored_names(period, now) -- A period may have begun during the count.
+    for i = #names, 1, -1 do
+      if keeps_board and names[i] == board.rules.name then
         empty(board, now)
       else
-        storage:drop(found[i].name, is_served)
+        storage:drop(names[i], is_served)
       end
-      destroyed = destroyed + found[i].count
     end
     local changes, name = {}, board.rules.name
     if not period then
@@ -271,6 +271,7 @@ local function destroy(board, period, keeps_board, now)
       changes["r/" .. name] = keeps_board and storage:get("r/" .. name) or false
     end
     for _, gone in ipairs(found) do
+      destroyed = destroyed + gone.count
       storage:each("i/" .. gone.name .. "/", function(key)
         changes[key] = false
       end)
@@ -305,7 +306,7 @@ end
 function moderation.seal(board, period, is_sealed, now)
   local part = board:part(period, now)
   board:open(part, now) -- Reading a board must not hold up other writers.
-  board.game.storage:atomically(function()
+  board.game.storage:operate(function()
     check(board:use(part, now, true, function(stored)
       return stored:seal(is_sealed)
     end))

@@ -170,8 +170,10 @@ function Players:change(id, edit, may_be_leaving)
     local before = player.record
     edit(player)
     player.record = Players.encode(player)
-    local changes = { [key] = player.record, count = player.state == "erased" and -1 or nil }
-    if player.record == before or self.records:write(changes, { [key] = before }, id) then
+    local changes = { [key] = player.record } ---@type table<string, any>
+    changes.count = player.state == "erased" and player.record ~= before and -1 or nil
+    -- Also if nothing changes: what was read may be a write that a failover is about to lose.
+    if self.records:write(changes, { [key] = before }, id) then
       return player
     end
   end

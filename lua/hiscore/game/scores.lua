@@ -218,6 +218,17 @@ local function write_in_order(attempt)
   return true
 end
 
+---@param row? table
+---@return boolean # whether adding to it could overflow
+local function is_huge(row)
+  for _, value in pairs(row or {}) do
+    if math.abs(tonumber(value) or 0) >= 2 ^ 50 then
+      return true
+    end
+  end
+  return false
+end
+
 ---The same in two round trips to Redis, and then a ban or a deletion may have missed the rows.
 ---@param attempt hiscore.game.Attempt
 ---@return boolean is_written
@@ -234,14 +245,19 @@ local function write_side_by_side(attempt)
       return first and not first:is_sealed() and not catalogue:is_stale(first)
     end,
     function()
+      local is_sum = first and board.rules.options.keep == "sum"
+      return is_sum and (board.can_refuse_totals or is_huge(attempt.row) or is_huge(first:get(id)))
+    end,
+    function()
       check(catalogue:enlist(id, attempt.handles))
     end,
   }
+  local is_claimed, is_open, may_overflow = found[1], found[2], found[3]
   local writes, left, player = {}, 0, nil
-  if found[1] and (not found[2] or board.can_refuse_totals or results[1].part.period) then
+  if is_claimed and (not is_open or may_overflow or results[1].part.period) then
     write(board, results[1], attempt.row, attempt.token, attempt.now) -- If it refuses, all do.
   end
-  for _, result in ipairs(found[1] and not results[1].refusal and results or {}) do
+  for _, result in ipairs(is_claimed and not results[1].refusal and results or {}) do
     if not result.outcome then
       left = left + 1
       writes[left] = function()
@@ -258,7 +274,7 @@ local function write_side_by_side(attempt)
   end
   tasks.all(writes)
   release_if_refused(attempt)
-  return found[1], player or game.players:get(id)
+  return is_claimed, player or game.players:get(id)
 end
 
 ---@param board hiscore.game.Board

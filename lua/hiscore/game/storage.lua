@@ -14,6 +14,7 @@
 --   k/BOARD/TOKEN  A key that was used for a score: see scores.lua.
 --   e/BOARD        The Unix time at which the board was last emptied.
 --   i/BOARD/HASH   An import that has not finished: see import.lua.
+--   operations     A counter whose only use is to be written.
 --   probe          Whatever the last check of health wrote.
 local Commits = require "hiscore.game.commits"
 local OpenBoards = require "hiscore.private.open_boards"
@@ -121,27 +122,41 @@ function Storage:atomically(work, shares)
   return work()
 end
 
+---As `atomically`, for a change that may find nothing left to do. After a failover that ended in
+---"uncertain", the old master would show a write that is about to be lost; a write of our own waits
+---for the new one.
+---@param work function
+---@return any # its result
+function Storage:operate(work)
+  if not self.is_atomic then
+    self:write { operations = 1 }
+  end
+  return self:atomically(work)
+end
+
 ---Reads a board. A server does so in slices, and once for all the requests that want it.
 ---@private
 ---@param name string
 ---@param options? hiscore.Options
+---@param is_past? boolean those go one at a time, as the bound counts none until it is read
 ---@return boolean has_tried false if it has waited for another's try instead
 ---@return hiscore.Board? board, any message, string? code
-function Storage:load(name, options)
-  local task, others = self.is_atomic and tasks.current(), self.loading[name]
+function Storage:load(name, options, is_past)
+  local line = is_past and "" or name
+  local task, others = self.is_atomic and tasks.current(), self.loading[line]
   if not task then
     return true, self.store:board(name, options)
   elseif others then
     others[#others + 1] = task
     return false, tasks.wait()
   end
-  self.loading[name] = {}
+  self.loading[line] = {}
   local has_run, board, message, code =
     tasks.try(self.catalogue.load, self.catalogue, name, options)
-  for _, other in ipairs(self.loading[name]) do
+  for _, other in ipairs(self.loading[line]) do
     tasks.wake(other)
   end
-  self.loading[name] = nil
+  self.loading[line] = nil
   return has_run or error(board, 0), board, message, code
 end
 
@@ -159,7 +174,7 @@ function Storage:open(name, options, is_past)
   end
   self:forget(name)
   local has_tried, message, code
-  has_tried, board, message, code = self:load(name, options)
+  has_tried, board, message, code = self:load(name, options, is_past)
   if not has_tried then
     return self:open(name, options, is_past)
   elseif code == "not_found" or code == "schema" then

@@ -104,7 +104,7 @@ end
 
 ---As `pcall`, for work that may wait, which plain Lua 5.1's cannot.
 ---@param work function
----@return boolean has_run, any result_or_error
+---@return boolean has_run, any result_or_error, any ...
 function tasks.try(work, ...)
   if not tasks.current() then
     return pcall(work, ...)

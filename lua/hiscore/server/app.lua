@@ -26,6 +26,7 @@ local CLASH = "the setting boards.NAME clashes with the store: PROBLEM. Undo the
 ---@field log fun(line: string)
 ---@field news string lines on what the start created
 ---@field has_failed? boolean since it was last found healthy
+---@field registering integer new players who wait for their commit
 ---@field admin_hash? string
 ---@field admin_length? integer
 ---@field count_request fun(network: string, now: integer)
@@ -92,6 +93,7 @@ function App.open(config, admin_token, log)
   end
   return setmetatable({
     config = config,
+    registering = 0,
     store = store,
     game = game,
     log = log,

@@ -7,6 +7,7 @@ local input = require "hiscore.server.input"
 local moderation = require "hiscore.game.moderation"
 local refusal = require "hiscore.server.refusal"
 local reply = require "hiscore.server.reply"
+local tasks = require "hiscore.private.tasks"
 
 local routes = {}
 
@@ -50,12 +51,18 @@ end
 function routes.register(request)
   local app = request.app
   local name = accepted_name(request, input.body(request, { name = "string" }, "name").name)
-  if app.game.players:count() >= app.config.limits.max_players then
+  if app.game.players:count() + app.registering >= app.config.limits.max_players then
     failure.raise("full", "the server takes no more players")
   elseif not request.is_admin then
     app.count_new_player(request.network, request.now)
   end
-  local id, token = app.game.players:register(name, request.now)
+  app.registering = app.registering + 1
+  local has_run, id, token =
+    tasks.try(app.game.players.register, app.game.players, name, request.now)
+  app.registering = app.registering - 1
+  if not has_run then
+    error(id, 0)
+  end
   return reply.json(reply.object("id", id, "name", name, "token", token), 201)
 end
 

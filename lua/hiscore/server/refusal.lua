@@ -74,7 +74,13 @@ function refusal.ask(name, check, ...)
   if not check then
     return
   end
-  local has_run, is_accepted, reason = pcall(check, ...)
+  -- In a coroutine that is no task, any store that it uses blocks, which it can do under a pcall.
+  local has_run, is_accepted, reason = coroutine.resume(
+    coroutine.create(function(...)
+      return check(...)
+    end),
+    ...
+  )
   if not has_run then
     error({
       code = "unavailable",
