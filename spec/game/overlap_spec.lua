@@ -174,3 +174,27 @@ require "spec.support.game_stores"("a repeat that finds its work done", function
     end
   end)
 end, "Redis")
+
+require "spec.support.game_stores"("a restore", function(scene)
+  it("never lets a server take a player for unknown", function()
+    local game, backup = scene.start(BOARDS), assert(require("hiscore.sqlite").open(scene.path))
+    local first, last, unavailable
+    for _ = 1, 1500 do
+      local id = scene.register(game, "Ann")
+      first, last = first and first < id and first or id, last and last > id and last or id
+    end
+    assert(scene.store():copy(backup))
+    local late = scene.register(game, "Late")
+    local watched = scene.watched_store(function()
+      for _, id in ipairs { first, last } do
+        local has_run, raised = pcall(game.players.need, game.players, id)
+        assert.is_true(has_run or raised.is_from_store)
+        unavailable = unavailable or not has_run
+      end
+    end)
+    assert(require("hiscore.private.restore").redis(backup, watched))
+    backup:close()
+    assert.same({ true, 1500 }, { unavailable, game.players:count() })
+    assert.is_nil(game.players:get(late))
+  end)
+end, "Redis")

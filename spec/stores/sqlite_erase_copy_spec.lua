@@ -72,23 +72,20 @@ describe("an SQLite store", function()
     assert.is_false(has_traces())
   end)
 
-  -- The way of restoring Redis uses only calls that both stores have.
-  for how, method in pairs({ ["at once"] = restore.sqlite, ["step by step"] = restore.redis }) do
-    it("restores a backup's records and rows set aside in place of its own, " .. how, function()
-      local board, catalogue = database.fill(3), store.catalogue
-      set_aside(catalogue, "p3")
-      assert(catalogue:write({ kept = "old" }) and store:copy(target))
-      set_aside(catalogue, "p1")
-      assert(catalogue:write({ kept = "new", later = 1 }) and #board == 1)
-      assert(method(target, store, function() end))
-      board = assert(database.open())
-      assert.same({ "kept", "old" }, catalogue:scan("", nil, 9))
-      assert.equal("p2 p1", helpers.names(board:range()))
-      assert.equal("ban", catalogue:rows_of("easy", "p3")[1].aside)
-      assert(board:submit("ann", 1))
-      assert.equal(4, catalogue:rows_of("easy", "ann")[1].arrival)
-    end)
-  end
+  it("restores a backup's records and rows set aside in place of its own", function()
+    local board, catalogue = database.fill(3), store.catalogue
+    set_aside(catalogue, "p3")
+    assert(catalogue:write({ kept = "old" }) and store:copy(target))
+    set_aside(catalogue, "p1")
+    assert(catalogue:write({ kept = "new", later = 1 }) and #board == 1)
+    assert(restore.sqlite(target, store, function() end))
+    board = assert(database.open())
+    assert.same({ "kept", "old" }, catalogue:scan("", nil, 9))
+    assert.equal("p2 p1", helpers.names(board:range()))
+    assert.equal("ban", catalogue:rows_of("easy", "p3")[1].aside)
+    assert(board:submit("ann", 1))
+    assert.equal(4, catalogue:rows_of("easy", "ann")[1].arrival)
+  end)
 
   it("erases the traces of a player who was removed, or whose board was dropped", function()
     local board, dropped = database.fill(3), assert(store:board("hard"))

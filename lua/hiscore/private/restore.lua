@@ -4,7 +4,6 @@ local copy = require "hiscore.private.copy"
 local restore = {}
 
 local MOST_TRIES = 20
-local RECORDS_A_BATCH = 200
 
 ---One transaction, in which a board keeps its id, so that open handles carry on. `keep` runs under
 ---its lock, so every write is either in what that keeps or comes after the restore.
@@ -47,25 +46,6 @@ function restore.set_aside(store, name)
   return done and new_key, message, code
 end
 
----@param catalogue hiscore.Catalogue
----@return true? done, string? message, string? code
-local function delete_records(catalogue)
-  while true do
-    local batch, problem, kind = catalogue:scan("", nil, RECORDS_A_BATCH)
-    if not batch or #batch == 0 then
-      return batch and true, problem, kind
-    end
-    local changes = {}
-    for at = 1, #batch, 2 do
-      changes[batch[at]] = false
-    end
-    local done, message, code = catalogue:write(changes)
-    if not done then
-      return nil, message, code
-    end
-  end
-end
-
 ---Starts again if a running game makes a board or a record between the drops and the copy.
 ---@param backup any
 ---@param store any
@@ -73,16 +53,21 @@ end
 ---@return integer? boards, string? message, string? code
 function restore.redis(backup, store, progress)
   local boards, message, code
+  local server, key = store.catalogue.server, store.catalogue.records_key
   for _ = 1, MOST_TRIES do
+    -- First, and at once: a server that found only some of its players would refuse the others.
+    local done, reason, failed = server:check(key)
+    if done then
+      done, reason, failed = server:command(key, { "UNLINK", key }, true)
+    end
+    if not done then
+      return nil, reason, failed
+    end
     for _, name in ipairs(store:try_names() or {}) do -- An unfinished copy lists nothing.
       local existed, problem, kind = store:drop(name)
       if existed == nil then
         return nil, problem, kind
       end
-    end
-    local done, problem, kind = delete_records(store.catalogue)
-    if not done then
-      return nil, problem, kind
     end
     boards, message, code = backup:copy(store, progress)
     if code ~= "invalid" then
