@@ -10,10 +10,8 @@ typedef struct merging {
     const hs_value *rows;
     size_t count;
     const uint32_t *sorted; /* the rows' numbers */
-    uint8_t *turns;         /* of each row */
+    uint8_t *is_left_out;   /* of each row */
 } merging;
-
-enum { LEFT_OUT, FIRST_TURN, SECOND_TURN };
 
 static const hs_value *incoming_row(const merging *merge, size_t number) {
     return merge->rows + number * merge->board->schema->column_count;
@@ -43,7 +41,7 @@ static void leave_out_one(const merging *merge, const hs_value *held) {
     for (size_t high = merge->count; low < high;) {
         size_t middle = low + (high - low) / 2;
         int order = compare_row_values(schema, incoming_row(merge, merge->sorted[middle]), held);
-        if (order < 0 || (order == 0 && merge->turns[merge->sorted[middle]] == LEFT_OUT)) {
+        if (order < 0 || (order == 0 && merge->is_left_out[merge->sorted[middle]])) {
             low = middle + 1;
         } else {
             high = middle;
@@ -51,7 +49,7 @@ static void leave_out_one(const merging *merge, const hs_value *held) {
     }
     if (low < merge->count &&
         hs_same_values(schema, incoming_row(merge, merge->sorted[low]), held)) {
-        merge->turns[merge->sorted[low]] = LEFT_OUT;
+        merge->is_left_out[merge->sorted[low]] = true;
     }
 }
 
@@ -77,20 +75,32 @@ static void leave_out_held_rows(const merging *merge) {
     }
 }
 
-/* Under HS_KEEP_LAST only a player's last row counts. On a board with a capacity, known players go
- * first: one whose score falls could otherwise make room that a second merge would fill. */
-static void keep_last_rows(const merging *merge) {
-    const hs_schema *schema = merge->board->schema;
-    for (size_t i = 0; i < merge->count; i++) {
-        uint32_t number = merge->sorted[i];
-        hs_slice id = hs_id_bytes(&incoming_row(merge, number)[schema->id]);
-        if (i + 1 < merge->count &&
-            compare_incoming_ids(merge, number, merge->sorted[i + 1]) == 0) {
-            merge->turns[number] = LEFT_OUT;
-        } else if (schema->rules.capacity && !hs_board_best(merge->board, id)) {
-            merge->turns[number] = SECOND_TURN;
+/* Only a player's first row counts under HS_KEEP_FIRST, and their last under HS_KEEP_LAST. */
+static void keep_one_row_each(const merging *merge) {
+    bool keeps_first = merge->board->schema->rules.keep == HS_KEEP_FIRST;
+    for (size_t i = 1; i < merge->count; i++) {
+        if (compare_incoming_ids(merge, merge->sorted[i - 1], merge->sorted[i]) == 0) {
+            merge->is_left_out[merge->sorted[keeps_first ? i : i - 1]] = true;
         }
     }
+}
+
+/* The order that leaves nothing for a second merge to do on a board with a capacity. Under
+ * HS_KEEP_LAST known players go first, since one whose score falls makes room. Under HS_KEEP_FIRST
+ * they go last, from the bottom up, since one who is evicted starts anew. */
+static int compare_turns(const void *context, uint32_t a, uint32_t b) {
+    const merging *merge = context;
+    const hs_schema *schema = merge->board->schema;
+    const hs_row *of_a =
+        hs_board_best(merge->board, hs_id_bytes(&incoming_row(merge, a)[schema->id]));
+    const hs_row *of_b =
+        hs_board_best(merge->board, hs_id_bytes(&incoming_row(merge, b)[schema->id]));
+    if (schema->rules.keep == HS_KEEP_LAST) {
+        return !of_a - !of_b;
+    }
+    return of_a && of_b ? hs_compare_words(hs_row_order_key(of_b), hs_row_order_key(of_a),
+                                           schema->key_count + 1)
+                        : !of_b - !of_a;
 }
 
 hs_status hs_plan_merge(const hs_board *board, hs_value *rows, size_t count, hs_buffer *plan,
@@ -104,25 +114,29 @@ hs_status hs_plan_merge(const hs_board *board, hs_value *rows, size_t count, hs_
     }
     hs_buffer sorted = {.heap = plan->heap};
     hs_buffer turns = {.heap = plan->heap};
-    hs_buffer_repeat(&turns, FIRST_TURN, count);
-    merging merge = {board, rows, count, NULL, (uint8_t *)turns.bytes};
+    hs_buffer left_out = {.heap = plan->heap};
+    hs_buffer_repeat(&left_out, 0, count);
+    merging merge = {board, rows, count, NULL, (uint8_t *)left_out.bytes};
     bool keeps_all = schema->rules.keep == HS_KEEP_ALL;
     if (schema->rules.keep != HS_KEEP_BEST) {
         hs_sort(count, keeps_all ? compare_incoming_rows : compare_incoming_ids, &merge, &sorted);
+        if (!keeps_all && schema->rules.capacity) {
+            hs_sort(count, compare_turns, &merge, &turns);
+        }
     }
-    plan->failed |= sorted.failed || turns.failed;
+    plan->failed |= sorted.failed || turns.failed || left_out.failed;
     merge.sorted = (const uint32_t *)(const void *)sorted.bytes;
     if (merge.sorted && !plan->failed) {
-        (keeps_all ? leave_out_held_rows : keep_last_rows)(&merge);
+        (keeps_all ? leave_out_held_rows : keep_one_row_each)(&merge);
     }
-    for (int turn = FIRST_TURN; turn <= SECOND_TURN && !plan->failed; turn++) {
-        for (uint32_t number = 0; number < count; number++) {
-            if (merge.turns[number] == turn) {
-                hs_buffer_append(plan, &number, sizeof number);
-            }
+    for (uint32_t turn = 0; turn < count && !plan->failed; turn++) {
+        uint32_t number = turns.bytes ? hs_number_at(&turns, turn) : turn;
+        if (!merge.is_left_out[number]) {
+            hs_buffer_append(plan, &number, sizeof number);
         }
     }
     hs_buffer_free(&sorted);
     hs_buffer_free(&turns);
+    hs_buffer_free(&left_out);
     return plan->failed ? hs_fail_memory(error) : HS_OK;
 }

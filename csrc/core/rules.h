@@ -33,8 +33,9 @@ HS_INTERNAL hs_status hs_total_up(const hs_schema *schema, const hs_value *total
 /* Whether a submit with the key words `keys` replaces its player's row. */
 static inline bool hs_submit_replaces(const hs_schema *schema, const hs_word *keys,
                                       const hs_word *held_keys) {
-    return schema->rules.keep != HS_KEEP_BEST ||
-           hs_compare_words(keys, held_keys, schema->key_count) < 0;
+    return schema->rules.keep == HS_KEEP_BEST
+               ? hs_compare_words(keys, held_keys, schema->key_count) < 0
+               : schema->rules.keep != HS_KEEP_FIRST;
 }
 
 HS_INTERNAL bool hs_same_values(const hs_schema *schema, const hs_value *held,

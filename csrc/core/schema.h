@@ -23,7 +23,13 @@ typedef enum hs_type {
     HS_TYPE_STRING,
     HS_TYPE_TIME /* only from hs_declared_type: rows hold a time as an integer */
 } hs_type;
-typedef enum hs_keep { HS_KEEP_ALL, HS_KEEP_BEST, HS_KEEP_LAST, HS_KEEP_SUM } hs_keep;
+typedef enum hs_keep {
+    HS_KEEP_ALL,
+    HS_KEEP_BEST,
+    HS_KEEP_LAST,
+    HS_KEEP_SUM,
+    HS_KEEP_FIRST
+} hs_keep;
 typedef enum hs_ties { HS_TIES_ORDINAL, HS_TIES_COMPETITION, HS_TIES_DENSE } hs_ties;
 
 /* Checked values; each is nil where it was not set. */

@@ -112,7 +112,7 @@ hs_status hs_submit(hs_journal *journal, hs_value *values, hs_outcome *outcome,
     hs_word order_key[HS_MAX_ORDER_KEY_WORDS];
     newcomer_order_key(board, values, order_key);
     hs_tree_seek(&board->order, order_key, &route.added);
-    if (schema->rules.keep == HS_KEEP_BEST || schema->rules.keep == HS_KEEP_LAST) {
+    if (schema->rules.keep != HS_KEEP_ALL && schema->rules.keep != HS_KEEP_SUM) {
         known = hs_route_find_player(&route, board, hs_id_bytes(&values[schema->id]));
     }
     return known ? resubmit(journal, known,

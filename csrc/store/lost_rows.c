@@ -32,8 +32,10 @@ static bool is_superseded(const hs_board *after, const hs_row *row) {
     if (schema->rules.keep == HS_KEEP_LAST || schema->rules.keep == HS_KEEP_SUM) {
         return successor || is_full;
     }
-    return successor ? compare_row_keys(schema, successor, row) < 0
-                     : is_full && compare_row_keys(schema, hs_board_at(after, count), row) <= 0;
+    /* Under "first" a player gets another row only by being evicted. */
+    return successor && schema->rules.keep == HS_KEEP_BEST
+               ? compare_row_keys(schema, successor, row) < 0
+               : is_full && compare_row_keys(schema, hs_board_at(after, count), row) <= 0;
 }
 
 /* Submits leave the other rows in their order, so one pass settles the usual case. */

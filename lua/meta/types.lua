@@ -51,7 +51,7 @@
 ---@field order? string[] up to 5 keys such as "score" or "time asc"; default { "score" }
 ---@field columns? (string|hiscore.Column)[] up to 32; default the id, then the keys
 ---@field id? string|false the column that identifies a player; default "name"
----@field keep? "all"|"best"|"last"|"sum" what a player's next submit does; default "all"
+---@field keep? "all"|"best"|"last"|"sum"|"first" what a player's next submit does; default "all"
 ---@field capacity? integer the most rows held
 ---@field ties? "ordinal"|"competition"|"dense" 1 2 3 4 (default), 1 2 2 4, or 1 2 2 3
 ---@field name_length? integer string ids are cut to this many visible characters

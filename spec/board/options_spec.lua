@@ -194,7 +194,7 @@ describe("bad options raise:", function()
     { "id as a number", { id = 1 }, { "id", "number" } },
     { "an id with no column", { id = "user", columns = { "name", "score" } }, { "id", "user" } },
     { "a fractional id", { columns = { { "name", type = "number" }, "score" } }, { "id" } },
-    { "an unknown keep", { keep = "first" }, { "keep", "first" } },
+    { "an unknown keep", { keep = "worst" }, { "keep", "worst" } },
     { "keep best without ids", { id = false, keep = "best" }, { "keep", "id" } },
     { "keep sum with a capacity", { keep = "sum", capacity = 3 }, { "sum", "capacity" } },
     { "unknown ties", { ties = "shared" }, { "ties", "shared" } },

@@ -140,7 +140,7 @@ return function(kind, new_board)
     end)
   end
 
-  for _, keep in ipairs({ "all", "best", "last" }) do
+  for _, keep in ipairs({ "all", "best", "last", "first" }) do
     it("merging twice changes nothing, under keep " .. keep, function()
       local random = Random.new(3)
       for _, capacity in ipairs({ 4, 100 }) do
@@ -159,6 +159,14 @@ return function(kind, new_board)
       end
     end)
   end
+
+  it("a merge under keep first takes back at once the players whom it evicts", function()
+    local board, other = fill(open_twice({ keep = "first", capacity = 3 }), THREE), hiscore.new()
+    fill(other, { { "ann", 90 }, { "bob", 80 }, { "cy", 70 }, { "dee", 60 }, { "dee", 50 } })
+    assert.equal(4, board:merge(other))
+    assert.equal(0, board:merge(other))
+    assert.same(other:range(1, 3), board:range())
+  end)
 
   it("merge raises under keep sum, and is whole or absent", function()
     local totals, other = open_twice({ keep = "sum" }), fill(hiscore.new(), THREE)

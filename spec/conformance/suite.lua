@@ -56,7 +56,7 @@ local AWKWARD_NAMES = {
 local function model(kind, new_board)
   local seed = 0
   for _, shape in ipairs(model_check.shapes) do
-    for _, keep in ipairs({ "all", "best", "last", "sum" }) do
+    for _, keep in ipairs({ "all", "best", "last", "sum", "first" }) do
       for _, capacity in ipairs({ false, 8 }) do
         if model_check.allows(shape, keep, capacity) then
           seed = seed + 1

@@ -74,6 +74,22 @@ local function keep(make_board)
     assert.same({ name = "cy", score = 30, rank = 2, position = 2 }, board:get("cy"))
   end)
 
+  it("first: leaves a player's row as it is, until it is gone", function()
+    local board = fill(make_board({ keep = "first", columns = WITH_LEVEL }), THREE)
+    for _, score in ipairs({ 1, 10, 99 }) do
+      local row = { name = "cy", score = score, level = 9 }
+      assert.same({ 3, "unchanged", 3, 3 }, { board:submit(row) })
+    end
+    assert.same({ name = "cy", score = 10, rank = 3, position = 3 }, board:get("cy"))
+    assert(board:remove("cy"))
+    local rows = { { "cy", 2 }, { "ann", 99 }, { "cy", 50 } }
+    for i, row in ipairs(rows) do
+      rows[i] = { name = row[1], score = row[2] }
+    end
+    assert.equal(1, (board:submit_all(rows)))
+    assert.equal("30 20 2", column(board:range(), "score"))
+  end)
+
   it("last: replaces with a worse row, evicting nobody from a full board", function()
     local board = fill(make_board({ keep = "last", capacity = 3 }), THREE)
     assert.same({ 3, "updated", 1, 3 }, { board:submit("ann", 1) })
@@ -170,7 +186,7 @@ local function qualifies(make_board)
 end
 
 local function update(make_board)
-  for _, policy in ipairs({ "all", "best", "last", "sum" }) do
+  for _, policy in ipairs({ "all", "best", "last", "sum", "first" }) do
     it("sets the columns given and no others under keep " .. policy, function()
       local board = fill(make_board({ keep = policy, columns = WITH_LEVEL }), THREE)
       assert.equal(1, board:update("ann", { level = 2 }))

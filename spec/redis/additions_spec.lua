@@ -40,7 +40,7 @@ describe("a Redis board", function()
     assert.is_true(store:board("b", { columns = { "name", "score", GUILD } }):is_sealed())
   end)
 
-  for _, keep in ipairs { "all", "best", "last", "sum" } do
+  for _, keep in ipairs { "all", "best", "last", "sum", "first" } do
     it("takes no more round trips with a token, under keep " .. keep, function()
       assert(store:board("other"):submit_all {}) -- so that the server has that script
       local board = assert(store:board("b", { keep = keep }))

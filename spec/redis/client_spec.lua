@@ -329,7 +329,7 @@ describe("the Redis client", function()
       end
     )
 
-    for _, keep in ipairs { "all", "best", "last", "sum" } do
+    for _, keep in ipairs { "all", "best", "last", "sum", "first" } do
       it("are one for a read and for a submit, with keep = " .. keep, function()
         local server = fixture.start()
         local board = assert(fixture.connect(server):board("b", { keep = keep, ties = "dense" }))

@@ -90,7 +90,7 @@ local function common()
 end
 
 local function large_boards()
-  for _, keep in ipairs({ "all", "best", "last", "sum" }) do
+  for _, keep in ipairs({ "all", "best", "last", "sum", "first" }) do
     for _, ties in ipairs({ "ordinal", "competition", "dense" }) do
       it(("agree with memory under keep %s, ties %s"):format(keep, ties), function()
         local options = { keep = keep, ties = ties, order = { "score", "time asc" } }

@@ -69,7 +69,7 @@ describe("a Redis board and one in memory", function()
   for title, shape in pairs(SHAPES) do
     it("agree on every submit, with " .. title, function()
       local store, random = assert(fixture.connect(fixture.start())), Random.new(14)
-      for _, keep in ipairs { "all", "best", "last", "sum" } do
+      for _, keep in ipairs { "all", "best", "last", "sum", "first" } do
         local options = { keep = keep }
         for option, value in pairs(shape) do
           options[option] = value
@@ -105,7 +105,7 @@ describe("a Redis board and one in memory", function()
     end)
   end
 
-  for _, keep in ipairs { "best", "last", "sum" } do
+  for _, keep in ipairs { "best", "last", "sum", "first" } do
     it("agree beside an older game, under keep " .. keep, function()
       local store, random = assert(fixture.connect(fixture.start())), Random.new(15)
       local old = assert(store:board("b", { keep = keep }))

@@ -49,7 +49,7 @@ describe("a backup", function()
       ["cut short"] = HEADER .. "ann\t30\n",
       ["replaced by a longer one"] = HEADER .. "w\t90\nx\t80\ny\t70\nz\t60\n",
     }) do
-      for _, keep in ipairs({ "all", "best", "last", "sum" }) do
+      for _, keep in ipairs({ "all", "best", "last", "sum", "first" }) do
         for _, refreshes in ipairs({ false, true }) do
           local title = "is made when the file is %s, with keep = %s%s"
           it(title:format(fate, keep, refreshes and ", after a refresh" or ""), function()
@@ -150,7 +150,7 @@ describe("a backup", function()
       assert.same({}, backups())
     end)
 
-    for _, keep in ipairs({ "all", "best", "last", "sum" }) do
+    for _, keep in ipairs({ "all", "best", "last", "sum", "first" }) do
       it("is never caused by another copy's submits, with keep = " .. keep, function()
         local random = Random.new(7)
         for _, capacity in ipairs(keep == "sum" and { false } or { 1, 3, 20, false }) do

@@ -7,7 +7,7 @@ local function survives(...)
 end
 
 describe("when each allocation fails in turn", function()
-  for _, keep in ipairs { "all", "best", "last", "sum" } do
+  for _, keep in ipairs { "all", "best", "last", "sum", "first" } do
     for _, ties in ipairs { "ordinal", "competition", "dense" } do
       local rules = (" (keep %s, %s ties)"):format(keep, ties)
         .. (ties == "dense" and "" or " #core")

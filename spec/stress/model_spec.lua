@@ -58,7 +58,7 @@ end)
 describe("a board agrees with the model", function()
   local seed = 0
   for _, shape in ipairs(model_check.shapes) do
-    for _, keep in ipairs({ "all", "best", "last", "sum" }) do
+    for _, keep in ipairs({ "all", "best", "last", "sum", "first" }) do
       for _, ties in ipairs({ "ordinal", "competition", "dense" }) do
         for _, capacity in ipairs({ false, 1, 8, 70 }) do
           if model_check.allows(shape, keep, capacity) then

@@ -239,18 +239,18 @@ end
 -- A submit without its ranks, which take linear time: the outcome and the position.
 function Model:write(fields)
   local position = self:standing_position(fields)
-  return self:put(self:row_for(fields, self.rows[position]), position, self.keep == "best")
+  return self:put(self:row_for(fields, self.rows[position]), position, self.keep)
 end
 
--- Puts the row in place of the one at `position`, or adds it.
-function Model:put(row, position, must_beat)
+-- Puts the row in place of the one at `position` if `keep` allows, or adds it.
+function Model:put(row, position, keep)
   local old = self.rows[position]
   if not self:accepts(row) then
     return "invalid"
   end
   if old then
-    local beaten = not must_beat or compare(self.keys, row, old) < 0
-    if not beaten or self:same_columns(row, old) then
+    local stands = keep == "first" or keep == "best" and compare(self.keys, row, old) >= 0
+    if stands or self:same_columns(row, old) then
       return "unchanged", position
     end
     return "updated", self:replace(old, row)

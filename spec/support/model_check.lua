@@ -337,8 +337,9 @@ end
 -- The writes that a seal refuses, with values that are right.
 function Pair:score_something()
   local roll, keep = self.random:integer(1, 7), self.settings.keep
-  -- Under keep = "last" a full board gains room in mid-merge, so one pass is no model of it.
-  local merges = keep ~= "sum" and not (keep == "last" and self.settings.capacity)
+  -- Under "last" and "first" a full board takes a merge's rows in an order of its own.
+  local is_reordered = self.settings.capacity and (keep == "last" or keep == "first")
+  local merges = keep ~= "sum" and not is_reordered
   if roll <= 2 and self.shape.id then
     local id = self:any_id()
     self:call("modify", id, self:any_change(id))

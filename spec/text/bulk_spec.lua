@@ -43,7 +43,7 @@ end
 
 describe("a text gives the board that submitting its rows would", function()
   local seed = 0
-  for _, keep in ipairs({ "all", "best", "last", "sum" }) do
+  for _, keep in ipairs({ "all", "best", "last", "sum", "first" }) do
     for _, order in ipairs({ { "score" }, { "level asc", "score" }, {} }) do
       seed = seed + 1
       local random = Random.new(seed)

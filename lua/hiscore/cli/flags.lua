@@ -50,7 +50,7 @@ function flags.declare(command, format_help)
   command:group(
     "Rules of a file or a new board",
     option("--order", "KEYS", split_list, 'The keys, such as "score,time asc".'),
-    choice("--keep", { "all", "best", "last", "sum" }, "What a player's next score does."),
+    choice("--keep", { "all", "best", "last", "sum", "first" }, "What a player's next score does."),
     choice("--ties", { "ordinal", "competition", "dense" }, "How equal rows are ranked."),
     option("--capacity", "N", flags.positive_integer, "The most rows to hold."),
     option("--id", "COLUMN", tostring, 'The column that names the player, or "false".'),

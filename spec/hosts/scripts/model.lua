@@ -20,7 +20,7 @@ local function settings(shape, keep, capacity)
 end
 
 for _, shape in ipairs(model_check.shapes) do
-  for _, keep in ipairs({ "all", "best", "last", "sum" }) do
+  for _, keep in ipairs({ "all", "best", "last", "sum", "first" }) do
     for _, capacity in ipairs({ false, 8 }) do
       if model_check.allows(shape, keep, capacity) then
         model_check.run(settings(shape, keep, capacity))

@@ -76,8 +76,8 @@ local function target_of(found, args)
     return "new"
   end
   local options = batches.holding_options(found.board:options())
-  if options.keep == "last" then
-    options.capacity = nil -- a poor score still replaces the player's stored one
+  if options.keep == "last" or options.keep == "first" then
+    options.capacity = nil -- which rows count depends on the players that are stored
   end
   return options
 end

@@ -90,7 +90,7 @@ local function check_keep_is_known(found, args)
     is_seen[row[id]] = true
   end
   local advice = '"%s" already has a row in %s; say what this score does with --keep best, last, '
-  failure.misuse(advice .. "sum or all", args.player, found.name)
+  failure.misuse(advice .. "first, sum or all", args.player, found.name)
 end
 
 ---@param board hiscore.game.Board

@@ -132,7 +132,7 @@ function compare_and_set.submit(link, request, number, call)
       return nil, keys, code
     end
     local keep, amounts = link.uniqueness, compare_and_set.amounts(link, request, number)
-    -- Under "best" and "last", the rule needs the line of a newcomer.
+    -- Except under "sum", the rule needs the line of a newcomer.
     local rule = (keep == "sum" or seen == "") and link.rule or ""
     if call == "submit_once" then
       local token, remember = request.token, ("%.0f"):format(link.remember)

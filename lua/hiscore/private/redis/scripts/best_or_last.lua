@@ -1,8 +1,10 @@
--- Decides a submit under "best" or "last", as core/rules.c would, from the keys and line that C
--- made for a newcomer. The rule is a pattern. A line that matches it has every field and default
--- spelled out, so it differs from another such line only if its values do.
+-- Decides a submit under "best", "last" or "first", as core/rules.c would, from the keys and line
+-- that C made for a newcomer. The rule is a pattern. A line that matches it has every field and
+-- default spelled out, so it differs from another such line only if its values do.
 return function(keep, rule, old_keys, old_line, keys, line)
-  if rule == "" or not old_line:find(rule) then
+  if keep == "first" then
+    return old_keys, old_line
+  elseif rule == "" or not old_line:find(rule) then
     return
   elseif keep == "best" then
     local at = 1
