@@ -3,10 +3,16 @@
 -- game's profiles share), Profile (one player's writes and reads), and Client (the game's calls).
 local online = {}
 
+---The Unix time in whole seconds. A host without `os` replaces this.
+---@return integer
+function online.clock()
+  return os.time()
+end
+
 local SAVE_VERSION = 2
 local MOST_JOBS, MOST_BYTES, IDLE_LISTINGS = 1000, 16000, 64
 local READS_A_SECOND = { new = 8, refresh = 2 }
-local LONGEST_BOARD_NAME, MOST_SECONDS_AHEAD = 64, 60 -- as on the server
+local LONGEST_BOARD_NAME, MOST_SECONDS_AHEAD = 128, 60 -- as on the server
 -- In seconds.
 local PATIENCE, LONGEST_BACK_OFF, LONGEST_RETRY_AFTER = 30, 60, 3600
 local REFRESH_AFTER, STALE_AFTER, GREET_AFTER = 15, 30, 60
@@ -33,6 +39,7 @@ local QUERY = {
   group = "string?",
   period = "string?",
 }
+local PERIOD = { period = "string?" }
 
 -- The server's refusals. A proxy or a captive portal can send any status, but not with its code.
 local STATUSES = {
@@ -49,11 +56,14 @@ local STATUSES = {
   refused = 422,
   sealed = 422,
   rate_limited = 429,
+  full = 503,
   unavailable = 503,
 }
 -- The refusals that judge a job itself. Any other tells of a state that may pass.
 local VERDICTS =
   { banned = true, expired = true, invalid = true, refused = true, sealed = true, too_large = true }
+-- The causes of a 503 that concern one job, and not the whole server.
+local NO_OUTAGE = { boards = true, check_failed = true }
 
 ---@alias hiscore.online.Request { method: string, url: string, headers: table, body: string? }
 ---A failure is `done(nil, message)`. The names of the headers are in lower case.
@@ -67,7 +77,7 @@ local VERDICTS =
 ---@field request fun(request: hiscore.online.Request, done: hiscore.online.Done)
 ---@field load fun(): string?, string? the save; nil if there is none; or nil and a message
 ---@field save fun(text: string): any, string? true once all of it is kept, or nil and a message
----@field json? { encode: (fun(value: any): string), decode: fun(text: string): any }
+---@field json? { encode: (fun(value: table): string), decode: fun(text: string): any }
 
 ---@class hiscore.online.Reply
 ---@field status? integer
@@ -135,7 +145,43 @@ end
 ---@param reply hiscore.online.Reply
 ---@return boolean # whether it is the server's account of the player whose token was sent
 local function is_own_player(reply)
-  return reply.status == 200 and reply.body.id == reply.token:match("^%x+")
+  local id = reply.status == 200 and reply.body.id
+  -- A merged player's token starts with another id.
+  return type(id) == "string" and (reply.body.store ~= nil or id == reply.token:match("^%x+"))
+end
+
+---@param token? table of the save
+---@return string? id
+local function player_of(token)
+  return token and (token.player or token.text:match("^%x+"))
+end
+
+---@param reply hiscore.online.Reply
+---@return string? token that the server has given out
+local function new_token(reply)
+  local token = reply.status == 201 and reply.body.token
+  return type(token) == "string" and token:match("^%x+%.[!-~]+$") or nil
+end
+
+---@param query table
+---@return string
+local function query_string(query)
+  local parameters = {}
+  for name, value in pairs(query) do
+    value = type(value) == "number" and digits(value) or value
+    value = type(value) == "table" and table.concat(value, ",") or value
+    parameters[#parameters + 1] = name .. "=" .. escape(value)
+  end
+  table.sort(parameters)
+  return table.concat(parameters, "&")
+end
+
+---Some hosts encode only tables.
+---@param json table
+---@param text string
+---@return string
+local function quote(json, text)
+  return (json.encode({ text }):match('".*"'))
 end
 
 ---@param json table
@@ -151,8 +197,8 @@ end
 ---@param since integer
 ---@return boolean
 local function have_passed(seconds, since)
-  local now = os.time()
-  return now < since or now >= since + seconds
+  local now = online.clock()
+  return now < since or now - since >= seconds
 end
 
 ---@param list table[]
@@ -208,6 +254,7 @@ local FORMAT = {
   token = {
     text = "string",
     store = "string",
+    player = "string?", -- the id that the server last gave for it
     is_leaving = "boolean?", -- to be erased when its store is back
   },
   job = {
@@ -217,6 +264,7 @@ local FORMAT = {
     board = "string?",
     values = "string?", -- JSON text already, since hosts' encoders drop digits
     at = "number?",
+    period = "string?",
     unanswered = "number?", -- how many sends may have counted
     sent_at = "number?", -- the first of those
     sent_to = "string?", -- their store; UNKNOWN for several
@@ -445,7 +493,7 @@ end
 function Lane:back_off(problem, retry_after)
   local asked = retry_after and retry_after > 0 and math.min(retry_after, LONGEST_RETRY_AFTER) or 0
   self.pause = math.max(math.min(2 ^ self.failures, LONGEST_BACK_OFF), asked)
-  self.failures, self.paused_at, self.problem = self.failures + 1, os.time(), problem
+  self.failures, self.paused_at, self.problem = self.failures + 1, online.clock(), problem
 end
 
 function Lane:recover()
@@ -473,7 +521,7 @@ function Lane:receive(json)
         status = status,
         body = body,
         code = code,
-        is_refusal = code and status ~= 429 and (status ~= 503 or body.cause == "check_failed"),
+        is_refusal = code and status ~= 429 and (status ~= 503 or NO_OUTAGE[body.cause]),
         retry_after = tonumber(answer.headers and answer.headers["retry-after"] or ""),
         message = reason
           or status and "something other than the server answered, with status " .. status
@@ -511,7 +559,13 @@ local open_links = setmetatable({}, { __mode = "v" }) -- of this process, by URL
 
 ---@return integer # by the server's clock, once that is known
 function Link:now()
-  return os.time() + self.offset
+  return online.clock() + self.offset
+end
+
+---@return string
+function Link:new_key()
+  self.serial = self.serial + 1
+  return ("%d-%s"):format(self.serial, self.run)
 end
 
 ---The time by which things grow too old to keep, which no jump of the game's clock moves.
@@ -579,7 +633,7 @@ end
 ---@param now number
 function Link:set_clock(now)
   local previous, stamps = self.server_time, self.stamps
-  self.offset, self.server_time, self.stamps = math.floor(now) - os.time(), now, {}
+  self.offset, self.server_time, self.stamps = math.floor(now) - online.clock(), now, {}
   for _, profile in ipairs(self.profiles) do
     for _, job in ipairs(profile:account().queue) do
       local stamp, at = stamps[job.key], job.at
@@ -620,13 +674,13 @@ end
 ---@param call { method: string, path: string, token: string?, body: string?, key: string? }
 ---@param handle fun(reply: hiscore.online.Reply) called once, from a later `update`
 function Link:send(lane, call, handle)
-  local flight = { sent_at = os.time() }
+  local flight = { sent_at = online.clock() }
   function flight.handle(reply)
     local now, store = reply.body.now, reply.body.store
     store = type(store) == "string" and store:match("^%x+$")
     self.reply_time = store and type(now) == "number" and now or self.reply_time
     if type(now) == "number" and (store and flight.prompt_at or reply.code == "clock") then
-      self:set_clock(now + os.time() - (flight.prompt_at or os.time()))
+      self:set_clock(now + online.clock() - (flight.prompt_at or online.clock()))
     end
     local is_accepted = reply.status == 200 and (reply.body.id or reply.body.outcome)
     if store or is_accepted or reply.code == "unauthorized" then
@@ -642,7 +696,7 @@ function Link:send(lane, call, handle)
   table.insert(lane.flights, flight)
   local function done(status, body, headers)
     -- A reply that may have lain about, as while the machine slept, does not tell the time.
-    flight.prompt_at = not have_passed(PATIENCE, flight.sent_at) and os.time() or nil
+    flight.prompt_at = not have_passed(PATIENCE, flight.sent_at) and online.clock() or nil
     flight.answer = flight.answer or { status = status, body = body, headers = headers }
   end
   local headers = {
@@ -663,6 +717,7 @@ end
 ---@field name? string
 ---@field writes hiscore.online.Lane
 ---@field listeners table<string, hiscore.online.OnResult> by the job's key
+---@field errands table[] jobs that go first, are tried once, and hold their own `on_result`
 ---@field retried table<string, integer> when each parked job was last refused in this run
 ---@field rejected table<string, true> the tokens that this store does not know
 ---@field rejected_at? integer when the last was added
@@ -675,7 +730,7 @@ end
 ---@field is_watched? boolean whether it has called `player` since the last greeting
 ---@field is_idle? boolean whether there is nothing to write in this second
 ---@field refusal? string of the last job that was finished
----@field listings table<string, table> by path
+---@field listings table<string, table> by path and owner
 local Profile = {}
 Profile.__index = Profile
 
@@ -683,7 +738,7 @@ Profile.__index = Profile
 ---@return hiscore.online.Profile
 function Link:profile(name)
   if not find(self.profiles, "name", name) then
-    local profile = { link = self, name = name, writes = Lane.new() }
+    local profile = { link = self, name = name, writes = Lane.new(), errands = {} }
     profile.listeners, profile.retried, profile.rejected, profile.listings = {}, {}, {}, {}
     table.insert(self.profiles, setmetatable(profile, Profile))
   end
@@ -728,6 +783,16 @@ function Profile:report(key, result, message, code)
   due[#due + 1] = listener and function()
     listener(result, message, code)
   end
+end
+
+---Ends the first errand.
+---@param result any
+---@param message? string
+---@param code? string
+function Profile:answer(result, message, code)
+  local errand = table.remove(self.errands, 1)
+  self.listeners[errand.key] = errand.on_result
+  self:report(errand.key, result, message, code)
 end
 
 ---Reports the jobs that have left the queue without a reply to this client.
@@ -819,7 +884,7 @@ function Profile:park(job, message, code, is_ordered)
   for _, other in ipairs(self:account().queue) do
     local is_alike = is_ordered and other.board == job.board and other.kind == job.kind
     if (other.key == job.key or is_alike) and state_of(other, store) ~= "kept" then
-      keys[other.key], self.retried[other.key] = true, os.time()
+      keys[other.key], self.retried[other.key] = true, online.clock()
       self:report(other.key, nil, message, code)
     end
   end
@@ -840,6 +905,10 @@ end
 ---@param reply hiscore.online.Reply
 function Profile:fail(job, reply)
   local code = reply.code or ""
+  if job.on_result then -- The refusal may be of a code, which says nothing of this player.
+    self.greeting = nil
+    return self:answer(nil, reply.message, reply.code or "unavailable")
+  end
   self.greeting = reply.is_refusal and self.greeting or nil
   if code == "unauthorized" then
     self:reject(reply)
@@ -866,7 +935,7 @@ function Profile:reject(reply)
   if self.greeting and self.greeting.token == token then -- Older ones may be good again.
     self.rejected, self.greeting = {}, nil
   end
-  self.rejected[token], self.rejected_at, self.looked_at = true, os.time(), nil
+  self.rejected[token], self.rejected_at, self.looked_at = true, online.clock(), nil
   if reply.body.cause == "erased" and not find(self:account().queue, "kind", "erase") then
     self:change(function(account)
       local _, index = find(account.tokens, "text", token)
@@ -879,15 +948,16 @@ function Profile:reject(reply)
   end
 end
 
----Takes the name and the ban from the server's account of a token's player.
+---Takes the id, the name and the ban from the server's account of a token's player.
 ---@param token string
----@param name any
----@param is_banned any
-function Profile:accept(token, name, is_banned)
+---@param player table empty if the server has only accepted the token
+function Profile:accept(token, player)
   local account, store = self:account(), self.link.store
-  local known, banned = find(account.tokens, "text", token), is_banned == true and store or nil
-  name = type(name) == "string" and name or account.name
-  if not known or known.store == store and name == account.name and banned == account.banned then
+  local known, banned = find(account.tokens, "text", token), player.banned == true and store or nil
+  local name = type(player.name) == "string" and player.name or account.name
+  local id = player.id or player_of(known)
+  local is_same = name == account.name and banned == account.banned and id == player_of(known)
+  if not known or known.store == store and is_same then
     return
   end
   self:change(function(current, site)
@@ -906,7 +976,7 @@ function Profile:accept(token, name, is_banned)
       end
     end
     if held then
-      current.name, current.banned, held.store = name, banned, store
+      current.name, current.banned, held.store, held.player = name, banned, store, id
     end
   end)
 end
@@ -917,15 +987,15 @@ end
 ---@param job? table the one that waits for this
 function Profile:greet(token, job)
   local call = { method = "GET", path = ME, token = token }
-  local sent_at = os.time()
+  local sent_at = online.clock()
   self.looked_at, self.is_watched = sent_at, false
   self.link:send(self.writes, call, function(reply)
     if is_own_player(reply) then
-      self:accept(token, reply.body.name, reply.body.banned)
-      self.looked_at, self.untried = os.time(), nil
+      self:accept(token, reply.body)
+      self.looked_at, self.untried = online.clock(), nil
       -- The clock may have jumped meanwhile. Twice running, it is a game that updates rarely.
       self.is_greeting_late = not self.is_greeting_late and have_passed(PATIENCE, sent_at)
-      self.greeting = not self.is_greeting_late and { token = token, at = os.time() } or nil
+      self.greeting = not self.is_greeting_late and { token = token, at = online.clock() } or nil
     elseif reply.code == "unauthorized" then
       self:reject(reply)
       self.is_just_rejected = true
@@ -938,14 +1008,18 @@ function Profile:greet(token, job)
   end)
 end
 
+---@return string
+function Profile:name_to_register()
+  return self:account().name or self.name or self.link.options.name or "Player"
+end
+
 ---@param job table the one that needs a player
 function Profile:register(job)
-  local link = self.link
-  local name = job.name or self:account().name or self.name or link.options.name or "Player"
+  local link, name = self.link, job.name or self:name_to_register()
   local call = { method = "POST", path = "/v1/players", body = link.json.encode { name = name } }
   link:send(self.writes, call, function(reply)
-    local token = reply.status == 201 and reply.body.token
-    if type(token) == "string" and token:find("^%x+%.[!-~]+$") then
+    local token = new_token(reply)
+    if token then
       local store, now = reply.body.store and link.store or UNKNOWN, link:date()
       self.untried = token
       self:change(function(account, site)
@@ -953,11 +1027,72 @@ function Profile:register(job)
         table.insert(account.tokens, { text = token, store = store })
         account.name = tostring(reply.body.name)
       end)
-    elseif job.kind == "rename" or reply.code == "not_found" then
+    elseif job.kind ~= "score" or reply.code == "not_found" then
       self:fail(job, reply)
     else -- A refused name says nothing against a score, which waits for a better one.
       self.writes:back_off(reply.message, reply.retry_after)
     end
+  end)
+end
+
+---@param token string
+---@param errand table
+function Profile:ask_code(token, errand)
+  local call = { method = "POST", path = ME .. "/code", token = token, body = "{}" }
+  self.link:send(self.writes, call, function(reply)
+    if reply.status == 200 and type(reply.body.code) == "string" and reply.body.store then
+      return self:answer(reply.body.code)
+    end
+    self:fail(errand, reply)
+  end)
+end
+
+---Moves the player to another profile, which goes on sending their jobs.
+---@param name string of that profile
+---@param keys table<string, true> of the jobs
+function Profile:step_aside(name, keys)
+  local link, players_name = self.link, self:name_to_register()
+  link.save:change(function(data)
+    local account, aside = account_in(data, link.url, self.name), account_in(data, link.url, name)
+    local staying = {}
+    for _, job in ipairs(account.queue) do
+      table.insert((keys[job.key] or job.token) and aside.queue or staying, job)
+    end
+    merge(aside.tokens, account.tokens, "text", true)
+    aside.name, aside.banned = players_name, account.banned
+    account.tokens, account.queue = {}, staying
+  end)
+  for key in pairs(keys) do
+    link:profile(name).listeners[key], self.listeners[key] = self.listeners[key], nil
+  end
+end
+
+---@param token? table the present player's
+---@param errand table
+function Profile:sign_in(token, errand)
+  local link = self.link
+  local body =
+    link.json.encode { code = errand.code, merge = errand.merge and token and token.text }
+  link:send(self.writes, { method = "POST", path = "/v1/tokens", body = body }, function(reply)
+    local text, store, now = new_token(reply), link.store, link:date()
+    if not text then
+      return self:fail(errand, reply)
+    end
+    local id, earlier = tostring(reply.body.id), player_of(token or self:token({}))
+    local is_apart = errand.is_erasing or not errand.merge and earlier ~= id
+    local aside = is_apart and (earlier or next(errand.earlier)) or nil
+    aside = aside and aside == self.name and errand.key or aside
+    if aside then
+      self:step_aside(aside, errand.earlier)
+    end
+    self:change(function(account, site)
+      note_arrival(site, store, now)
+      table.insert(account.tokens, 1, { text = text, store = store, player = id })
+      account.name, account.banned = tostring(reply.body.name), nil
+    end)
+    link.save:sync() -- The game may quit when it is told. After a failure, `write` tries again.
+    link.edition, self.greeting, self.looked_at, self.refusal = link.edition + 1, nil, nil, nil
+    self:answer { id = id, name = self:account().name, banned = false, earlier = aside }
   end)
 end
 
@@ -989,7 +1124,7 @@ function Profile:send_name(token, job)
   local call = { method = "PATCH", path = ME, token = token, body = body }
   self.link:send(self.writes, call, function(reply)
     if is_own_player(reply) then
-      self:accept(token, reply.body.name)
+      self:accept(token, reply.body)
       return self:finish(job, self:identity())
     end
     self:fail(job, reply)
@@ -1018,11 +1153,12 @@ function Profile:send_score(token, key)
   local path = "/v1/boards/" .. escape(job.board) .. "/scores"
   -- A server that gives no store's id refuses this field.
   local first = store ~= UNKNOWN and job.sent_at and ',"first_sent_at":' .. digits(job.sent_at)
-  local body = ('{"values":%s,"played_at":%s%s}'):format(job.values, digits(job.at), first or "")
+  local rest = (first or "") .. (job.period and ',"period":' .. quote(link.json, job.period) or "")
+  local body = ('{"values":%s,"played_at":%s%s}'):format(job.values, digits(job.at), rest)
   local call = { method = "POST", path = path, token = sender, key = key, body = body }
   link:send(self.writes, call, function(reply)
     if reply.status == 200 and reply.body.outcome and reply.body.rank ~= nil then
-      self:accept(token)
+      self:accept(token, {})
       return self:finish(job, reply.body)
     elseif reply.is_refusal or reply.code == "rate_limited" then
       self:change(function(account)
@@ -1058,7 +1194,9 @@ end
 
 ---With no job to send, finishes erasures, and looks whether the player or the store has changed.
 function Profile:tend()
-  if self:account().queue[1] and have_passed(RETRY_PARKED_AFTER, self.rejected_at or os.time()) then
+  if
+    self:account().queue[1] and have_passed(RETRY_PARKED_AFTER, self.rejected_at or online.clock())
+  then
     self.rejected, self.rejected_at = {}, nil -- The store that is owed scores may be back.
   end
   local account, token = self:account(), self:token(self.rejected)
@@ -1080,7 +1218,7 @@ end
 function Profile:write()
   local link, is_just_rejected = self.link, self.is_just_rejected
   self.is_just_rejected = false
-  if self:next_job() or link.save.changes[1] then
+  if self.errands[1] or self:next_job() or link.save.changes[1] then
     -- Nothing is sent ahead of the save: with a token lost, a score could count for two players.
     local problem = link.save:sync()
     if problem then
@@ -1090,7 +1228,7 @@ function Profile:write()
   if next(self.listeners) then
     self:report_missing("another copy of the game has dealt with it", "elsewhere")
   end
-  local account, job = self:account(), self:next_job()
+  local account, job = self:account(), self.errands[1] or self:next_job()
   if not job then
     self.writes:recover()
     return self:tend()
@@ -1098,8 +1236,12 @@ function Profile:write()
     self.rejected = {} -- The right store may be back, where a new player would be a second one.
   end
   local token, greeting = self:token(self.rejected), self.greeting
-  if not token and (account.banned == link.store or account.banned == UNKNOWN) then
-    if account.tokens[1] and job.kind ~= "erase" then -- The store may yet know them, and relent.
+  if job.kind == "sign_in" and not (token and job.merge) then
+    self:sign_in(token, job)
+  elseif not token and (account.banned == link.store or account.banned == UNKNOWN) then
+    if job.on_result then
+      self:answer(nil, BANNED, "banned")
+    elseif account.tokens[1] and job.kind ~= "erase" then -- The store may yet relent.
       self:park(job, BANNED, "banned")
     else
       self:finish(job, nil, BANNED, "banned")
@@ -1112,6 +1254,10 @@ function Profile:write()
     self:register(job)
   elseif not greeting or greeting.token ~= token.text or have_passed(GREET_AFTER, greeting.at) then
     self:greet(token.text, job)
+  elseif job.kind == "sign_in" then
+    self:sign_in(token, job)
+  elseif job.kind == "code" then
+    self:ask_code(token.text, job)
   elseif job.kind == "rename" then
     self:send_name(token.text, job)
   else
@@ -1133,11 +1279,10 @@ function Profile:enqueue(job, on_result)
     return nil, ("%d %ss are waiting for the server already"):format(alike, job.kind), "full"
   elseif #(job.board or "") > LONGEST_BOARD_NAME then -- a refusal of a long URL is never final
     return nil, ("a board's name may take %d bytes"):format(LONGEST_BOARD_NAME), "invalid"
-  elseif #(job.values or job.name or "") > MOST_BYTES then
+  elseif #(job.values or job.name or "") + #(job.period or "") > MOST_BYTES then
     return nil, ("a score or a name may take %d bytes"):format(MOST_BYTES), "invalid"
   end
-  link.serial = link.serial + 1
-  job.key = ("%d-%s"):format(link.serial, link.run)
+  job.key = link:new_key()
   problem = problem
     or link.save:sync(function(data)
       local queue = account_in(data, link.url, self.name).queue
@@ -1164,12 +1309,21 @@ function Profile:enqueue(job, on_result)
   return true
 end
 
+---An errand is never saved: a code is a secret, and a new one that nobody sees ends the old one.
+---@param errand table
+---@return true
+function Profile:add_errand(errand)
+  errand.key = self.link:new_key()
+  table.insert(self.errands, errand)
+  self.is_idle, self.writes.pause = false, 0
+  return true
+end
+
 ---@return { id: string?, name: string, banned: boolean }?
 function Profile:identity()
   local account, token = self:account(), self:token(self.rejected) or self:token({})
   if token or account.banned then
-    local id = token and token.text:match("^%x+")
-    return { id = id, name = account.name or "", banned = account.banned ~= nil }
+    return { id = player_of(token), name = account.name or "", banned = account.banned ~= nil }
   end
 end
 
@@ -1178,13 +1332,17 @@ end
 ---@return boolean
 function Profile:is_older(listing, seconds)
   local is_outdated = listing.edition ~= self.link.edition or listing.store ~= self.link.store
-  return is_outdated or have_passed(seconds, listing.answered_at)
+  local is_over = self.link:now() >= (listing.ends or math.huge)
+  return is_outdated or is_over or have_passed(seconds, listing.answered_at)
 end
 
 ---@param listing table
-function Profile:fetch(listing)
-  local link, edition, token = self.link, self.link.edition, self:token(self.rejected)
+---@param pages? { edition: integer, standings: table, after: string? } that have come so far
+function Profile:fetch(listing, pages)
+  local link, token = self.link, self:token(self.rejected)
+  pages = pages or { edition = link.edition, standings = {} }
   local path = token and listing.path or (listing.path .. "&"):gsub("around=me&", "")
+  path = pages.after and path .. "&after=" .. escape(pages.after) or path
   listing.sent, listing.is_in_flight = link.turn, true
   local call = { method = "GET", path = path, token = token and token.text }
   link:send(link.reads, call, function(reply)
@@ -1192,9 +1350,23 @@ function Profile:fetch(listing)
     listing.is_in_flight = false
     if reply.status == 200 and type(body.rows) == "table" and type(body.total) == "number" then
       listing.rows, listing.me, listing.problem = body.rows, body.me, nil
-      if type(body.me) == "table" and body.me.name ~= self:account().name then
+      local period, me = type(body.period) == "table" and body.period or nil, body.me
+      listing.about = { total = body.total, period = period }
+      listing.ends = period and period.ends > link:now() and period.ends or nil
+      if
+        type(me) == "table" and (me.name ~= self:account().name or me.player ~= player_of(token))
+      then
         self.greeting, self.looked_at = nil, nil
       end
+    elseif reply.status == 200 and type(body.scores) == "table" and body.store then
+      for _, standing in ipairs(body.scores) do
+        pages.standings[standing.board] = standing
+      end
+      if type(body.next) == "string" and body.next ~= pages.after then
+        pages.after = body.next
+        return self:fetch(listing, pages)
+      end
+      listing.rows, listing.problem = pages.standings, nil
     elseif reply.code == "unauthorized" and token then
       listing.sent = 0 -- It goes again at once, without that token.
       return self:reject(reply)
@@ -1208,9 +1380,28 @@ function Profile:fetch(listing)
       end
       return
     end
-    listing.edition, listing.store, listing.answered_at = edition, link.store, os.time()
+    listing.edition, listing.store, listing.answered_at = pages.edition, link.store, online.clock()
     link.reads:recover()
   end)
+end
+
+---Notes that the game wants a listing.
+---@param path string
+---@param owner? string of a listing that is one player's alone
+---@return table listing, "loading"|"fresh"|"stale" state, string? problem
+function Profile:want(path, owner)
+  if #path > MOST_BYTES then -- The server would hang up on it, which looks like an outage.
+    return {}, "loading", "the query is too long"
+  end
+  local link, key = self.link, path .. (owner or "")
+  local listing = self.listings[key] or { path = path, sent = 0 }
+  link.turn = link.turn + 1
+  self.listings[key], listing.asked, listing.tick = listing, link.turn, link.tick
+  local problem = listing.problem or link.reads.problem
+  if not listing.rows then
+    return listing, "loading", problem
+  end
+  return listing, (problem or self:is_older(listing, STALE_AFTER)) and "stale" or "fresh", problem
 end
 
 ---Of the listings that are wanted and due, fetches the one that has waited longest. Of new ones,
@@ -1219,11 +1410,11 @@ end
 function Link:read()
   local best, its_profile, its_pace
   for _, profile in ipairs(self.profiles) do
-    for path, listing in pairs(profile.listings) do
+    for key, listing in pairs(profile.listings) do
       local pace = listing.answered_at and "refresh" or "new"
       local idle = self.turn - listing.asked < IDLE_LISTINGS and 0 or self.tick - listing.tick
       if idle > GREET_AFTER then
-        profile.listings[path] = nil
+        profile.listings[key] = nil
       elseif
         idle <= 1
         and listing.asked > listing.sent
@@ -1253,9 +1444,10 @@ Client.__index = Client
 ---Sends, receives and calls back, for every profile. Call it once a frame.
 function Client:update()
   local link, writer = self.own.link, nil
-  if link.second ~= os.time() then
+  if link.second ~= online.clock() then
     link:take_over()
-    link.second, link.tick, link.read_counts = os.time(), link.tick + 1, { new = 0, refresh = 0 }
+    link.second, link.tick, link.read_counts =
+      online.clock(), link.tick + 1, { new = 0, refresh = 0 }
     for _, account in ipairs(link:site().accounts) do
       link:profile(account.profile).is_idle = false
     end
@@ -1264,6 +1456,9 @@ function Client:update()
   for _, profile in ipairs(link.profiles) do
     writer = profile.writes.flights[1] and profile or writer
     profile.writes:receive(link.json)
+    while profile.errands[1] and profile.writes:is_paused() and not profile.writes.flights[1] do
+      profile:answer(nil, profile.writes.problem, "unavailable")
+    end
   end
   -- One profile writes at a time, and goes on until it has to wait: index 0 lets it go first.
   for index = 0, #link.profiles do
@@ -1298,16 +1493,18 @@ end
 ---@param board string
 ---@param values table<string, number|string> by column
 ---@param on_result? hiscore.online.OnResult
+---@param options? { period: string? } the key of the period in which the run began
 ---@return true? queued, string? message, string? code
-function Client:submit(board, values, on_result)
+function Client:submit(board, values, on_result, options)
   local given = { board = board, values = values, on_result = on_result }
   raise_if(misfit("", given, { board = "string", values = "table", on_result = "function?" }))
+  raise_if(options ~= nil and misfit("the options", options, PERIOD))
   local members = {}
   for column, value in pairs(values) do
     raise_if(type(column) ~= "string" and "values must be by column, as in { score = 120 }")
     local text
     if type(value) == "string" then
-      text = self.own.link.json.encode(value)
+      text = quote(self.own.link.json, value)
     elseif type(value) ~= "number" then
       raise_if(("%s must be a number or a string, not %s"):format(column, type(value)))
     elseif value ~= value or math.abs(value) == math.huge then
@@ -1316,10 +1513,11 @@ function Client:submit(board, values, on_result)
       local is_long = math.type and math.type(value) == "integer" and math.abs(value / 1) >= 2 ^ 53
       text = is_long and '"' .. digits(value) .. '"' or digits(value)
     end
-    members[#members + 1] = self.own.link.json.encode(column) .. ":" .. text
+    members[#members + 1] = quote(self.own.link.json, column) .. ":" .. text
   end
   local text = "{" .. table.concat(members, ",") .. "}"
   local job = { kind = "score", board = board, values = text, at = self.own.link:now() }
+  job.period = options and options.period
   return self.own:enqueue(job, on_result)
 end
 
@@ -1341,6 +1539,34 @@ function Client:erase(on_result)
   return self.own:enqueue({ kind = "erase" }, on_result)
 end
 
+---Asks for a new recovery code, which ends the earlier one.
+---@param on_result hiscore.online.OnResult
+---@return true
+function Client:code(on_result)
+  raise_if(misfit("", { on_result = on_result }, { on_result = "function" }))
+  return self.own:add_errand { kind = "code", on_result = on_result }
+end
+
+---Becomes the player whose recovery code this is. What is queued already is the earlier player's.
+---@param code string
+---@param on_result? hiscore.online.OnResult
+---@param options? { merge: boolean? } whether the earlier player is merged into that one
+---@return true
+function Client:sign_in(code, on_result, options)
+  local given = { code = code, on_result = on_result }
+  raise_if(misfit("", given, { code = "string", on_result = "function?" }))
+  raise_if(options ~= nil and misfit("the options", options, { merge = "boolean?" }))
+  local errand = { kind = "sign_in", code = code, on_result = on_result or function() end }
+  local queue = self.own:account().queue
+  -- An erasure that waits must reach neither the new player nor, by a merge, their rows.
+  errand.earlier, errand.is_erasing = {}, find(queue, "kind", "erase") ~= nil
+  errand.merge = options and options.merge and not errand.is_erasing or nil
+  for _, job in ipairs(queue) do
+    errand.earlier[job.key] = true
+  end
+  return self.own:add_errand(errand)
+end
+
 ---The rows as last known. Asking is what keeps them up to date.
 ---@param board string
 ---@param query? table the parameters of the server's route, with a list for `among`
@@ -1348,31 +1574,36 @@ end
 ---@return "loading"|"fresh"|"stale" state
 ---@return table? me
 ---@return string? problem why the last try to fetch them failed
+---@return { total: integer, period: table? }? about
 function Client:rows(board, query)
   raise_if(misfit("", { board = board }, { board = "string" }))
   raise_if(query ~= nil and misfit("the query", query, QUERY))
-  local parameters = {}
-  for name, value in pairs(query or {}) do
-    value = type(value) == "number" and digits(value) or value
-    value = name == "among" and table.concat(value --[[@as table]], ",") or value
-    parameters[#parameters + 1] = name .. "=" .. escape(value)
-  end
-  table.sort(parameters)
-  local path = "/v1/boards/" .. escape(board) .. "/scores?" .. table.concat(parameters, "&")
-  if #path > MOST_BYTES then -- The server would hang up on it, which looks like an outage.
-    return {}, "loading", nil, "the query is too long"
-  end
-
-  local link, listing = self.own.link, self.own.listings[path] or { path = path, sent = 0 }
-  link.turn = link.turn + 1
-  self.own.listings[path], listing.asked, listing.tick = listing, link.turn, link.tick
-  local problem, player = listing.problem or link.reads.problem, self.own:identity()
-  if not listing.rows then
-    return {}, "loading", nil, problem
+  local path = "/v1/boards/" .. escape(board) .. "/scores?" .. query_string(query or {})
+  local listing, state, problem = self.own:want(path)
+  local player, period = self.own:identity(), listing.about and listing.about.period
+  if period then
+    period.ends_in = math.max(period.ends - self.own.link:now(), 0)
   end
   local is_mine = player and type(listing.me) == "table" and listing.me.player == player.id
-  local state = (problem or self.own:is_older(listing, STALE_AFTER)) and "stale" or "fresh"
-  return listing.rows, state, is_mine and listing.me or nil, problem
+  return listing.rows or {}, state, is_mine and listing.me or nil, problem, listing.about
+end
+
+---The player's place on each of many boards, as last known. Asking keeps it up to date.
+---@param boards string|string[] a family, such as "level-*", or names
+---@param query? { period: string? }
+---@return table<string, { rank: integer, total: integer, values: table }> standings by board
+---@return "loading"|"fresh"|"stale" state
+---@return string? problem
+function Client:standings(boards, query)
+  raise_if(type(boards) ~= "table" and misfit("", { boards = boards }, { boards = "string" }))
+  raise_if(query ~= nil and misfit("the query", query, PERIOD))
+  local token = self.own:token(self.own.rejected)
+  if not token or type(boards) == "table" and not boards[1] then
+    return {}, "fresh"
+  end
+  local path = ME .. "/scores?" .. query_string { boards = boards, period = query and query.period }
+  local listing, state, problem = self.own:want(path, token.text)
+  return listing.rows or {}, state, problem
 end
 
 ---@return { id: string?, name: string, banned: boolean }? player nil until they are registered
@@ -1418,7 +1649,9 @@ function online.new(options)
     offset = 0,
     stamps = {},
     -- Not from math.random, which would disturb a game that seeds it.
-    run = digits(os.time()) .. "-" .. (tostring(save) .. os.clock()):gsub("%X", ""),
+    run = digits(online.clock())
+      .. "-"
+      .. (tostring(save) .. (os and os.clock() or "")):gsub("%X", ""),
     serial = 0,
     profiles = {},
     due = {},
