@@ -73,6 +73,21 @@ return function(command, kind)
     assert.equal(expected, command.rows(place))
   end)
 
+  it("keeps a player's first score with --keep first", function()
+    local place = place_of("once") .. " --keep first"
+    command.succeeds("import - --create " .. place, "name,score\nAnn,2\nBob,3\nAnn,9\nBob,1\n")
+    command.succeeds("import - " .. place, '[["Cy", 1], ["Cy", 8], ["Bob", 7]]')
+    command.succeeds("submit " .. place .. " Ann 50")
+    assert.equal("Bob 3, Ann 2, Cy 1", command.rows(place))
+  end)
+
+  it("imports past the stored players of a full board that keeps first scores", function()
+    local place = place_of("full") .. " --keep first --capacity 2"
+    command.succeeds("import - --create " .. place, "name,score\nAnn,5\nBob,1\n")
+    command.succeeds("import - " .. place, "name,score\nAnn,9\nBob,8\nCy,3\n")
+    assert.equal("Ann 5, Cy 3", command.rows(place))
+  end)
+
   it("refuses a wrong value, column or player, and changes nothing", function()
     local place = filled()
     local before = command.rows(place)
