@@ -3,15 +3,16 @@ local files = require "spec.support.files"
 local redis_server = require "spec.support.redis_server"
 local socket = require "socket"
 
--- The manual's access list, for a server that is not in a cluster.
-local function log_in(server)
-  local rules = files.read("docs/redis.md"):match("ACL SETUSER app on >PASSWORD %S+ ([^\n]*)")
-  local words = { "ACL", "SETUSER", "game", "on", ">sesame", "~hiscore:*" }
-  for rule in rules:gmatch("%S+") do
-    words[#words + 1] = rule
-  end
-  server.command((rawget(table, "unpack") or rawget(_G, "unpack"))(words))
-  return { username = "game", password = "sesame", db = 2 }
+local LOGIN = { username = "app", password = "PASSWORD", db = 2 }
+
+-- A server whose settings have the manual's user.
+local function start_with_user(fixture, program)
+  local folder = files.scratch()
+  files.write(folder .. "/user.conf", files.read("docs/redis.md"):match("\nuser app [^\n]*\n"))
+  local server =
+    fixture.start { program = program, arguments = { "--include", folder .. "/user.conf" } }
+  files.remove(folder)
+  return server
 end
 
 for _, program in ipairs { "redis-server", "valkey-server" } do
@@ -19,8 +20,8 @@ for _, program in ipairs { "redis-server", "valkey-server" } do
     local fixture = require("spec.support.redis_fixture")()
 
     it("needs no more than the manual's access list", function()
-      local server = fixture.start { program = program }
-      local board, store = fixture.totals(server, log_in(server))
+      local server = start_with_user(fixture, program)
+      local board, store = fixture.totals(server, LOGIN)
       assert(board:submit("Bob", 1) and board:update("Bob", { score = 20 }))
       assert.same({ 2, 1 }, { board:rank("Ann"), board:remove("Ann") })
       assert.same({ "totals" }, store:names())
@@ -39,10 +40,10 @@ for _, program in ipairs { "redis-server", "valkey-server" } do
       end
     end)
 
-    for user, options_for in pairs { ["any user"] = function() end, ["that list"] = log_in } do
+    for user, options in pairs { ["any user"] = {}, ["that list"] = LOGIN } do
       it("leaves the freeing of a cleared board to the background, for " .. user, function()
-        local server = fixture.start { program = program }
-        local board, rows = fixture.totals(server, options_for(server)), {}
+        local server = start_with_user(fixture, program)
+        local board, rows = fixture.totals(server, options), {}
         for index = 1, 200 do
           rows[index] = { name = "p" .. index, score = index }
         end
