@@ -34,6 +34,8 @@ local COMMANDS = {
   "unban",
   "reinstate",
   "rename",
+  "code",
+  "merge",
 }
 
 ---@return table parser, table<string, hiscore.cli.Command>

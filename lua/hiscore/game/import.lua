@@ -71,6 +71,24 @@ local function batch_of(list, first)
   return batch
 end
 
+---Gives the rows of merged players to those into whom they were merged.
+---@param game hiscore.game.Game
+---@param batch hiscore.game.Imported[]
+---@return table<string, hiscore.game.Player> players, string[] ids
+local function follow_merges(game, batch)
+  local ids, players = {}, {}
+  for i, row in ipairs(batch) do
+    ids[i] = row.values.player
+  end
+  local found = game.players:get_all(ids)
+  for i, id in ipairs(ids) do
+    local player = game.players:follow(found[id])
+    ids[i] = player and player.id or id
+    players[ids[i]], batch[i].values.player = player, ids[i]
+  end
+  return players, ids
+end
+
 ---Gives each row its player's id. A stranger's follows from the store's secret, so it is the same
 ---in every import.
 ---@param game hiscore.game.Game
@@ -120,12 +138,8 @@ end
 ---@param now integer
 ---@return table<string, hiscore.game.Player> by id
 local function players_of(game, batch, now)
-  local ids = {}
-  for i, row in ipairs(batch) do
-    ids[i] = row.values.player
-  end
   while true do
-    local players, expected = game.players:get_all(ids), {}
+    local expected, players, ids = {}, follow_merges(game, batch)
     local changes = { count = 0 } ---@type table<string, any>
     for i, id in ipairs(ids) do
       local key = Players.key(id)
@@ -217,6 +231,9 @@ return function(board, list, options, now)
     if adds_up and not options.add and (storage:count(part.name, 1) or 0) > 0 then
       failure.raise_because("invalid", "needs_add", "the board has rows, which these would add to")
     elseif board.can_refuse_totals then
+      for first = 1, #list, BATCH do
+        follow_merges(board.game, batch_of(list, first))
+      end
       check_totals(storage, board, part.name, list)
     end
     storage:write(

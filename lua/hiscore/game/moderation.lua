@@ -25,19 +25,30 @@ function moderation.ban(game, id, is_banned)
   return player, moved
 end
 
----Destroys a player and all their rows. Only the id stays, so that their game can be told.
+---Destroys a player, those merged into them, and all their rows. Only the ids stay, so that their
+---games can be told.
 ---@param game hiscore.game.Game
----@param id string of a player in any state
+---@param id string of a player in any state but "merged"
 ---@return integer destroyed
 function moderation.erase(game, id)
   return game.storage:operate(function()
-    game.players:change(id, function(player)
+    local leaving = game.players:change(id, function(player)
+      if player.state == "merged" then
+        Players.expect_active(player)
+      end
       player.state = player.state == "erased" and player.state or "leaving"
     end, true)
     local destroyed = rows.settle(game, id)
-    check(game.storage.catalogue:unlist(id))
+    for own in (leaving.merged .. id):gmatch("%x+") do
+      check(game.storage.catalogue:unlist(own))
+    end
     game.players:change(id, function(player)
+      local others = game.players:merged_into(player)
+      for _, other in ipairs(others) do
+        other.state = "erased"
+      end
       player.state = "erased"
+      return others
     end, true)
     return destroyed
   end)
@@ -167,10 +178,12 @@ end
 ---@return integer reinstated
 function moderation.reinstate(game, id)
   return game.storage:operate(function()
-    Players.expect_active(game.players:get(id))
-    local count = 0
-    for _, name in ipairs(check(game.storage.catalogue:boards_of(id))) do
-      count = count + rows.bring_back(game.storage, name, id, rows.REMOVED)
+    local player, count = game.players:get(id), 0
+    Players.expect_active(player)
+    for own in (assert(player).merged .. id):gmatch("%x+") do
+      for _, name in ipairs(check(game.storage.catalogue:boards_of(own))) do
+        count = count + rows.bring_back(game.storage, name, own, rows.REMOVED)
+      end
     end
     rows.settle(game, id)
     return count

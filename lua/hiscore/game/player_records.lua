@@ -141,7 +141,7 @@ function Records:write(changes, expected, id)
   return storage:atomically(function()
     self.version = nil -- so the cache rests until the transaction is over, however it ends
     changes.changed = not changes.newest and secrets.random(8) or nil
-    if id and storage.is_atomic then
+    if id and changes.changed and storage.is_atomic then
       local before = (storage:get("changed") or ""):match("^%x*")
       changes.changed = table.concat({ changes.changed, before, id }, "\t")
     end

@@ -1,21 +1,28 @@
 -- A game's players. A player's record is a stored format: the state, the Unix time of creation,
 -- "1" if the name is locked, the name, and the hashes of the player's secrets with blanks between
--- them. A token is ID.SECRET. An erased player's record is the one word "erased".
+-- them. The last three fields of a Player below follow, unless all are empty. A token is ID.SECRET.
+-- An erased player's record is the one word "erased".
 local Records = require "hiscore.game.player_records"
 local failure = require "hiscore.private.failure"
 local hiscore = require "hiscore"
 local secrets = require "hiscore.game.secrets"
 
 local MOST_NAMESAKES = 5
+local COUNTS = { active = 1, banned = 1, leaving = 1 }
 
 ---@class hiscore.game.Player
 ---@field id string 16 hex digits
----@field state "active"|"banned"|"leaving"|"erased" "leaving" lasts while the rows are destroyed
+---@field state "active"|"banned"|"merged"|"leaving"|"erased" "leaving" lasts while the rows are destroyed
 ---@field name string
 ---@field created integer
 ---@field is_locked boolean whether the player may not change the name
 ---@field hashes string
 ---@field record string as it was read
+---@field key_owner? string the id that was asked for, if that was merged into this player
+---@field links string keys of records that hold this id, each with a blank after it: see codes.lua
+---@field merged string likewise, the ids of all who were merged into this player, through others
+---too. One that ends in "*" keeps its rows on sealed boards.
+---@field into string of a merged player, the next one's id
 
 ---@class hiscore.game.Players
 ---@field records hiscore.game.PlayerRecords through which every player is written
@@ -42,19 +49,22 @@ function Players.encode(player)
     return player.state
   end
   local locked = player.is_locked and "1" or "0"
-  local format = "%s\t%.0f\t%s\t%s\t%s"
-  return format:format(player.state, player.created, locked, player.name, player.hashes or "")
+  local more = ("\t%s\t%s\t%s"):format(player.links or "", player.merged or "", player.into or "")
+  local format = "%s\t%.0f\t%s\t%s\t%s" .. (#more > 3 and "%s" or "")
+  return format:format(player.state, player.created, locked, player.name, player.hashes or "", more)
 end
 
 ---@param id string
 ---@param record string|false
 ---@return hiscore.game.Player?
 local function decode(id, record)
-  if not record or record == "erased" then
-    return record and { id = id, state = record, hashes = "", record = record } or nil
+  if not record then
+    return nil
+  elseif record == "erased" then
+    return { id = id, state = record, hashes = "", links = "", merged = "", record = record }
   end
-  local state, created, locked, name, hashes =
-    record:match("^(%l+)\t(%d+)\t(%d)\t([^\t]*)\t([^\t]*)")
+  local state, created, locked, name, hashes, links, merged, into =
+    record:match("^(%l+)\t(%d+)\t(%d)\t([^\t]*)\t([^\t]*)\t?([^\t]*)\t?([^\t]*)\t?(%x*)")
   return {
     id = id,
     state = state or failure.check(nil, ("the player %s is damaged"):format(id), "corrupt"),
@@ -62,6 +72,9 @@ local function decode(id, record)
     is_locked = locked == "1",
     name = name,
     hashes = hashes,
+    links = links,
+    merged = merged,
+    into = into,
     record = record,
   }
 end
@@ -84,19 +97,43 @@ function Players:get(id)
 end
 
 ---@param player? hiscore.game.Player
+---@return hiscore.game.Player? # the same one, or the last of those into whom they were merged
+function Players:follow(player)
+  local first = player
+  while player and player.state == "merged" do
+    player = assert(self:get(player.into))
+    player.key_owner = assert(first).id
+  end
+  return player
+end
+
+---@param player hiscore.game.Player
+---@return hiscore.game.Player[] # those who were merged into them
+function Players:merged_into(player)
+  local list = {}
+  for id in player.merged:gmatch("%x+") do
+    list[#list + 1] = self:get(id)
+  end
+  return list
+end
+
+---@param player? hiscore.game.Player
 ---@return hiscore.game.Player # active or banned
 local function expect_present(player)
   if player and (player.state == "active" or player.state == "banned") then
     return player
+  elseif player and player.state == "merged" then
+    failure.raise_because("not_found", "merged", "that player was merged into %s", player.into)
   end
   return failure.raise_because("not_found", "no_player", "there is no such player")
 end
 
----Raises "not_found" with the cause "no_player" unless the player is active or banned.
+---Follows merges, and raises "not_found" with the cause "no_player" unless that leads to a player
+---who is active or banned.
 ---@param id string
 ---@return hiscore.game.Player
 function Players:need(id)
-  return expect_present(self:get(id))
+  return expect_present(self:follow(self:get(id)))
 end
 
 ---@param player? hiscore.game.Player
@@ -106,16 +143,17 @@ function Players.expect_active(player)
   end
 end
 
----The player whose token this is. Raises "unauthorized" for any other.
+---The player whose token this is, after any merges. Raises "unauthorized" for any other.
 ---@param token string
 ---@param may_be_leaving? boolean so that a deletion which was cut short can be repeated
 ---@return hiscore.game.Player
 function Players:authenticate(token, may_be_leaving)
-  local player = token:sub(17, 17) == "." and self:get(token:sub(1, 16)) or nil
+  local owner = token:sub(17, 17) == "." and self:get(token:sub(1, 16)) or nil
+  local player = self:follow(owner)
   local state = player and player.state
   if state == "erased" or (state == "leaving" and not may_be_leaving) then
     failure.raise_because("unauthorized", "erased", "the player was erased")
-  elseif not (player and player.hashes:find(secrets.hash(token:sub(18)), 1, true)) then
+  elseif not (owner and owner.hashes:find(secrets.hash(token:sub(18)), 1, true)) then
     failure.raise("unauthorized", "the token is not known")
   end
   return player --[[@as hiscore.game.Player]]
@@ -157,23 +195,44 @@ function Players:register(name, now)
   end
 end
 
+---Writes players and their links together.
+---@param list hiscore.game.Player[] a new one has no `record`
+---@return boolean # false if another process got in between
+function Players:save(list)
+  local changes, expected, count = {}, {}, 0 ---@type table<string, any>, table, integer
+  for _, player in ipairs(list) do
+    local key, before = Players.key(player.id), decode(player.id, player.record)
+    expected[key], player.record = player.record or false, Players.encode(player)
+    changes[key], changes.newest = player.record, not before and key or nil
+    for link in (before and before.links or ""):gmatch("%S+") do
+      changes[link] = false
+    end
+    for link in (player.state == "erased" and "" or player.links):gmatch("%S+") do
+      if changes[link] == nil then
+        changes[link], expected[link] = player.id, false
+      else
+        changes[link] = nil
+      end
+    end
+    count = count + (COUNTS[player.state] or 0) - (before and COUNTS[before.state] or 0)
+  end
+  changes.count = count ~= 0 and count or nil
+  return self.records:write(changes, expected, not list[2] and list[1].id or nil)
+end
+
 ---Has `edit` change the fields of a player, and again if another process gets in between.
 ---@param id string
----@param edit fun(player: hiscore.game.Player)
----@param may_be_leaving? boolean
+---@param edit fun(player: hiscore.game.Player): hiscore.game.Player[]? others whom it changed
+---@param in_any_state? boolean
 ---@return hiscore.game.Player
-function Players:change(id, edit, may_be_leaving)
-  local key = Players.key(id)
+function Players:change(id, edit, in_any_state)
   while true do
     local player = self:get(id)
-    player = may_be_leaving and player or expect_present(player)
-    local before = player.record
-    edit(player)
-    player.record = Players.encode(player)
-    local changes = { [key] = player.record } ---@type table<string, any>
-    changes.count = player.state == "erased" and player.record ~= before and -1 or nil
+    player = in_any_state and player or expect_present(player)
+    local list = edit(player) or {}
+    list[#list + 1] = player
     -- Also if nothing changes: what was read may be a write that a failover is about to lose.
-    if self.records:write(changes, { [key] = before }, id) then
+    if self:save(list) then
       return player
     end
   end
@@ -211,7 +270,7 @@ end
 ---@return hiscore.game.Player[] found oldest first
 ---@return integer matches
 function Players:search(text, most, is_whole)
-  local known = self:get(text)
+  local known = self:follow(self:get(text))
   if known and known.name then
     return { known }, 1
   end
@@ -226,7 +285,7 @@ function Players:search(text, most, is_whole)
   end
   self.storage:each(Players.key(""), function(key, record)
     local player = decode(key:sub(3), record) --[[@as hiscore.game.Player]]
-    local name = player.name and hiscore.fold(player.name)
+    local name = COUNTS[player.state] and hiscore.fold(player.name)
     if name and (name == wanted or not is_whole and name:find(wanted, 1, true)) then
       matches, found[#found + 1] = matches + 1, player
       if #found > 2 * most then

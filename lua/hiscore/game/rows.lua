@@ -80,7 +80,8 @@ function rows.set_aside(storage, name, id, mark)
   end)
 end
 
----Joins the rows that are not aside into one, as if they had been submitted in their order.
+---Joins the rows that are not aside into one, as if they had been submitted in their order. One
+---that would make a total overflow is set aside.
 ---@param own hiscore.game.Row[] by arrival
 ---@param lines hiscore.Lines
 local function join(own, lines)
@@ -92,10 +93,15 @@ local function join(own, lines)
     elseif not held then
       held, at = row, at + 1
     else
-      local line, keys = check(lines:submit(check(lines:values(row.line)), held.line))
-      held.arrival = keys == lines:keys(held.line) and held.arrival or row.arrival
-      held.line = line
-      table.remove(own, at)
+      local line, keys, code = lines:submit(check(lines:values(row.line)), held.line)
+      if code == "invalid" then
+        row.aside = rows.REMOVED
+      else
+        check(line, keys, code)
+        held.arrival = keys == lines:keys(held.line) and held.arrival or row.arrival
+        held.line = line
+        table.remove(own, at)
+      end
     end
   end
 end
@@ -147,26 +153,80 @@ function rows.destroy(storage, name, id)
   end)
 end
 
----Makes a player's rows agree with their state. On Redis a submit, a ban and its end can overlap,
----so each ends with this, which goes on until the state has held still.
+---Gives one id's rows to another, in one step. Those that are aside stay so.
+---@param storage hiscore.game.Storage
+---@param name string
+---@param from string
+---@param into string
+---@return integer moved
+local function hand_over(storage, name, from, into)
+  local catalogue = storage.catalogue
+  while true do
+    local given = check(catalogue:rows_of(name, from))
+    local definition = given and given[1] and rows.definition(storage, name)
+    if not definition then
+      return 0
+    end
+    local lines, own = Lines.new(Lines.unbounded(definition.options), definition.fields), {}
+    local seen = { [from] = given, [into] = check(catalogue:rows_of(name, into)) or {} }
+    for id, list in pairs(seen) do
+      for _, row in ipairs(list) do
+        local line = id == into and row.line or check(lines:update({ player = into }, row.line))
+        own[#own + 1] = { id = into, arrival = row.arrival, line = line, aside = row.aside }
+      end
+    end
+    table.sort(own, function(a, b)
+      return a.arrival < b.arrival
+    end)
+    if definition.options.keep ~= "all" then
+      join(own, lines)
+    end
+    if check(catalogue:exchange(name, seen, own)) then
+      return #given
+    end
+  end
+end
+
+---@param storage hiscore.game.Storage
+---@param name string
+---@return boolean # whether it, or the board whose period it is, is sealed
+local function is_sealed(storage, name)
+  local whole = name:match("^(.-)@")
+  return select(3, check(storage.catalogue:find(name))) or whole and is_sealed(storage, whole)
+end
+
+---Makes a player's rows agree with their state, and hands them those of all who were merged into
+---them. On Redis a submit, a merge, a ban and its end can overlap, so each ends with this, which
+---goes on until the player has held still.
 ---@param game hiscore.game.Game
 ---@param id string
 ---@param names? string[] by default, all the boards on which the player has rows
 ---@return integer moved
 function rows.settle(game, id, names)
-  local storage, moved, settled = game.storage, 0, nil
+  local storage, players, moved, settled = game.storage, game.players, 0, nil
   while true do
-    local state = (game.players:get(id) or { state = "erased" }).state
-    if state == settled then
+    local player = players:follow(players:get(id)) or { id = id, state = "erased", merged = "" }
+    local state, ids = player.state, player.merged .. player.id
+    if state .. ids == settled then
       return moved
     end
     local move = state == "active" and rows.bring_back
       or state == "banned" and rows.set_aside
       or rows.destroy
-    for _, name in ipairs(names or check(storage.catalogue:boards_of(id))) do
-      moved = moved + move(storage, name, id, rows.BANNED)
+    -- The player's own id is last, so that no row can be handed over behind our back.
+    for own, star in ids:gmatch("([^ *]+)(%*?)") do
+      for _, name in ipairs(names or check(storage.catalogue:boards_of(own))) do
+        moved = moved + move(storage, name, own, rows.BANNED)
+        if
+          state == "active"
+          and own ~= player.id
+          and not (star == "*" and is_sealed(storage, name))
+        then
+          moved = moved + hand_over(storage, name, own, player.id)
+        end
+      end
     end
-    settled = state
+    settled = state .. ids
   end
 end
 
