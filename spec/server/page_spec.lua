@@ -112,7 +112,7 @@ describe("in Chromium", function()
         end
         open("/")
         assert.same({ names[1], names[2], names[3] }, texts("tbody th"))
-        follow("laps")
+        follow("Laps")
         assert.same(names, texts("tbody th"))
         assert.equal("<i>team</i>", texts("thead th")[4]:lower())
         follow(team)
@@ -122,7 +122,10 @@ describe("in Chromium", function()
         follow("Show everyone")
         assert.same(names, texts("tbody th"))
         open("/boards/arcade?player=%3Cimg%20src=x%3E")
-        assert.same({ 'Player takes a player\'s id, not "<img src=x>".' }, texts("main p"))
+        assert.same({ "The link is damaged, so it names no player." }, texts(".note span"))
+        open("/boards/laps?group=team")
+        follow(team)
+        assert.same({ names[1], names[2] }, texts("tbody th"))
       end)
 
       it("runs a right-to-left name its own way, and moves nothing around it", function()
@@ -155,14 +158,12 @@ describe("in Chromium", function()
         local headings = boxes("thead th")
         for row = 1, #names do
           local cells = boxes(("tbody tr:nth-child(%d) > *"):format(row))
-          for column, heading in ipairs(headings) do
-            assert.equal(heading.left, cells[column].left)
-            assert.is_true(column == 1 or cells[column].left > cells[column - 1].left)
-          end
+          assert.same({ headings[2].left, headings[3].right }, { cells[2].left, cells[3].right })
+          assert.is_true(cells[1].left < cells[2].left and cells[2].left < cells[3].left)
         end
       end)
 
-      it("shows a long name whole beside its key, and scrolls only the table", function()
+      it("shows a long name whole beside its key", function()
         local name = ("W"):rep(24)
         local player = server.register(name)
         server.submit(player, "laps", { time = 66.03, team = ("M"):rep(64), set = 0 })
@@ -176,7 +177,6 @@ describe("in Chromium", function()
           assert.is_true(text.right <= key.left and key.right <= frame.right, path)
           assert.is_true(text.width > 64, "the name is squeezed on " .. path)
         end
-        each(".scores", "e.scrollLeft = 1e4")
         assert.is_true(boxes("td:last-child")[1].right <= boxes(".scores")[1].right)
         open("/boards/laps?group=team:" .. ("M"):rep(64))
       end)
@@ -184,7 +184,7 @@ describe("in Chromium", function()
       it("says that a board is empty", function()
         open("/")
         assert.same({ "Arcade", "Laps", "L" .. LONG_NAME:sub(2), "Runs" }, texts("h2"))
-        follow("arcade")
+        follow("Arcade")
         assert.same({ "0 scores", "No scores yet." }, texts("main p"))
         follow("Today")
         assert.same({ "No scores yet." }, texts(".empty"))
@@ -194,15 +194,17 @@ describe("in Chromium", function()
       end)
 
       it("goes between periods, over days on which nobody played", function()
-        local keys = {}
+        local dates = {}
         for _, days_ago in ipairs { 0, 1, 4 } do
           local player, played_at = server.register("bot" .. days_ago), os.time() - days_ago * DAY
-          keys[days_ago] =
-            server.submit(player, "arcade", { score = days_ago }, played_at).periods.day.key
+          local day = server.submit(player, "arcade", { score = days_ago }, played_at).periods.day
+          local year, month, date = day.key:match("(%d+)-(%d+)-(%d+)")
+          local noon = os.time { year = year, month = month, day = date }
+          dates[days_ago] = os.date("%d %B %Y", noon):gsub("^0", "")
         end
         local function expect(days_ago, tab, steps)
           assert.same({ "bot" .. days_ago }, texts("tbody th"))
-          assert.same({ keys[days_ago] }, texts(".steps b"))
+          assert.same({ dates[days_ago] }, texts(".steps b"))
           assert.matches(days_ago == 0 and "^Ends " or "^Ended ", texts(".steps small")[1])
           assert.same({ tab }, texts(".tabs [aria-current]"))
           assert.same(steps, texts(".steps a"))
@@ -282,7 +284,7 @@ describe("in Chromium", function()
         "2026",
         "-9,007,199,254,740,993",
         "1,200.0",
-        "2001-09-09 01:46",
+        "9 Sep 2001, 01:46",
       },
       { "2", "moth", "1:00:00.00", "", "", "", "", "" },
     }, rows())
@@ -358,13 +360,19 @@ describe("over HTTP, a page", function()
       ["/boards/arcade?page=1.5"] = 400,
       ["/boards/arcade?page=85899346"] = 400,
       ["/boards/arcade?page=1&page=2"] = 400,
-      ["/boards/arcade?player=nova"] = 400,
+      ["/boards/arcade?player=nova"] = 200,
       ["/boards/arcade?group=team:B"] = 400,
       ["/boards/laps?group=team:%FF"] = 400,
       ["/boards/laps?group=year:soon"] = 400,
       ["/boards/_players"] = 404,
-      ["/boards/arcade?period=2001-01-01"] = 404,
-      ["/boards/laps?period=day"] = 404,
+      ["/boards/arcade?period=2001-01-01"] = 200,
+      ["/boards/laps?period=day"] = 200,
+      ["/boards/laps?group=time"] = 400,
+      ["/boards/laps?group=year&page=9"] = 200,
+      ["/boards/arcade?period=99999999-12-31"] = 200,
+      ["/boards/arcade?period=-9999999-W01"] = 200,
+      ["/boards/arcade?period=-4000000"] = 200,
+      ["/favicon.ico"] = 404,
     } do
       expect_page(server, status, path)
     end

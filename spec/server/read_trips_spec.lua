@@ -35,6 +35,10 @@ describe("on Redis, whatever is stored,", function()
         assert.equal(expected, trips_of(path), path)
         assert.equal(1, trips_of(path), path)
       end
+      for _, period in ipairs { "2001-01-01", "2999-01-01" } do
+        local path = "/boards/b1?page=9&period=" .. period .. "&player=" .. ann.id
+        assert.is_true(trips_of(path) <= 5, path)
+      end
     end)
   end
 end)

@@ -11,6 +11,7 @@ local tasks = require "hiscore.private.tasks"
 local text = require "hiscore.private.text"
 
 local NONE = {}
+local ORDERED = { first = true, last = true }
 local PLAIN_METHODS = { GET = true, POST = true }
 
 ---@class hiscore.server.Request: hiscore.http.Request
@@ -22,6 +23,14 @@ local PLAIN_METHODS = { GET = true, POST = true }
 ---@field is_page? boolean
 ---@field is_ordered? true whether it is for a board whose rows depend on the order of its scores
 ---@field parameters table<string, string>
+
+---@type hiscore.server.Route
+local STRAY = {
+  path = "",
+  methods = { GET = pages.stray },
+  parameters = { GET = pages.PARAMETERS },
+  is_page = true,
+}
 
 local patterns = {}
 for i, route in ipairs(routes) do
@@ -37,6 +46,8 @@ local function find_route(path)
       return routes[i], first, second
     end
   end
+  -- A game whose URL is wrong asks for /v1 further down, and needs JSON.
+  return not (path:find("^/v1/?$") or path:find("/v1/.")) and STRAY or nil
 end
 
 ---@param route hiscore.server.Route
@@ -60,7 +71,7 @@ local function dispatch(request, route, first, second)
   local method = request.method == "HEAD" and "GET" or request.method
   request.is_page = route and route.is_page
   local board = method == "POST" and first and app.game:board(first)
-  request.is_ordered = board and board.rules.options.keep == "last" or nil
+  request.is_ordered = board and ORDERED[board.rules.options.keep] or nil
   access.follow_proxies(request, app.config.proxies)
   request.token = access.token(request)
   request.is_admin = request.token ~= nil
@@ -102,7 +113,10 @@ local function refuse(request, raised)
     request.app.has_failed = true
   end
   refused.ordered = request.is_ordered
-  return refused.note or refused.code, (request.is_page and pages.refusal or reply.refusal)(refused)
+  if request.is_page then
+    return refused.note or refused.code, pages.refusal(refused, request)
+  end
+  return refused.note or refused.code, reply.refusal(refused)
 end
 
 ---The query is left out, and anything in the path that is as long as a secret.
@@ -135,7 +149,7 @@ return function(app, send, log)
   local common = {} -- the paths of most requests, each with what `find_route` gives
   for _, rules in ipairs(app.config.boards) do
     for _, path in ipairs { "/v1/boards/" .. rules.name .. "/scores", "/boards/" .. rules.name } do
-      common[path] = { find_route(path) }
+      common[path] = not path:find("*", 1, true) and { find_route(path) } or nil
     end
   end
 
