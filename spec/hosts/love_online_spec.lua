@@ -1,4 +1,5 @@
--- hiscore.online.love in real LÖVE, without a window. Needs `make server` and love.
+-- hiscore.online.love in real LÖVE, without a window.
+-- Needs `make server`, love, lua-sec and openssl.
 local files = require "spec.support.files"
 local process = require "spec.support.process"
 local shell = require "spec.support.shell"
@@ -126,6 +127,105 @@ describe("hiscore.online.love", function()
       assert.equal(1, count)
       files.write(adapter, stuck)
       assert.equal("1 2 3 ", restart(3, listen(128), "love.timer.sleep(0.03)"))
+    end)
+  end)
+
+  describe("with an https URL", function()
+    local TRUSTING = 'cd "$0"; SSL_CERT_FILE=cert.pem love .'
+    local UNTIL_IT_FAILS = [[
+      local client = join(%s)
+      assert(client:submit("arcade", { score = 1 }))
+      repeat client:update() love.timer.sleep(0.002) until select(2, client:pending())
+      io.write((select(2, client:pending())))
+    ]]
+
+    local function start()
+      local tls = '{ tls = { certificate = "%s/cert.pem", key = "%s/key.pem" },'
+      return servers.start { config = CONFIG:gsub("{", tls:format(source, source), 1) }
+    end
+
+    before_each(function()
+      files.write(source .. "/https.lua", files.read("spec/hosts/scripts/love_https.lua"))
+      shell.check(
+        ("cd %s && openssl req -x509 -newkey ec"):format(shell.quote(source))
+          .. " -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test -keyout key.pem"
+          .. " -out cert.pem 2>&1"
+      )
+    end)
+
+    it("submits, renames, reads and erases", function()
+      local script = [[
+        local client = join(%q)
+        local function names(wanted)
+          repeat
+            client:update()
+            love.timer.sleep(0.002)
+            local rows, state = client:rows("arcade")
+          until state == "fresh" and (rows[1] or {}).name == wanted
+          io.write(wanted or "nobody", " ")
+        end
+        assert(client:submit("arcade", { score = 7 }))
+        names("Ann")
+        assert(client:rename("Zoë"))
+        names("Zoë")
+        assert(client:erase())
+        names(nil)
+      ]]
+      assert.equal("Ann Zoë nobody ", play(script:format(start().url), TRUSTING))
+    end)
+
+    it("keeps its scores from a server that it does not trust", function()
+      local url = start().url
+      local said = play(UNTIL_IT_FAILS:format(("%q"):format(url)))
+      assert.matches("^cannot reach the server: .*certificate is not trusted$", said)
+      assert.equal(1, pending(url))
+    end)
+
+    it("never falls back to http", function()
+      local url = servers.start({ config = CONFIG }).url:gsub("^http", "https")
+      assert.matches("^cannot reach", play(UNTIL_IT_FAILS:format(("%q"):format(url)), TRUSTING))
+    end)
+
+    it("sends no token or body after a redirect", function()
+      give_frozen_save()
+      files.write(source .. "/redirect.lua", files.read("spec/hosts/scripts/redirect.lua"))
+      local launch = 'cd "$0"; lua5.4 redirect.lua >&2 & until [ -s port ]; do sleep 0.01; done; '
+        .. TRUSTING
+        .. "; status=$?; kill $!; exit $status"
+      local url = '"https://127.0.0.1:" .. love.filesystem.read("port"), "http://127.0.0.1:1"'
+      assert.matches("^something other than the server", play(UNTIL_IT_FAILS:format(url), launch))
+      local seen = files.read(source .. "/elsewhere.log"):lower()
+      assert.matches("^get /elsewhere", seen)
+      assert.not_matches("authorization", seen)
+      assert.not_matches("content%-length", seen)
+    end)
+
+    it("restarts and quits while the module never returns", function()
+      files.write(
+        source .. "/https.lua",
+        'local sleep = require("socket").sleep return { request = function() sleep(600) end }'
+      )
+      local said = play [[
+        local client = join "https://127.0.0.1:1"
+        assert(client:submit("arcade", { score = 1 }))
+        client:update()
+        love.timer.sleep(0.03)
+        io.write(client:pending(), " ")
+        return client:pending() < 3 and "restart"
+      ]]
+      assert.equal("1 2 3 ", said)
+    end)
+
+    it("raises if there is neither the module nor a request option", function()
+      files.remove(source .. "/https.lua")
+      local said = play [[
+        local function request(asked) io.write(asked.url, "\n") end
+        local client = require "hiscore.online.love" { url = "https://127.0.0.1:1", request = request }
+        client:rows("arcade")
+        client:update()
+        io.write(select(2, pcall(function() join "https://127.0.0.1:1" end)))
+      ]]
+      assert.matches("^https://127.0.0.1:1/v1/.*\nmain.lua:%d+: .* needs the module https", said)
     end)
   end)
 

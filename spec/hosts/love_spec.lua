@@ -539,12 +539,6 @@ describe("the LÖVE game", function()
       end
     end)
 
-    it("says at once that LÖVE cannot use https", function()
-      assert.error_matches(function()
-        run("", "https://127.0.0.1:1")
-      end, "world.lua:%d+: LÖVE 11 has no TLS")
-    end)
-
     it("can be the manual's ten lines instead", function()
       local server, lines = servers.start {}, nil
       for _, example in ipairs(manual.examples()) do

@@ -9,18 +9,41 @@ local STEM, TURNS = "hiscore-online-save.", "hiscore-turns/"
 
 -- A thread for each request, so that none is left waiting for work when the game quits.
 local WORKER = [[
-local detached, channel, request = ...
+local detached, channel, request, cpath = ...
 local MOST_BYTES, PATIENCE = 2 ^ 20, 10
+local is_secure = request.url:find("^https:")
+package.cpath = cpath
 
 -- LÖVE cannot restart while a thread holds love.filesystem, and a name lookup cannot be cut short.
 -- So the thread lets go of it before it blocks, and must require nothing after that.
-local is_loaded, http = pcall(require, "socket.http")
+local is_loaded, http = pcall(require, is_secure and "https" or "socket.http")
 love._modules.filesystem = nil
 collectgarbage()
 detached:push(true)
 
+-- The module has no limit of time or size. Only libcurl shows that it has followed a redirect.
+local function fetch_securely(url, options)
+  local status, body, given = assert(http.request(url, options))
+  assert(status ~= 0, "no connection, or its certificate is not trusted")
+  local headers = {}
+  for name, value in pairs(given) do
+    headers[name:lower()] = value:match("^%s*(.*%S)")
+  end
+  assert(not headers.location, "it redirects to another address")
+  assert(#body <= MOST_BYTES, "the reply is too long")
+  return { status = status, body = body, headers = headers }
+end
+
 local function fetch()
   assert(is_loaded, http)
+  if is_secure then
+    -- Redirects cannot be turned off, so a request with no secret first sees who answers.
+    local scout = fetch_securely(request.url:match("^.*/v1/"), {})
+    request.data = request.body
+    request.headers.Expect = request.body and "" -- libcurl then has no body left to pass on
+    return scout.body:find('"now":%d') and fetch_securely(request.url, request)
+      or { status = scout.status, body = "" }
+  end
   local parts, size, deadline = {}, 0, os.time() + 2 * PATIENCE
   http.TIMEOUT = PATIENCE
   request.redirect = false -- the token is for this server alone
@@ -64,7 +87,7 @@ local function start_request(request, done)
   end
   local channel, thread = love.thread.newChannel(), love.thread.newThread(threads.code)
   -- As its own argument it stays alive. LÖVE 11.4 crashes if it is collected before it runs.
-  thread:start(threads.detached, channel, request, thread)
+  thread:start(threads.detached, channel, request, package.cpath, thread)
   thread:release() -- The collector cannot see its megabytes of stack, and would be in no hurry.
   waiting[channel], threads.attached = done, threads.attached + 1
 end
@@ -182,15 +205,18 @@ local function with_replies(client)
   return client
 end
 
----@param options { url: string, name: string?, moved_from: string?, json: table? }
+---@param options table those of `hiscore.online`, of which only `url` is required
 ---@return hiscore.Online? client
 ---@return string? message
 ---@return string? code
 return function(options)
   if type(options) ~= "table" or type(options.url) ~= "string" then
     error('the options must be a table with a url, such as { url = "http://host:8080" }', 2)
-  elseif options.url:lower():find("^https:") then
-    error("LÖVE 11 has no TLS, so the url must start with http://", 2)
+  elseif options.url:find("^https:") and not options.request then
+    local is_loaded, why = pcall(require, "https")
+    if not is_loaded then
+      error("for an https:// url, LÖVE 11 needs the module https (lua-https): " .. why, 2)
+    end
   end
 
   local settings, generation = { request = start_request }, 0
