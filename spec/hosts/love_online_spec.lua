@@ -201,9 +201,15 @@ describe("hiscore.online.love", function()
     end)
 
     it("restarts and quits while the module never returns", function()
+      -- Like OpenSSL under a handshake, it crashes a process that runs its exit handler.
       files.write(
         source .. "/https.lua",
-        'local sleep = require("socket").sleep return { request = function() sleep(600) end }'
+        [[
+        local ffi, sleep = require "ffi", require("socket").sleep
+        ffi.cdef "int on_exit(void *, void *); void abort(void);"
+        ffi.C.on_exit(ffi.C.abort, nil)
+        return { request = function() sleep(600) end }
+      ]]
       )
       local said = play [[
         local client = join "https://127.0.0.1:1"
@@ -220,7 +226,8 @@ describe("hiscore.online.love", function()
       files.remove(source .. "/https.lua")
       local said = play [[
         local function request(asked) io.write(asked.url, "\n") end
-        local client = require "hiscore.online.love" { url = "https://127.0.0.1:1", request = request }
+        local options = { url = "https://127.0.0.1:1", request = request }
+        local client = require "hiscore.online.love"(options)
         client:rows("arcade")
         client:update()
         io.write(select(2, pcall(function() join "https://127.0.0.1:1" end)))

@@ -67,6 +67,17 @@ channel:push(fetched and answer or { body = tostring(answer):gsub("^.-:%d+: ", "
 local waiting = {} ---@type table<table, hiscore.online.Done> by channel
 local threads ---@type { code: table, detached: table, attached: integer, guard: userdata }?
 
+---OpenSSL frees its state as the process exits, which crashes a thread that is using it. So this
+---has glibc flush the files and leave, with the game's status, ahead of the libraries' handlers.
+local function skip_exit_handlers()
+  local ffi = require "ffi"
+  ffi.cdef [[
+    int on_exit(void *, void *), __cxa_atexit(void *, void *, void *), fflush(void *), _exit(int);
+  ]]
+  ffi.C.on_exit(ffi.C._exit, nil)
+  ffi.C.__cxa_atexit(ffi.C.fflush, nil, nil)
+end
+
 ---@param request hiscore.online.Request
 ---@param done hiscore.online.Done
 local function start_request(request, done)
@@ -79,6 +90,9 @@ local function start_request(request, done)
     getmetatable(guard).__gc = function()
       while threads.attached > 0 and detached:demand(1) do
         threads.attached = threads.attached - 1
+      end
+      if package.loaded.https and next(waiting) then
+        pcall(skip_exit_handlers) -- Other systems have no on_exit.
       end
     end
   end
