@@ -13,6 +13,10 @@ on_each_store("submitting", function(start, servers)
     local ann, bob = server.register("Ann"), server.register("Bob")
     server.submit(ann, "arcade", { score = 20 }, now)
     local result = server.submit(bob, "arcade", { score = 10 }, now)
+    for _, period in pairs(result.periods) do
+      assert.is_true(period.starts <= now and now < period.ends and period.seed < 2 ^ 31)
+      period.starts, period.ends, period.seed = nil, nil, nil
+    end
     assert.same({
       rank = 2,
       outcome = "added",

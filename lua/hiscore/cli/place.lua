@@ -258,6 +258,9 @@ function place.open(args, access)
   if args.create and not (location.exists or args.board) and args.place:lower():find("%.json$") then
     failure.misuse('a score file is TSV or CSV; "hiscore export" writes JSON')
   elseif self:find_served(args.period, access == "read") then
+    if access == "write" and self.served:is_unmade() then
+      failure.stop("%s has had no score yet", self.name)
+    end
     -- To an import, --id names a column of its file.
     local rules = tables.merged(args, { id = not args.file and args.id or false })
     flags.check_against(rules, self:options())

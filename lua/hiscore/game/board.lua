@@ -3,6 +3,8 @@ local Lines = require "hiscore.private.lines"
 local failure = require "hiscore.private.failure"
 local hiscore = require "hiscore"
 local history = require "hiscore.periodic.history"
+local rows = require "hiscore.game.rows"
+local secrets = require "hiscore.game.secrets"
 local tables = require "hiscore.private.tables"
 local tasks = require "hiscore.private.tasks"
 
@@ -17,6 +19,8 @@ local MARGIN = require("hiscore.game.rules").MOST_SECONDS_AHEAD -- by which cloc
 ---@field schedule? hiscore.game.Schedule nil for all time, as are the next two
 ---@field number? integer
 ---@field period? hiscore.Period
+---@field seed? integer
+---@field seeded_by? string the game's record, with the secret that gave `seed`
 
 ---@class hiscore.game.Board
 ---@field game hiscore.game.Game
@@ -25,8 +29,11 @@ local MARGIN = require("hiscore.game.rules").MOST_SECONDS_AHEAD -- by which cloc
 ---@field can_refuse_totals boolean whether a score that passes `check_row` may pass a bound
 ---@field check_row fun(row: table): table?, string?, string?
 ---@field private to_read hiscore.Options
+---@field private inheritance table the metatable of its members' rules
 ---@field private latest table<hiscore.game.Schedule, hiscore.game.Part>
----@field private tidied_at number
+---@field tidied_at number
+---@field family? string the name of the one that it is a member of
+---@field private is_fitted? boolean whether a member has been given its family's options
 local Board = {}
 Board.__index = Board
 
@@ -46,8 +53,33 @@ function Board.new(game, rules)
     check_row = hiscore._internal.values.row_checker(rules.options),
     to_read = rules.is_served and tables.merged(rules.options, AS_STORED) or AS_STORED,
     latest = {},
+    inheritance = { __index = tables.merged(rules, { title = false }) },
     tidied_at = -math.huge,
   }, Board)
+end
+
+---Makes a family's member from its model.
+---@param name string
+---@return hiscore.game.Board
+function Board:member(name)
+  local rules = setmetatable({ name = name, schedules = {} }, self.inheritance)
+  for i, schedule in ipairs(self.rules.schedules) do
+    local prefix = name .. schedule.prefix:match("@.*")
+    rules.schedules[i] = { name = schedule.name, calendar = schedule.calendar, prefix = prefix }
+  end
+  local own = { rules = rules, all_time = { name = name }, latest = {}, family = self.rules.name }
+  return setmetatable(tables.merged(self, own), Board)
+end
+
+---@return boolean # whether it is a member that no score has made
+function Board:is_unmade()
+  return self.family ~= nil and not self.game.storage:count(self.rules.name, 1)
+end
+
+---@return hiscore.Definition # as it is stored, or as a new member's would be
+function Board:definition()
+  return rows.definition(self.game.storage, self.rules.name)
+    or assert(self.game:family(self.family)):definition()
 end
 
 ---@param schedule hiscore.game.Schedule
@@ -85,25 +117,46 @@ end
 
 ---@param wanted? string a kind of period for the present one, or a key; nil for all time
 ---@param now number
----@return hiscore.game.Part # which need not be stored
-function Board:part(wanted, now)
-  if not wanted then
-    return self.all_time
-  end
-  local kinds = {}
-  for i, schedule in ipairs(self.rules.schedules) do
-    local number = schedule.calendar:number_of(wanted)
+---@return hiscore.game.Part? # which need not be stored; nil if the board has no such period
+function Board:find_part(wanted, now)
+  for _, schedule in ipairs(wanted and self.rules.schedules or {}) do
+    local number = schedule.calendar:number_of(wanted --[[@as string]])
     if wanted == schedule.name then
       self:expect_clock()
       return self:part_at(schedule, now)
     elseif number then
       return part_of(schedule, number)
     end
+  end
+  return not wanted and self.all_time or nil
+end
+
+---As `find_part`, but raises.
+---@return hiscore.game.Part
+function Board:part(wanted, now)
+  local part, kinds = self:find_part(wanted, now), {}
+  if part then
+    return part
+  end
+  for i, schedule in ipairs(self.rules.schedules) do
     kinds[i] = '"' .. schedule.name .. '"'
   end
   local problem = "the board has no such period; it has %s"
   local known = kinds[1] and table.concat(kinds, ", ") or "none"
   return failure.raise_because("not_found", "no_period", problem, known)
+end
+
+---Games that are being played depend on how it is made, so that is a stored format.
+---@param part hiscore.game.Part of a period
+---@param now number
+---@return integer? # nil until the period has begun
+function Board:seed(part, now)
+  local header = self.game.storage.header --[[@as string]]
+  if part.seeded_by ~= header then
+    local hash = secrets.hash(header:match("\t%x*\t(%x*)") .. "seed\t" .. part.name, 4)
+    part.seed, part.seeded_by = math.floor(tonumber("0x" .. hash) / 2), header
+  end
+  return now >= part.period.starts and part.seed or nil
 end
 
 ---@param wanted? string as for `part`
@@ -145,20 +198,27 @@ function Board:is_past(part, now)
 end
 
 ---A handle that is good until another is opened. The all-time board is never made anew, which
----would pass off a loss as an empty board.
+---would pass off a loss as an empty board; only a family's member is.
 ---@param part hiscore.game.Part
 ---@param now number
 ---@param creates? boolean
----@return hiscore.Board? # nil for a period that is not stored
+---@return hiscore.Board? # nil for a period or a member that is not stored
 function Board:open(part, now, creates)
   local storage, is_past = self.game.storage, self:is_past(part, now)
+  local family = self.game:family(self.family)
+  if family and not self.is_fitted then
+    self.is_fitted = family:fit(self)
+  end
   local board, clash = storage:open(part.name, is_past and AS_STORED or self.to_read, is_past)
   if not board and part.period and (clash or creates) then
     -- A process that started later may have altered the bounds.
-    local options = assert(self:open(self.all_time, now)):options()
+    local options = assert(self:open(self.all_time, now, true)):options()
     board, clash = storage:open(part.name, options, is_past)
+  elseif family and creates and not (board or clash) then
+    family:make(part.name)
+    board, clash = storage:open(part.name, self.to_read)
   end
-  if not board and (clash or creates or not part.period) then
+  if not board and (clash or creates or not (part.period or family)) then
     local lost = 'the board "%s" is lost; restore the store, or restart the server to begin it anew'
     check(nil, clash or lost:format(part.name), clash and "schema" or "io")
   end
@@ -221,7 +281,7 @@ function Board:read(wanted, now, work)
   return tasks.all({
     function() -- A period that went with its whole board must not pass for an empty one.
       self:use(self.all_time, now, false, function(all_time)
-        return all_time:count()
+        return all_time and all_time:count()
       end)
     end,
     read,
@@ -284,14 +344,20 @@ function Board:prune(schedule, now)
   end
 end
 
----Does the board's housekeeping, if a period has begun or an hour has passed since it last did.
 ---@param now number
-function Board:tidy(now)
+---@return boolean # whether a period has begun or an hour has passed since it was tidied
+function Board:is_untidy(now)
   local is_due = math.abs(now - self.tidied_at) >= 3600
   for _, schedule in ipairs(self.rules.schedules) do
     is_due = is_due or self:part_at(schedule, now).period.starts > self.tidied_at
   end
-  if is_due then
+  return is_due
+end
+
+---Does the board's housekeeping, if that is due.
+---@param now number
+function Board:tidy(now)
+  if self:is_untidy(now) then
     for _, schedule in ipairs(self.rules.schedules) do
       self:prune(schedule, now)
     end

@@ -2,8 +2,11 @@
 -- through this folder, and nothing outside it knows how a game is stored. Whatever fails raises a
 -- hiscore.Failure.
 local Board = require "hiscore.game.board"
+local Family = require "hiscore.game.family"
+local OpenBoards = require "hiscore.private.open_boards"
 local Players = require "hiscore.game.players"
 local Storage = require "hiscore.game.storage"
+local definitions = require "hiscore.private.definitions"
 local failure = require "hiscore.private.failure"
 local migration = require "hiscore.game.migration"
 local redefine = require "hiscore.game.redefine"
@@ -14,10 +17,15 @@ local tasks = require "hiscore.private.tasks"
 
 local check = failure.check
 
+local MOST_MEMBERS_AT_HAND = 12000
+
 ---@class hiscore.game.Game
 ---@field storage hiscore.game.Storage for this folder alone
 ---@field players hiscore.game.Players
----@field boards? hiscore.game.Board[] those that this process serves
+---@field boards? hiscore.game.Board[] those that this process serves, but for families' members
+---@field families hiscore.game.Family[]
+---@field only_reads? boolean
+---@field private at_hand any the members that were last used
 ---@field log fun(line: string)
 ---@field private by_name table<string, hiscore.game.Board>
 ---@field private starts? number as recorded with this server's rules
@@ -31,6 +39,7 @@ Game.__index = Game
 local function new(store, log)
   local storage = Storage.new(store)
   local self = { storage = storage, players = Players.new(storage), by_name = {} }
+  self.families, self.at_hand = {}, OpenBoards.new(MOST_MEMBERS_AT_HAND)
   self.log = log or function() end
   function storage.recover()
     if not migration.is_due(storage) then
@@ -42,14 +51,97 @@ local function new(store, log)
   return setmetatable(self, Game)
 end
 
+---@param name? string with its "*"
+---@return hiscore.game.Family?
+function Game:family(name)
+  return self.families[name]
+end
+
 ---@private
-function Game:record_rules()
-  local changes = { starts = 1 } ---@type table<string, any>
+---@param board hiscore.game.Board
+function Game:add_family(board)
+  local family = Family.new(board)
+  self.families[#self.families + 1], self.families[board.rules.name] = family, family
+end
+
+---@private
+---@param name string
+---@return hiscore.game.Family? # that with the longest start
+function Game:family_of(name)
+  local found
+  for _, family in ipairs(rules.is_name(name) and self.families or {}) do
+    local stem = family.stem
+    found = name:sub(1, #stem) == stem and not (found and #found.stem > #stem) and family or found
+  end
+  return found
+end
+
+---@param family string its name
+---@param first integer
+---@param count integer
+---@return string[] names in natural order
+---@return integer total
+function Game:members(family, first, count)
+  return self.families[family]:members(first, count)
+end
+
+---@private
+---@return string # the record of what this server serves
+---@return hiscore.game.Board[] # the stored boards that it may have moved into or out of a family
+function Game:find_moved()
+  local names, is_changed, moved = {}, {}, {}
+  for _, list in ipairs { self.boards, self.families } do
+    for _, served in ipairs(list) do
+      names[#names + 1], is_changed[served.rules.name] = served.rules.name, true
+    end
+  end
+  for name in (self.storage:get("served") or ""):gmatch("%S+") do
+    is_changed[name] = not is_changed[name] or nil
+  end
+  for changed in pairs(self.families[1] and is_changed or {}) do
+    local stem = changed:match("^(.*)%*$")
+    for _, name in ipairs(stem and check(self.storage.catalogue:listed(stem)) or { changed }) do
+      local definition = self:family_of(name) and rows.definition(self.storage, name)
+      moved[#moved + 1] = definition and self:board(name) or nil
+    end
+  end
+  return table.concat(names, " "), moved
+end
+
+---Makes the store fit what is served. It changes nothing unless all of it can.
+---@private
+---@return string[] missing the names of the boards that are not stored
+---@return fun() record_rules
+function Game:fit()
+  local storage, served, moved = self.storage, self:find_moved()
+  local changes = { starts = 1, served = served } ---@type table<string, any>
+  for _, family in ipairs(self.families) do
+    family.text = redefine.family(family)
+    changes["d/" .. family.rules.name] = family.text
+    changes["r/" .. family.rules.name] = rules.encode(family.rules, os.time())
+  end
+  for _, board in ipairs(moved) do
+    redefine.is_outdated(board.rules.name, board:definition().text, board.rules.options)
+    changes["r/" .. board.rules.name] = false
+  end
   for _, board in ipairs(self.boards) do
     changes["r/" .. board.rules.name] = rules.encode(board.rules, os.time())
   end
-  self.storage:write(changes)
-  self.starts = tonumber(self.storage:get("starts"))
+  return redefine.boards(storage, self.boards),
+    function()
+      for _, board in ipairs(moved) do
+        local name = board.rules.name
+        check(storage.catalogue:index(name))
+        for _, family in ipairs(self.families) do
+          if name:sub(1, #family.stem) == family.stem then
+            family:enrol(name, family.rules.name == board.family)
+          end
+        end
+      end
+      storage:write(changes)
+      self.at_hand:clear()
+      self.starts = tonumber(storage:get("starts"))
+    end
 end
 
 ---@param storage hiscore.game.Storage
@@ -80,6 +172,13 @@ function Game.open(store, only_reads)
   elseif is_due and not is_game then
     storage.records = migration.view(storage)
   end
+  self.only_reads = only_reads
+  for name in (is_game and storage:get("served") or ""):gmatch("%S*%*") do
+    local text = storage:get("d/" .. name) --[[@as string]]
+    local settings = rules.decode(storage:get("r/" .. name) --[[@as string]])
+    local options = check(definitions.stored(name, text)).options
+    self:add_family(Board.new(self, assert(rules.new(name, options, settings))))
+  end
   return (is_game or is_due) and self or nil
 end
 
@@ -94,10 +193,14 @@ function Game.start(store, served, log)
   local self = new(store, log)
   local storage = self.storage
   self.boards = {}
-  for i, board in ipairs(served) do
-    board.is_served = true
-    self.boards[i] = Board.new(self, board)
-    self.by_name[board.name] = self.boards[i]
+  for _, settings in ipairs(served) do
+    settings.is_served = true
+    local board = Board.new(self, settings)
+    if settings.name:find("%*$") then
+      self:add_family(board)
+    else
+      self.boards[#self.boards + 1], self.by_name[settings.name] = board, board
+    end
   end
   local is_due = migration.is_due(storage)
   local is_new = not (has_header(storage) or is_due)
@@ -106,17 +209,17 @@ function Game.start(store, served, log)
       failure.raise("io", "the store has scores but no players; restore it from a backup")
     end
   end
-  local created = redefine(storage, self.boards)
+  local created, record_rules = self:fit()
   if is_due then
     migration.run(storage)
   elseif is_new then
     migration.write_header(storage, 0)
   end
-  for _, board in ipairs(served) do
-    local opened, clash = storage:open(board.name, board.options)
-    storage:index(board.name, (check(opened, clash, "schema")))
+  for _, board in ipairs(self.boards) do
+    local opened, clash = storage:open(board.rules.name, board.rules.options)
+    storage:index(board.rules.name, (check(opened, clash, "schema")))
   end
-  self:record_rules()
+  record_rules()
   return self, is_new, created
 end
 
@@ -140,9 +243,20 @@ end
 ---@param name string
 ---@return hiscore.game.Board?
 function Game:board(name)
-  if self.boards or self.by_name[name] or not name:find("^[a-z0-9][a-z0-9_-]*$") then
-    return self.by_name[name]
+  local board = self.by_name[name] or self.at_hand:get(name)
+  board = board or not self.boards and rules.is_name(name) and self:recorded_board(name) or nil
+  local family = not board and self:family_of(name)
+  if family then
+    board = family.model:member(name)
+    self.at_hand:put(name, board)
   end
+  return board
+end
+
+---@private
+---@param name string
+---@return hiscore.game.Board?
+function Game:recorded_board(name)
   local storage = self.storage
   local definition, record = rows.definition(storage, name), storage:get("r/" .. name)
   local is_served = record or not storage:get("starts")
@@ -208,7 +322,8 @@ function Game:forget_keys(now)
     local page, old, count =
       check(self.storage.catalogue:scan("k/", self.swept, Storage.PAGE)), {}, 0
     for i = 1, #page, 2 do
-      local board = self.by_name[page[i]:match("^k/([^/]*)")]
+      local name = page[i]:match("^k/([^/]*)")
+      local board = self.by_name[name] or self:family_of(name)
       local age = now - tonumber(page[i + 1]:match("^%d+"))
       if board and age > board.rules.remember + rules.MOST_SECONDS_AHEAD then
         old[page[i]], count = false, count + 1
@@ -227,11 +342,13 @@ end
 function Game:tidy(now)
   local storage = self.storage
   if (tonumber(storage:read({ "starts" })[1]) or 0) < self.starts then -- A backup was restored.
-    redefine(storage, self.boards)
-    self:record_rules()
+    select(2, self:fit())()
   end
   for _, board in ipairs(self.boards) do
     board:tidy(now)
+  end
+  for _, family in ipairs(self.families) do
+    family:tidy(now)
   end
   self:forget_keys(now)
   if storage.is_atomic then

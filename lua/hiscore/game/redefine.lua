@@ -1,10 +1,11 @@
 -- Brings the stored options of the served boards and their periods up to date.
 local definitions = require "hiscore.private.definitions"
 local failure = require "hiscore.private.failure"
-local rows = require "hiscore.game.rows"
 local tables = require "hiscore.private.tables"
 
 local check = failure.check
+
+local redefine = {}
 
 ---The options with the labels and bounds that are stored, and whether those differ.
 ---@param wanted hiscore.Options
@@ -26,52 +27,87 @@ local function with_stored_bounds(wanted, stored)
   return options, differs
 end
 
----@param storage hiscore.game.Storage
+---Raises "schema" with the cause "clash", and the name as `board`, unless the options can be stored.
+---@param name string
+---@param text string the stored options
+---@param wanted hiscore.Options
+---@return boolean
+function redefine.is_outdated(name, text, wanted)
+  local options, differs = with_stored_bounds(wanted, check(definitions.stored(name, text)).options)
+  local fits, message = definitions.settle(name, text, options)
+  if not fits then
+    error({ code = "schema", cause = "clash", message = message, board = name })
+  end
+  return differs or fits.text ~= text
+end
+
+---Takes as much of the options as fits, since a past period may have had other rules.
+---@param name string
+---@param text string the stored options
 ---@param options hiscore.Options
----@param name string of the all-time board or a period's
-local function update(storage, options, name)
+---@return hiscore.Definition
+local function updated(name, text, options)
+  local definition = check(definitions.stored(name, text))
   for _, column in ipairs(options.columns) do
     local change = { column[1], label = column.label }
     if column.type ~= "string" then
       change.min, change.max = column.min or -math.huge, column.max or math.huge
     end
-    local is_altered, message, code = storage.store:alter(name, { columns = { change } })
-    -- A past period may lack the column, or have just been dropped.
-    check(is_altered or code == "schema" or code == "not_found" or nil, message, code)
+    definition = definitions.alter(name, definition.text, { columns = { change } }) or definition
   end
-  local stored = rows.definition(storage, name)
-  local updated = stored and definitions.settle(name, stored.text, options)
-  if stored and updated and updated.text ~= stored.text then
-    check(storage.catalogue:define(name, stored.text, updated))
+  return definitions.settle(name, definition.text, options) or definition
+end
+
+---@param board hiscore.game.Board
+---@param options hiscore.Options
+function redefine.update(board, options)
+  local catalogue, names = board.game.storage.catalogue, board:stored_names()
+  for i = #names, 1, -1 do -- The all-time board is last, so an update that is cut short goes on.
+    repeat
+      local id, text = check(catalogue:find(names[i]))
+      local definition = id and updated(names[i], text, options)
+    until not id or definition.text == text or check(catalogue:define(names[i], text, definition))
   end
 end
 
----Changes nothing until every board is known to fit. One that does not raises "schema" with the
----cause "clash", and its name as `board`.
+---Reads none of the members. A clash names the first, and has the family's name as `family`.
+---@param family hiscore.game.Family
+---@return string # its record of options
+function redefine.family(family)
+  local name, options = family.rules.name, family.rules.options
+  local text, member = family.game.storage:get("d/" .. name), nil
+  member = text and family:members(1, 1)[1]
+  if not (text and member) then
+    return check(definitions.settle(name, nil, options)).text
+  end
+  local fits, raised = pcall(redefine.is_outdated, member, text, options)
+  if not fits then
+    error(tables.merged(raised --[[@as table]], { family = name }))
+  end
+  return updated(name, text, options).text
+end
+
+---Changes nothing until every board is known to fit.
 ---@param storage hiscore.game.Storage
 ---@param boards hiscore.game.Board[]
 ---@return string[] missing the names of those that are not stored
-return function(storage, boards)
+function redefine.boards(storage, boards)
   local missing, outdated = {}, {}
   for _, board in ipairs(boards) do
     local name = board.rules.name
-    local stored = rows.definition(storage, name)
-    if stored then
-      local options, differs = with_stored_bounds(board.rules.options, stored.options)
-      local fits, message = definitions.settle(name, stored.text, options)
-      if not fits then
-        error({ code = "schema", cause = "clash", message = message, board = name })
-      end
-      differs = differs or fits.text ~= stored.text or not storage:get("r/" .. name)
-      outdated[#outdated + 1] = differs and board or nil
+    local id, text = check(storage.catalogue:find(name))
+    if not id then
+      missing[#missing + 1] = name
+    elseif
+      redefine.is_outdated(name, text, board.rules.options) or not storage:get("r/" .. name)
+    then
+      outdated[#outdated + 1] = board
     end
-    missing[#missing + 1] = not stored and name or nil
   end
   for _, board in ipairs(outdated) do
-    local names = board:stored_names()
-    for i = #names, 1, -1 do -- The all-time board is last, so a start that is cut short goes on.
-      update(storage, board.rules.options, names[i])
-    end
+    redefine.update(board, board.rules.options)
   end
   return missing
 end
+
+return redefine

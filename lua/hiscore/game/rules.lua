@@ -23,6 +23,9 @@ local RECORDED = { "epoch", "every", "grace", "history", "remember", "utc_offset
 ---@field grace? number
 ---@field remember? number
 ---@field writers? "players"|"admin"
+---@field title? string
+---@field opens? integer
+---@field closes? integer
 
 ---@class hiscore.game.Schedule
 ---@field name string "day", "week", "month", or such as "3600s"
@@ -40,12 +43,19 @@ local RECORDED = { "epoch", "every", "grace", "history", "remember", "utc_offset
 ---@field is_guess? boolean whether they were made from the names of the stored periods
 
 ---@param name string
+---@return boolean # whether a board may have it
+function rules.is_name(name)
+  return #name <= 128 and name:find("^[a-z0-9][a-z0-9_-]*$") ~= nil
+end
+
+---@param name string
 ---@param options hiscore.Options
 ---@param settings hiscore.game.Settings
 ---@return hiscore.game.Rules? rules
 ---@return string? problem with the periods
 function rules.new(name, options, settings)
   local made = { name = name, options = options, schedules = {}, writers = settings.writers }
+  made.title, made.opens, made.closes = settings.title, settings.opens, settings.closes
   for _, setting in ipairs(RECORDED) do
     made[setting] = settings[setting]
   end

@@ -21,7 +21,10 @@ local scores = {}
 ---@field first_sent_at? number
 ---@field key? string under which a repeat counts once
 ---@field period? string the operator's choice of the only period that it counts for
----@field approve? fun(values: table) raises to refuse the values, which are as they would be stored
+---@field begun_in? string the key of the period in which a player's run began
+---@field quota? hiscore.game.Quota
+---@field approve? fun(values: table, played_at: integer) raises to refuse the values, which are as
+---they would be stored
 
 ---@class hiscore.game.Result
 ---@field part hiscore.game.Part
@@ -42,13 +45,13 @@ end
 ---@param now integer
 ---@return integer played_at
 local function checked_time(board, score, now)
-  local played_at = score.played_at or now
+  local played_at, keep = score.played_at or now, board.rules.options.keep
   local first_sent_at = score.first_sent_at or played_at
   if played_at < 0 or first_sent_at < 0 then
     failure.raise("invalid", "played_at and first_sent_at are Unix times in seconds")
   elseif played_at > now + rules.MOST_SECONDS_AHEAD then
     failure.raise("clock", "played_at is ahead of the server's clock")
-  elseif now - first_sent_at > board.rules.remember and board.rules.options.keep ~= "best" then
+  elseif now - first_sent_at > board.rules.remember and keep ~= "best" and keep ~= "first" then
     failure.raise("expired", "the score is too old to tell whether it has counted")
   end
   return math.floor(played_at)
@@ -108,10 +111,17 @@ end
 ---@return hiscore.game.Result[] # with an outcome only for the periods that are closed
 local function plan(board, score, played_at, now)
   local results = { { part = scores.chosen_part(board, score.period, now), rank = false } }
+  local begun = score.begun_in and board:part(score.begun_in, now)
+  if begun and begun.period.key ~= score.begun_in then
+    failure.raise("invalid", "period must be a period's key, so that a retry finds the same one")
+  end
+  local time = begun and math.min(played_at, begun.period.ends - 1) or played_at
   for i, schedule in ipairs(score.period and {} or board.rules.schedules) do
     board:expect_clock()
-    local part = board:part_at(schedule, played_at)
-    local is_closed = board:is_past(part, now) or not board:keeps(part, now)
+    local part = begun and begun.schedule == schedule and begun or board:part_at(schedule, time)
+    local is_closed = time < part.period.starts
+      or board:is_past(part, now)
+      or not board:keeps(part, now)
     results[i + 1] = { part = part, rank = false, outcome = is_closed and "closed" or nil }
   end
   return results
@@ -293,10 +303,17 @@ end
 ---@param score hiscore.game.Score
 ---@param id string
 ---@param played_at integer
-local function approve(board, score, id, played_at)
+---@param now integer
+local function approve(board, score, id, played_at, now)
+  local opens, closes = board.rules.opens or -math.huge, board.rules.closes or math.huge
+  if math.min(played_at, now) < opens then
+    failure.raise_because("refused", "closed", "the board was not open yet")
+  elseif played_at >= closes or now - closes > board.rules.grace then
+    failure.raise_because("refused", "closed", "the board has closed")
+  end
   local as_stored = scores.complete(board, score.values, id, played_at)
   if score.approve then
-    score.approve(as_stored)
+    score.approve(as_stored, played_at)
   end
 end
 
@@ -311,13 +328,15 @@ function scores.submit(board, player, score, now)
   local storage, played_at = game.storage, checked_time(board, score, now)
   local results = plan(board, score, played_at, now)
   expect_active(board, player, id, results)
-  local token = score.key and secrets.hash(id .. score.key, 16)
+  local token = score.key and secrets.hash((player.key_owner or id) .. score.key, 16)
   local key = token and scores.record_key(board.rules.name, token)
-  local hash = token and scores.hash(score.values, played_at, score.period)
+  local hash = token and scores.hash(score.values, played_at, score.period or score.begun_in)
+  local family = game:family(board.family)
+  local may_be_new = family and not board:open(board.all_time, now)
 
   -- Most keys are new, so the record is read only once something says otherwise.
-  local is_approved, raised = pcall(approve, board, score, id, played_at)
-  local record = not is_approved and key and storage:get(key) or nil
+  local is_approved, raised = pcall(approve, board, score, id, played_at, now)
+  local record = (may_be_new or not is_approved) and key and storage:get(key) or nil
   while not has_counted(board, record, hash) do
     if
       not (
@@ -335,6 +354,12 @@ function scores.submit(board, player, score, now)
       local state = storage.is_atomic and "done" or "begun"
       attempt.changes[key] = not record and ("%d\t%s\t%s"):format(now, hash, state) or nil
       attempt.expected[key] = record or false
+    end
+    if family then
+      attempt.expected[family:key_of(board.rules.name)] = board.rules.name
+      if may_be_new then
+        family:admit(board.rules.name, score.quota)
+      end
     end
     for _, result in ipairs(results) do -- Reading a board must not hold up other writers.
       attempt.handles[#attempt.handles + 1] = not result.outcome and board:open(result.part, now)
@@ -354,7 +379,7 @@ function scores.submit(board, player, score, now)
     if is_written then
       return results[1].refusal and error(results[1].refusal) or results
     end
-    player, record = assert(latest), key and storage:get(key)
+    player, record, may_be_new = assert(latest), key and storage:get(key), true
   end
   return repeated(board, results, id, now)
 end

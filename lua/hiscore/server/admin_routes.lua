@@ -56,7 +56,9 @@ end
 ---@param request hiscore.server.Request
 ---@param name string
 function routes.reset(request, name)
-  local removed = moderation.reset(request.app:board(name), request.parameters.period, request.now)
+  local board, period = request.app:board(name), request.parameters.period
+  board:part(period, request.now)
+  local removed = board:is_unmade() and 0 or moderation.reset(board, period, request.now)
   return reply.json(reply.object("removed", removed))
 end
 
@@ -64,6 +66,9 @@ end
 ---@param name string
 function routes.seal(request, name)
   local board, body = request.app:board(name), input.body(request, { sealed = "boolean" }, "sealed")
+  if board:is_unmade() then
+    failure.raise("not_found", "the board has had no score yet")
+  end
   moderation.seal(board, request.parameters.period, body.sealed, request.now)
   return reply.json(reply.object("sealed", body.sealed))
 end

@@ -13,7 +13,7 @@ local text = require "hiscore.private.text"
 local STORE_TIMEOUT = 2
 local SECONDS_AFTER_FAILED_TIDY = 30
 local OWNER_ONLY = tonumber("077", 8)
-local CLASH = "the setting boards.NAME clashes with the store: PROBLEM. Undo the change, or use a "
+local CLASH = "the setting boards.SETTING clashes with the store: PROBLEM. Undo the change, or use a "
   .. 'new name. Or stop every server, run "hiscore copy STORE before-NAME.db", '
   .. '"hiscore export STORE --board NAME NAME.csv" and "hiscore drop STORE --board NAME --yes", '
   .. 'start the server, make the file fit the new rules, and run "hiscore import NAME.csv STORE '
@@ -32,6 +32,7 @@ local CLASH = "the setting boards.NAME clashes with the store: PROBLEM. Undo the
 ---@field count_request fun(network: string, now: integer)
 ---@field count_write fun(id: string, now: integer)
 ---@field count_new_player fun(network: string, now: integer)
+---@field count_new_board fun(network: string, now: integer)
 ---@field is_remote boolean
 ---@field store_id? string as it was last read; nil if that failed
 ---@field private is_reading_id? boolean
@@ -61,7 +62,9 @@ local function with_way_out(raised, store_name)
   if type(raised) == "table" and raised.cause == "clash" then
     local word = store_name:find("[^%w/.:_-]") and "'" .. store_name:gsub("'", "'\\''") .. "'"
     local words = { NAME = raised.board, PROBLEM = raised.message, STORE = word or store_name }
+    words.SETTING = raised.family or raised.board
     raised.message = CLASH:gsub("%u+", words)
+      .. (raised.family and '. Do so for each of its boards, which "hiscore boards" lists' or "")
   end
   return raised
 end
@@ -103,6 +106,7 @@ function App.open(config, admin_token, log)
     count_request = new_rate("requests a minute", limits.requests, 60),
     count_write = new_rate("writes a minute", limits.writes, 60),
     count_new_player = new_rate("new players an hour", limits.players, 3600),
+    count_new_board = new_rate("new boards an hour", limits.new_boards, 3600),
     is_remote = location.kind == "redis",
     store_id = game:id(),
     tidy_failed_at = -math.huge,
@@ -152,10 +156,12 @@ end
 ---@param name string
 ---@return hiscore.game.Board
 function App:board(name)
-  local board = self.game:board(name)
-  if board then
-    return board
-  end
+  return self.game:board(name) or self:refuse_board(name)
+end
+
+---@param name string
+---@return any # never
+function App:refuse_board(name)
   local names, problem = {}, "there is no board %s; the server has %s"
   for _, rules in ipairs(self.config.boards) do
     names[rules.name] = true

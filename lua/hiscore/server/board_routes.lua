@@ -1,14 +1,29 @@
 -- /healthz, and the routes that read boards.
 local access = require "hiscore.server.access"
+local failure = require "hiscore.private.failure"
+local hiscore = require "hiscore"
+local input = require "hiscore.server.input"
 local json = require "hiscore.private.json"
 local listings = require "hiscore.server.listing"
 local reply = require "hiscore.server.reply"
+local standings = require "hiscore.game.standings"
 
 local routes = {}
 
 local quote = reply.quote
 
-local PERIOD = ',"period":{"key":%s,"starts":%s,"ends":%s}'
+local PERIOD = '"key":"%s","starts":%.0f,"ends":%.0f%s'
+local STANDING = '{"board":"%s","rank":%d,"total":%d,"values":%s}'
+local MOST_NAMES = 1000
+
+---@param board hiscore.game.Board
+---@param part hiscore.game.Part of a period
+---@param now integer
+---@return string # JSON, without the braces
+function routes.period_fields(board, part, now)
+  local period, seed = part.period --[[@as hiscore.Period]], board:seed(part, now)
+  return PERIOD:format(period.key, period.starts, period.ends, seed and ',"seed":' .. seed or "")
+end
 
 ---@param rules hiscore.game.Rules
 ---@return string
@@ -24,6 +39,9 @@ local function describe(rules)
   -- stylua: ignore
   return reply.object(
     "name", rules.name,
+    "title", rules.title or nil,
+    "opens", rules.opens,
+    "closes", rules.closes,
     "columns", json.list(columns),
     "order", json.list(options.order, quote),
     "keep", options.keep,
@@ -34,7 +52,63 @@ end
 
 ---@param request hiscore.server.Request
 function routes.list(request)
-  return reply.json(reply.object("boards", json.list(request.app.config.boards, describe)))
+  local app, given = request.app, request.parameters
+  local config, list, total = app.config, request.app.config.boards, nil
+  if given.family then
+    local family = app.game:family(given.family) or app:refuse_board(given.family)
+    local count = input.whole(given, "count", MOST_NAMES) or 100
+    list, total = family:members(input.whole(given, "first", math.huge) or 1, count)
+    for i, name in ipairs(list) do
+      list[i] = family.model:member(name --[[@as string]]).rules
+    end
+  elseif given.first or given.count then
+    failure.raise("bad_request", "first and count go with family")
+  end
+  local boards = json.list(list, describe)
+  return reply.json(reply.object("title", config.title, "total", total, "boards", boards))
+end
+
+---@param request hiscore.server.Request
+---@return fun(name: string): boolean # whether the parameter `boards` asks for it
+local function board_filter(request)
+  local app, is_wanted, count = request.app, {}, 0
+  for word in (request.parameters.boards or "*"):gmatch("[^,]+") do
+    local stem, family = word:match("^(.*)%*$"), app.game:family(word)
+    local is_known = stem and app.game:board(stem .. "0")
+    for _, rules in ipairs(stem and app.config.boards or {}) do
+      is_known = is_known or rules.name:sub(1, #stem) == stem
+    end
+    is_wanted[word], count = true, count + 1
+    if count > MOST_NAMES then
+      failure.raise("bad_request", "boards takes at most %d names", MOST_NAMES)
+    elseif family or not is_known then -- A board or a period that is not there is a mistake.
+      (family and family.model or app:board(word)):part(request.parameters.period, request.now)
+    end
+  end
+  return function(name)
+    for length = 0, #name do
+      if is_wanted[name:sub(1, length) .. "*"] then
+        return true
+      end
+    end
+    return is_wanted[name]
+  end
+end
+
+---@param request hiscore.server.Request
+---@param id string
+function routes.standings(request, id)
+  local game, given = request.app.game, request.parameters
+  local query = { is_wanted = board_filter(request), period = given.period, after = given.after }
+  id = (id == "me" and access.caller(request) or game.players:need(id)).id
+  local page, has_more = standings(game, id, query, request.now)
+  local scores = json.list(page, function(standing)
+    local rules, row = standing.board.rules, standing.row
+    local text = hiscore._internal.values.rows_json({ row }, { [id] = "" }, rules.options.columns)
+    return STANDING:format(rules.name, row.rank, standing.total, text:match('"values":(.*)}$'))
+  end)
+  local last = has_more and page[#page].board.rules.name or nil
+  return reply.json(reply.object("scores", scores, "next", last))
 end
 
 ---@param request hiscore.server.Request
@@ -42,10 +116,9 @@ end
 function routes.scores(request, name)
   local board, caller = request.app:board(name), access.player(request)
   local listing = listings.read_json(request, board, request.parameters, caller and caller.id)
-  local period, total, rows = listing.part.period, listing.total, listing.json
-  local span = period
-      and PERIOD:format(quote(period.key), json.numeral(period.starts), json.numeral(period.ends))
-    or ""
+  local part, total, rows = listing.part, listing.total, listing.json
+  local fields = part.period and routes.period_fields(board, part, request.now)
+  local span = fields and ',"period":{' .. fields .. "}" or ""
   local me = listing.my_json == "" and "" or ',"me":' .. listing.my_json
   return reply.json('{"total":' .. total .. span .. me .. ',"rows":[' .. rows .. "]}")
 end

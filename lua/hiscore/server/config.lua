@@ -3,15 +3,18 @@ local failure = require "hiscore.private.failure"
 local hiscore = require "hiscore"
 local http = require "hiscore.http"
 local option_problem = require("hiscore.private.options").problem
+local parse_value = require("hiscore.private.text").parse_value
 local rules = require "hiscore.game.rules"
 local tables = require "hiscore.private.tables"
 
 local DEFAULT = { store = "hiscore.db", boards = { arcade = {} } }
 local LIMITS = {
+  boards = 10000,
   body = 16384,
   connections = 1000,
   max_players = 1000000,
   name = 24,
+  new_boards = 60,
   players = 60,
   requests = 600,
   rows = 100,
@@ -26,10 +29,12 @@ local TYPES = {
   limits = "table",
   proxies = "table",
   store = "string",
+  title = "string",
   tls = "table",
 }
 local BOARD_TYPES = {
   capacity = "number",
+  closes = "number or string",
   columns = "table",
   epoch = "number",
   every = "table",
@@ -37,9 +42,11 @@ local BOARD_TYPES = {
   groups = "table",
   history = "number",
   keep = "string",
+  opens = "number or string",
   order = "table",
   remember = "number",
   ties = "string",
+  title = "string",
   utc_offset = "number or function",
   week_start = "string",
   writers = "string",
@@ -58,7 +65,8 @@ local HINTS = {
 
 ---@class hiscore.server.Config
 ---@field store string
----@field boards hiscore.game.Rules[] in order of name
+---@field boards hiscore.game.Rules[] and families, in order of name
+---@field title? string
 ---@field limits table<string, number>
 ---@field proxies string ranges, as `hiscore.http` packs them
 ---@field tls? { certificate: string, key: string } PEM
@@ -159,6 +167,27 @@ local function check_periods(setting, given)
   end
 end
 
+---@param setting string
+---@param title? string
+---@return string?
+local function checked_title(setting, title)
+  if title and not (title:find("%S") and hiscore.fold(title) and not title:find("%c")) then
+    refuse(setting, "must be a line of UTF-8 text")
+  end
+  return title
+end
+
+---@param setting string
+---@param given? string|number
+---@return integer?
+local function time_of(setting, given)
+  local time = given and parse_value({ setting, type = "time" }, tostring(given))
+  if given and not time then
+    refuse(setting, 'must be a Unix time, or a time such as "2027-03-05T18:00:00Z"')
+  end
+  return time --[[@as integer?]]
+end
+
 ---@param name any
 ---@param given any
 ---@return hiscore.game.Rules
@@ -166,11 +195,9 @@ local function board_config(name, given)
   local setting = "boards." .. tostring(name)
   if type(name) ~= "string" then
     refuse("boards", "needs a name for each board; %s", HINTS.boards)
-  elseif #name > 64 or not name:find("^[a-z0-9][a-z0-9_-]*$") then
-    refuse(
-      setting,
-      'needs a name of up to 64 of a-z, 0-9, "_" and "-", not starting with those two'
-    )
+  elseif not rules.is_name((name:gsub("%*$", "0"))) then
+    local wanted = 'up to 128 of a-z, 0-9, "_" and "-", not starting with those two'
+    refuse(setting, 'needs a name of %s; a family\'s ends in "*"', wanted)
   elseif type(given) ~= "table" then
     refuse(setting, "must be a table, not a %s", type(given))
   end
@@ -183,7 +210,16 @@ local function board_config(name, given)
     refuse(setting .. ".grace", "must be 0 or more")
   end
   check_periods(setting, given)
-  local made, problem = rules.new(name, options, tables.merged(given, { writers = writers }))
+  local settings = tables.merged(given, {
+    writers = writers,
+    title = checked_title(setting .. ".title", given.title),
+    opens = time_of(setting .. ".opens", given.opens),
+    closes = time_of(setting .. ".closes", given.closes),
+  })
+  if (settings.closes or math.huge) <= (settings.opens or -math.huge) then
+    refuse(setting .. ".closes", "must be later than opens")
+  end
+  local made, problem = rules.new(name, options, settings)
   made = made or refuse(setting, "is wrong: %s", problem)
   -- A token must outlast its score's `played_at` by that long, even if it was spent before it.
   options.remember = made.remember + rules.MOST_SECONDS_AHEAD
@@ -260,6 +296,7 @@ return function(path)
   check_types("", given, TYPES)
   local checked = {
     store = given.store or DEFAULT.store,
+    title = checked_title("title", given.title),
     boards = {},
     limits = limits_of(given.limits or {}),
     proxies = ranges_of(given.proxies or {}),

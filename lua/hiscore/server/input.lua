@@ -85,11 +85,11 @@ function input.body(request, types, needed)
   return input.members(body, types, "field", needed)
 end
 
----@type table<hiscore.game.Board, { columns: table, types: table, needed: string[] }>
+---@type table<hiscore.Options, { columns: table, types: table, needed: string[] }>
 local forms = setmetatable({}, {
   __mode = "k",
-  __index = function(known, board)
-    local options, form, is_key = board.rules.options, { columns = {}, types = {}, needed = {} }, {}
+  __index = function(known, options)
+    local form, is_key = { columns = {}, types = {}, needed = {} }, {}
     for _, key in ipairs(options.order) do
       is_key[key:match("^(.*) ")] = options.keep ~= "sum"
     end
@@ -99,7 +99,7 @@ local forms = setmetatable({}, {
       form.types[column[1]] = JSON_TYPES[column.type] or "number"
       form.needed[#form.needed + 1] = is_key[column[1]] and not column.default and column[1] or nil
     end
-    known[board] = form
+    known[options] = form
     return form
   end,
 })
@@ -108,7 +108,7 @@ local forms = setmetatable({}, {
 ---@param board hiscore.game.Board
 ---@return table<string, hiscore.Column> by name
 function input.columns(board)
-  return forms[board].columns
+  return forms[board.rules.options].columns
 end
 
 ---Checks what the board's own rules would take for a programmer's mistake, and the limits.
@@ -118,7 +118,7 @@ end
 ---@param is_whole? boolean whether they must make a row
 ---@return table values
 function input.values(request, board, values, is_whole)
-  local form, most_bytes = forms[board], request.app.config.limits.string
+  local form, most_bytes = forms[board.rules.options], request.app.config.limits.string
   for name, value in pairs(input.members(values, form.types, "column")) do
     if form.types[name] == "string" and #value > most_bytes then
       failure.raise("invalid", "%s has over %d bytes", name, most_bytes)

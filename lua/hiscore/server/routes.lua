@@ -34,7 +34,16 @@ return {
     methods = { PATCH = for_admin(admin_routes.seal) },
     parameters = { PATCH = PERIOD },
   },
-  { path = "/v1/boards", methods = { GET = board_routes.list } },
+  {
+    path = "/v1/boards",
+    methods = { GET = board_routes.list },
+    parameters = { GET = { family = true, first = true, count = true } },
+  },
+  {
+    path = "/v1/players/{id}/scores",
+    methods = { GET = board_routes.standings },
+    parameters = { GET = { boards = true, period = true, after = true } },
+  },
   { path = "/v1/players", methods = { POST = player_routes.register } },
   {
     path = "/v1/players/{id}",

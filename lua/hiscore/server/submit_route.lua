@@ -1,5 +1,6 @@
 -- POST /v1/boards/NAME/scores
 local access = require "hiscore.server.access"
+local board_routes = require "hiscore.server.board_routes"
 local failure = require "hiscore.private.failure"
 local input = require "hiscore.server.input"
 local refusal = require "hiscore.server.refusal"
@@ -7,7 +8,7 @@ local reply = require "hiscore.server.reply"
 local scores = require "hiscore.game.scores"
 
 local RESULT = '{"rank":%s,"outcome":"%s"%s,"periods":{%s}}'
-local PERIOD = '%s%s"%s":{"key":"%s","outcome":"%s","rank":%s}'
+local PERIOD = '%s%s"%s":{%s,"outcome":"%s","rank":%s}'
 local FIELDS = {
   values = "object",
   played_at = "number",
@@ -31,9 +32,11 @@ local function key_of(request, board, body)
 end
 
 ---Outcomes and the names and keys of periods hold nothing that JSON escapes.
+---@param board hiscore.game.Board
 ---@param results hiscore.game.Result[]
+---@param now integer
 ---@return string
-local function encode(results)
+local function encode(board, results, now)
   local periods, first = "", results[1]
   for i = 2, #results do
     local result, part = results[i], results[i].part
@@ -41,7 +44,7 @@ local function encode(results)
       periods,
       i > 2 and "," or "",
       part.schedule.name,
-      part.period.key,
+      board_routes.period_fields(board, part, now),
       result.outcome,
       tostring(result.rank)
     )
@@ -61,8 +64,8 @@ return function(request, name)
     app.count_write(caller.id, request.now)
   end
   local body = input.body(request, FIELDS, "values")
-  if caller and (body.player or body.period) then
-    failure.raise("forbidden", 'only the admin may give "player" and "period"')
+  if caller and body.player then
+    failure.raise("forbidden", 'only the admin may give "player"')
   elseif caller and board.rules.writers == "admin" then
     failure.raise("forbidden", "only the admin writes to this board")
   elseif not (caller or body.player) then
@@ -74,11 +77,18 @@ return function(request, name)
     played_at = body.played_at,
     first_sent_at = body.first_sent_at,
     key = key_of(request, board, body),
-    period = body.period,
-    approve = app.config.check_score and function(values)
+    period = not caller and body.period or nil,
+    begun_in = caller and body.period,
+    quota = caller and board.family and {
+      most = app.config.limits.boards,
+      charge = function()
+        app.count_new_board(request.network, request.now)
+      end,
+    } or nil,
+    approve = app.config.check_score and function(values, played_at)
       local who = { id = player.id, name = player.name, created = player.created }
-      refusal.ask("check_score", app.config.check_score, who, name, values)
+      refusal.ask("check_score", app.config.check_score, who, name, values, played_at)
     end,
   }, request.now)
-  return reply.json(encode(results))
+  return reply.json(encode(board, results, request.now))
 end

@@ -46,6 +46,10 @@ function drop.run(args)
   if not args.yes then
     return output.say("This would delete %s. Add --yes to do it.", what)
   elseif found.served then
+    local family = not found.period and found.game:family(found.served.family)
+    if family then
+      family:enrol(args.board, false)
+    end
     moderation.drop(found.served, found.period, os.time())
   else
     failure.check(store:drop(args.board))
