@@ -63,13 +63,14 @@ on_each_store("submitting", function(start, servers)
     }]]
     local ann, time = server.register("Ann"), os.time() - 86400
     local late = server.submit(ann, "lenient", { score = 1 }, time).periods.day
-    assert.same({ key = day_of(time), outcome = "added", rank = 1 }, late)
+    assert.same({ day_of(time), "added", 1 }, { late.key, late.outcome, late.rank })
     assert.equal("1 Ann 1", (server.rows("lenient", "period=" .. late.key)))
     assert.equal("", (server.rows("lenient", "period=day")))
 
     local closed = server.submit(ann, "strict", { score = 1 }, time)
     assert.equal("added", closed.outcome)
-    assert.same({ key = day_of(time), outcome = "closed", rank = false }, closed.periods.day)
+    local day = closed.periods.day
+    assert.same({ day_of(time), "closed", false }, { day.key, day.outcome, day.rank })
     assert.equal("", (server.rows("strict", "period=day")))
     server.refuses("404 not_found", "GET", "/v1/boards/strict/scores?period=" .. late.key)
   end)

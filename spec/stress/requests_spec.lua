@@ -11,8 +11,10 @@ local CONFIG = [[return {
       "score", { "seed", type = "integer" }, { "car", type = "string" },
       { "lap", type = "duration" }, { "at", type = "time", default = "now" } } },
     kills = { keep = "sum", writers = "players", every = { "week" } },
+    ["level-*"] = { keep = "first", every = { "day" } },
+    cup = { opens = 0, closes = 86400 },
   },
-  limits = { requests = math.huge, writes = math.huge, players = math.huge },
+  limits = { requests = math.huge, writes = math.huge, players = math.huge, new_boards = 5 },
   proxies = { "127.0.0.1" },
 }]]
 -- stylua: ignore
@@ -27,9 +29,10 @@ local ODD_WORDS = {
   "", "0", "1", "3", "-1", "1e3", "2147483646", "99999999999999999999", "nan", "me", "day", "week",
   "60s", "2026-02-30", "2026-W53", "-5", "%00", "%FF", "%", "%25s", "..", "%2F", "%3Cb%3E",
   "car:a", "car:", "car:%FF", "seed:7", "seed:x", "seed:1e999", ":", ",", "0123456789abcdef",
-  "_players", ("x"):rep(300),
+  "level-*", "*", "level-", "level-1,arcade", "_players", ("x"):rep(300),
 }
 local PARAMETERS = { "first", "count", "around", "among", "group", "period", "page", "player" }
+local STANDINGS, FAMILY = { "boards", "period", "after" }, { "first", "count" }
 
 local function new_maker(random, players, admin)
   local function usually(value, odd)
@@ -46,10 +49,10 @@ local function new_maker(random, players, admin)
     return "{" .. table.concat(parts, ",") .. "}"
   end
 
-  local function query(id)
+  local function query(id, names)
     local parts = {}
     for i = 1, random:integer(0, 2) do
-      parts[i] = random:pick(PARAMETERS)
+      parts[i] = random:pick(names or PARAMETERS)
         .. "="
         .. (random:one_in(5) and id or random:pick(ODD_WORDS))
     end
@@ -58,7 +61,8 @@ local function new_maker(random, players, admin)
 
   -- Returns the method, the path, the body, and whether the route is the admin's.
   local function choose_call(id)
-    local name = random:pick { "arcade", "runs", "kills" }
+    local name = random:pick { "arcade", "runs", "kills", "level-" .. random:integer(1, 30) }
+    name = random:one_in(30) and "cup" or name
     local board, kind = usually(name, ODD_WORDS), random:integer(1, 25)
     local scores, player =
       "/v1/boards/" .. board .. "/scores", "/v1/players/" .. usually(id, ODD_WORDS)
@@ -72,7 +76,12 @@ local function new_maker(random, players, admin)
         { { "values", object(values) }, { "played_at", os.time() - random:integer(0, 200) } }
       members[3] = random:one_in(8) and { "player", '"' .. id .. '"' } or nil
       members[4] = members[3] and { "period", '"day"', absent = 2 }
+      members[3] = members[3] or { "period", os.date('!"%Y-%m-%d"'), absent = 2 }
       return "POST", scores, object(members)
+    elseif kind == 9 then
+      return "GET", player .. "/scores" .. query("level-*", STANDINGS)
+    elseif kind == 10 then
+      return "GET", "/v1/boards" .. query(2, FAMILY) .. "&family=" .. usually("level-*", ODD_WORDS)
     elseif kind <= 13 then
       return "GET", scores .. query(id)
     elseif kind <= 16 then

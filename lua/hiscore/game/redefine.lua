@@ -27,7 +27,7 @@ local function with_stored_bounds(wanted, stored)
   return options, differs
 end
 
----Raises "schema" with the cause "clash", and the name as `board`, unless the options can be stored.
+---Raises "schema" with the cause "clash", and the name as `board`, unless the options fit.
 ---@param name string
 ---@param text string the stored options
 ---@param wanted hiscore.Options
@@ -75,8 +75,8 @@ end
 ---@return string # its record of options
 function redefine.family(family)
   local name, options = family.rules.name, family.rules.options
-  local text, member = family.game.storage:get("d/" .. name), nil
-  member = text and family:members(1, 1)[1]
+  local text = family.game.storage:get("d/" .. name)
+  local member = text and family:members(1, 1)[1]
   if not (text and member) then
     return check(definitions.settle(name, nil, options)).text
   end

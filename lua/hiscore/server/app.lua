@@ -13,8 +13,8 @@ local text = require "hiscore.private.text"
 local STORE_TIMEOUT = 2
 local SECONDS_AFTER_FAILED_TIDY = 30
 local OWNER_ONLY = tonumber("077", 8)
-local CLASH = "the setting boards.SETTING clashes with the store: PROBLEM. Undo the change, or use a "
-  .. 'new name. Or stop every server, run "hiscore copy STORE before-NAME.db", '
+local CLASH = "the setting boards.SETTING clashes with the store: PROBLEM. Undo the change, or "
+  .. 'use a new name. Or stop every server, run "hiscore copy STORE before-NAME.db", '
   .. '"hiscore export STORE --board NAME NAME.csv" and "hiscore drop STORE --board NAME --yes", '
   .. 'start the server, make the file fit the new rules, and run "hiscore import NAME.csv STORE '
   .. "--board NAME\". The board's periods and the rows that are set aside are then only in the copy"

@@ -21,7 +21,9 @@ local MOST_NAMES = 1000
 ---@param now integer
 ---@return string # JSON, without the braces
 function routes.period_fields(board, part, now)
-  local period, seed = part.period --[[@as hiscore.Period]], board:seed(part, now)
+  local period, seed =
+    part.period, --[[@as hiscore.Period]]
+    board:seed(part, now)
   return PERIOD:format(period.key, period.starts, period.ends, seed and ',"seed":' .. seed or "")
 end
 

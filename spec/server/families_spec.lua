@@ -1,0 +1,131 @@
+local on_each_store = require "spec.support.server_stores"
+
+local BOARDS = [[boards = {
+  ["level-*"] = { title = "Levels", every = { "day" }, columns = { { "score", max = 100 } } },
+  ["level-hard-*"] = { order = { "score asc" } },
+  ["level-boss"] = { keep = "last" },
+},]]
+
+local function path(board)
+  return "/v1/boards/" .. board .. "/scores"
+end
+
+local function members(server, family, query)
+  local reply, names = server.ok("GET", "/v1/boards?family=" .. family .. (query or "")), {}
+  for i, board in ipairs(reply.boards) do
+    names[i] = board.name
+  end
+  return reply.total .. ": " .. table.concat(names, " ")
+end
+
+on_each_store("a family", function(start, servers)
+  it("serves an exact name first, then the longest start, and lists in natural order", function()
+    local server = start(BOARDS)
+    local ann, long = server.register("Ann"), "level-" .. ("a1"):rep(61)
+    for name in ("10 2 02 1b boss hard-1 0"):gmatch("%S+") do
+      server.submit(ann, "level-" .. name, { score = 1 })
+      server.submit(ann, "level-" .. name, { score = 3 })
+      server.submit(ann, "level-" .. name, { score = 2 })
+    end
+    for name, score in pairs { ["2"] = 3, boss = 2, ["hard-1"] = 1 } do
+      assert.equal("1 Ann " .. score, (server.rows("level-" .. name)))
+    end
+    assert.equal("5: level-0 level-1b level-2 level-02 level-10", members(server, "level-*"))
+    assert.equal("5: level-1b level-2", members(server, "level-*", "&first=2&count=2"))
+    assert.equal("5: ", members(server, "level-*", "&first=6"))
+    assert.equal("1: level-hard-1", members(server, "level-hard-*"))
+    local family = server.ok("GET", "/v1/boards").boards[1]
+    assert.same({ "level-*", "Levels" }, { family.name, family.title })
+    assert.equal("added", server.submit(ann, long, { score = 1 }).periods.day.outcome)
+    server.refuses("404 not_found", "GET", path(long .. "a"))
+  end)
+
+  it("makes a member for nothing but an accepted score", function()
+    local server = start(BOARDS .. "check_score = function(_, _, v) return v.score ~= 13 end")
+    local ann, bob, one = server.register("Ann"), server.register("Bob"), path("level-1")
+    server.ok("PATCH", "/v1/players/" .. bob.id, servers.ADMIN, { banned = true })
+    local score = { values = { score = 1 } }
+    server.refuses("401 unauthorized", "POST", one, nil, score)
+    server.refuses("403 banned", "POST", one, bob.token, score)
+    server.refuses("422 invalid", "POST", one, ann.token, { values = { score = 101 } })
+    server.refuses("422 refused", "POST", one, ann.token, { values = { score = 13 } })
+    for _, name in ipairs { "other", "level", "level-*", "level-A", "level-1@day@2026-01-01" } do
+      server.refuses("404 not_found", "POST", path(name), ann.token, score)
+    end
+    server.refuses("404 not_found", "PATCH", "/v1/boards/level-1", servers.ADMIN, { sealed = true })
+    server.refuses("404 not_found", "PATCH", one .. "/" .. ann.id, servers.ADMIN, score)
+    assert.equal(0, server.ok("DELETE", one, servers.ADMIN).removed)
+    assert.equal(0, server.ok("DELETE", one .. "/" .. ann.id, servers.ADMIN).removed)
+    assert.equal(0, server.ok("GET", one).total)
+    assert.equal(0, server.ok("GET", one .. "?period=day", bob.token).total)
+    assert.equal(200, (server.request("GET", "/boards/level-1?period=day")))
+    assert.equal("0: ", members(server, "level-*"))
+    server.refuses("404 not_found", "GET", "/v1/boards?family=level-1")
+    server.refuses("400 bad_request", "GET", "/v1/boards?count=1")
+  end)
+
+  it("binds players, and not the admin, by its two limits", function()
+    local server = start(BOARDS .. "limits = { boards = 2, new_boards = 3 }")
+    local ann, score = server.register("Ann"), { values = { score = 1 } }
+    for _, name in ipairs { "level-1", "level-2", "level-1", "level-2" } do
+      server.submit(ann, name, score.values)
+    end
+    assert.equal("boards", server.refuses("503 full", "POST", path "level-3", ann.token, score).cause)
+    server.submit(ann, "level-hard-1", score.values)
+    server.refuses("429 rate_limited", "POST", path "level-hard-2", ann.token, score)
+    server.ok("POST", path "level-4", servers.ADMIN, { values = score.values, player = ann.id })
+    local rows = { { name = "Old", values = score.values } }
+    server.ok("POST", "/v1/boards/level-5/import", servers.ADMIN, { rows = rows })
+    server.submit(ann, "level-5", score.values)
+    assert.equal("4: level-1 level-2 level-4 level-5", members(server, "level-*"))
+    assert.equal("1: level-hard-1", members(server, "level-hard-*"))
+  end)
+
+  it("gives changed bounds and columns to its members and their periods", function()
+    local server = start(BOARDS)
+    local ann = server.register("Ann")
+    server.submit(ann, "level-1", { score = 100 })
+    for _, most in ipairs { 200, 100, 300 } do
+      server.stop()
+      server = start(([[boards = { ["level-*"] = { every = { "day" },
+        columns = { { "score", max = %d }, "coins" } } }]]):format(most))
+      local result = server.submit(ann, "level-1", { score = most, coins = 7 })
+      assert.equal(most == 100 and "unchanged" or "updated", result.periods.day.outcome)
+      local over = { values = { score = most + 1 } }
+      server.refuses("422 invalid", "POST", path "level-1", ann.token, over)
+    end
+    assert.same({ score = 300, coins = 7 }, server.ok("GET", path "level-1").rows[1].values)
+  end)
+
+  it("stops the start at a clash, once it has a member", function()
+    local clashing = 'boards = { ["level-*"] = { keep = "last" } }'
+    start(clashing).stop()
+    local server = start(BOARDS)
+    server.submit(server.register("Ann"), "level-7", { score = 1 })
+    server.stop()
+    local _, raised = pcall(start, clashing)
+    local message = type(raised) == "table" and raised.message or raised
+    assert.matches("boards.level-* clashes", message, 1, true)
+    assert.matches("--board level-7 --yes", message, 1, true)
+    assert.equal("1 Ann 1", (start(BOARDS).rows("level-7")))
+  end)
+
+  it("takes over stored boards, and hands them on, as the names change", function()
+    local server = start 'boards = { ["l-1"] = {}, ["l-2"] = {}, ["l-x1"] = {} }'
+    server.submit(server.register("Ann"), "l-1", { score = 1 })
+    server.stop()
+    assert.has_error(function()
+      start 'boards = { ["l-*"] = { keep = "last" } }'
+    end)
+    for _, case in ipairs {
+      { "", "3: l-1 l-2 l-x1" },
+      { '["l-x*"] = {}, ["l-2"] = {}', "1: l-1" },
+      { "", "3: l-1 l-2 l-x1" },
+    } do
+      server = start(('boards = { ["l-*"] = {}, %s }'):format(case[1]))
+      assert.equal(case[2], members(server, "l-*"))
+      assert.equal("1 Ann 1", (server.rows("l-1")))
+      server.stop()
+    end
+  end)
+end, true)
