@@ -70,7 +70,10 @@ on_each_store("a family", function(start, servers)
     for _, name in ipairs { "level-1", "level-2", "level-1", "level-2" } do
       server.submit(ann, name, score.values)
     end
-    assert.equal("boards", server.refuses("503 full", "POST", path "level-3", ann.token, score).cause)
+    assert.equal(
+      "boards",
+      server.refuses("503 full", "POST", path "level-3", ann.token, score).cause
+    )
     server.submit(ann, "level-hard-1", score.values)
     server.refuses("429 rate_limited", "POST", path "level-hard-2", ann.token, score)
     server.ok("POST", path "level-4", servers.ADMIN, { values = score.values, player = ann.id })
@@ -88,7 +91,7 @@ on_each_store("a family", function(start, servers)
     for _, most in ipairs { 200, 100, 300 } do
       server.stop()
       server = start(([[boards = { ["level-*"] = { every = { "day" },
-        columns = { { "score", max = %d }, "coins" } } }]]):format(most))
+        columns = { { "score", max = %d }, "coins" } }, ["level-boss"] = { keep = "last" } }]]):format(most))
       local result = server.submit(ann, "level-1", { score = most, coins = 7 })
       assert.equal(most == 100 and "unchanged" or "updated", result.periods.day.outcome)
       local over = { values = { score = most + 1 } }
