@@ -91,7 +91,8 @@ on_each_store("a family", function(start, servers)
     for _, most in ipairs { 200, 100, 300 } do
       server.stop()
       server = start(([[boards = { ["level-*"] = { every = { "day" },
-        columns = { { "score", max = %d }, "coins" } }, ["level-boss"] = { keep = "last" } }]]):format(most))
+        columns = { { "score", max = %d }, "coins" } },
+        ["level-boss"] = { keep = "last" } }]]):format(most))
       local result = server.submit(ann, "level-1", { score = most, coins = 7 })
       assert.equal(most == 100 and "unchanged" or "updated", result.periods.day.outcome)
       local over = { values = { score = most + 1 } }

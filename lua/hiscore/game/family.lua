@@ -62,10 +62,12 @@ end
 
 ---@param first integer
 ---@param count integer
+---@param after? string a member, after which `first` counts; that spares reading those before it
 ---@return string[] names in natural order
 ---@return integer total
-function Family:members(first, count)
-  local storage, names, seen, after = self.game.storage, {}, 0, nil
+function Family:members(first, count, after)
+  local storage, names, seen = self.game.storage, {}, 0
+  after = after and self:key_of(after)
   local total = tonumber(storage:read({ "n/" .. self.rules.name })[1]) or 0
   local last = count > 0 and first <= total and first + count - 1 or 0
   while seen < last do

@@ -79,10 +79,11 @@ end
 ---@param family string its name
 ---@param first integer
 ---@param count integer
+---@param after? string
 ---@return string[] names in natural order
 ---@return integer total
-function Game:members(family, first, count)
-  return self.families[family]:members(first, count)
+function Game:members(family, first, count, after)
+  return self.families[family]:members(first, count, after)
 end
 
 ---@private
