@@ -1,4 +1,7 @@
+local files = require "spec.support.files"
 local on_each_store = require "spec.support.server_stores"
+local process = require "spec.support.process"
+local shell = require "spec.support.shell"
 
 local BOARDS = [[boards = {
   ["level-*"] = { title = "Levels", every = { "day" }, columns = { { "score", max = 100 } } },
@@ -131,5 +134,35 @@ on_each_store("a family", function(start, servers)
       assert.equal("1 Ann 1", (server.rows("l-1")))
       server.stop()
     end
+  end)
+
+  it("has members on which the command works", function()
+    local server = start(BOARDS .. "limits = { boards = 2 }")
+    local ann, file = server.register("Ann"), servers.folder() .. "/old.csv"
+    local function run(command, board, rest)
+      local line = "%s tools/hiscore %s %s --board %s %s 2>&1"
+      return (shell.capture(line:format(process.lua, command, servers.store(), board, rest or "")))
+    end
+    run("show", "level-1")
+    assert.matches("no score yet", run("seal", "level-1"))
+    run("submit", "level-1", ann.id .. " 101")
+    assert.equal("0: ", members(server, "level-*"))
+    run("submit", "level-1", ann.id .. " 20")
+    assert.equal("1 Ann 20", (server.rows("level-1", "period=day")))
+    run("update", "level-1", ann.id .. " score=30")
+    assert.matches("Ann +30", run("show", "level-1", "--period day"))
+    files.write(file, "name,score\nOld,7\n")
+    run("import " .. file, "level-2")
+    assert.equal("1 Old 7", (server.rows("level-2")))
+    run("reset", "level-2", "--yes")
+    assert.equal("", (server.rows("level-2")))
+
+    run("drop", "level-1", "--yes")
+    assert.equal("1: level-2", members(server, "level-*"))
+    server.submit(ann, "level-3", { score = 1 })
+    server.refuses("503 full", "POST", path "level-1", ann.token, { values = { score = 1 } })
+    run("drop", "level-3", "--yes")
+    server.submit(ann, "level-3", { score = 2 })
+    assert.equal("1 Ann 2", (server.rows("level-3", "period=day")))
   end)
 end, true)
