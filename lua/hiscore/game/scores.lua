@@ -305,13 +305,13 @@ end
 ---@param played_at integer
 ---@param now integer
 local function approve(board, score, id, played_at, now)
+  local as_stored = scores.complete(board, score.values, id, played_at)
   local opens, closes = board.rules.opens or -math.huge, board.rules.closes or math.huge
   if math.min(played_at, now) < opens then
     failure.raise_because("refused", "closed", "the board was not open yet")
   elseif played_at >= closes or now - closes > board.rules.grace then
     failure.raise_because("refused", "closed", "the board has closed")
   end
-  local as_stored = scores.complete(board, score.values, id, played_at)
   if score.approve then
     score.approve(as_stored, played_at)
   end

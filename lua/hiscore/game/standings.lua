@@ -46,8 +46,14 @@ end
 ---@param now integer
 local function look_up(standing, id, now)
   standing.board:use(standing.part, now, false, function(stored)
-    standing.row = stored and stored:get(id)
-    standing.total = stored and stored:count()
+    tasks.all {
+      function()
+        standing.row = stored and stored:get(id)
+      end,
+      function()
+        standing.total = stored and stored:count()
+      end,
+    }
   end)
 end
 
