@@ -1,29 +1,32 @@
 -- Work that is cut short at each of its steps, and work that another process overtakes at each.
 local import = require "hiscore.game.import"
+local merge = require "hiscore.game.merge"
 local moderation = require "hiscore.game.moderation"
 
 local BOARDS = { kills = { keep = "sum", every = { "day" } } }
 
--- Calls `try(game, ann, arm)` for each step, until one in which `arm`'s action was never due.
+-- Calls `try(game, other, ann, arm)` for each step, until one in which `arm`'s action was never due.
+-- An action may arm another, for so many steps later.
 local function at_each_step(scene, try)
   for step = 1, 200 do
     scene.wipe()
-    local left, action, is_cut
+    local left, action, is_cut, was_due
     local other = scene.start(BOARDS)
     local game = scene.start(
       BOARDS,
       scene.watched_store(function()
         left = left and left - 1
+        was_due = was_due or left == 0
         is_cut = is_cut or left == 0 and action()
         return is_cut
       end)
     )
     local ann = scene.register(other, "Ann")
     scene.submit(other, ann, "kills", 10)
-    try(game, other, ann, function(due)
-      left, action = step, due
+    try(game, other, ann, function(due, steps)
+      left, action = steps or step, due
     end)
-    if left > 0 then
+    if not was_due then
       return assert.is_true(step > 3)
     end
   end
@@ -36,6 +39,12 @@ end
 
 local function both(scene, game)
   return { scene.rows(game, "kills"), scene.rows(game, "kills", "day") }
+end
+
+local function with_total(scene, game, name, total)
+  local id = scene.register(game, name)
+  scene.submit(game, id, "kills", total)
+  return id
 end
 
 require "spec.support.game_stores"("work that is cut short and repeated", function(scene)
@@ -70,6 +79,21 @@ require "spec.support.game_stores"("work that is cut short and repeated", functi
       moderation.erase(other, ann)
       assert.same({ "", "" }, both(scene, other))
       assert.same({ "erased", 0 }, { other.players:get(ann).record, other.players:count() })
+    end)
+  end)
+
+  it("merges while both players submit, and counts a retry once", function()
+    at_each_step(scene, function(game, other, ann, arm)
+      local bob, sent = with_total(scene, other, "Bob", 100), { key = "k", played_at = scene.now }
+      scene.submit(other, ann, "kills", 1, sent)
+      arm(cut)
+      pcall(merge, game, ann, bob)
+      scene.submit(other, ann, "kills", 1, sent)
+      scene.submit(other, ann, "kills", 2)
+      scene.submit(other, bob, "kills", 4, sent)
+      merge(other, ann, bob)
+      assert.same({ "Bob 117", "Bob 117" }, both(scene, other))
+      assert.equal(1, other.players:count())
     end)
   end)
 
@@ -142,6 +166,66 @@ require "spec.support.game_stores"("work that is overtaken", function(scene)
         arm(overtaking(moderation.ban, other, ann, not is_banned))
         moderation.ban(game, ann, is_banned)
         local rows = other.players:get(ann).state == "active" and "Ann 10" or ""
+        assert.same({ rows, rows }, both(scene, other))
+      end)
+    end
+  end)
+
+  it("counts a score once whose player is merged meanwhile, also if its server then dies", function()
+    for lasts = 0, 4, 2 do
+      at_each_step(scene, function(game, other, ann, arm)
+        local bob, sent = with_total(scene, other, "Bob", 100), { key = "k", played_at = scene.now }
+        local function merge_and_die()
+          merge(other, ann, bob)
+          return lasts > 0 and arm(cut, lasts)
+        end
+        arm(merge_and_die)
+        local has_run = pcall(scene.submit, game, ann, "kills", 1, sent)
+        assert.is_true(has_run or lasts > 0)
+        local _ = has_run or scene.submit(other, ann, "kills", 1, sent)
+        if other.players:get(ann).state == "merged" then
+          assert.same({ "Bob 111", "Bob 111" }, both(scene, other))
+        end
+      end)
+    end
+  end)
+
+  it("merges exactly, whatever happens to either player meanwhile", function()
+    local meddlers = {
+      ["Bob 113"] = function(other, ann, bob)
+        scene.submit(other, ann, "kills", 1)
+        scene.submit(other, bob, "kills", 2)
+      end,
+      ["Cy 111"] = function(other, _, bob)
+        merge(other, bob, with_total(scene, other, "Cy", 1))
+      end,
+      ["%a+ 110"] = function(other, ann, bob)
+        pcall(merge, other, bob, ann)
+      end,
+    }
+    for expected, meddle in pairs(meddlers) do
+      at_each_step(scene, function(game, other, ann, arm)
+        local bob, has_meddled = with_total(scene, other, "Bob", 100), false
+        arm(function()
+          has_meddled = true
+          meddle(other, ann, bob)
+        end)
+        pcall(merge, game, ann, bob)
+        for _, rows in ipairs(both(scene, other)) do
+          assert.matches("^" .. (has_meddled and expected or "Bob 110") .. "$", rows)
+        end
+        assert.equal(other.players:need(ann).id, other.players:need(bob).id)
+      end)
+    end
+  end)
+
+  it("hands no row to a player who is banned or erased during a merge", function()
+    for _, action in ipairs { moderation.ban, moderation.erase } do
+      at_each_step(scene, function(game, other, ann, arm)
+        local bob = with_total(scene, other, "Bob", 100)
+        arm(overtaking(action, other, bob, true))
+        local has_merged = pcall(merge, game, ann, bob)
+        local rows = other.players:get(bob).state == "active" and "Bob 110" or has_merged and "" or "Ann 10"
         assert.same({ rows, rows }, both(scene, other))
       end)
     end

@@ -33,7 +33,7 @@ repeat
     headers = {
       authorization = "Bearer " .. token,
       ["content-length"] = #body,
-      ["idempotency-key"] = "key" .. count,
+      ["idempotency-key"] = "load" .. count,
     },
     source = ltn12.source.string(body),
   })
@@ -46,8 +46,8 @@ local function flag(name, value)
   return value and (" --%s %s"):format(name, value) or ""
 end
 
--- Each action takes a table with some of `board`, `id`, `period`, `position`, `score`, `name` and
--- `rows`, and gives the command's words, and then the route's method, path and body.
+-- Each action takes a table with some of `board`, `id`, `period`, `position`, `score`, `name`,
+-- `into` and `rows`, and gives the command's words, and then the route's method, path and body.
 local function describe(action, a)
   local place = "STORE" .. flag("board", a.board) .. flag("period", a.period)
   local id, board = a.id or "", "/v1/boards/" .. (a.board or "")
@@ -68,6 +68,7 @@ local function describe(action, a)
     unban = { "unban %s %s", "PATCH", player, { banned = false } },
     rename = { "rename %s %s " .. tostring(a.name), "PATCH", player, { name = a.name } },
     unlock = { "rename %s %s --unlock", "PATCH", player, { name_locked = false } },
+    merge = { "merge %s %s " .. tostring(a.into), "POST", player .. "/merge", { into = a.into } },
     erase = { "erase %s %s", "DELETE", player },
     import = { "import rows.json %s" .. (a.add and " --add" or ""), "POST", board .. "/import",
                { rows = a.rows, period = a.period, add = a.add } },
@@ -131,17 +132,24 @@ return function(title, block)
       return table.concat(texts, ", "), rows
     end
 
+    -- Has a player keep adding 1 to their total, until the function that it returns says how often.
+    function scene.keep_playing(player)
+      local line, id = "%s load.lua %s %s %s.stop >%s.out 2>&1 &", player.id
+      command.write(id .. ".out", "")
+      command.shell(line:format(shell.quote(process.lua), scene.server.url, player.token, id, id))
+      return function()
+        command.write(id .. ".stop", "")
+        return servers.wait_for("the load to end", function()
+          return files.read(command.path(id .. ".out")):match("^(.*)\n")
+        end)
+      end
+    end
+
     -- Runs `work` while another player submits, none of whose scores may be lost or refused.
     function scene.under_load(work)
-      local player = scene.server.register("Load")
-      command.write("load.lua", LOAD)
-      local line = "%s load.lua %s %s stop >load.out 2>&1 &"
-      command.shell(line:format(shell.quote(process.lua), scene.server.url, player.token))
+      local stop = scene.keep_playing(scene.server.register("Load"))
       local has_passed, problem = pcall(work)
-      command.write("stop", "")
-      local count = servers.wait_for("the load to end", function()
-        return files.read(command.path("load.out")):match("^(.*)\n")
-      end)
+      local count = stop()
       if not has_passed then
         error(problem, 0)
       end
@@ -150,6 +158,7 @@ return function(title, block)
 
     busted.before_each(function()
       scene.server = start(SETTINGS)
+      command.write("load.lua", LOAD)
       for _, name in ipairs { "Ann", "Bob", "Cy" } do
         scene[name:lower()] = scene.server.register(name)
       end

@@ -115,7 +115,7 @@ end
 ---@param list hiscore.game.Imported[]
 local function check_totals(storage, board, name, list)
   local stored, totals = rows.definition(storage, name), {}
-  local definition = stored or assert(rows.definition(storage, board.rules.name))
+  local definition = stored or board:definition()
   local lines = Lines.new(definition.options, definition.fields)
   for _, row in ipairs(list) do
     local id = row.values.player

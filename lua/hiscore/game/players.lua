@@ -12,7 +12,7 @@ local COUNTS = { active = 1, banned = 1, leaving = 1 }
 
 ---@class hiscore.game.Player
 ---@field id string 16 hex digits
----@field state "active"|"banned"|"merged"|"leaving"|"erased" "leaving" lasts while the rows are destroyed
+---@field state "active"|"banned"|"merged"|"leaving"|"erased" "leaving" while the rows are destroyed
 ---@field name string
 ---@field created integer
 ---@field is_locked boolean whether the player may not change the name

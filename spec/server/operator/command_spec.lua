@@ -11,6 +11,19 @@ with_operator("the command in a served game", function(scene)
     assert.matches(text, result.stderr, 1, true)
   end
 
+  it("gives codes, signs devices out, and merges", function()
+    local ann, bob, server = scene.ann, scene.bob, scene.server
+    scene.play(bob, "last", 3)
+    local said = scene.run(("merge STORE %s %s"):format(bob.id, ann.id))
+    assert.equal(('Merged %s into "Ann", with 1 row.\n'):format(bob.id), said)
+    local code = scene.run("code STORE --revoke " .. ann.id)
+    server.refuses("401 unauthorized", "GET", "/v1/players/me", bob.token)
+    assert.equal(201, (server.request("POST", "/v1/tokens", { body = { code = code } })))
+    assert.matches(scene.cy.id, select(2, scene.by_command("merge", { id = ann.id, into = "Cy" })))
+    assert.matches("merged into " .. ann.id, select(2, scene.by_command("erase", { id = bob.id })))
+    assert.equal("Ann 3", (scene.rows("last")))
+  end)
+
   it("gives names beside ids, for any period", function()
     local ann = scene.ann
     local day = play(ann, "best", 20).periods.day.key
