@@ -16,7 +16,8 @@ require "spec.support.game_stores"("a merge", function(scene)
 
   before_each(function()
     game = scene.start(BOARDS)
-    ann, bob, cy = scene.register(game, "Ann"), scene.register(game, "Bob"), scene.register(game, "Cy")
+    ann, bob, cy =
+      scene.register(game, "Ann"), scene.register(game, "Bob"), scene.register(game, "Cy")
   end)
 
   local function totals()
@@ -133,7 +134,10 @@ require "spec.support.game_stores"("a merge", function(scene)
       left[key] = key:find("^[cotp]/") and value or nil
     end)
     left["p/" .. cy] = nil
-    assert.same({ ["p/" .. ann] = "erased", ["p/" .. bob] = "erased", ["p/" .. dee] = "erased" }, left)
+    assert.same(
+      { ["p/" .. ann] = "erased", ["p/" .. bob] = "erased", ["p/" .. dee] = "erased" },
+      left
+    )
     assert.equal(1, game.players:count())
   end)
 end)

@@ -5,7 +5,7 @@ local moderation = require "hiscore.game.moderation"
 
 local BOARDS = { kills = { keep = "sum", every = { "day" } } }
 
--- Calls `try(game, other, ann, arm)` for each step, until one in which `arm`'s action was never due.
+-- Calls `try(game, other, ann, arm)` for each step, until `arm`'s action is never due in one.
 -- An action may arm another, for so many steps later.
 local function at_each_step(scene, try)
   for step = 1, 200 do
@@ -171,24 +171,28 @@ require "spec.support.game_stores"("work that is overtaken", function(scene)
     end
   end)
 
-  it("counts a score once whose player is merged meanwhile, also if its server then dies", function()
-    for lasts = 0, 4, 2 do
-      at_each_step(scene, function(game, other, ann, arm)
-        local bob, sent = with_total(scene, other, "Bob", 100), { key = "k", played_at = scene.now }
-        local function merge_and_die()
-          merge(other, ann, bob)
-          return lasts > 0 and arm(cut, lasts)
-        end
-        arm(merge_and_die)
-        local has_run = pcall(scene.submit, game, ann, "kills", 1, sent)
-        assert.is_true(has_run or lasts > 0)
-        local _ = has_run or scene.submit(other, ann, "kills", 1, sent)
-        if other.players:get(ann).state == "merged" then
-          assert.same({ "Bob 111", "Bob 111" }, both(scene, other))
-        end
-      end)
+  it(
+    "counts a score once whose player is merged meanwhile, also if its server then dies",
+    function()
+      for lasts = 0, 4, 2 do
+        at_each_step(scene, function(game, other, ann, arm)
+          local bob, sent =
+            with_total(scene, other, "Bob", 100), { key = "k", played_at = scene.now }
+          local function merge_and_die()
+            merge(other, ann, bob)
+            return lasts > 0 and arm(cut, lasts)
+          end
+          arm(merge_and_die)
+          local has_run = pcall(scene.submit, game, ann, "kills", 1, sent)
+          assert.is_true(has_run or lasts > 0)
+          local _ = has_run or scene.submit(other, ann, "kills", 1, sent)
+          if other.players:get(ann).state == "merged" then
+            assert.same({ "Bob 111", "Bob 111" }, both(scene, other))
+          end
+        end)
+      end
     end
-  end)
+  )
 
   it("merges exactly, whatever happens to either player meanwhile", function()
     local meddlers = {
@@ -225,7 +229,9 @@ require "spec.support.game_stores"("work that is overtaken", function(scene)
         local bob = with_total(scene, other, "Bob", 100)
         arm(overtaking(action, other, bob, true))
         local has_merged = pcall(merge, game, ann, bob)
-        local rows = other.players:get(bob).state == "active" and "Bob 110" or has_merged and "" or "Ann 10"
+        local rows = other.players:get(bob).state == "active" and "Bob 110"
+          or has_merged and ""
+          or "Ann 10"
         assert.same({ rows, rows }, both(scene, other))
       end)
     end

@@ -30,7 +30,10 @@ on_each_store("a player's devices", function(start, servers)
 
   local function expect_ended(code, merge)
     local body = { code = code, merge = merge }
-    assert.equal("wrong_code", server.refuses("401 unauthorized", "POST", "/v1/tokens", nil, body).cause)
+    assert.equal(
+      "wrong_code",
+      server.refuses("401 unauthorized", "POST", "/v1/tokens", nil, body).cause
+    )
   end
 
   -- The name under which a device plays, or else the cause or code of its refusal.
@@ -125,7 +128,8 @@ on_each_store("a player's devices", function(start, servers)
   it("all end when they are revoked, or their player is erased", function()
     local kit = outsider("steam:1")
     local device, unspent = sign_in(kit.code, bob.token), outsider("steam:1").code
-    local code = server.ok("POST", "/v1/players/" .. kit.id .. "/code", ADMIN, { revoke = true }).code
+    local code =
+      server.ok("POST", "/v1/players/" .. kit.id .. "/code", ADMIN, { revoke = true }).code
     assert.same({ "unauthorized", "unauthorized" }, { who(device), who(bob) })
     expect_ended(unspent)
     device = sign_in(code, ann.token)
@@ -152,6 +156,12 @@ on_each_store("a player's devices", function(start, servers)
   it("of a known outside id still sign in on a full server", function()
     server = start("limits = { max_players = 3 }")
     assert.equal(outsider("steam:1").id, outsider("steam:1").id)
-    server.refuses("503 full", "POST", "/v1/players", ADMIN, { name = "Kit", outside_id = "steam:2" })
+    server.refuses(
+      "503 full",
+      "POST",
+      "/v1/players",
+      ADMIN,
+      { name = "Kit", outside_id = "steam:2" }
+    )
   end)
 end, true)

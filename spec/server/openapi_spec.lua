@@ -170,6 +170,14 @@ describe("docs/openapi.json", function()
     local change =
       { token = servers.ADMIN, body = { name = "moth", banned = true, name_locked = true } }
     call("PATCH /v1/players/{id}", 200, change)
+    as_admin("PATCH /v1/players/{id}", { banned = false })
+    as_admin("POST /v1/players/{id}/name", { name = "moth" })
+    local outsider = { token = servers.ADMIN, body = { name = "kit", outside_id = "steam:1" } }
+    local kit = call("POST /v1/players", 201, outsider)
+    call("POST /v1/tokens", 201, { body = { code = kit.code, merge = player.token } })
+    as_admin("POST /v1/players/{id}/merge", { into = kit.id })
+    words.id = kit.id
+    as_admin("POST /v1/players/{id}/code", { revoke = true })
     call("DELETE /v1/players/{id}", 200, admin)
     call("GET /v1/players/{id}", 401, own)
 

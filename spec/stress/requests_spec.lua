@@ -88,7 +88,21 @@ local function new_maker(random, players, admin)
       return "GET",
         random:pick { "/boards/" .. board, "/boards/" .. board, "/", player } .. query(id)
     elseif kind == 17 then
-      return "POST", "/v1/players", object { { "name", '"Ann"' } }
+      local outside_id = { "outside_id", '"steam:1"', absent = 2 }
+      return "POST", "/v1/players", object { { "name", '"Ann"' }, outside_id }, random:one_in(2)
+    elseif kind == 20 then
+      local other, spare = random:pick(players), random:pick(players.spare)
+      local sign_in =
+        { { "code", '"' .. other.code .. '"' }, { "merge", '"' .. spare.token .. '"', absent = 2 } }
+      local spares = "/v1/players/" .. usually(spare.id, ODD_WORDS)
+      local call = random:pick {
+        { player .. "/name", { { "name", '"Cy"' } } },
+        { "/v1/players/" .. spare.id .. "/code", { { "revoke", "true", absent = 2 } }, true },
+        { "/v1/players/me/code", { { "revoke", "false", absent = 2 } } },
+        { "/v1/tokens", sign_in },
+        { spares .. "/merge", { { "into", '"' .. other.id .. '"' } }, true },
+      }
+      return "POST", call[1], object(call[2]), call[3]
     elseif kind == 18 then
       return "PATCH",
         player,
@@ -161,8 +175,10 @@ describe("a server #system", function()
 
   it(("answers or drops %d requests from seed %d, and never fails"):format(COUNT, SEED), function()
     local server, players, seen = servers.start { config = CONFIG }, {}, {}
+    players.spare = {} -- who may be merged or signed out
     for i = 1, 8 do
-      players[i] = server.register("P" .. i)
+      players[i], players.spare[i] = server.register("P" .. i), server.register("S" .. i)
+      players[i].code = server.ok("POST", "/v1/players/me/code", players[i].token).code
     end
     local make_request = new_maker(Random.new(SEED), players, servers.ADMIN)
     for _ = 1, COUNT do

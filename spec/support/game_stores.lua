@@ -104,7 +104,12 @@ return function(title, block, only)
 
       function scene.submit(game, id, board, score, more)
         local given = tables.merged({ values = { score = score } }, more or {})
-        return scores.submit(game:board(board), game.players:follow(game.players:get(id)), given, scene.now)
+        return scores.submit(
+          game:board(board),
+          game.players:follow(game.players:get(id)),
+          given,
+          scene.now
+        )
       end
 
       -- The rows as text, such as "Ann 20, Bob 10".

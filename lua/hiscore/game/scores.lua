@@ -167,21 +167,26 @@ local function write(board, result, row, token, now)
   end
 end
 
----Raises unless the player is active. Outside a transaction, a ban or a deletion may have missed
----the rows of this score, or of an earlier try at it.
+---Raises unless the player is active. Outside a transaction, a ban, a merge or a deletion may have
+---missed the rows of this score, or of an earlier try at it.
 ---@param board hiscore.game.Board
 ---@param player? hiscore.game.Player
 ---@param id string
 ---@param results hiscore.game.Result[]
-local function expect_active(board, player, id, results)
-  if not (player and player.state == "active" or board.game.storage.is_atomic) then
+---@param record? string of the key, if there was an earlier try
+---@return hiscore.game.Player # after any merges
+local function expect_active(board, player, id, results, record)
+  local is_settled = player and player.state == "active" and not (record and player.merged ~= "")
+  if not (is_settled or board.game.storage.is_atomic) then
     local names = {}
     for i, result in ipairs(results) do
       names[i] = result.part.name
     end
     rows.settle(board.game, id, names)
   end
+  player = board.game.players:follow(player)
   Players.expect_active(player)
+  return player --[[@as hiscore.game.Player]]
 end
 
 ---The periods' tokens went with them, so they could not tell a repeat.
@@ -375,11 +380,12 @@ function scores.submit(board, player, score, now)
     else
       is_written, latest = write_side_by_side(attempt)
     end
-    expect_active(board, latest, id, results)
+    player = expect_active(board, latest, id, results, record)
     if is_written then
       return results[1].refusal and error(results[1].refusal) or results
     end
-    player, record, may_be_new = assert(latest), key and storage:get(key), true
+    id, score.values.player = player.id, player.id
+    record, may_be_new = key and storage:get(key), true
   end
   return repeated(board, results, id, now)
 end

@@ -9,6 +9,7 @@
 --   count          How many players there are.
 --   starts         How many times a server has started, which a restore takes back.
 --   p/ID           A player: see players.lua.
+--   c/, t/, o/     Codes and outside ids: see codes.lua.
 --   changed, newest  What tells that a player has changed: see player_records.lua.
 --   r/BOARD        The rules that a board's options do not hold: see rules.lua.
 --   served         The names of the boards and families of the latest server to start.

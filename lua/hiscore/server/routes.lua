@@ -54,6 +54,10 @@ return {
     },
   },
   { path = "/v1/players/{id}/reinstate", methods = { POST = for_admin(admin_routes.reinstate) } },
+  { path = "/v1/players/{id}/name", methods = { POST = player_routes.change } },
+  { path = "/v1/players/{id}/code", methods = { POST = player_routes.code } },
+  { path = "/v1/players/{id}/merge", methods = { POST = for_admin(player_routes.merge) } },
+  { path = "/v1/tokens", methods = { POST = player_routes.sign_in } },
   { path = "/healthz", methods = { GET = board_routes.health } },
   { path = "/", methods = { GET = pages.index }, is_page = true },
   {

@@ -63,29 +63,25 @@ with_operator("a killed command", function(scene)
     assert.is_true(limit > 10 and limit <= 200, limit)
   end)
 
-  local function counted(stop)
-    local said = stop()
-    return assert(tonumber(said), said)
-  end
-
   it("merges, while both players keep submitting", function()
-    local stop_into, total, limit = scene.keep_playing(scene.ann), 0, 0
-    local has_passed, problem = pcall(function()
-      repeat
-        limit = limit + 3
-        local from = scene.server.register("From")
-        scene.play(from, "sum", 1000)
-        local stop, merge = scene.keep_playing(from), { id = from.id, into = scene.ann.id }
-        local has_ended = run_until(limit, "merge", merge)
-        local has_merged, message = scene.by_command("merge", merge)
-        total = total + 1000 + counted(stop)
-        assert(has_merged, message)
-      until has_ended or limit > 200
-    end)
-    total = total + counted(stop_into)
-    assert(has_passed, problem)
+    local limit = 0
+    repeat
+      limit = limit + 3
+      local from, into = scene.server.register("From"), scene.server.register("Into")
+      scene.play(from, "sum", 1000)
+      local stop_from, stop_into = scene.keep_playing(from), scene.keep_playing(into)
+      local merge = { id = from.id, into = into.id }
+      local has_run, has_ended = pcall(run_until, limit, "merge", merge)
+      local has_merged, message = scene.by_command("merge", merge)
+      local counts = { stop_from(), stop_into() }
+      assert(has_run and has_merged, has_run and message or has_ended)
+      local total = 1000
+        + assert(tonumber(counts[1]), counts[1])
+        + assert(tonumber(counts[2]), counts[2])
+      local among = ("among=%s,%s"):format(from.id, into.id)
+      assert.equal(("1 Into %d"):format(total), (scene.server.rows("sum", among)), limit)
+    until has_ended or limit > 200
     assert.is_true(limit > 10 and limit <= 200, limit)
-    assert.equal(("Ann %d"):format(total), (scene.rows("sum")))
   end)
 
   -- The repeat is refused if the kill came after the import's last write.
