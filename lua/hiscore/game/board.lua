@@ -29,11 +29,11 @@ local MARGIN = require("hiscore.game.rules").MOST_SECONDS_AHEAD -- by which cloc
 ---@field can_refuse_totals boolean whether a score that passes `check_row` may pass a bound
 ---@field check_row fun(row: table): table?, string?, string?
 ---@field private to_read hiscore.Options
----@field private inheritance table the metatable of its members' rules
+---@field private heir table the metatable of its members
+---@field private rules_heir table and of their rules
 ---@field private latest table<hiscore.game.Schedule, hiscore.game.Part>
 ---@field tidied_at number
 ---@field family? string the name of the one that it is a member of
----@field private is_fitted? boolean whether a member has been given its family's options
 local Board = {}
 Board.__index = Board
 
@@ -45,7 +45,7 @@ function Board.new(game, rules)
   for _, column in ipairs(rules.options.columns) do
     has_bounds = has_bounds or (column.min or column.max) ~= nil
   end
-  return setmetatable({
+  local self = setmetatable({
     can_refuse_totals = has_bounds and rules.options.keep == "sum",
     game = game,
     rules = rules,
@@ -53,22 +53,24 @@ function Board.new(game, rules)
     check_row = hiscore._internal.values.row_checker(rules.options),
     to_read = rules.is_served and tables.merged(rules.options, AS_STORED) or AS_STORED,
     latest = {},
-    inheritance = { __index = tables.merged(rules, { title = false }) },
+    rules_heir = { __index = tables.merged(rules, { title = false }) },
     tidied_at = -math.huge,
   }, Board)
+  self.heir = { __index = self }
+  return self
 end
 
 ---Makes a family's member from its model.
 ---@param name string
 ---@return hiscore.game.Board
 function Board:member(name)
-  local rules = setmetatable({ name = name, schedules = {} }, self.inheritance)
+  local rules = setmetatable({ name = name, schedules = {} }, self.rules_heir)
   for i, schedule in ipairs(self.rules.schedules) do
     local prefix = name .. schedule.prefix:match("@.*")
     rules.schedules[i] = { name = schedule.name, calendar = schedule.calendar, prefix = prefix }
   end
   local own = { rules = rules, all_time = { name = name }, latest = {}, family = self.rules.name }
-  return setmetatable(tables.merged(self, own), Board)
+  return setmetatable(own, self.heir)
 end
 
 ---@return boolean # whether it is a member that no score has made
@@ -206,8 +208,8 @@ end
 function Board:open(part, now, creates)
   local storage, is_past = self.game.storage, self:is_past(part, now)
   local family = self.game:family(self.family)
-  if family and not self.is_fitted then
-    self.is_fitted = family:fit(self)
+  if family and not family.fitted[self.rules.name] then
+    family:fit(self)
   end
   local board, clash = storage:open(part.name, is_past and AS_STORED or self.to_read, is_past)
   if not board and part.period and (clash or creates) then

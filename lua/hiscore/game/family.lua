@@ -7,6 +7,7 @@
 local definitions = require "hiscore.private.definitions"
 local failure = require "hiscore.private.failure"
 local redefine = require "hiscore.game.redefine"
+local tables = require "hiscore.private.tables"
 local tasks = require "hiscore.private.tasks"
 
 local check = failure.check
@@ -24,6 +25,8 @@ local PAGE, MEMBERS_A_TIDY = 1000, 20
 ---@field stem string the name without its "*"
 ---@field model hiscore.game.Board which is never stored
 ---@field text? string the record of the options, as last read
+---@field fitted table<string, true> the stored members that are known to have those options
+---@field private decoded? hiscore.Definition of `text`
 ---@field private line hiscore.Task[] those who want to make a member; the first is at it
 ---@field private sweep? { since: number, after: string? } how far `tidy` has come
 local Family = {}
@@ -32,7 +35,7 @@ Family.__index = Family
 ---@param model hiscore.game.Board
 ---@return hiscore.game.Family
 function Family.new(model)
-  local self = { game = model.game, rules = model.rules, model = model, line = {} }
+  local self = { game = model.game, rules = model.rules, model = model, line = {}, fitted = {} }
   self.stem = model.rules.name:sub(1, -2)
   return setmetatable(self, Family)
 end
@@ -57,7 +60,10 @@ end
 ---@return hiscore.Definition # as the latest server to start has recorded it
 function Family:definition()
   self.text = self.game.storage:read({ "d/" .. self.rules.name })[1] or self.text
-  return check(definitions.stored(self.rules.name, self.text --[[@as string]]))
+  if not (self.decoded and self.decoded.text == self.text) then
+    self.decoded = check(definitions.stored(self.rules.name, self.text --[[@as string]]))
+  end
+  return self.decoded
 end
 
 ---@param first integer
@@ -110,11 +116,11 @@ end
 function Family:make(name, quota)
   local storage = self.game.storage
   self:enrol(name, true, quota)
-  local text = self:definition().text
+  local definition = tables.merged(self:definition(), { name = name })
   storage:atomically(function()
     if not check(storage.catalogue:find(name)) then
       storage:forget(name)
-      check(storage.catalogue:define(name, nil, check(definitions.stored(name, text))))
+      check(storage.catalogue:define(name, nil, definition))
     end
   end, true)
 end
@@ -141,20 +147,18 @@ end
 
 ---Brings a member's stored options, and its periods', up to date.
 ---@param member hiscore.game.Board
----@return boolean is_stored
 function Family:fit(member)
   local storage = self.game.storage
   local id, text = check(storage.catalogue:find(member.rules.name))
   if id and text ~= self.text and not self.game.only_reads then
-    local options = self:definition().options
-    options.capacity = options.capacity or math.huge
+    local options = tables.merged({ capacity = math.huge }, self:definition().options)
     if redefine.is_outdated(member.rules.name, text, options) then
       storage:atomically(function()
         redefine.update(member, options)
       end)
     end
   end
-  return id ~= false
+  self.fitted[member.rules.name] = id and true or nil
 end
 
 ---Does the housekeeping of the next few members.

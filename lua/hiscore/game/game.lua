@@ -3,7 +3,6 @@
 -- hiscore.Failure.
 local Board = require "hiscore.game.board"
 local Family = require "hiscore.game.family"
-local OpenBoards = require "hiscore.private.open_boards"
 local Players = require "hiscore.game.players"
 local Storage = require "hiscore.game.storage"
 local definitions = require "hiscore.private.definitions"
@@ -17,15 +16,13 @@ local tasks = require "hiscore.private.tasks"
 
 local check = failure.check
 
-local MOST_MEMBERS_AT_HAND = 12000
-
 ---@class hiscore.game.Game
 ---@field storage hiscore.game.Storage for this folder alone
 ---@field players hiscore.game.Players
 ---@field boards? hiscore.game.Board[] those that this process serves, but for families' members
 ---@field families hiscore.game.Family[]
 ---@field only_reads? boolean
----@field private at_hand any the members that were last used
+---@field private at_hand table<string, hiscore.game.Board> members, until they are collected
 ---@field log fun(line: string)
 ---@field private by_name table<string, hiscore.game.Board>
 ---@field private starts? number as recorded with this server's rules
@@ -39,7 +36,7 @@ Game.__index = Game
 local function new(store, log)
   local storage = Storage.new(store)
   local self = { storage = storage, players = Players.new(storage), by_name = {} }
-  self.families, self.at_hand = {}, OpenBoards.new(MOST_MEMBERS_AT_HAND)
+  self.families, self.at_hand = {}, setmetatable({}, { __mode = "v" })
   self.log = log or function() end
   function storage.recover()
     if not migration.is_due(storage) then
@@ -117,7 +114,7 @@ function Game:fit()
   local storage, served, moved = self.storage, self:find_moved()
   local changes = { starts = 1, served = served } ---@type table<string, any>
   for _, family in ipairs(self.families) do
-    family.text = redefine.family(family)
+    family.text, family.fitted = redefine.family(family), {}
     changes["d/" .. family.rules.name] = family.text
     changes["r/" .. family.rules.name] = rules.encode(family.rules, os.time())
   end
@@ -140,7 +137,6 @@ function Game:fit()
         end
       end
       storage:write(changes)
-      self.at_hand:clear()
       self.starts = tonumber(storage:get("starts"))
     end
 end
@@ -244,12 +240,12 @@ end
 ---@param name string
 ---@return hiscore.game.Board?
 function Game:board(name)
-  local board = self.by_name[name] or self.at_hand:get(name)
+  local board = self.by_name[name] or self.at_hand[name]
   board = board or not self.boards and rules.is_name(name) and self:recorded_board(name) or nil
   local family = not board and self:family_of(name)
   if family then
     board = family.model:member(name)
-    self.at_hand:put(name, board)
+    self.at_hand[name] = board
   end
   return board
 end
