@@ -36,15 +36,8 @@ int hs_checkpoint_and_truncate(sqlite3 *database) {
 }
 
 /* The commit stands whatever happens here, and the next one tries again. */
-static int after_commit(void *context, sqlite3 *database, const char *name, int frames) {
-    (void)name;
-    const hs_connection *connection = context;
-    if (frames >= (connection->hold ? FRAMES_AFTER_A_HOLD : FRAMES_WORTH_A_CHECKPOINT)) {
+void hs_checkpoint_if_due(sqlite3 *database, int frames, bool is_held) {
+    if (frames >= (is_held ? FRAMES_AFTER_A_HOLD : FRAMES_WORTH_A_CHECKPOINT)) {
         hs_checkpoint(database);
     }
-    return SQLITE_OK;
-}
-
-void hs_checkpoint_after_commits(hs_connection *connection) {
-    sqlite3_wal_hook(connection->database, after_commit, connection);
 }

@@ -10,10 +10,12 @@
 #ifndef HS_SQLITE_CHECKPOINT_H
 #define HS_SQLITE_CHECKPOINT_H
 
-#include "sqlite/connection.h"
+#include <sqlite3.h>
 
-/* Takes the place of SQLite's automatic checkpoints. Call it before the first write. */
-HS_INTERNAL void hs_checkpoint_after_commits(hs_connection *connection);
+#include "base/base.h"
+
+/* Takes the place of SQLite's automatic checkpoints. Call it after each commit, from a WAL hook. */
+HS_INTERNAL void hs_checkpoint_if_due(sqlite3 *database, int frames, bool is_held);
 
 /* Copies all of the WAL into the main file. */
 HS_INTERNAL int hs_checkpoint(sqlite3 *database);

@@ -115,6 +115,13 @@ static bool bring_up_to_date(hs_connection *connection) {
     return done;
 }
 
+static int after_commit(void *context, sqlite3 *database, const char *name, int frames) {
+    (void)name;
+    const hs_connection *connection = context;
+    hs_checkpoint_if_due(database, frames, connection->hold != HS_NOT_HELD);
+    return SQLITE_OK;
+}
+
 bool hs_open_database(hs_connection *connection, bool may_create, bool *may_retry) {
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (may_create ? SQLITE_OPEN_CREATE : 0);
     if (sqlite3_open_v2(connection->path, &connection->database, flags, NULL) != SQLITE_OK) {
@@ -132,7 +139,7 @@ bool hs_open_database(hs_connection *connection, bool may_create, bool *may_retr
                      : hs_fail_as_sqlite_says(connection);
     }
     sqlite3_busy_handler(connection->database, hs_wait_for_lock, connection);
-    hs_checkpoint_after_commits(connection);
+    sqlite3_wal_hook(connection->database, after_commit, connection);
     if (!hs_add_sql_functions(connection->database)) {
         return hs_fail_as_sqlite_says(connection);
     }
