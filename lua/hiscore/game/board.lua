@@ -5,6 +5,7 @@ local hiscore = require "hiscore"
 local history = require "hiscore.periodic.history"
 local rows = require "hiscore.game.rows"
 local secrets = require "hiscore.game.secrets"
+local stores = require "hiscore.private.database"
 local tables = require "hiscore.private.tables"
 local tasks = require "hiscore.private.tasks"
 
@@ -51,7 +52,8 @@ function Board.new(game, rules)
     rules = rules,
     all_time = { name = rules.name },
     check_row = hiscore._internal.values.row_checker(rules.options),
-    to_read = rules.is_served and tables.merged(rules.options, AS_STORED) or AS_STORED,
+    to_read = rules.is_served and stores.share(tables.merged(rules.options, AS_STORED))
+      or AS_STORED,
     latest = {},
     rules_heir = { __index = tables.merged(rules, { title = false }) },
     tidied_at = -math.huge,

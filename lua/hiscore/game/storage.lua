@@ -26,7 +26,7 @@ local tasks = require "hiscore.private.tasks"
 
 local check = failure.check
 
-local MOST_PRESENT_BOARDS, MOST_PAST_ROWS, ROWS_A_HANDLE = 4096, 250000, 100
+local MOST_PRESENT_BOARDS, MOST_PAST_ROWS, ROWS_A_HANDLE = 12000, 250000, 100
 local PAGE = 1000
 
 ---@class hiscore.game.Storage

@@ -130,6 +130,18 @@ local function not_found(name)
   return nil, ("there is no board %q"):format(name), "not_found"
 end
 
+---@type table<table, { definition: hiscore.Definition? }>
+local shared = setmetatable({}, { __mode = "k" })
+
+---Marks options that never change and open many boards. Those boards share one definition, since
+---settling it is most of what opening a small board costs.
+---@param options hiscore.Options
+---@return hiscore.Options
+function stores.share(options)
+  shared[options] = {}
+  return options
+end
+
 ---Opens a board, and creates it if there is none. Without options it has the ones it was made with.
 ---@param name string
 ---@param options? hiscore.Options
@@ -147,10 +159,12 @@ function Store:board(name, options)
   end
   local given, catalogue, starters = options or {}, self.catalogue, nil
   local settings = tables.merged(self.defaults, { timeout = given.timeout, sync = given.sync })
-  local first_choice_for
+  local last, first_choice_for = shared[given] or {}, nil
   local id, definition, is_new = store_definition(catalogue, clean, settings, function(text)
     if not text and given.create == false then
       return not_found(clean)
+    elseif last.definition and last.definition.text == text then
+      return tables.merged(last.definition, { name = clean })
     end
     local settled, message, code
     -- The same text comes again only if the board has been written to.
@@ -164,6 +178,8 @@ function Store:board(name, options)
     if settled and given.starters and (is_made or definitions.names_shape(given)) then
       starters, message = definitions.starters(given) -- a bad row raises before anything is stored
       settled = starters and settled
+    elseif settled and settled.text == text and not is_made then
+      last.definition = tables.merged(settled)
     end
     return settled, message, code
   end)
