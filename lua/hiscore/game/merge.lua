@@ -40,5 +40,5 @@ return function(game, from, into, allow)
     players:change(from, join, true)
     return rows.settle(game, from)
   end)
-  return kept, moved
+  return assert(kept), moved
 end

@@ -181,10 +181,13 @@ with_operator("the command in a served game", function(scene)
     local listed, count = run("--help"):match("\n   serve  (.*)\n   completion "), 0
     for name in listed:gmatch("\n   (%l+)  ") do
       local example = run(name .. " --help"):match("Example:\n   hiscore ([^\n]*)")
-      run((example:gsub("game%.db", "STORE"):gsub(("%x"):rep(16), scene.ann.id)))
+      local ids = { scene.bob.id, scene.ann.id }
+      run((example:gsub("game%.db", "STORE"):gsub(("%x"):rep(16), function()
+        return table.remove(ids)
+      end)))
       count = count + 1
     end
-    assert.equal(5, count)
+    assert.equal(7, count)
   end)
 
   it("leaves other boards of the store to the library", function()
