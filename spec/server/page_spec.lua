@@ -389,6 +389,20 @@ describe("over HTTP, a page", function()
     assert.matches("^%d+$", select(2, expect_page(server, 429, "/"))["retry-after"])
   end)
 
+  it("has no seed and no outside id", function()
+    local server = servers.start { config = config() }
+    local body = { name = "nova", outside_id = "steam:76561" }
+    local _, nova = server.request("POST", "/v1/players", { token = servers.ADMIN, body = body })
+    local score = { player = nova.id, values = { score = 1 } }
+    local day = server.ok("POST", "/v1/boards/arcade/scores", servers.ADMIN, score).periods.day
+    for _, path in ipairs { "/", "/boards/arcade?period=day&player=" .. nova.id } do
+      local page = expect_page(server, 200, path)
+      assert.matches("nova", page)
+      assert.not_matches("76561", page)
+      assert.not_matches(("%d"):format(day.seed), page)
+    end
+  end)
+
   it("creates no board", function()
     local server, store = servers.start { config = config() }, open_store(servers)
     assert(store:drop("laps"))

@@ -41,4 +41,32 @@ describe("on Redis, whatever is stored,", function()
       end
     end)
   end
+
+  it("the pages of a family take at most 5 round trips, and the front page stays small", function()
+    local config = [[return { store = "redis://127.0.0.1:%d",
+      boards = { arcade = {}, ["level-*"] = { every = { "day" } } } }]]
+    local server = servers.start { config = config:format(redis.start().port), in_process = true }
+    local ann = server.register("Ann")
+    for i = 1, 30 do
+      server.submit(ann, "level-" .. i, { score = 1 })
+    end
+    server.rows("level-7")
+    server.rows("level-8", "period=day")
+    for _, path in ipairs {
+      "/",
+      "/boards/level-*",
+      "/boards/level-*?page=level-20",
+      "/boards/level-7",
+      "/boards/level-8?period=day",
+      "/boards/level-99",
+      "/boards/level-98?period=day",
+      "/boards/level-97?period=2001-01-01",
+    } do
+      local count = trips.count(function()
+        assert.equal(200, (server.request("GET", path)), path)
+      end)
+      assert.is_true(count <= 5, path .. " took " .. count)
+    end
+    assert.not_matches("level-10", select(2, server.request("GET", "/")), 1, true)
+  end)
 end)

@@ -6,8 +6,10 @@ local start_proxy = require "spec.support.proxy"
 local DAY = 86400
 local CONFIG = [[return {
   store = %q,
+  title = "<i>Starfall</i>",
   limits = { requests = math.huge },
   boards = {
+    ["level-*"] = { title = "The <u>levels</u>" },
     arcade = { every = { "day" }, history = 2 },
     time_trial = { every = { "week", "month", 3600 }, keep = "sum", utc_offset = 13 * 3600 },
     laps = { order = { "time" }, groups = { "country" }, columns = {
@@ -195,6 +197,35 @@ describe("a visitor", function()
         give(ann, "laps", { time = 1, country = "NZ" })
         open("/boards/laps?group=country&page=2")
         follow("NZ")
+      end)
+
+      it("finds a family once on the front page, and its boards in natural order", function()
+        local titles = {}
+        open("/")
+        for i = 252, 1, -1 do
+          give(ann, "level-" .. i, { score = i })
+          titles[i] = "Level " .. i
+        end
+        on_each_screen(function()
+          open("/")
+          assert.same({ "<i>Starfall</i>" }, texts("h1"))
+          assert.same({ "Arcade", "Laps", "Time trial", "The <u>levels</u>" }, texts("h2"))
+          assert.equal("252 boards", texts("section header p")[4])
+          follow("The <u>levels</u>")
+          local listed = texts(".choices a")
+          follow("Next")
+          assert.same({ "First" }, texts(".steps a"))
+          for _, title in ipairs(texts(".choices a")) do
+            listed[#listed + 1] = title
+          end
+          assert.same(titles, listed)
+          follow("Level 251")
+          assert.same({ "Level 251", "1 Ann 251" }, texts("h1, tbody tr"))
+          follow("The <u>levels</u>")
+          assert.same({ "Next" }, texts(".steps a"))
+          open("/Level-999")
+          assert.same({ "Level 999", "No scores yet." }, texts("h1, .empty"))
+        end)
       end)
 
       it("reads numbers, titles and periods as a person writes them", function()

@@ -12,12 +12,34 @@ local words = require "hiscore.server.pages.words"
 
 local pages = { PARAMETERS = { group = true, page = true, period = true, player = true } }
 
-local INDEX_ROWS = 3
+local INDEX_ROWS, INDEX_MEMBERS, PAGE_MEMBERS = 3, 9, 250
 local SECTION = "<section><header><h2>%s</h2><p>%s</p></header>%s</section>"
 
----@param request hiscore.server.Request
+---@param names string[] of a family's members
+---@param folder string what comes before them in a link
 ---@return string
-local function index_page(request)
+local function member_links(names, folder)
+  local links = {}
+  for i, name in ipairs(names) do
+    links[i] = html.link(folder .. name, words.title { name = name })
+  end
+  return links[1] and '<nav class="choices">' .. table.concat(links) .. "</nav>"
+    or '<p class="empty">No scores yet.</p>'
+end
+
+---@param rules hiscore.game.Rules
+---@param count string
+---@param content string HTML
+---@return string
+local function section(rules, count, content)
+  local heading = html.link("boards/" .. rules.name, html.isolate(words.title(rules)))
+  return SECTION:format(heading, count, content)
+end
+
+---@param request hiscore.server.Request
+---@param families string their sections
+---@return string
+local function index_page(request, families)
   local config, sections = request.app.config, {}
   local top = { count = ("%d"):format(math.min(INDEX_ROWS, config.limits.rows)) }
   for i, board in ipairs(request.app.game.boards) do
@@ -28,21 +50,53 @@ local function index_page(request)
   for i, listing in ipairs(tasks.all(sections)) do
     sections[i] = function()
       local rules = listings.name(listing).board.rules
-      local heading = html.link("boards/" .. rules.name, html.isolate(words.title(rules)))
-      return SECTION:format(heading, wording.count(listing.total, "score"), score_table(listing))
+      return section(rules, wording.count(listing.total, "score"), score_table(listing))
     end
   end
   local title = config.title or "Leaderboards"
-  local content = table.concat(tasks.all(sections), "\n")
+  local content = table.concat(tasks.all(sections), "\n") .. families
   return html.document(title, { html.header(title, ""), '<div class="boards">', content, "</div>" })
 end
 
 ---@param request hiscore.server.Request
 function pages.index(request)
   local game = request.app.game
-  return html.cached(request.app, "", stamp_of(game, game.boards, nil, request.now), function()
-    return index_page(request)
+  local works = {
+    function()
+      return stamp_of(game, game.boards, nil, request.now) or false
+    end,
+  }
+  for i, family in ipairs(game.families) do
+    works[i + 1] = function()
+      local names, total = game:members(family.rules.name, 1, INDEX_MEMBERS)
+      return section(family.rules, wording.count(total, "board"), member_links(names, "boards/"))
+    end
+  end
+  local found = tasks.all(works)
+  local families = table.concat(found, "\n", 2)
+  return html.cached(request.app, "", found[1] and found[1] .. families or nil, function()
+    return index_page(request, families)
   end)
+end
+
+---Here `page` is the member that the page follows, so that a late page costs what the first does.
+---@param request hiscore.server.Request
+---@param family hiscore.game.Family
+local function family_page(request, family)
+  local game, name, title = request.app.game, family.rules.name, words.title(family.rules)
+  local member = game:board(request.parameters.page or "")
+  local after = member and member.family == name and member.rules.name or nil
+  local names, total = game:members(name, 1, PAGE_MEMBERS + 1, after)
+  local has_more = #names > PAGE_MEMBERS and table.remove(names)
+  local later = has_more and html.link("?page=" .. names[#names], "Next") or ""
+  return 200,
+    html.HEADERS,
+    html.document(title, {
+      html.HOME,
+      html.header(title, wording.count(total, "board")),
+      member_links(names, "./"),
+      html.stepper("Pages", after and html.link("?", "First") or "", "", later),
+    })
 end
 
 ---@param request hiscore.server.Request
@@ -55,13 +109,14 @@ end
 ---Redirects an address that is nearly a page's.
 ---@param request hiscore.server.Request
 function pages.stray(request)
-  local path = request.path:lower()
-  local name, target = path:match("^/boards/([^/]+)/?$") or path:match("^/([^/]+)/?$"), ""
-  if name and request.app.game:board(name) then
+  local game, path, target = request.app.game, request.path:lower():gsub("/$", ""), ""
+  local name = path:match("^/boards/([^/]+)$") or path:sub(2)
+  if path ~= "/boards" then
+    if not (game:board(name) or game:family(name)) then
+      failure.raise("not_found", "there is no board or page at this address")
+    end
     local query = html.address(request.parameters, {}):gsub("&amp;", "&"):gsub("^%?$", "")
     target = "boards/" .. name .. query
-  elseif name ~= "boards" then
-    failure.raise("not_found", "there is no board or page at this address")
   end
   return 302, tables.merged(html.HEADERS, { Location = root_of(request) .. target }), ""
 end
@@ -69,8 +124,10 @@ end
 ---@param request hiscore.server.Request
 ---@param name string
 function pages.board(request, name)
-  local board = request.app.game:board(name)
-  if not board then
+  local board, family = request.app.game:board(name), request.app.game:family(name)
+  if family then
+    return family_page(request, family)
+  elseif not board then
     return pages.stray(request)
   end
   return board_page(request, board)

@@ -26,6 +26,7 @@ h2 { margin-bottom: .5rem; font-size: 1.25rem; }
 header { display: flex; align-items: baseline; justify-content: space-between; gap: 1rem; }
 header p { flex: none; color: var(--quiet); }
 .home { display: inline-block; padding: .25rem 0; text-decoration: none; }
+.home + .home { margin-left: 1rem; }
 .home::before { content: "← " / ""; }
 .boards {
   display: grid; gap: 1.75rem 1.25rem;
@@ -92,7 +93,8 @@ tr[aria-current] .name { font-weight: 700; }
 .needs50 { font-size: 2.5rem; } .needs55 { font-size: 2.75rem; }
 @container (width < 20em) {
   table, thead, tbody { display: block; }
-  tr { display: flex; flex-wrap: wrap; align-items: baseline; padding: .2rem .75rem .2rem 3.75rem; }
+  tr { display: flex; flex-wrap: wrap; align-items: baseline; }
+  tr { padding: .25rem .75rem .25rem 3.75rem; }
   tr > * { max-width: 100%; padding: .3rem 0; white-space: normal; }
   tr > :first-child { min-width: 3.25rem; margin-left: -3.5rem; }
   tr > .name { flex: 1 1 4.5rem; padding: .3rem .5rem .3rem .25rem; }
@@ -100,7 +102,7 @@ tr[aria-current] .name { font-weight: 700; }
   thead th:nth-child(n+4), td:nth-child(n+4):empty { display: none; }
   tbody tr::after { content: ""; order: 1; width: 100%; }
   td:nth-child(n+4) {
-    order: 2; padding: 0 .75rem .25rem .25rem; font-size: .875rem; text-align: left;
+    order: 2; padding: 0 1rem .25rem 0; font-size: .875rem; text-align: left;
   }
   td:nth-child(n+4)::before { content: attr(data-label) ": "; unicode-bidi: isolate; }
   td.string > * { display: inline; }
@@ -116,4 +118,4 @@ tr[aria-current] .name { font-weight: 700; }
 ]]
 
 -- Browsers apply no sheet but the one with this hash. The spec of the pages gives a new one.
-return { SHEET = SHEET, SHA256 = "nQa2sp7lrkNQregZJ5RS+mOh5EVbavWDXQ1aTNwvPUc=" }
+return { SHEET = SHEET, SHA256 = "2d1LRFPZTQ7VHwhrHpJ4tnfKDLSZW3jno8UiEIIKM0U=" }

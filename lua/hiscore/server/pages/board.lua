@@ -14,7 +14,6 @@ local words = require "hiscore.server.pages.words"
 local address, isolate, link = html.address, html.isolate, html.link
 
 local PAGE_ROWS, PAGE_GROUPS = 25, 250
-local HOME = '<a class="home" href="../">All boards</a>'
 local INSTEAD = " These are the scores of all time."
 
 ---Leads to the groups, and says which group and which player the address names.
@@ -52,11 +51,13 @@ end
 ---@param content string[] HTML
 ---@return string
 local function framed(board, part, count, content)
-  local title = words.title(board.rules)
+  local title, family = words.title(board.rules), board.game:family(board.family)
+  local up = family
+    and link("./" .. board.family, isolate(words.title(family.rules)), 'class="home"')
   local period = part.period and words.period(board.rules, part) or "All time"
   return html.document(
     title .. " · " .. period,
-    { HOME, html.header(title, count), table.concat(content, "\n") }
+    { html.HOME .. (up or ""), html.header(title, count), table.concat(content, "\n") }
   )
 end
 

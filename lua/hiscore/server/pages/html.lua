@@ -3,7 +3,7 @@
 local style = require "hiscore.server.style"
 local wording = require "hiscore.private.text"
 
-local html = {}
+local html = { HOME = '<a class="home" href="../">All boards</a>' }
 
 local ENTITIES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quot;" }
 local MOST_CACHED_BYTES = 8 * 2 ^ 20

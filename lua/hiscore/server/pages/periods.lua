@@ -41,7 +41,7 @@ function periods.choice(board, part, query, now)
     local text, mark = PERIOD_NAMES[schedule.name] or "This round", nil
     if period and part.schedule == schedule then
       steps = period_steps(board, part, query, now)
-      mark = period.ends > now and current or nil
+      mark = period.starts <= now and now < period.ends and current or nil
     end
     tabs[i + 1] = html.link(html.address(query, { period = schedule.name }), text, mark)
   end
@@ -70,8 +70,9 @@ function periods.why_missing(board, part, now)
   if now < part.period.starts then
     return ("The period of %s has not begun yet."):format(name)
   end
-  local stored = check(board.game.storage.catalogue:listed(schedule.prefix))
   local room, present = board.rules.history, schedule.calendar:number_at(now)
+  local stored = room < math.huge and check(board.game.storage.catalogue:listed(schedule.prefix))
+    or {}
   for _, number in ipairs(schedule.calendar:numbers_in(stored, schedule.prefix)) do
     room = room - (number > part.number and number < present and 1 or 0)
   end

@@ -59,7 +59,10 @@ end
 ---@return string
 return function(listing, query)
   if #listing.rows == 0 then
-    return '<p class="empty">No scores yet.</p>'
+    local is_over = listing.part.period and listing.part.period.ends <= os.time()
+    return ('<p class="empty">%s</p>'):format(
+      is_over and "There were no scores." or "No scores yet."
+    )
   end
   local options, query_of = listing.board.rules.options, {}
   local columns = shown_columns(listing.board)

@@ -6,10 +6,11 @@ local words = {}
 
 local DAY = 86400
 
----@param rules hiscore.game.Rules
+---@param rules { name: string, title: string? }
 ---@return string
 function words.title(rules)
-  return rules.title or (rules.name:gsub("[_*-]+", " "):gsub(" $", ""):gsub("^%l", string.upper))
+  local name = rules.name == "*" and "boards" or rules.name
+  return rules.title or (name:gsub("[_*-]+", " "):gsub(" $", ""):gsub("^%l", string.upper))
 end
 
 ---@param column hiscore.Column
