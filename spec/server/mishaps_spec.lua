@@ -27,7 +27,7 @@ on_each_store("a server", function(start, servers)
     local id = select(2, server.request("POST", "/v1/players", { body = { name = "Ann" } })).store
     assert.matches("^" .. ("%x"):rep(32) .. "$", id)
     server.restart()
-    for _, path in ipairs { "/healthz", "/v1/boards", ARCADE, "/v1/players/me", "/nowhere" } do
+    for _, path in ipairs { "/healthz", "/v1/boards", ARCADE, "/v1/players/me", "/v1/nowhere" } do
       local reply = body_of(server, path)
       assert.equal(id, reply.store, path)
       assert.near(os.time(), reply.now, 30)

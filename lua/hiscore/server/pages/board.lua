@@ -68,7 +68,8 @@ end
 ---@param remarks string HTML
 ---@return string
 local function groups_page(request, board, query, asked, remarks)
-  local name, column, links = query.group, input.columns(board)[query.group], {}
+  local name, links = assert(query.group), {}
+  local column = input.columns(board)[name]
   local groups = board:read(query.period, request.now, function(stored)
     return stored:groups(name)
   end)
