@@ -113,6 +113,13 @@ require "spec.support.game_stores"("a merge", function(scene)
     assert.same({ "Bob 3", "Bob 3" }, totals())
   end)
 
+  it("by a player keeps a name that the operator has locked", function()
+    game.players:rename(ann, "Polite", true)
+    merge(game, ann, bob, as_player)
+    assert.equal("Polite", game.players:need(bob).name)
+    scene.refuses("forbidden locked", game.players.choose_name, game.players, bob, "Rude")
+  end)
+
   it("leaves only ids once the player is erased", function()
     local dee = codes.for_outsider(game, "steam:1", function()
       return "Dee"

@@ -32,6 +32,9 @@ return function(game, from, into, allow)
     if select(2, kept.merged:gsub(" ", "")) > MOST_MERGED then
       failure.raise("invalid", "at most %d players can be merged into one", MOST_MERGED)
     end
+    if allow and player.is_locked and not kept.is_locked then -- or a merge would undo the lock
+      kept.name, kept.is_locked = player.name, true
+    end
     player.state, player.into, player.merged = "merged", kept.id, ""
     player.links = player.links:gsub("[ct]/%x+ ", "") -- their codes
     return { kept }

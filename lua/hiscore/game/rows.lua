@@ -191,8 +191,8 @@ end
 ---@param name string
 ---@return boolean # whether it, or the board whose period it is, is sealed
 local function is_sealed(storage, name)
-  local whole, board = name:match("^(.-)@"), storage:open(name, { create = false }, true)
-  return board and board:is_sealed() or whole and is_sealed(storage, whole)
+  local whole = name:match("^(.-)@")
+  return select(3, check(storage.catalogue:find(name))) or whole and is_sealed(storage, whole)
 end
 
 ---Makes a player's rows agree with their state, and hands them those of all who were merged into

@@ -97,6 +97,7 @@ function Catalogue:find(name)
     if kind == "schema" then
       return nil, problem, kind
     end
+    return meta, text, meta:find(" sealed", 1, true) ~= nil
   end
   return meta, text, code
 end

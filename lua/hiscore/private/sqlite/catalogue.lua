@@ -24,7 +24,7 @@ Catalogue.find = returning(function(self, name)
   if not board then
     return false
   end
-  return board.id, board.text
+  return board.id, board.text, board.is_sealed
 end)
 
 Catalogue.names = returning(function(self, prefix)
