@@ -22,7 +22,7 @@ end
 
 ---What a database holds. Each call may instead return nil, a message and a code.
 ---@class hiscore.Catalogue
----@field find function (name): the board's id, its stored options and whether it is sealed; or false
+---@field find function (name): the board's id, stored options and whether it is sealed; or false
 ---@field define function (name, seen, definition): the id, or false if `seen` is out of date or the
 ---definition's `if_unwritten` does not hold
 ---@field attach function (name, id, definition): the board
