@@ -85,6 +85,17 @@ require "spec.support.game_stores"("a family", function(scene)
     assert.same({}, store.catalogue:scan("k/", nil, 99))
   end)
 
+  it("is not held to a member that was dropped behind its back", function()
+    fill(2)
+    assert(scene.store():drop("l-1"))
+    local other = { ["l-*"] = { keep = "last" } }
+    scene.refuses("schema clash", scene.start, other)
+    assert(scene.store():drop("l-2"))
+    game = scene.start(other)
+    game:tidy(scene.now)
+    assert.same({ {}, 0 }, { game:members("l-*", 1, 9) })
+  end)
+
   it("gives standings a page at a time, in a few round trips", function()
     for i = 1, 1001 do
       scene.submit(game, ann, "l-" .. i, i, { played_at = 0 })

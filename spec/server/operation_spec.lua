@@ -36,6 +36,10 @@ describe("a wrong configuration", function()
     ["boards = { a = { every = { 'day' }, utc_offset = tostring } }"] = "boards.a is wrong",
     ["boards = { a = { columns = { 'score', { 'x:y', type = 'string' } }, groups = { 'x:y' } } }"] =
       "boards.a.groups cannot hold",
+    ["boards = { ['a*b'] = {} }"] = "the setting boards.a*b needs a name",
+    ["boards = { a = { opens = 'soon' } }"] = "the setting boards.a.opens must be a Unix time",
+    ["boards = { a = { opens = 9, closes = 9 } }"] = "the setting boards.a.closes must be later",
+    ["title = '\\255'"] = "the setting title must be a line of UTF-8",
     ["limits = { body = 0 }"] = "the setting limits.body must be a whole number",
     ["limits = { size = 1 }"] = "the setting limits.size is unknown",
     ["proxies = { 'nginx' }"] = "the setting proxies must list addresses",

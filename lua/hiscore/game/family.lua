@@ -172,7 +172,12 @@ function Family:tidy(now)
     sweep.after = page[2 * MEMBERS_A_TIDY - 1]
     self.sweep = sweep.after and sweep or nil
     for i = 2, #page, 2 do
-      model:member(page[i]):tidy(now)
+      local member = model:member(page[i])
+      if member:is_unmade() then -- A score that is making it just now will list it again.
+        self:enrol(page[i], false)
+      else
+        member:tidy(now)
+      end
       tasks.pause()
     end
     model.tidied_at = self.sweep and model.tidied_at or sweep.since

@@ -119,7 +119,12 @@ function Game:fit()
     changes["r/" .. family.rules.name] = rules.encode(family.rules, os.time())
   end
   for _, board in ipairs(moved) do
-    redefine.is_outdated(board.rules.name, board:definition().text, board.rules.options)
+    redefine.is_outdated(
+      board.rules.name,
+      board:definition().text,
+      board.rules.options,
+      board.family
+    )
     changes["r/" .. board.rules.name] = false
   end
   for _, board in ipairs(self.boards) do

@@ -31,12 +31,13 @@ end
 ---@param name string
 ---@param text string the stored options
 ---@param wanted hiscore.Options
+---@param family? string for the failure, if the options are a family's
 ---@return boolean
-function redefine.is_outdated(name, text, wanted)
+function redefine.is_outdated(name, text, wanted, family)
   local options, differs = with_stored_bounds(wanted, check(definitions.stored(name, text)).options)
   local fits, message = definitions.settle(name, text, options)
   if not fits then
-    error({ code = "schema", cause = "clash", message = message, board = name })
+    error({ code = "schema", cause = "clash", message = message, board = name, family = family })
   end
   return differs or fits.text ~= text
 end
@@ -70,20 +71,19 @@ function redefine.update(board, options)
   end
 end
 
----Reads none of the members. A clash names the first, and has the family's name as `family`.
+---Changes none of the members. Options clash only while one is stored, which the failure names.
 ---@param family hiscore.game.Family
 ---@return string # its record of options
 function redefine.family(family)
   local name, options = family.rules.name, family.rules.options
-  local text = family.game.storage:get("d/" .. name)
-  local member = text and family:members(1, 1)[1]
+  local text, member = family.game.storage:get("d/" .. name), nil
+  repeat
+    member = text and family:members(1, 1, member)[1]
+  until not member or family.game.storage:count(member, 1)
   if not (text and member) then
     return check(definitions.settle(name, nil, options)).text
   end
-  local fits, raised = pcall(redefine.is_outdated, member, text, options)
-  if not fits then
-    error(tables.merged(raised --[[@as table]], { family = name }))
-  end
+  redefine.is_outdated(member, text, options, name)
   return updated(name, text, options).text
 end
 

@@ -64,7 +64,7 @@ local function with_way_out(raised, store_name)
     local words = { NAME = raised.board, PROBLEM = raised.message, STORE = word or store_name }
     words.SETTING = raised.family or raised.board
     raised.message = CLASH:gsub("%u+", words)
-      .. (raised.family and '. Do so for each of its boards, which "hiscore boards" lists' or "")
+      .. (raised.family and '. Do so for each member; "hiscore boards" lists them' or "")
   end
   return raised
 end

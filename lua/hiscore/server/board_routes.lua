@@ -21,9 +21,7 @@ local MOST_NAMES = 1000
 ---@param now integer
 ---@return string # JSON, without the braces
 function routes.period_fields(board, part, now)
-  local period, seed =
-    part.period, --[[@as hiscore.Period]]
-    board:seed(part, now)
+  local period, seed = assert(part.period), board:seed(part, now)
   return PERIOD:format(period.key, period.starts, period.ends, seed and ',"seed":' .. seed or "")
 end
 
@@ -59,9 +57,11 @@ function routes.list(request)
   if given.family then
     local family = app.game:family(given.family) or app:refuse_board(given.family)
     local count = input.whole(given, "count", MOST_NAMES) or 100
-    list, total = family:members(input.whole(given, "first", math.huge) or 1, count)
-    for i, name in ipairs(list) do
-      list[i] = family.model:member(name --[[@as string]]).rules
+    local names
+    names, total = family:members(input.whole(given, "first", math.huge) or 1, count)
+    list = {}
+    for i, name in ipairs(names) do
+      list[i] = family.model:member(name).rules
     end
   elseif given.first or given.count then
     failure.raise("bad_request", "first and count go with family")
@@ -76,7 +76,7 @@ local function board_filter(request)
   local app, is_wanted, count = request.app, {}, 0
   for word in (request.parameters.boards or "*"):gmatch("[^,]+") do
     local stem, family = word:match("^(.*)%*$"), app.game:family(word)
-    local is_known = stem and app.game:board(stem .. "0")
+    local is_known = stem ~= nil and app.game:board(stem .. "0") ~= nil
     for _, rules in ipairs(stem and app.config.boards or {}) do
       is_known = is_known or rules.name:sub(1, #stem) == stem
     end
