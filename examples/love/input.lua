@@ -1,19 +1,20 @@
 -- Turns the keyboard and any gamepad into the same few actions.
 local input = {}
 
----@alias starfall.Action "confirm"|"cancel"|"erase"|"left"|"right"|"up"|"down"
+---@alias starfall.Action "confirm"|"cancel"|"erase"|"page"|"left"|"right"|"up"|"down"
 
 local KEYS = {
   ["return"] = "confirm",
   kpenter = "confirm",
   escape = "cancel",
   backspace = "erase",
+  tab = "page",
   left = "left",
   right = "right",
   up = "up",
   down = "down",
 }
-local BUTTONS = { a = "confirm", start = "confirm", b = "cancel", x = "erase" }
+local BUTTONS = { a = "confirm", start = "confirm", b = "cancel", x = "erase", y = "page" }
 local STICK = {
   left = { axis = "leftx", sign = -1 },
   right = { axis = "leftx", sign = 1 },

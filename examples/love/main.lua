@@ -1,7 +1,7 @@
 -- Starfall: the arcade flow of table -> play -> game over -> name entry -> table.
 -- From the project's root: make LUA=luajit && love examples/love [URL]
--- A server's URL adds a world table. To ship the game, copy what `make dist` puts in
--- build/dist/love/ beside this file.
+-- A server's URL adds a world table, a daily challenge and recovery codes; see server.lua. To ship
+-- the game, copy what `make dist` puts in build/dist/love/ beside this file.
 if not love.filesystem.getInfo("hiscore") then -- a shipped game does not need this block
   local folder = love.filesystem.getSource() .. "/../"
   local use_checkout = loadfile(folder .. "checkout.lua")
@@ -10,6 +10,7 @@ if not love.filesystem.getInfo("hiscore") then -- a shipped game does not need t
 end
 
 local Round = require "round"
+local code_screen = require "code_screen"
 local input = require "input"
 local scores = require "scores"
 local view = require "view"
@@ -22,13 +23,21 @@ local world = require "world"
 ---@field textinput? fun(text: string)
 ---@field mousemoved? fun(x: number)
 
+local MOTTO = "Catch the stars. Drop three and it is over."
+
 local board ---@type hiscore.Board
 local storage_problem ---@type string?
 local screen ---@type starfall.Screen
 -- One for the whole run, so that the name is offered again after the next game.
-local entry = require("hiscore.entry").new { length = scores.NAME_LENGTH }
+local entry ---@type hiscore.Entry
 
-local play
+local play, show_daily
+
+---@param name? string
+local function offer_name(name)
+  entry = require("hiscore.entry").new { length = scores.NAME_LENGTH }
+  entry:type(name or "")
+end
 
 ---@param headline string
 ---@param highlight? integer The position of the player's new row.
@@ -42,6 +51,8 @@ local function show_table(headline, highlight, problem)
     act = function(action)
       if action == "confirm" then
         play()
+      elseif action == "page" and world.is_joined() then
+        show_daily()
       elseif action == "cancel" then
         love.event.quit()
       end
@@ -49,13 +60,43 @@ local function show_table(headline, highlight, problem)
   }
 end
 
----@param score integer
----@param rank integer|false|nil In the local table.
-local function ask_name(score, rank)
-  local problem
+local function show_codes()
+  screen = code_screen(function(name)
+    if name then
+      offer_name(name)
+    end
+    show_table(name and "Welcome back, " .. name or MOTTO)
+  end)
+end
+
+---@param headline? string
+function show_daily(headline)
   screen = {
     draw = function()
-      view.name_entry(score, rank, entry, problem ~= nil)
+      view.daily(headline or "The same stars for everyone. Your first score stands.", world.daily())
+      view.problem(world.problem)
+    end,
+    act = function(action)
+      local day = world.daily().day
+      if action == "confirm" and day then
+        play(day)
+      elseif action == "page" then
+        show_codes()
+      elseif action == "cancel" then
+        show_table(MOTTO)
+      end
+    end,
+  }
+end
+
+---@param score integer
+---@param rank integer|false|nil In the local table.
+---@param day? starfall.Day Of the challenge that was played.
+local function ask_name(score, rank, day)
+  local show, problem = day and show_daily or show_table, nil
+  screen = {
+    draw = function()
+      view.name_entry(score, rank, entry, problem ~= nil, day ~= nil)
       view.problem(problem or storage_problem)
     end,
     textinput = function(text)
@@ -63,17 +104,18 @@ local function ask_name(score, rank)
     end,
     act = function(action)
       if action == "cancel" then
-        show_table(("Your %d was not recorded"):format(score))
-      elseif action ~= "confirm" then
+        show(("Your %d was not recorded"):format(score))
+      elseif entry[action] then
         entry[action](entry) -- up, down, left, right or erase
-      elseif table.concat(entry:letters()):find("[^ ]") then
+      elseif action == "confirm" and table.concat(entry:letters()):find("[^ ]") then
         local name, finished, position = entry:name(), true, nil
         if rank then
           finished, problem, position = scores.record(board, name, score)
         end
         if finished then
-          world.record(name, score)
-          show_table(("You scored %d"):format(score), position, problem)
+          world.record(name, score, day)
+          local note = day and ". Your first score of the day stands." or ""
+          show(("You scored %d%s"):format(score, note), position, problem)
         end
       end
     end,
@@ -81,18 +123,22 @@ local function ask_name(score, rank)
 end
 
 ---@param score integer
-local function game_over(score)
-  local rank = score > 0 and board:qualifies(score)
+---@param day? starfall.Day
+local function game_over(score, day)
+  local rank = not day and score > 0 and board:qualifies(score)
   if rank or score > 0 and world.is_joined() then
-    ask_name(score, rank)
+    ask_name(score, rank, day)
+  elseif day then
+    show_daily()
   else
     show_table(("Game over: %d is not a high score"):format(score))
   end
 end
 
-function play()
-  local round = Round.new()
-  local leader = board:at(1)
+---@param day? starfall.Day To play its challenge.
+function play(day)
+  local round = Round.new(day and day.seed)
+  local leader = day and world.daily().rows[1] or not day and board:at(1)
   screen = {
     draw = function()
       view.round(round, leader and leader.score or 0)
@@ -100,7 +146,7 @@ function play()
     update = function(dt)
       round:update(dt, input.steering())
       if round.lives == 0 then
-        game_over(round.score)
+        game_over(round.score, day)
       end
     end,
     mousemoved = function(x)
@@ -108,7 +154,7 @@ function play()
     end,
     act = function(action)
       if action == "cancel" then
-        game_over(round.score)
+        game_over(round.score, day)
       end
     end,
   }
@@ -122,10 +168,8 @@ function love.load(arguments)
   end)
   local damage
   board, storage_problem, damage = scores.open()
-  if arguments[1] then
-    entry:type(world.join(arguments[1]) or "")
-  end
-  show_table("Catch the stars. Drop three and it is over.", nil, damage)
+  offer_name(arguments[1] and world.join(arguments[1]))
+  show_table(MOTTO, nil, damage)
 end
 
 ---@param dt number

@@ -10,6 +10,7 @@
 ---@field private time number
 ---@field private until_star number
 ---@field private last_x number
+---@field private generator table
 local Round = { WIDTH = 800, HEIGHT = 600, TRAY_Y = 540, TRAY_WIDTH = 110, BURST_SECONDS = 0.6 }
 Round.__index = Round
 
@@ -24,8 +25,9 @@ local function on_screen(x, margin)
   return math.max(margin, math.min(Round.WIDTH - margin, x))
 end
 
+---@param seed? integer The same one gives the same stars on every computer.
 ---@return starfall.Round
-function Round.new()
+function Round.new(seed)
   return setmetatable({
     x = Round.WIDTH / 2,
     score = 0,
@@ -36,6 +38,7 @@ function Round.new()
     time = 0,
     until_star = 0,
     last_x = Round.WIDTH / 2,
+    generator = love.math.newRandomGenerator(seed or love.math.random(2 ^ 30)),
   }, Round)
 end
 
@@ -69,7 +72,7 @@ function Round:update(dt, direction)
   self.until_star = self.until_star - dt * pace
   if self.until_star <= 0 then
     self.until_star = 1
-    self.last_x = on_screen(self.last_x + love.math.random(-STAR_SPREAD, STAR_SPREAD), 40)
+    self.last_x = on_screen(self.last_x + self.generator:random(-STAR_SPREAD, STAR_SPREAD), 40)
     table.insert(self.stars, { x = self.last_x, y = -STAR_RADIUS })
   end
 

@@ -14,6 +14,13 @@ local NIGHT = { 0.04, 0.04, 0.13 }
 local HINTS = {
   keyboard = {
     table = "Enter: play      Arrows or mouse: move      Esc: quit",
+    online = "Enter: play      Arrows or mouse: move      Tab: daily challenge      Esc: quit",
+    daily = "Enter: play      Tab: recovery codes      Esc: back",
+    no_daily = "Tab: recovery codes      Esc: back",
+    menu = "Up and down: choose      Enter: go on      Esc: back",
+    code_letters = "Type the code",
+    code = "Enter: sign in      Esc: back",
+    back = "Esc: back",
     round = "Arrows or mouse: move      Esc: end the game",
     letters = "Type your name",
     save = "Enter: save      Esc: skip",
@@ -21,6 +28,13 @@ local HINTS = {
   },
   gamepad = {
     table = "A: play      Stick or D-pad: move      B: quit",
+    online = "A: play      Stick or D-pad: move      Y: daily challenge      B: quit",
+    daily = "A: play      Y: recovery codes      B: back",
+    no_daily = "Y: recovery codes      B: back",
+    menu = "Up and down: choose      A: go on      B: back",
+    code_letters = "Enter the code: up and down choose a letter, left and right move",
+    code = "A: sign in      X: erase      B: back",
+    back = "B: back",
     round = "Stick or D-pad: move      B: end the game",
     letters = "Enter your name: up and down choose a letter, left and right move",
     save = "A: save      X: erase      B: skip",
@@ -165,25 +179,37 @@ function view.round(round, best)
   hint("round", 572)
 end
 
----@param score integer
----@param rank integer|false|nil
 ---@param entry hiscore.Entry
----@param has_failed boolean
-function view.name_entry(score, rank, entry, has_failed)
-  centered(fonts.big, RED, "GAME OVER", 130)
-  local place = rank and (": you are number %d!"):format(rank) or " for the world table"
-  centered(fonts.body, GOLD, ("%d points%s"):format(score, place), 205)
-  hint("letters", 275)
-  local letters, step = entry:letters(), 32
-  local left = (WIDTH - step * #letters) / 2
-  panel(left - 16, 305, step * #letters + 32, 60)
+---@param step number From one letter to the next.
+---@param group integer How many letters stand together.
+local function slots(entry, step, group)
+  local letters, gap = entry:letters(), 14
+  local width = step * #letters + gap * math.floor((#letters - 1) / group)
+  local left = (WIDTH - width) / 2
+  panel(left - 16, 305, width + 32, 60)
   for position, letter in ipairs(letters) do
-    local x, is_cursor = left + step * (position - 1), position == entry:cursor()
+    local x = left + step * (position - 1) + gap * math.floor((position - 1) / group)
+    local is_cursor = position == entry:cursor()
     use(WHITE)
     graphics.printf(letter, fonts.body, x, 319, step, "center")
     use(is_cursor and CYAN or DIM, is_cursor and 0.8 + 0.2 * math.sin(6 * clock) or 0.4)
     graphics.rectangle("fill", x + 3, 347, step - 6, is_cursor and 5 or 2)
   end
+end
+
+---@param score integer
+---@param rank integer|false|nil
+---@param entry hiscore.Entry
+---@param has_failed boolean
+---@param is_daily boolean
+function view.name_entry(score, rank, entry, has_failed, is_daily)
+  centered(fonts.big, RED, "GAME OVER", 130)
+  local place = rank and (": you are number %d!"):format(rank)
+    or is_daily and " for the daily challenge"
+    or " for the world table"
+  centered(fonts.body, GOLD, ("%d points%s"):format(score, place), 205)
+  hint("letters", 275)
+  slots(entry, 32, #entry:letters())
   hint(has_failed and "retry" or "save", 385)
 end
 
@@ -247,7 +273,51 @@ function view.table(board, headline, highlight, world)
     end
     caption(left, width, world.caption)
   end
-  hint("table", world and 544 or 516)
+  hint(world and "online" or "table", world and 544 or 516)
+end
+
+---@param headline string
+---@param daily starfall.WorldTable
+function view.daily(headline, daily)
+  centered(fonts.big, WHITE, "DAILY CHALLENGE", 24)
+  centered(fonts.body, CYAN, headline, 88)
+  panel(140, 130, 520, 364)
+  for position, cells in ipairs(daily.rows) do
+    row(140, 520, position, cells, cells.is_mine, 0)
+  end
+  if not daily.rows[1] then
+    local excuse = daily.problem and "No challenge: " .. daily.problem or "Loading…"
+    local text = daily.day and "Nobody has played today." or excuse
+    use(DIM)
+    graphics.printf(drawable(text), fonts.body, 164, 290, 472, "center")
+  end
+  caption(140, 520, daily.caption)
+  if daily.day then
+    centered(fonts.body, GOLD, os.date("!New stars in %H:%M:%S", daily.day.ends_in - 1), 526)
+  end
+  hint(daily.day and "daily" or "no_daily", 564)
+end
+
+---@param page starfall.CodePage
+function view.codes(page)
+  centered(fonts.big, WHITE, "RECOVERY CODES", 130)
+  centered(fonts.body, CYAN, drawable(page.text), 205)
+  if page.entry then
+    hint("code_letters", 275)
+    slots(page.entry, 26, page.group)
+  elseif page.code then
+    panel(140, 305, 520, 60)
+    centered(fonts.body, GOLD, drawable(page.code), 323)
+  end
+  for index, choice in ipairs(page.choices or {}) do
+    local y = 245 + 40 * index
+    if index == page.chosen then
+      use(GOLD)
+      graphics.rectangle("fill", 90, y - 4, 620, 32, 8)
+    end
+    centered(fonts.body, index == page.chosen and NIGHT or WHITE, drawable(choice), y)
+  end
+  hint(page.entry and "code" or page.choices and "menu" or "back", 385)
 end
 
 ---Shows a message along the top, where it hides no hint, if there is one.

@@ -1,14 +1,18 @@
--- The world table, on a `hiscore serve`. Until `join`, these functions do nothing.
+-- The world table, the daily challenge and recovery codes, on a `hiscore serve`.
 local world = {}
 
-local BOARD, ROWS, LAST_NAME_FILE = "arcade", 10, "last-name.txt"
+local ROWS, LAST_NAME_FILE = 10, "last-name.txt"
+
+---@alias starfall.Day { key: string, seed: integer, ends_in: integer }
 
 ---@class starfall.WorldTable
 ---@field rows { rank: integer, name: string, score: number, is_mine: boolean }[]
 ---@field caption string
+---@field day? starfall.Day Today's challenge, once the server has given it.
+---@field problem? string
 
 local first ---@type hiscore.Online
-local client ---@type hiscore.Online? The profile of whoever played last.
+local client ---@type hiscore.Online The profile of whoever played last, after `join`.
 
 world.problem = nil ---@type string?
 
@@ -33,6 +37,13 @@ function world.join(url)
   return name
 end
 
+---@param player hiscore.Online
+---@param name string
+local function switch_to(player, name)
+  client, world.problem = player, nil
+  love.filesystem.write(LAST_NAME_FILE, name)
+end
+
 ---@return boolean
 function world.is_joined()
   return client ~= nil
@@ -55,13 +66,13 @@ end
 ---The score is sent when the server can be reached, which may be in a later run of the game.
 ---@param name string
 ---@param score integer
-function world.record(name, score)
+---@param day? starfall.Day Of the challenge that was played.
+function world.record(name, score, day)
   if not client then
     return
   end
   local player = profile(name)
-  client, world.problem = player, nil
-  love.filesystem.write(LAST_NAME_FILE, name)
+  switch_to(player, name)
   if not player:player() and player:pending() == 0 then
     player:rename(name, function(result, message)
       note_refusal(result, message)
@@ -70,16 +81,25 @@ function world.record(name, score)
       end
     end)
   end
-  note_refusal(player:submit(BOARD, { score = score }, note_refusal))
+  -- With its key, a run that ends after midnight counts for the day whose stars it had.
+  local options = day and { period = day.key }
+  note_refusal(player:submit(day and "daily" or "arcade", { score = score }, note_refusal, options))
+end
+
+---@param rank integer
+---@return string
+local function ordinal(rank)
+  local is_teen = rank % 100 >= 11 and rank % 100 <= 13
+  return rank .. (not is_teen and ({ "st", "nd", "rd" })[rank % 10] or "th")
 end
 
 ---The top rows. A player who is further down takes the last place.
----@return starfall.WorldTable?
-function world.table()
-  if not client then
-    return nil
-  end
-  local top, state, me, problem = client:rows(BOARD, { count = ROWS })
+---@param title string
+---@param board string
+---@param period? string
+---@return starfall.WorldTable
+local function read(title, board, period)
+  local top, state, me, problem, about = client:rows(board, { count = ROWS, period = period })
   local rows = {}
   for position, row in ipairs(top) do
     row = position == ROWS and me and me.position > ROWS and me or row
@@ -90,8 +110,44 @@ function world.table()
   local notes, pending = {}, client:pending()
   notes[1] = problem and "offline" or state == "loading" and "loading" or nil
   notes[#notes + 1] = pending > 0 and pending .. " to send" or nil
-  local caption = notes[1] and ("The world (%s)"):format(table.concat(notes, ", ")) or "The world"
-  return { rows = rows, caption = caption }
+  local caption = title
+    .. (me and about and (": %s of %d"):format(ordinal(me.rank), about.total) or "")
+    .. (notes[1] and (" (%s)"):format(table.concat(notes, ", ")) or "")
+  local day = about and about.period
+  day = day and day.ends_in > 0 and day or nil
+  return { rows = rows, caption = caption, day = day, problem = problem }
+end
+
+---@return starfall.WorldTable?
+function world.table()
+  return client and read("The world", "arcade")
+end
+
+---@return starfall.WorldTable
+function world.daily()
+  return read("Today", "daily", "day")
+end
+
+---@return string? name Of whoever played last, once the server knows them.
+function world.name()
+  return (client:player() or {}).name
+end
+
+---Gets a new recovery code for that player, which ends their earlier one.
+---@param on_result fun(code: string?, message: string?)
+function world.code(on_result)
+  client:code(on_result)
+end
+
+---@param code string
+---@param on_result fun(name: string?, message: string?)
+function world.sign_in(code, on_result)
+  first:sign_in(code, function(player, message)
+    if player then
+      switch_to(first, player.name)
+    end
+    on_result(player and player.name, message)
+  end)
 end
 
 return world

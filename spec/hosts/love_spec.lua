@@ -387,9 +387,10 @@ describe("the LÖVE game", function()
       assert.equal("The world (offline, 2 to send)", world_of(first.down))
 
       server.restart()
-      local script = 'player.wait_for("Zoë 180\\nThe world\\n") player.look("back")'
+      local script = 'player.wait_for("Zoë 180\\nThe world: 2nd of 2\\n") player.look("back")'
       for _ = 1, 2 do
-        assert.equal("1 Bo 900\n*2 Zoë 180\nThe world", world_of(run(script, server.url).back))
+        local shown = world_of(run(script, server.url).back)
+        assert.equal("1 Bo 900\n*2 Zoë 180\nThe world: 2nd of 2", shown)
       end
       local _, board = server.request("GET", "/v1/boards/arcade/scores")
       assert.same(
@@ -414,7 +415,7 @@ describe("the LÖVE game", function()
       server.restart()
       local screens = run(
         [[
-        player.wait_for("1 MUM 500\n*2 KID 100\nThe world\n")
+        player.wait_for("1 MUM 500\n*2 KID 100\nThe world: 2nd of 2\n")
         player.play(30)
         player.look("entry")
         player.press("escape")
@@ -425,7 +426,7 @@ describe("the LÖVE game", function()
         server.url
       )
       assert.equal("KID", name_of(screens.entry))
-      assert.equal("*1 MUM 501\n2 KID 100\nThe world", world_of(screens.table))
+      assert.equal("*1 MUM 501\n2 KID 100\nThe world: 1st of 2", world_of(screens.table))
     end)
 
     it("shows a player's row below the top, long names, and a refused name", function()
@@ -444,7 +445,106 @@ describe("the LÖVE game", function()
         server.url
       )
       assert.matches("^1 W+… 4999\n.*\n9 Rival 9 4991\n%*13 Player 30\n", world_of(screens.table))
+      assert_shows("The world: 13th of 13", screens.table)
       assert_shows("The world table refused that: be nice", screens.table)
+    end)
+
+    it(
+      "has a daily challenge, with everyone's stars, a countdown and one run that counts",
+      function()
+        -- The day ends in 11 to 12 hours there.
+        local config = files.read("examples/love/server.lua")
+        local offset = ("utc_offset = %d, every"):format(-3600 * HOURS_WEST)
+        local server = servers.start { config = config:gsub("every", offset) }
+        for place = 1, 60 do
+          local body = { name = "Rival " .. place }
+          local _, made =
+            server.request("POST", "/v1/players", { token = servers.ADMIN, body = body })
+          server.submit(made, "daily", { score = place < 30 and 1000 - place or 1 })
+        end
+        local screens = run(
+          [[
+        player.press("tab")
+        player.wait_for("New stars in")
+        player.play(30)
+        player.type("Ann")
+        player.press("return")
+        player.wait_for("Today: 30th of 61\n")
+        player.play(150)
+        player.press("return")
+        player.wait_for("Today: 30th of 61\n")
+        player.look("daily")
+        player.press("escape")
+        player.wait_for("This computer The world\n")
+        player.look("table")
+        player.press("tab")
+        player.press("return")
+        io.write("<first>\n", player.lowest_star_x(), "\n</first>\n")
+        love.event.quit()
+      ]],
+          server.url
+        )
+        assert.matches(
+          "\n9 Rival 9 991\n%*30 Ann 30\n.*\nNew stars in 1[01]:%d%d:%d%d\n",
+          screens.daily
+        )
+        assert_shows(top_ten() .. "\nThis computer The world\n", screens.table)
+
+        local _, today = server.request("GET", "/v1/boards/daily/scores?period=day&first=30")
+        assert.same({ "Ann", 30 }, { today.rows[1].name, today.rows[1].values.score })
+        local script = [[
+        local round = require("round").new(%d)
+        round:update(0.05, 0)
+        io.write("<first>\n", round.stars[1].x, "\n</first>\n")
+      ]]
+        assert.equal(run(script:format(today.period.seed)).first, screens.first)
+      end
+    )
+
+    it("shows a recovery code, which other computers take by keyboard and by gamepad", function()
+      local server = servers.start { config = CONFIG }
+      local shown = run(
+        [[
+        require("world").record("Ann", 500)
+        player.wait_for("*1 Ann 500")
+        for _, key in ipairs { "tab", "tab", "down", "return" } do player.press(key) end
+        player.wait_for("Write it down")
+        player.look("code")
+        love.event.quit()
+      ]],
+        server.url
+      )
+      local code = ("local code = %q\n"):format((shown.code:match("\n(%w+%-[%w-]+)\n")))
+
+      files.remove(save_directory)
+      local typed = run(code .. [[
+        for _, key in ipairs { "tab", "tab", "return" } do player.press(key) end
+        player.type("wrong")
+        player.press("return")
+        player.wait_for("W R O N G")
+        player.look("wrong")
+        for _ = 1, 5 do player.press("backspace") end
+        player.type(code:lower())
+        player.press("return")
+        player.wait_for("Welcome back, Ann")
+        player.play(30)
+        player.press("return")
+        player.wait_for("*1 Ann 530\nThe world: 1st of 1")
+      ]], server.url)
+      assert.matches("Esc: back\nNot signed in: .*wrong", typed.wrong)
+
+      files.remove(save_directory)
+      run(code .. [[
+        local pad = player.plug_in()
+        pad.press("y y a")
+        for letter in code:gmatch("%w") do
+          local turns = tonumber(letter, 36) + 1
+          pad.press((turns < 19 and ("up "):rep(turns) or ("down "):rep(37 - turns)) .. "right")
+        end
+        pad.press("a")
+        player.wait_for("Welcome back, Ann")
+      ]], server.url)
+      run('player.wait_for("*1 Ann 530")', server.url)
     end)
 
     it("never waits for a server that accepts and does not answer", function()
@@ -495,6 +595,7 @@ describe("the LÖVE game", function()
       files.write(saves[1], files.read(saves[1]):sub(1, 200))
       assert_shows("2 to send", queued "")
 
+      files.write(saves[1], files.read(saves[1]):sub(1, 200)) -- That run may have saved over it.
       files.write(saves[2], "")
       local screen = run([[player.look("table")]], server.url).table
       assert.matches("No world table: .*hiscore%-online.*both files are damaged", screen)
