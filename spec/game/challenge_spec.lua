@@ -40,7 +40,7 @@ require "spec.support.game_stores"("a challenge", function(scene)
     assert.equal("", scene.rows(game, "daily", "week"))
     assert.matches("2026-12-29 closed", outcomes(1, { begun_in = "2026-12-29" }), 1, true)
     assert.equal("", scene.rows(game, "daily", "day"))
-    scene.refuses("invalid", outcomes, 1, { begun_in = "day" })
+    scene.refuses("forbidden", outcomes, 1, { begun_in = "day" })
     scene.refuses("not_found no_period", outcomes, 1, { begun_in = "2026-12" })
   end)
 

@@ -149,7 +149,8 @@ end
 ---@param member hiscore.game.Board
 function Family:fit(member)
   local storage = self.game.storage
-  local id, text = check(storage.catalogue:find(member.rules.name))
+  local find = storage.catalogue.head or storage.catalogue.find -- Redis's `find` takes two trips.
+  local id, text = check(find(storage.catalogue, member.rules.name))
   if id and text ~= self.text and not self.game.only_reads then
     local options = tables.merged({ capacity = math.huge }, self:definition().options)
     if redefine.is_outdated(member.rules.name, text, options) then

@@ -113,7 +113,7 @@ local function plan(board, score, played_at, now)
   local results = { { part = scores.chosen_part(board, score.period, now), rank = false } }
   local begun = score.begun_in and board:part(score.begun_in, now)
   if begun and begun.period.key ~= score.begun_in then
-    failure.raise("invalid", "period must be a period's key, so that a retry finds the same one")
+    failure.raise("forbidden", "a player gives a period by its key, so that a retry finds it too")
   end
   local time = begun and math.min(played_at, begun.period.ends - 1) or played_at
   for i, schedule in ipairs(score.period and {} or board.rules.schedules) do
