@@ -154,7 +154,7 @@ describe("docs/openapi.json", function()
     call("GET /v1/players/{id}", 200, own)
     call("GET /v1/boards", 200, nil, "?family=level-*")
     call("GET /v1/players/{id}/scores", 200, nil, "?boards=laps,level-*")
-    seen[api.components.schemas.Standings.properties.next] = true -- standings_spec.lua has pages
+    seen[api.components.schemas.Standings.properties.next] = true -- which needs 1,001 boards
     local function as_admin(name, body)
       return call(name, 200, { token = servers.ADMIN, body = body })
     end
