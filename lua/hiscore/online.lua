@@ -1121,7 +1121,7 @@ end
 ---@param job table
 function Profile:send_name(token, job)
   local body = self.link.json.encode { name = job.name }
-  local call = { method = "PATCH", path = ME, token = token, body = body }
+  local call = { method = "POST", path = ME .. "/name", token = token, body = body }
   self.link:send(self.writes, call, function(reply)
     if is_own_player(reply) then
       self:accept(token, reply.body)

@@ -8,6 +8,7 @@ return {
   store = "game.db",
   boards = {
     arcade = { every = { "day" } },
+    ["level-*"] = { every = { "day" } },
     last = { keep = "last" },
     kills = { keep = "sum", writers = "players" },
     prizes = { keep = "sum" },
@@ -63,14 +64,25 @@ return function()
     games.settle()
   end
 
-  -- Calls a method with a listener added. The table that this returns gets what that is told.
-  function scene.ask(method, ...)
+  local function call(options, method, ...)
     local told, arguments = {}, { ... }
     arguments[#arguments + 1] = function(result, message, code)
       busted.assert.is_nil(next(told), "the listener was called twice")
       told.result, told.message, told.code = result, message, code
     end
+    arguments[#arguments + 1] = options
     busted.assert.is_true(game.client[method](game.client, (table.unpack or unpack)(arguments)))
+    return told
+  end
+
+  -- Calls a method with a listener added. The table that this returns gets what that is told.
+  function scene.ask(...)
+    return call(nil, ...)
+  end
+
+  function scene.answer_with(options, ...)
+    local told = call(options, ...)
+    games.settle()
     return told
   end
 

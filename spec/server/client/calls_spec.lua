@@ -6,18 +6,22 @@ describe("hiscore.online", function()
   local scene = require "spec.support.online_scene"()
   local servers, games = scene.servers, scene.games
 
-  it("is one file, which works with no C and no other part of hiscore", function()
+  it("is one file, which works with no C, no os and no other part of hiscore", function()
     local folder = servers.folder()
     files.write(folder .. "/online.lua", files.read("lua/hiscore/online.lua"))
     local script = [[
-      local json = require "dkjson"
-      require, package, io = nil, nil, nil
-      local client = dofile("online.lua").new {
+      local dkjson = require "dkjson"
+      local json = { decode = dkjson.decode }
+      function json.encode(value) return dkjson.encode(assert(type(value) == "table" and value)) end
+      require, package, io, os = nil, nil, nil, nil
+      local online = dofile("online.lua")
+      function online.clock() return 1800000000 end
+      local client = online.new {
         url = "http://127.0.0.1:1", json = json, load = function() end,
         save = function() return true end,
         request = function(request) print(request.method, request.url, request.body) end,
       }
-      client:submit("arcade", { score = 1 })
+      client:submit("arcade", { score = 1, car = "GT" })
       client:update()
     ]]
     local result = process.run { process.lua, "-e", script, cwd = folder }
@@ -56,12 +60,18 @@ describe("hiscore.online", function()
       ["name must be a string, not nil"] = { client.rename, client },
       ["on_result must be a function, not string"] = { client.erase, client, "x" },
       ["name must be a string, not number"] = { client.profile, client, 1 },
+      ["on_result must be a function, not nil"] = { client.code, client },
+      ["code must be a string, not number"] = { client.sign_in, client, 1234 },
+      ["merge must be a boolean"] = { client.sign_in, client, "x", print, { merge = 1 } },
+      ['unknown field "day"'] = { client.submit, client, "arcade", {}, print, { day = "x" } },
+      ["boards must be a string, not nil"] = { client.standings, client },
+      ['unknown field "count"'] = { client.standings, client, "level-*", { count = 1 } },
       ["board must be a string, not nil"] = { client.rows, client },
       ['unknown field "page" in the query'] = { client.rows, client, "arcade", { page = 1 } },
       ["count must be a number, not string"] = { client.rows, client, "arcade", { count = "1" } },
     } do
       local _, raised = pcall(function()
-        call[1](call[2], call[3], call[4])
+        call[1](call[2], call[3], call[4], call[5], call[6])
       end)
       assert.matches("calls_spec%.lua:%d+: ", raised)
       assert.matches(message, raised, 1, true)

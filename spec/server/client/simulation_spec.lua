@@ -48,7 +48,9 @@ describe("games in a simulation", function()
     end)
 
     local server_skew = SERVER_SKEWS[seed % #SERVER_SKEWS + 1]
+    local is_real_store_up
     local function serve(mistake)
+      is_real_store_up = not mistake
       local config = CONFIG:gsub(mistake and mistake[1] or "^", mistake and mistake[2] or "")
       if server then
         server.kill()
@@ -80,6 +82,15 @@ describe("games in a simulation", function()
       local score = { board = board, name = game.machine.name .. (profile or "") }
       table.insert(scores, score)
       assert(client_of(game, profile):submit(board, { score = #scores }))
+    end
+
+    -- The machine's player is merged into a new one of the same name, unless that goes wrong too.
+    local function change_player(game)
+      if is_real_store_up and client_of(game):player() then
+        local id = server.register(game.machine.name).id
+        local code = server.ok("POST", "/v1/players/" .. id .. "/code", servers.ADMIN).code
+        client_of(game):sign_in(code, nil, { merge = true })
+      end
     end
 
     local function pass(seconds)
@@ -119,11 +130,14 @@ describe("games in a simulation", function()
         games.frame()
         game.machine.skew = random:pick(SKEWS)
       elseif event == 18 then
+        is_real_store_up = false
         server.kill()
       elseif event <= 20 then
         serve(random:pick(MISTAKES))
       elseif event == 21 then
         serve()
+      elseif event == 22 then
+        change_player(game)
       else
         client_of(game, random:pick(PROFILES)):rows("last")
       end
