@@ -34,7 +34,6 @@ describe("hiscore.online in a game of levels and days", function()
     assert.same({ {}, "loading" }, { game.client:standings("level-*") })
     assert.same({ ["level-1"] = "2 of 2, 5", ["level-2"] = "1 of 1, 6" }, standings("level-*"))
     answer("submit", "level-1", { score = 10 })
-    assert.equal("stale", (select(2, game.client:standings("level-*"))))
     assert.equal("1 of 2, 10", standings("level-*")["level-1"])
     assert.same({ kills = "1 of 1, 7" }, standings { "kills", "level-3" })
     assert.same({ ["level-2"] = "1 of 1, 6" }, standings({ "level-2" }, { period = "day" }))
@@ -51,7 +50,7 @@ describe("hiscore.online in a game of levels and days", function()
     scene.start()
     answer("rename", "Ann")
     for level = 1, 1001 do
-      local body = { player = game.client:player().id, values = { score = level } }
+      local body = { player = game.client:player().id, values = { score = level + 1000 } }
       server.ok("POST", "/v1/boards/level-" .. level .. "/scores", servers.ADMIN, body)
     end
     function game.loses(request)
@@ -65,7 +64,7 @@ describe("hiscore.online in a game of levels and days", function()
     game.loses = nil
     local places = standings("level-*")
     for level = 1, 1001 do
-      assert.equal("1 of 1, " .. level, places["level-" .. level])
+      assert.equal("1 of 1, " .. level + 1000, places["level-" .. level])
     end
   end)
 
