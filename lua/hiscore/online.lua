@@ -1340,6 +1340,10 @@ end
 ---@param pages? { edition: integer, standings: table, after: string? } that have come so far
 function Profile:fetch(listing, pages)
   local link, token = self.link, self:token(self.rejected)
+  if listing.owner and listing.owner ~= (token and token.text) then
+    self.listings[listing.path .. listing.owner] = nil
+    return
+  end
   pages = pages or { edition = link.edition, standings = {} }
   local path = token and listing.path or (listing.path .. "&"):gsub("around=me&", "")
   path = pages.after and path .. "&after=" .. escape(pages.after) or path
@@ -1387,14 +1391,14 @@ end
 
 ---Notes that the game wants a listing.
 ---@param path string
----@param owner? string of a listing that is one player's alone
+---@param owner? string the token, for a listing that is one player's alone
 ---@return table listing, "loading"|"fresh"|"stale" state, string? problem
 function Profile:want(path, owner)
   if #path > MOST_BYTES then -- The server would hang up on it, which looks like an outage.
     return {}, "loading", "the query is too long"
   end
   local link, key = self.link, path .. (owner or "")
-  local listing = self.listings[key] or { path = path, sent = 0 }
+  local listing = self.listings[key] or { path = path, owner = owner, sent = 0 }
   link.turn = link.turn + 1
   self.listings[key], listing.asked, listing.tick = listing, link.turn, link.tick
   local problem = listing.problem or link.reads.problem
