@@ -79,6 +79,7 @@ local parts = {
   server = server.speed,
   server_stalls = server.stalls,
   server_memory = server.memory,
+  families = require "bench.families",
   groups = live.groups,
   tokens = live.tokens,
 }
