@@ -293,7 +293,7 @@ function view.daily(headline, daily)
   end
   caption(140, 520, daily.caption)
   if daily.day then
-    centered(fonts.body, GOLD, os.date("!New stars in %H:%M:%S", daily.day.ends_in - 1), 526)
+    centered(fonts.body, GOLD, "New stars in " .. os.date("!%H:%M:%S", daily.day.ends_in - 1), 526)
   end
   hint(daily.day and "daily" or "no_daily", 564)
 end
