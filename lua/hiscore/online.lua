@@ -62,7 +62,7 @@ local STATUSES = {
 -- The refusals that judge a job itself. Any other tells of a state that may pass.
 local VERDICTS =
   { banned = true, expired = true, invalid = true, refused = true, sealed = true, too_large = true }
--- The causes of a 503 that concern one job, and not the whole server.
+-- The causes of a 503 or a 429 that concern one job, and not the whole server.
 local NO_OUTAGE = { boards = true, check_failed = true }
 
 ---@alias hiscore.online.Request { method: string, url: string, headers: table, body: string? }
@@ -521,7 +521,7 @@ function Lane:receive(json)
         status = status,
         body = body,
         code = code,
-        is_refusal = code and status ~= 429 and (status ~= 503 or NO_OUTAGE[body.cause]),
+        is_refusal = code and (status ~= 429 and status ~= 503 or NO_OUTAGE[body.cause]),
         retry_after = tonumber(answer.headers and answer.headers["retry-after"] or ""),
         message = reason
           or status and "something other than the server answered, with status " .. status

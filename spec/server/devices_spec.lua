@@ -165,6 +165,12 @@ on_each_store("a player's devices", function(start, servers)
     end
   end)
 
+  it("get the id in their token from a PATCH, which shipped games wait for", function()
+    sign_in(code_of(ann), bob.token)
+    assert.equal(bob.id, server.ok("PATCH", "/v1/players/me", bob.token, { name = "Zed" }).id)
+    assert.same({ "Zed", ann.id }, { who(ann), server.ok("GET", "/v1/players/me", bob.token).id })
+  end)
+
   it("of a known outside id still sign in on a full server", function()
     server = start("limits = { max_players = 3 }")
     assert.equal(outsider("steam:1").id, outsider("steam:1").id)

@@ -264,6 +264,30 @@ on_each_store("requests that come together", function(start, servers)
     assert.equal(2, created)
   end)
 
+  it("merge only one player with a code that works once", function()
+    local server, devices, connections, admitted = start(), {}, {}, 0
+    local options = { token = servers.ADMIN, body = { name = "Kit", outside_id = "steam:1" } }
+    local code = select(2, server.request("POST", "/v1/players", options)).code
+    for i = 1, 4 do
+      devices[i], connections[i] = server.register("Other"), connect(server)
+    end
+    for i, connection in ipairs(connections) do
+      local body = dkjson.encode { code = code, merge = devices[i].token }
+      connection:send(
+        ("POST /v1/tokens HTTP/1.0\r\nContent-Length: %d\r\n\r\n%s"):format(#body, body)
+      )
+    end
+    for i, connection in ipairs(connections) do
+      connections[i] = receive(connection) == 201
+      admitted = admitted + (connections[i] and 1 or 0)
+    end
+    for i, is_admitted in ipairs(connections) do
+      local name = server.ok("GET", "/v1/players/me", devices[i].token).name
+      assert.equal(is_admitted and "Kit" or "Other", name)
+    end
+    assert.equal(1, admitted)
+  end)
+
   it("let check_score use a store of its own", function()
     local check = [[check_score = function(_, _, values)
       local locations = require "hiscore.private.locations"

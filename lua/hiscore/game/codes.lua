@@ -109,14 +109,23 @@ function codes.sign_in(game, code, merged_token, count)
   local id = found[1] or found[2] or ""
   expect_code(players:get(id))
   count(id)
-  if merged_token then
-    merge(game, players:authenticate(merged_token).id, id, expect_code)
+  local merged = merged_token and players:authenticate(merged_token)
+  if merged then
+    Players.expect_active(merged)
+  end
+  -- A recovery code stays, so a merge that is cut short can be repeated. Any other is spent first,
+  -- or every request that brought it at once would be merged in.
+  if merged and found[1] then
+    merge(game, merged.id, id, expect_code)
   end
   local signed_in = players:change(id, function(player)
     expect_code(player)
     player.links = player.links:gsub("t/" .. hash .. " ", "")
     player.hashes = latest(player.hashes .. " " .. secrets.hash(secret), " *%x+ *", MOST_DEVICES)
   end, true)
+  if merged and not found[1] then
+    signed_in = merge(game, merged.id, id, Players.expect_active)
+  end
   return signed_in, id .. "." .. secret
 end
 

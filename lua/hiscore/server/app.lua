@@ -106,7 +106,7 @@ function App.open(config, admin_token, log)
     count_request = new_rate("requests a minute", limits.requests, 60),
     count_write = new_rate("writes a minute", limits.writes, 60),
     count_new_player = new_rate("new players an hour", limits.players, 3600),
-    count_new_board = new_rate("new boards an hour", limits.new_boards, 3600),
+    count_new_board = new_rate("new boards an hour", limits.new_boards, 3600, "boards"),
     is_remote = location.kind == "redis",
     store_id = game:id(),
     tidy_failed_at = -math.huge,

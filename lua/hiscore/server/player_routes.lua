@@ -27,11 +27,12 @@ local function accepted_name(request, name)
 end
 
 ---@param player hiscore.game.Player
+---@param id? string to give in place of the player's
 ---@return integer, table<string, string>, string
-local function describe(player)
+local function describe(player, id)
   -- stylua: ignore
   return reply.json(reply.object(
-    "id", player.id,
+    "id", id or player.id,
     "name", player.name,
     "created", player.created,
     "banned", player.state == "banned",
@@ -122,7 +123,9 @@ function routes.change(request, given_id)
   if body.banned ~= nil then
     moderation.ban(game, id, body.banned)
   end
-  return describe(game.players:need(id))
+  -- Shipped games repeat a PATCH until it answers with the id in their token, also after a merge.
+  local asked_as = request.method == "PATCH" and caller and caller.key_owner or nil
+  return describe(game.players:need(id), asked_as)
 end
 
 ---@param request hiscore.server.Request

@@ -6,8 +6,9 @@ local MOST_KEYS = 50000
 ---@param what string such as "requests a minute"
 ---@param limit number
 ---@param seconds integer
+---@param cause? string of the refusal
 ---@return fun(key: string, now: integer) # raises once the key is over the limit
-return function(what, limit, seconds)
+return function(what, limit, seconds, cause)
   local young, old, count, born = {}, {}, 0, 0
   return function(key, now)
     if limit == math.huge then
@@ -26,6 +27,7 @@ return function(what, limit, seconds)
     if window.used >= limit then
       error({
         code = "rate_limited",
+        cause = cause,
         message = ("the limit is %d %s"):format(limit, what),
         headers = { ["Retry-After"] = ("%d"):format(window.ends - now) },
       })
