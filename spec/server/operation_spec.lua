@@ -26,6 +26,7 @@ describe("a wrong configuration", function()
     ["boards = { a = { every = { 'year' } } }"] = "the setting boards.a is wrong",
     ["boards = { a = { every = { 'day', 'day' } } }"] = "boards.a.every may hold each kind",
     ["boards = { a = { keep = 'all' } }"] = "the setting boards.a.capacity is needed",
+    ["boards = { a = { keep = 'first', capacity = 9 } }"] = "the setting boards.a.capacity would",
     ["boards = { a = { keep = 'most' } }"] = "keep",
     ["boards = { a = { writers = 'all' } }"] = "the setting boards.a.writers must be",
     ["boards = { a = { history = 1.5 } }"] = "the setting boards.a.history must be",

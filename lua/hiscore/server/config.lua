@@ -137,6 +137,8 @@ local function board_options(setting, given)
   options = try(setting, hiscore._internal.stores.check_options, options)
   if options.keep == "all" and not options.capacity then
     refuse(setting .. ".capacity", 'is needed with keep = "all"')
+  elseif options.keep == "first" and options.capacity then
+    refuse(setting .. ".capacity", 'would give a second try under keep = "first"')
   elseif table.concat(options.groups or {}):find(":", 1, true) then
     refuse(setting .. ".groups", 'cannot hold a name with ":", which ends it in a query')
   end
