@@ -61,10 +61,53 @@ on_each_store("a family", function(start, servers)
     assert.equal(0, server.ok("DELETE", one .. "/" .. ann.id, servers.ADMIN).removed)
     assert.equal(0, server.ok("GET", one).total)
     assert.equal(0, server.ok("GET", one .. "?period=day", bob.token).total)
-    assert.equal(200, (server.request("GET", "/boards/level-1?period=day")))
     assert.equal("0: ", members(server, "level-*"))
     server.refuses("404 not_found", "GET", "/v1/boards?family=level-1")
     server.refuses("400 bad_request", "GET", "/v1/boards?count=1")
+  end)
+
+  it("has no page for a name that no score has made, and does not repeat that name", function()
+    local server = start(BOARDS)
+    for _, query in ipairs { "", "?period=day", "?period=2001-01-01", "?period=x&page=2" } do
+      local status, page = server.request("GET", "/boards/level-cheap-gold" .. query)
+      assert.equal(404, status)
+      assert.matches("<title>Levels</title>", page, 1, true)
+      assert.not_matches("cheap", page)
+    end
+    server.submit(server.register("Ann"), "level-cheap-gold", { score = 1 })
+    server.ok("DELETE", path "level-cheap-gold", servers.ADMIN)
+    for _, query in ipairs { "", "?period=day", "?period=2001-01-01" } do
+      assert.equal(200, (server.request("GET", "/boards/level-cheap-gold" .. query)))
+    end
+  end)
+
+  it("says that its own name is no board's", function()
+    local refused = start(BOARDS).refuses("404 not_found", "GET", path "level-*")
+    assert.equal('"level-*" is a family; name one of its boards, such as "level-1"', refused.error)
+  end)
+
+  it("can be held to fixed levels, as the manual shows", function()
+    local server =
+      start(files.read("docs/server.md"):match("# A board for every level.-\nreturn {(.-)}\n```"))
+    local ann, score = server.register("Ann"), { values = { score = 1 } }
+    for _, name in ipairs { "level-0", "level-01", "level-62", "level-1e1", "level-" } do
+      server.refuses("422 refused", "POST", path(name), ann.token, score)
+    end
+    server.submit(ann, "level-1", score.values)
+    server.submit(ann, "level-61", score.values)
+    assert.equal("2: level-1 level-61", members(server, "level-*"))
+  end)
+
+  it("gives the command a player's first ranks in natural order", function()
+    local server = start(BOARDS)
+    local ann = server.register("Ann")
+    for level = 8, 14 do
+      server.submit(ann, "level-" .. level, { score = 1 })
+    end
+    local listed =
+      shell.capture(("%s tools/hiscore players %s"):format(process.lua, servers.store()))
+    local ranks = "level-8 #1, level-9 #1, level-10 #1, level-11 #1, level-12 #1, and 2 more\n"
+    assert.matches(ranks, listed, 1, true)
   end)
 
   it("binds players, and not the admin, by its two limits", function()

@@ -26,7 +26,9 @@ describe("a server", function()
   it("runs on the manual's configuration", function()
     local server
     for _, example in ipairs(manual.examples()) do
-      server = example.page == "docs/server.md" and servers.start { config = example.code }
+      server = example.page == "docs/server.md"
+          and example.heading == "Settings"
+          and servers.start { config = example.code }
         or server
     end
     local ann = server.register("Ann")

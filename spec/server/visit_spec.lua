@@ -201,7 +201,7 @@ describe("a visitor", function()
 
       it("finds a family once on the front page, and its boards in natural order", function()
         local titles = {}
-        open("/")
+        browser.open(root .. "/")
         for i = 252, 1, -1 do
           give(ann, "level-" .. i, { score = i })
           titles[i] = "Level " .. i
@@ -211,7 +211,7 @@ describe("a visitor", function()
           assert.same({ "<i>Starfall</i>" }, texts("h1"))
           assert.same({ "Arcade", "Laps", "Time trial", "The <u>levels</u>" }, texts("h2"))
           assert.equal("252 boards", texts("section header p")[4])
-          follow("The <u>levels</u>")
+          follow("All 252 →")
           local listed = texts(".choices a")
           follow("Next")
           assert.same({ "First" }, texts(".steps a"))
@@ -224,7 +224,9 @@ describe("a visitor", function()
           follow("The <u>levels</u>")
           assert.same({ "Next" }, texts(".steps a"))
           open("/Level-999")
-          assert.same({ "Level 999", "No scores yet." }, texts("h1, .empty"))
+          assert.same({ "The <u>levels</u>", "That board has no scores yet." }, texts("h1, span"))
+          follow("Show the others")
+          follow("Level 1")
         end)
       end)
 

@@ -162,6 +162,11 @@ end
 ---@param name string
 ---@return any # never
 function App:refuse_board(name)
+  local family = self.game:family(name)
+  if family then
+    local advice = '"%s" is a family; name one of its boards, such as "%s1"'
+    failure.raise("not_found", advice, name, family.stem)
+  end
   local names, problem = {}, "there is no board %s; the server has %s"
   for _, rules in ipairs(self.config.boards) do
     names[rules.name] = true

@@ -17,13 +17,14 @@ local SECTION = "<section><header><h2>%s</h2><p>%s</p></header>%s</section>"
 
 ---@param names string[] of a family's members
 ---@param folder string what comes before them in a link
+---@param last? string a link to follow theirs
 ---@return string
-local function member_links(names, folder)
+local function member_links(names, folder, last)
   local links = {}
   for i, name in ipairs(names) do
     links[i] = html.link(folder .. name, words.title { name = name })
   end
-  return links[1] and '<nav class="choices">' .. table.concat(links) .. "</nav>"
+  return links[1] and '<nav class="choices">' .. table.concat(links) .. (last or "") .. "</nav>"
     or '<p class="empty">No scores yet.</p>'
 end
 
@@ -69,7 +70,10 @@ function pages.index(request)
   for i, family in ipairs(game.families) do
     works[i + 1] = function()
       local names, total = game:members(family.rules.name, 1, INDEX_MEMBERS)
-      return section(family.rules, wording.count(total, "board"), member_links(names, "boards/"))
+      local all =
+        html.link("boards/" .. family.rules.name, ("All %s →"):format(wording.count(total)))
+      local links = member_links(names, "boards/", total > #names and all or nil)
+      return section(family.rules, wording.count(total, "board"), links)
     end
   end
   local found = tasks.all(works)

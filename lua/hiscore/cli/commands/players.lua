@@ -1,3 +1,4 @@
+local Family = require "hiscore.game.family"
 local flags = require "hiscore.cli.flags"
 local output = require "hiscore.cli.output"
 local served = require "hiscore.cli.served"
@@ -6,6 +7,7 @@ local stores = require "hiscore.cli.stores"
 local players = { summary = "Find a server's players by name.", example = "game.db ann" }
 
 local STATES = { banned = "banned", leaving = "being deleted" }
+local MOST_RANKS = 5
 
 ---@param command table
 function players.declare(command)
@@ -31,7 +33,13 @@ function players.run(args)
       end)
       ranks[#ranks + 1] = rank and ("%s #%d"):format(board.rules.name, rank) or nil
     end
-    table.sort(ranks)
+    table.sort(ranks, function(a, b)
+      return Family.order_of(a) < Family.order_of(b)
+    end)
+    if #ranks > MOST_RANKS then
+      local more = ("and %s more"):format(output.count(#ranks - MOST_RANKS))
+      ranks = { table.concat(ranks, ", ", 1, MOST_RANKS), more }
+    end
     ranks[#ranks + 1] = STATES[player.state]
     rows[i] = {
       id = player.id,

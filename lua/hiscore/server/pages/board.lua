@@ -142,7 +142,14 @@ return function(request, board)
   end
   local stamp, part =
     stamp_of(app.game, { board }, query.period, now), board:part(query.period, now)
-  if not stamp and part.period and (now < part.period.starts or now >= part.period.ends) then
+  local family = app.game:family(board.family)
+  if family and not stamp and not board:open(board.all_time, now) then
+    -- The name is left out, since whoever made the link chose it.
+    local title = words.title(family.rules)
+    local up =
+      html.note("That board has no scores yet.", link("./" .. board.family, "Show the others"))
+    return 404, html.HEADERS, html.document(title, { html.HOME, html.header(title, ""), up })
+  elseif not stamp and part.period and (now < part.period.starts or now >= part.period.ends) then
     query.period, asked = nil, nil
     remarks = remarks .. html.note(periods.why_missing(board, part, now) .. INSTEAD)
   end
