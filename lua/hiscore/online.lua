@@ -12,7 +12,7 @@ end
 local SAVE_VERSION = 2
 local MOST_JOBS, MOST_BYTES, IDLE_LISTINGS = 1000, 16000, 64
 local READS_A_SECOND = { new = 8, refresh = 2 }
-local LONGEST_BOARD_NAME, MOST_SECONDS_AHEAD = 128, 60 -- as on the server
+local LONGEST_BOARD_NAME, MOST_SECONDS_AHEAD, MOST_SENDERS = 128, 60, 20 -- as on the server
 -- In seconds.
 local PATIENCE, LONGEST_BACK_OFF, LONGEST_RETRY_AFTER = 30, 60, 3600
 local REFRESH_AFTER, STALE_AFTER, GREET_AFTER = 15, 30, 60
@@ -1151,9 +1151,17 @@ function Profile:send_score(token, key)
   end
   local sender = not self.rejected[job.token] and job.token or token
   local path = "/v1/boards/" .. escape(job.board) .. "/scores"
-  -- A server that gives no store's id refuses this field.
-  local first = store ~= UNKNOWN and job.sent_at and ',"first_sent_at":' .. digits(job.sent_at)
-  local rest = (first or "") .. (job.period and ',"period":' .. quote(link.json, job.period) or "")
+  -- A key belongs to the id in its token, so the score may have counted under one that has ended.
+  local others = {}
+  for _, held in ipairs(job.unanswered > 1 and self:account().tokens or {}) do
+    local id = held.text:sub(1, 16)
+    local is_known = (sender .. table.concat(others, " ")):find(id, 1, true)
+    others[#others + 1] = not is_known and #others < MOST_SENDERS and id or nil
+  end
+  local rest = job.sent_at and ',"first_sent_at":' .. digits(job.sent_at) or ""
+  rest = rest .. (others[1] and ',"sent_as":' .. link.json.encode(others) or "")
+  rest = store ~= UNKNOWN and rest or "" -- A server that gives no store's id refuses those fields.
+  rest = rest .. (job.period and ',"period":' .. quote(link.json, job.period) or "")
   local body = ('{"values":%s,"played_at":%s%s}'):format(job.values, digits(job.at), rest)
   local call = { method = "POST", path = path, token = sender, key = key, body = body }
   link:send(self.writes, call, function(reply)
@@ -1315,6 +1323,7 @@ end
 function Profile:add_errand(errand)
   errand.key = self.link:new_key()
   table.insert(self.errands, errand)
+  self.greeting = not errand.merge and self.greeting or nil -- An ended token would fail the merge.
   self.is_idle, self.writes.pause = false, 0
   return true
 end

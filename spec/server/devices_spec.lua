@@ -116,6 +116,38 @@ on_each_store("a player's devices", function(start, servers)
     expect_ended(bobs_code)
   end)
 
+  it("repeat a score under an earlier player's key, but cannot take that key", function()
+    local scores, played_at = "/v1/boards/kills/scores", os.time()
+    local function send_as_bob(key, score)
+      local body = { values = { score = score }, played_at = played_at, sent_as = { ann.id } }
+      return server.ok("POST", scores, bob.token, body, { ["idempotency-key"] = key })
+    end
+    server.submit(ann, "kills", { score = 1 }, played_at, "counted")
+    server.submit(ann, "kills", { score = 2 }, played_at, "other")
+    local repeated = send_as_bob("counted", 1)
+    assert.same({ "duplicate", "duplicate" }, { repeated.outcome, repeated.periods.day.outcome })
+    send_as_bob("other", 10)
+    send_as_bob("unused", 20)
+    send_as_bob("unused", 20)
+    server.submit(ann, "kills", { score = 20 }, played_at, "unused")
+    assert.equal("1 Bob 30, 2 Ann 23", (server.rows("kills")))
+    local many = {}
+    for i = 1, 21 do
+      many[i] = ann.id
+    end
+    for _, ids in ipairs { { 1 }, { {} }, { "Ann" }, ann.id, many } do
+      local body = { values = { score = 1 }, played_at = played_at, sent_as = ids }
+      server.refuses(
+        "400 bad_request",
+        "POST",
+        scores,
+        bob.token,
+        body,
+        { ["idempotency-key"] = "k" }
+      )
+    end
+  end)
+
   it("bring their rows on a family's boards along", function()
     server = start('boards = { ["level-*"] = { every = { "day" } } }')
     server.submit(ann, "level-1", { score = 1 })

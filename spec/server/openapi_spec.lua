@@ -138,7 +138,7 @@ describe("docs/openapi.json", function()
       return call("POST /v1/boards/{name}/scores", expected, { token = token, body = body })
     end
     words.id = player.id
-    submit(200, player.token, {})
+    submit(200, player.token, { sent_as = { player.id } })
     local late = submit(
       200,
       servers.ADMIN,

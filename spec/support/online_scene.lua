@@ -5,7 +5,7 @@ local socket = require "socket"
 
 local CONFIG = [[
 return {
-  store = "game.db",
+  store = %q,
   boards = {
     arcade = { every = { "day" } },
     ["level-*"] = { every = { "day" } },
@@ -22,8 +22,10 @@ return {
 }
 ]]
 
-return function()
+-- `kind` is "SQLite", the default, or "Redis".
+return function(kind)
   local servers = require "spec.support.server"()
+  local redis = require "spec.support.redis_fixture"()
   local games = require "spec.support.games"()
   local real_time = os.time
   local server, game = {}, {}
@@ -34,15 +36,18 @@ return function()
     setmetatable(proxy, { __index = target, __newindex = target })
   end
 
+  local location = "game.db"
+
   function scene.start(limits)
-    stand_for(server, servers.start { config = CONFIG:format(limits or "") })
+    location = kind == "Redis" and "redis://127.0.0.1:" .. redis.start().port or location
+    stand_for(server, servers.start { config = CONFIG:format(location, limits or "") })
     stand_for(game, games.start(server.url))
   end
 
   -- Starts the server again, with one piece of its configuration replaced if that is given.
   function scene.reconfigure(old, new)
     server.kill()
-    local config = CONFIG:format(""):gsub(old or "^", new or "")
+    local config = CONFIG:format(location, ""):gsub(old or "^", new or "")
     stand_for(server, servers.start { config = config, port = server.port })
   end
 

@@ -20,6 +20,7 @@ local scores = {}
 ---@field played_at? number
 ---@field first_sent_at? number
 ---@field key? string under which a repeat counts once
+---@field sent_as? string[] the ids of other players as whom it may have counted under that key
 ---@field period? string the operator's choice of the only period that it counts for
 ---@field begun_in? string the key of the period in which a player's run began
 ---@field quota? hiscore.game.Quota
@@ -333,9 +334,15 @@ function scores.submit(board, player, score, now)
   local storage, played_at = game.storage, checked_time(board, score, now)
   local results = plan(board, score, played_at, now)
   expect_active(board, player, id, results)
+  local hash = score.key and scores.hash(score.values, played_at, score.period or score.begun_in)
   local token = score.key and secrets.hash((player.key_owner or id) .. score.key, 16)
+  -- Another player's key serves only if this score has used it, so nobody can spend it for them.
+  for _, other in ipairs(score.key and score.sent_as or {}) do
+    local theirs = secrets.hash(other .. score.key, 16)
+    local known = (storage:get(scores.record_key(board.rules.name, theirs)) or ""):match("\t(%x*)")
+    token = (known == hash or known == "") and theirs or token
+  end
   local key = token and scores.record_key(board.rules.name, token)
-  local hash = token and scores.hash(score.values, played_at, score.period or score.begun_in)
   local family = game:family(board.family)
   local may_be_new = family and not board:open(board.all_time, now)
 

@@ -7,12 +7,14 @@ local refusal = require "hiscore.server.refusal"
 local reply = require "hiscore.server.reply"
 local scores = require "hiscore.game.scores"
 
+local MOST_SENDERS = 20
 local RESULT = '{"rank":%s,"outcome":"%s"%s,"periods":{%s}}'
 local PERIOD = '%s%s"%s":{%s,"outcome":"%s","rank":%s}'
 local FIELDS = {
   values = "object",
   played_at = "number",
   first_sent_at = "number",
+  sent_as = "list",
   player = "string",
   period = "string",
 }
@@ -27,6 +29,11 @@ local function key_of(request, board, body)
     failure.raise("bad_request", "a repeat would count twice, so send the header Idempotency-Key")
   elseif key and not body.played_at then
     failure.raise("bad_request", "an Idempotency-Key needs played_at, so a retry finds its periods")
+  end
+  for i, id in ipairs(body.sent_as or {}) do
+    if i > MOST_SENDERS or type(id) ~= "string" or not request.app.game.players.is_id(id) then
+      failure.raise("bad_request", "sent_as is a list of up to %d players' ids", MOST_SENDERS)
+    end
   end
   return key
 end
@@ -76,6 +83,7 @@ return function(request, name)
     values = input.values(request, board, body.values, true),
     played_at = body.played_at,
     first_sent_at = body.first_sent_at,
+    sent_as = body.sent_as,
     key = key_of(request, board, body),
     period = not caller and body.period or nil,
     begun_in = caller and body.period,

@@ -1,7 +1,7 @@
 local shell = require "spec.support.shell"
 
-describe("hiscore.online in a game of levels and days", function()
-  local scene = require "spec.support.online_scene"()
+local function specs(kind)
+  local scene = require "spec.support.online_scene"(kind)
   local servers, server, game, wait = scene.servers, scene.server, scene.game, scene.wait
   local ask, answer, on_server = scene.ask, scene.answer, scene.on_server
 
@@ -46,7 +46,10 @@ describe("hiscore.online in a game of levels and days", function()
     assert.same({ {}, "loading" }, { game.client:standings("level-*") })
   end)
 
-  it("shows standings only once every page has come", function()
+  -- For a spec that is slow on Redis, or that names its own store.
+  local on_sqlite = kind == "SQLite" and it or function() end
+
+  on_sqlite("shows standings only once every page has come", function()
     scene.start()
     answer("rename", "Ann")
     for level = 1, 1001 do
@@ -122,7 +125,7 @@ describe("hiscore.online in a game of levels and days", function()
     assert.equal(math.max(left - 1, 0), period.ends_in)
   end)
 
-  it("moves on at midnight, and counts a run for the day on which it began", function()
+  on_sqlite("moves on at midnight, and counts a run for the day on which it began", function()
     local MIDNIGHT, today = 20000 * 86400, { period = "day" }
     local function serve_at(time, port)
       local clock =
@@ -149,4 +152,10 @@ describe("hiscore.online in a game of levels and days", function()
     assert.equal("1 Ann 7", (after.rows("daily", "period=" .. first.key)))
     assert.equal("", (after.rows("daily", "period=day")))
   end)
-end)
+end
+
+for _, kind in ipairs { "SQLite", "Redis" } do
+  describe("hiscore.online in a game of levels and days on " .. kind, function()
+    specs(kind)
+  end)
+end

@@ -1,5 +1,5 @@
-describe("a recovery code in hiscore.online", function()
-  local scene = require "spec.support.online_scene"()
+local function specs(kind)
+  local scene = require "spec.support.online_scene"(kind)
   local servers, server, game, wait = scene.servers, scene.server, scene.game, scene.wait
   local ask, answer, on_server = scene.ask, scene.answer, scene.on_server
 
@@ -127,6 +127,68 @@ describe("a recovery code in hiscore.online", function()
     assert.equal("1 Bo 100, 2 Ann 3", on_server("kills"))
   end)
 
+  describe("after the device's token has ended", function()
+    local function revoke(player)
+      local path = "/v1/players/" .. player .. "/code"
+      return server.ok("POST", path, servers.ADMIN, { revoke = true }).code
+    end
+
+    it("counts each score once, through a new player and a merge", function()
+      local ann, told = play_as_ann()
+      local new = revoke(ann)
+      wait(60)
+      assert.equal("1 Bo 100, 2 Ann 4, 3 Ann 3", on_server("kills"))
+      assert.equal("duplicate", told[1].result.outcome)
+      assert.equal(ann, scene.answer_with(MERGE, "sign_in", new).result.id)
+      assert.equal("1 Bo 100, 2 Ann 7", on_server("kills"))
+    end)
+
+    it("counts each score once when ten later devices ended it", function()
+      local own = answer("code").result
+      play_as_ann()
+      for _ = 1, 10 do
+        assert.equal(201, (server.request("POST", "/v1/tokens", { body = { code = own } })))
+      end
+      game.restart()
+      wait(60)
+      scene.answer_with(MERGE, "sign_in", own)
+      assert.equal("1 Bo 100, 2 Ann 7", on_server("kills"))
+    end)
+
+    it("counts each score once when its player had been merged into another", function()
+      local ann = play_as_ann()
+      server.ok("POST", "/v1/players/" .. ann .. "/merge", servers.ADMIN, { into = id })
+      assert.equal(id, scene.answer_with(MERGE, "sign_in", revoke(id)).result.id)
+      assert.equal("1 Bo 107", on_server("kills"))
+    end)
+
+    it("counts a score once that only the new player's try delivered", function()
+      answer("submit", "kills", { score = 1 })
+      function game.rewrites(request)
+        request.url = request.url:gsub("/kills/", "/astray/")
+      end
+      scene.lose_replies()
+      answer("submit", "kills", { score = 2 })
+      local new = revoke(game.client:player().id)
+      game.rewrites, game.loses =
+        nil, function(request)
+          return request.url:find("/scores")
+        end
+      wait(60)
+      assert.equal("1 Bo 100, 2 Ann 2, 3 Ann 1", on_server("kills"))
+      game.loses = nil
+      scene.answer_with(MERGE, "sign_in", new)
+      assert.same({ 0, "1 Bo 100, 2 Ann 3" }, { game.client:pending(), (on_server("kills")) })
+    end)
+
+    it("signs in with a merge, although the game has not noticed", function()
+      answer("submit", "kills", { score = 1 })
+      local ann = game.client:player().id
+      local told = scene.answer_with(MERGE, "sign_in", revoke(ann))
+      assert.same({ result = { id = ann, name = "Ann", banned = false } }, told)
+    end)
+  end)
+
   it("has a device follow its player into the admin's merge", function()
     local ann = play_as_ann()
     server.ok("POST", "/v1/players/" .. ann .. "/merge", servers.ADMIN, { into = id })
@@ -137,4 +199,10 @@ describe("a recovery code in hiscore.online", function()
     assert.same({ id = id, name = "Cy", banned = false }, answer("rename", "Cy").result)
     assert.same({ true, "" }, { answer("erase").result, on_server("kills") })
   end)
-end)
+end
+
+for _, kind in ipairs { "SQLite", "Redis" } do
+  describe("a recovery code in hiscore.online on " .. kind, function()
+    specs(kind)
+  end)
+end
