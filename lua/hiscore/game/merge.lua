@@ -9,8 +9,8 @@ local MOST_MERGED = 100 -- Their ids are in a record that each of the player's r
 ---@param game hiscore.game.Game
 ---@param from string
 ---@param into string may have been merged in turn
----@param allow? fun(into: hiscore.game.Player) for a player's own merge, which leaves sealed boards
----alone; it raises to refuse
+---@param allow? fun(into: hiscore.game.Player) for a player's own merge, which leaves alone the
+---boards that take no more scores; it raises to refuse
 ---@return hiscore.game.Player into
 ---@return integer moved rows
 return function(game, from, into, allow)
@@ -28,7 +28,8 @@ return function(game, from, into, allow)
       return { kept }
     end
     Players.expect_active(player)
-    kept.merged = kept.merged .. player.merged .. from .. (allow and "* " or " ")
+    local brought = player.merged .. from .. "* "
+    kept.merged = kept.merged .. (allow and brought or brought:gsub("%*", ""))
     if select(2, kept.merged:gsub(" ", "")) > MOST_MERGED then
       failure.raise("invalid", "at most %d players can be merged into one", MOST_MERGED)
     end
@@ -41,7 +42,7 @@ return function(game, from, into, allow)
   end
   local moved = game.storage:operate(function()
     players:change(from, join, true)
-    return rows.settle(game, from)
+    return rows.settle(game, from, nil, true)
   end)
   return assert(kept), moved
 end

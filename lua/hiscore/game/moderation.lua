@@ -148,7 +148,7 @@ local function remove_one(board, id, wanted, position, now)
   return removed
 end
 
----Sets a player's rows aside.
+---Sets a player's rows aside, with those that a merge left under another id.
 ---@param board hiscore.game.Board
 ---@param id string
 ---@param choice { period: string?, position: integer? } without a period, it covers them all
@@ -164,9 +164,14 @@ function moderation.remove(board, id, choice, now)
     if choice.position then
       return remove_one(board, id, choice.period, choice.position, now)
     end
-    local removed = 0
-    for _, name in ipairs(names_with(board, id, part)) do
-      removed = removed + rows.set_aside(storage, name, id, rows.REMOVED)
+    local removed, player = 0, board.game.players:get(id)
+    for own in player and (player.merged .. id):gmatch("%x+") or id:gmatch(".+") do
+      for _, name in ipairs(names_with(board, own, part)) do
+        removed = removed + rows.set_aside(storage, name, own, rows.REMOVED)
+      end
+    end
+    if removed == 0 and player and player.state == "merged" then
+      Players.expect_active(player)
     end
     return removed
   end)

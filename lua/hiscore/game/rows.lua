@@ -84,7 +84,9 @@ end
 ---that would make a total overflow is set aside.
 ---@param own hiscore.game.Row[] by arrival
 ---@param lines hiscore.Lines
-local function join(own, lines)
+---@param stops? boolean at such a row instead
+---@return boolean is_done
+local function join(own, lines, stops)
   local held, at = nil, 1
   while own[at] do
     local row = own[at]
@@ -94,7 +96,9 @@ local function join(own, lines)
       held, at = row, at + 1
     else
       local line, keys, code = lines:submit(check(lines:values(row.line)), held.line)
-      if code == "invalid" then
+      if code == "invalid" and stops then
+        return false
+      elseif code == "invalid" then
         row.aside = rows.REMOVED
       else
         check(line, keys, code)
@@ -104,6 +108,7 @@ local function join(own, lines)
       end
     end
   end
+  return true
 end
 
 ---@param storage hiscore.game.Storage
@@ -158,8 +163,9 @@ end
 ---@param name string
 ---@param from string
 ---@param into string
+---@param bounded? hiscore.game.Board then none moves if a total would pass a bound, or overflow
 ---@return integer moved
-local function hand_over(storage, name, from, into)
+local function hand_over(storage, name, from, into, bounded)
   local catalogue = storage.catalogue
   while true do
     local given = check(catalogue:rows_of(name, from))
@@ -178,10 +184,12 @@ local function hand_over(storage, name, from, into)
     table.sort(own, function(a, b)
       return a.arrival < b.arrival
     end)
-    if definition.options.keep ~= "all" then
-      join(own, lines)
+    if bounded and bounded.can_refuse_totals then
+      lines = Lines.new(definition.options, definition.fields)
     end
-    if check(catalogue:exchange(name, seen, own)) then
+    if definition.options.keep ~= "all" and not join(own, lines, bounded ~= nil) then
+      return 0
+    elseif check(catalogue:exchange(name, seen, own)) then
       return #given
     end
   end
@@ -195,14 +203,29 @@ local function is_sealed(storage, name)
   return select(3, check(storage.catalogue:find(name))) or whole and is_sealed(storage, whole)
 end
 
+---A player's own merge changes a stored board only while their scores could. The command does not
+---know when a board closes, so it finds none open.
+---@param game hiscore.game.Game
+---@param name string
+---@return hiscore.game.Board? # the served board, if that stored one still takes scores
+local function open_board(game, name)
+  local now, board, key = os.time(), game:locate(name)
+  local is_open = board
+    and board.rules.is_served
+    and now - (board.rules.closes or now) <= board.rules.grace
+    and not board:is_past(board:part(key, now), now)
+  return is_open and not is_sealed(game.storage, name) and board or nil
+end
+
 ---Makes a player's rows agree with their state, and hands them those of all who were merged into
 ---them. On Redis a submit, a merge, a ban and its end can overlap, so each ends with this, which
 ---goes on until the player has held still.
 ---@param game hiscore.game.Game
 ---@param id string
 ---@param names? string[] by default, all the boards on which the player has rows
+---@param is_merge? boolean then the first pass reads only the rows that can be handed over
 ---@return integer moved
-function rows.settle(game, id, names)
+function rows.settle(game, id, names, is_merge)
   local storage, players, moved, settled = game.storage, game.players, 0, nil
   while true do
     local player = players:follow(players:get(id)) or { id = id, state = "erased", merged = "" }
@@ -213,16 +236,15 @@ function rows.settle(game, id, names)
     local move = state == "active" and rows.bring_back
       or state == "banned" and rows.set_aside
       or rows.destroy
+    local only_hands_over = is_merge and state == "active" and not settled
     -- The player's own id is last, so that no row can be handed over behind our back.
-    for own, star in ids:gmatch("([^ *]+)(%*?)") do
+    for own, star in (only_hands_over and player.merged or ids):gmatch("([^ *]+)(%*?)") do
       for _, name in ipairs(names or check(storage.catalogue:boards_of(own))) do
-        moved = moved + move(storage, name, own, rows.BANNED)
-        if
-          state == "active"
-          and own ~= player.id
-          and not (star == "*" and is_sealed(storage, name))
-        then
-          moved = moved + hand_over(storage, name, own, player.id)
+        local bounded = star == "*" and open_board(game, name) or nil
+        local goes = state == "active" and own ~= player.id and (star == "" or bounded)
+        if goes or not only_hands_over then
+          moved = moved + move(storage, name, own, rows.BANNED)
+          moved = moved + (goes and hand_over(storage, name, own, player.id, bounded) or 0)
         end
       end
     end
