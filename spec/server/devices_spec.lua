@@ -160,6 +160,16 @@ on_each_store("a player's devices", function(start, servers)
     assert.equal(2, #server.ok("GET", "/v1/players/me/scores?boards=level-*", bob.token).scores)
   end)
 
+  it("leave a name on a sealed board, which the admin can still change", function()
+    local path = "/v1/players/" .. bob.id
+    server.submit(bob, "arcade", { score = 1 })
+    server.ok("PATCH", "/v1/boards/arcade", ADMIN, { sealed = true })
+    sign_in(code_of(ann), bob.token)
+    assert.equal("Nice", server.ok("PATCH", path, ADMIN, { name = "Nice" }).name)
+    server.refuses("404 not_found", "PATCH", path, ADMIN, { name = "Other", banned = true })
+    assert.same({ "1 Nice 1", "Ann" }, { server.rows("arcade"), (who(bob)) })
+  end)
+
   it("cannot leave a ban behind", function()
     local code, bobs_code = code_of(ann), code_of(bob)
     ban(ann)

@@ -21,7 +21,7 @@ local COUNTS = { active = 1, banned = 1, leaving = 1 }
 ---@field key_owner? string the id that was asked for, if that was merged into this player
 ---@field links string keys of records that hold this id, each with a blank after it: see codes.lua
 ---@field merged string likewise, the ids of all who were merged into this player, through others
----too. One that ends in "*" keeps its rows on sealed boards.
+---too. One that ends in "*" was a player's own merge: see rows.lua.
 ---@field into string of a merged player, the next one's id
 
 ---@class hiscore.game.Players
@@ -252,15 +252,16 @@ function Players:choose_name(id, name)
   end)
 end
 
----The operator's change of a name, or of its lock.
+---The operator's change of a name, or of its lock. A merged player's may still show on a board.
 ---@param id string
 ---@param name? string from names.lua
 ---@param is_locked boolean
 ---@return hiscore.game.Player
 function Players:rename(id, name, is_locked)
   return self:change(id, function(player)
+    player = player.state == "merged" and player or expect_present(player)
     player.name, player.is_locked = name or player.name, is_locked
-  end)
+  end, true)
 end
 
 ---Finds a player by id, or else reads them all for a part of a name, whatever its case and accents.

@@ -114,18 +114,18 @@ function routes.change(request, given_id)
   if caller and (body.banned ~= nil or body.name_locked ~= nil) then
     failure.raise("forbidden", 'only the admin may set "banned" and "name_locked"')
   end
-  local name = body.name and accepted_name(request, body.name)
+  local name, renamed = body.name and accepted_name(request, body.name), nil
+  if body.banned ~= nil then -- First, as it refuses a merged player, whom a rename takes.
+    moderation.ban(game, id, body.banned)
+  end
   if caller and name then
     game.players:choose_name(id, name)
   elseif name or body.name_locked ~= nil then
-    game.players:rename(id, name, body.name_locked ~= false)
-  end
-  if body.banned ~= nil then
-    moderation.ban(game, id, body.banned)
+    renamed = game.players:rename(id, name, body.name_locked ~= false)
   end
   -- Shipped games repeat a PATCH until it answers with the id in their token, also after a merge.
   local asked_as = request.method == "PATCH" and caller and caller.key_owner or nil
-  return describe(game.players:need(id), asked_as)
+  return describe(renamed or game.players:need(id), asked_as)
 end
 
 ---@param request hiscore.server.Request
