@@ -1,7 +1,7 @@
+local on_each_store = require "spec.support.online_stores"
 local shell = require "spec.support.shell"
 
-local function specs(kind)
-  local scene = require "spec.support.online_scene"(kind)
+on_each_store("hiscore.online in a game of levels and days", function(scene, kind)
   local servers, server, game, wait = scene.servers, scene.server, scene.game, scene.wait
   local ask, answer, on_server = scene.ask, scene.answer, scene.on_server
 
@@ -152,10 +152,4 @@ local function specs(kind)
     assert.equal("1 Ann 7", (after.rows("daily", "period=" .. first.key)))
     assert.equal("", (after.rows("daily", "period=day")))
   end)
-end
-
-for _, kind in ipairs { "SQLite", "Redis" } do
-  describe("hiscore.online in a game of levels and days on " .. kind, function()
-    specs(kind)
-  end)
-end
+end)

@@ -1,5 +1,6 @@
-local function specs(kind)
-  local scene = require "spec.support.online_scene"(kind)
+local on_each_store = require "spec.support.online_stores"
+
+on_each_store("a recovery code in hiscore.online", function(scene)
   local servers, server, game, wait = scene.servers, scene.server, scene.game, scene.wait
   local ask, answer, on_server = scene.ask, scene.answer, scene.on_server
 
@@ -199,10 +200,4 @@ local function specs(kind)
     assert.same({ id = id, name = "Cy", banned = false }, answer("rename", "Cy").result)
     assert.same({ true, "" }, { answer("erase").result, on_server("kills") })
   end)
-end
-
-for _, kind in ipairs { "SQLite", "Redis" } do
-  describe("a recovery code in hiscore.online on " .. kind, function()
-    specs(kind)
-  end)
-end
+end)
