@@ -216,8 +216,11 @@ function Board:open(part, now, creates)
   local board, clash = storage:open(part.name, is_past and AS_STORED or self.to_read, is_past)
   if not board and part.period and (clash or creates) then
     -- A process that started later may have altered the bounds.
-    local options = assert(self:open(self.all_time, now, true)):options()
+    local options, is_new = assert(self:open(self.all_time, now, true)):options(), not clash
     board, clash = storage:open(part.name, options, is_past)
+    if family and is_new and not storage.is_atomic then
+      storage:forget(part.name) -- Opened with `to_read`, it takes a fraction of the memory.
+    end
   elseif family and creates and not (board or clash) then
     family:make(part.name)
     board, clash = storage:open(part.name, self.to_read)

@@ -230,7 +230,7 @@ end
 ---@param name string
 ---@param board hiscore.Board
 function Storage:index(name, board)
-  self.is_indexed[board] = self.is_indexed[board] or check(self.catalogue:index(name)) or nil
+  self.is_indexed[board] = self.is_indexed[board] or check(self.catalogue:index(name, board)) or nil
 end
 
 ---@param name string

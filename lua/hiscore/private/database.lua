@@ -44,8 +44,8 @@ end
 ---@field scan function (prefix, after, limit): keys and values by turns, in byte order
 ---@field write function (changes, expected): at once, or false if a key lacks its `expected` value.
 ---A change is a string, false to delete, or an integer to add.
----@field index function (name): for good, lets rows be found by their string ids; false if it is
----gone
+---@field index function (name, open_board): for good, lets rows be found by their string ids; false
+---if it is gone
 ---@field boards_of function (id): the indexed boards on which it has rows, and maybe others
 ---@field rows_of function (name, id): its hiscore.StoredRow list, by arrival; false if the board is
 ---gone
@@ -179,7 +179,7 @@ function Store:board(name, options)
       starters, message = definitions.starters(given) -- a bad row raises before anything is stored
       settled = starters and settled
     elseif settled and settled.text == text and not is_made then
-      last.definition = tables.merged(settled)
+      last.definition = tables.merged(settled, { common = {} })
     end
     return settled, message, code
   end)

@@ -19,6 +19,7 @@ local definitions = {}
 ---@field fields string[] every stored column, in the order of stored rows
 ---@field text string the options as they should now be stored
 ---@field if_unwritten? boolean whether to store them only if the board was never written to
+---@field common? table where a store may keep what the boards that share it have in common
 
 ---@param options table
 ---@param name string

@@ -89,8 +89,10 @@ function methods.close(board)
   if link and link.source ~= "" then
     error("a group is a read-only view; call 'close' on its board", 2)
   end
-  internal.close(link and link.codec or board)
-  link.closed = true
+  if not link then
+    internal.close(board) -- which raises
+  end
+  link:close()
   return true
 end
 

@@ -39,8 +39,12 @@ end
 ---exchange moves a row from X to T, and that enlists its id.
 ---@param catalogue hiscore.redis.Catalogue
 ---@param name string
+---@param board? hiscore.Board that one, if it is open
 ---@return boolean?, string?, string?
-function index.index(catalogue, name)
+function index.index(catalogue, name, board)
+  if board and boards.links[board].meta:find(" indexed$") then
+    return true
+  end
   local link, message, code = catalogue:link(name)
   if not link or link.meta:find(" indexed$") then
     return link and true, message, code

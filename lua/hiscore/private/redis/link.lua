@@ -4,13 +4,15 @@ local hiscore = require "hiscore"
 local layout = require "hiscore.private.redis.layout"
 
 local internal = hiscore._internal.redis
+local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 
 ---@class hiscore.redis.Link
 ---@field server hiscore.redis.Server
+---@field name string
 ---@field key string
 ---@field index_key string
 ---@field enlisted table<string, integer> when `catalogue:enlist` listed each id for its next write
----@field definition hiscore.Definition
+---@field definition hiscore.Definition whose `name` may be that of another board that shares it
 ---@field options table
 ---@field codec hiscore.Codec a new one whenever the options change
 ---@field arrival_at integer where the arrival number starts in an R member
@@ -63,17 +65,14 @@ local function note_meta(link, meta)
 end
 
 ---@param catalogue hiscore.redis.Catalogue
----@param meta string
 ---@param definition hiscore.Definition
----@return hiscore.redis.Link
-function Link.new(catalogue, meta, definition)
+---@return any # what a link inherits: all that does not depend on which board it is
+local function new_model(catalogue, definition)
   local options = definition.options
   local arrival_at = 2 + #options.order * layout.KEY_DIGITS
-  local link = setmetatable({
+  local model = setmetatable({
     server = catalogue.server,
-    key = catalogue:key_of(definition.name),
     index_key = catalogue.index_key,
-    enlisted = {},
     arrival_at = arrival_at,
     line_at = arrival_at + layout.ARRIVAL_DIGITS,
     source = "",
@@ -81,9 +80,29 @@ function Link.new(catalogue, meta, definition)
     timeout = options.timeout,
     sync = options.sync,
   }, Link)
-  adopt(link, definition, meta:match("^%S+ (%S+)"))
+  adopt(model, definition, "")
+  return model
+end
+
+---@param catalogue hiscore.redis.Catalogue
+---@param meta string
+---@param definition hiscore.Definition
+---@return hiscore.redis.Link
+function Link.new(catalogue, meta, definition)
+  local common, name = definition.common or {}, definition.name
+  common.__index = common.__index or new_model(catalogue, definition)
+  local link = setmetatable({ name = name, key = catalogue:key_of(name), enlisted = {} }, common)
+  link.preamble = { meta:match("^%S+ (%S+)"), unpack(link.preamble, 2) }
   note_meta(link, meta)
   return link
+end
+
+function Link:close()
+  self.closed = true
+  if self.definition.common then -- A codec that others use stays open.
+    return adopt(self, self.definition, self.preamble[1])
+  end
+  internal.close(self.codec)
 end
 
 ---The same link in all but its source.
@@ -198,7 +217,7 @@ end
 ---@param id string as a line has it
 ---@return string
 function Link:entry(id)
-  return id .. "\t" .. self.preamble[1] .. "\t" .. self.definition.name
+  return id .. "\t" .. self.preamble[1] .. "\t" .. self.name
 end
 
 ---Puts ids in the index, if the board is indexed. It must come straight before any `try` that may

@@ -33,7 +33,7 @@ function stored_row.pack(link, rows)
     local text, line = stored_row.encode(link, row)
     local keys, message, code = link.codec:stored_keys(line)
     if not keys then
-      return nil, ("board %q: %s"):format(link.definition.name, message), code
+      return nil, ("board %q: %s"):format(link.name, message), code
     end
     list[index], lines[index] = keys .. text, line
   end

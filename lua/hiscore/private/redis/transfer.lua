@@ -60,7 +60,7 @@ function Reader:query(...)
   local results, message, code = link:run("query", ...)
   if link.loss or link.definition.text ~= self.text or link.is_indexed ~= self.is_indexed then
     local problem = "Redis: the board %q was dropped or redefined during the copy"
-    return nil, problem:format(link.definition.name), "outdated"
+    return nil, problem:format(link.name), "outdated"
   end
   return results, message, code
 end
