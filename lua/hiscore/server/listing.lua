@@ -61,6 +61,9 @@ local function among(board, view, list, most)
   if #ids > most then
     failure.raise("bad_request", "among takes at most %d ids", most)
   end
+  for _, player in pairs(board.game.players:get_all(ids)) do
+    ids[#ids + 1] = player.state == "merged" and assert(board.game.players:follow(player)).id or nil
+  end
   local friends = board:new_unbounded()
   failure.check(friends:submit_all(view:among(ids)))
   return friends

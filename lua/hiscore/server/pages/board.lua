@@ -106,6 +106,12 @@ local function scores_page(request, board, query, asked, remarks)
     }, query.player)
   end
   local listing = read(asked or 1)
+  local players = board.game.players
+  local heir = query.player and not listing.mine and players:follow(players:get(query.player))
+  if heir and heir.id ~= query.player then
+    query.player = heir.id
+    listing = read(asked or 1)
+  end
   local mine = listing.mine and math.ceil(listing.mine.position / size)
   local page, last = html.page_of(asked or mine, listing.total, size)
   listing = page == (asked or 1) and listing or read(page)
