@@ -89,10 +89,8 @@ function methods.close(board)
   if link and link.source ~= "" then
     error("a group is a read-only view; call 'close' on its board", 2)
   end
-  if not link then
-    internal.close(board) -- which raises
-  end
-  link:close()
+  internal.close(link and link:own_codec() or board)
+  link.closed = true
   return true
 end
 

@@ -4,7 +4,6 @@ local hiscore = require "hiscore"
 local layout = require "hiscore.private.redis.layout"
 
 local internal = hiscore._internal.redis
-local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 
 ---@class hiscore.redis.Link
 ---@field server hiscore.redis.Server
@@ -65,44 +64,39 @@ local function note_meta(link, meta)
 end
 
 ---@param catalogue hiscore.redis.Catalogue
----@param definition hiscore.Definition
----@return any # what a link inherits: all that does not depend on which board it is
-local function new_model(catalogue, definition)
-  local options = definition.options
-  local arrival_at = 2 + #options.order * layout.KEY_DIGITS
-  local model = setmetatable({
-    server = catalogue.server,
-    index_key = catalogue.index_key,
-    arrival_at = arrival_at,
-    line_at = arrival_at + layout.ARRIVAL_DIGITS,
-    source = "",
-    uniqueness = options.keep == "all" and "" or options.keep,
-    timeout = options.timeout,
-    sync = options.sync,
-  }, Link)
-  adopt(model, definition, "")
-  return model
-end
-
----@param catalogue hiscore.redis.Catalogue
 ---@param meta string
 ---@param definition hiscore.Definition
 ---@return hiscore.redis.Link
 function Link.new(catalogue, meta, definition)
-  local common, name = definition.common or {}, definition.name
-  common.__index = common.__index or new_model(catalogue, definition)
+  local options, common, name = definition.options, definition.common or {}, definition.name
+  local arrival_at = 2 + #options.order * layout.KEY_DIGITS
+  if not common.__index then -- A link inherits all that does not depend on which board it is.
+    local model = setmetatable({
+      server = catalogue.server,
+      index_key = catalogue.index_key,
+      arrival_at = arrival_at,
+      line_at = arrival_at + layout.ARRIVAL_DIGITS,
+      source = "",
+      uniqueness = options.keep == "all" and "" or options.keep,
+      timeout = options.timeout,
+      sync = options.sync,
+    }, Link)
+    adopt(model, definition, "")
+    common.__index = model
+  end
   local link = setmetatable({ name = name, key = catalogue:key_of(name), enlisted = {} }, common)
-  link.preamble = { meta:match("^%S+ (%S+)"), unpack(link.preamble, 2) }
+  local start = link.preamble
+  link.preamble = { meta:match("^%S+ (%S+)"), start[2], start[3], start[4], start[5], start[6] }
   note_meta(link, meta)
   return link
 end
 
-function Link:close()
-  self.closed = true
-  if self.definition.common then -- A codec that others use stays open.
-    return adopt(self, self.definition, self.preamble[1])
+---@return hiscore.Codec # that no other link uses, so that it may be closed
+function Link:own_codec()
+  if self.definition.common then
+    adopt(self, self.definition, self.preamble[1])
   end
-  internal.close(self.codec)
+  return self.codec
 end
 
 ---The same link in all but its source.
