@@ -11,10 +11,12 @@ end
 
 local SAVE_VERSION = 2
 local MOST_JOBS, MOST_BYTES, IDLE_LISTINGS = 1000, 16000, 64
+local MOST_REPLAY_BYTES = 4 * 1024 * 1024 -- in a server's queues, and again in a profile's cache
 local READS_A_SECOND = { new = 8, refresh = 2 }
 local LONGEST_BOARD_NAME, MOST_SECONDS_AHEAD, MOST_SENDERS = 128, 60, 20 -- as on the server
 -- In seconds.
 local PATIENCE, LONGEST_BACK_OFF, LONGEST_RETRY_AFTER = 30, 60, 3600
+local REPLAY_PATIENCE = 120 -- for a slow line, and a wait for the verifier
 local REFRESH_AFTER, STALE_AFTER, GREET_AFTER = 15, 30, 60
 local RETRY_PARKED_AFTER, DAY, KEEP_FOR = 3600, 86400, 30 * 86400
 local UNKNOWN = "unknown" -- in place of the id of a store that has not given one
@@ -30,7 +32,9 @@ local OPTIONS = {
   load = "function",
   save = "function",
   json = "table?",
+  replays = "table?",
 }
+local REPLAYS = { load = "function", save = "function", list = "function", base64 = "function" }
 local QUERY = {
   first = "number?",
   count = "number?",
@@ -63,9 +67,10 @@ local STATUSES = {
 local VERDICTS =
   { banned = true, expired = true, invalid = true, refused = true, sealed = true, too_large = true }
 -- The causes of a 503 or a 429 that concern one job, and not the whole server.
-local NO_OUTAGE = { boards = true, check_failed = true }
+local NO_OUTAGE = { boards = true, check_failed = true, verifier = true, verifying = true }
 
----@alias hiscore.online.Request { method: string, url: string, headers: table, body: string? }
+---@alias hiscore.online.Request
+---| { method: string, url: string, headers: table, body: string?, timeout: integer? }
 ---A failure is `done(nil, message)`. The names of the headers are in lower case.
 ---@alias hiscore.online.Done fun(status: integer?, body: string?, headers: table<string, string>?)
 ---@alias hiscore.online.OnResult fun(result: any, message: string?, code: string?)
@@ -78,10 +83,12 @@ local NO_OUTAGE = { boards = true, check_failed = true }
 ---@field load fun(): string?, string? the save; nil if there is none; or nil and a message
 ---@field save fun(text: string): any, string? true once all of it is kept, or nil and a message
 ---@field json? { encode: (fun(value: table): string), decode: fun(text: string): any }
+---@field replays? table<string, function> those of REPLAYS, which keep replays beside the save
 
 ---@class hiscore.online.Reply
 ---@field status? integer
 ---@field body table empty unless the reply was a JSON object
+---@field bytes? string of a replay that was asked for
 ---@field message string what to say if it is not a success
 ---@field code? string of one of the server's refusals
 ---@field is_refusal? boolean whether the server has done nothing, and a prompt repeat is useless
@@ -265,6 +272,7 @@ local FORMAT = {
     values = "string?", -- JSON text already, since hosts' encoders drop digits
     at = "number?",
     period = "string?",
+    replay = "number?", -- its size; the bytes are stored apart, under the job's key
     unanswered = "number?", -- how many sends may have counted
     sent_at = "number?", -- the first of those
     sent_to = "string?", -- their store; UNKNOWN for several
@@ -333,6 +341,20 @@ local function account_in(saved, url, profile)
     table.insert(site.accounts, { profile = profile, tokens = {}, queue = {} })
   end
   return assert(find(site.accounts, "profile", profile)), site
+end
+
+---@param sites table<any, table>
+---@return table[] jobs that have a replay
+local function jobs_with_replays(sites)
+  local jobs = {}
+  for _, site in pairs(sites) do
+    for _, account in ipairs(site.accounts) do
+      for _, job in ipairs(account.queue) do
+        jobs[#jobs + 1] = job.replay and job or nil
+      end
+    end
+  end
+  return jobs
 end
 
 ---Notes that a store is here and that the others have left, and forgets those that are long gone.
@@ -444,26 +466,47 @@ function Save:read()
   end
 end
 
----Reads the save, and writes it if it lacks a change.
+---Reads the save, and writes it if it lacks a change. Replays are listed and stored between the
+---two, while the host keeps other copies out, so one that the new save lacks is nobody's.
 ---@param apply? fun(data: table) one more change, which is given up if it cannot be written
+---@param key? string of the job that it adds
+---@param replay? string of that job
 ---@return string? problem
-function Save:sync(apply)
+function Save:sync(apply, key, replay)
   local problem = self:read()
   if problem or not (apply or self.changes[1]) then
     return problem
   elseif apply then
     apply(self.data)
   end
-  local text
+  local replays, stored, text = self.options.replays or {}, {}, nil
   local has_run, result, reason = pcall(function()
-    text = self.json.encode(self.data)
+    text, stored = self.json.encode(self.data), replays.list and replays.list() or {}
+    if replay then
+      local is_stored, why = replays.save(key, replay)
+      if not is_stored then
+        return nil, why
+      end
+    end
     return self.options.save(text)
   end)
   if not (has_run and result) then
+    if replay then
+      pcall(replays.save, key, nil)
+    end
     self:rebase(self.base)
     return "cannot write the online save: " .. tostring(reason or result)
   end
   self.base, self.changes = text, {}
+  local is_wanted = {}
+  for _, job in ipairs(jobs_with_replays(self.data.servers)) do
+    is_wanted[job.key] = true
+  end
+  for _, name in ipairs(stored) do
+    if not is_wanted[name] then
+      pcall(replays.save, name, nil) -- After a failure, the next save tries again.
+    end
+  end
 end
 
 ---Makes a change that the next `sync` writes.
@@ -479,7 +522,7 @@ end
 ---@field paused_at integer
 ---@field pause number
 ---@field problem? string
----@field flights { sent_at: integer, answer: table?, handle: fun(reply: hiscore.online.Reply) }[]
+---@field flights { sent_at: integer, call: table, answer: table?, handle: function }[]
 local Lane = {}
 Lane.__index = Lane
 
@@ -510,19 +553,24 @@ end
 function Lane:receive(json)
   for index = #self.flights, 1, -1 do
     local flight = self.flights[index]
-    if flight.answer or have_passed(PATIENCE, flight.sent_at) then
+    if flight.answer or have_passed(flight.call.timeout or PATIENCE, flight.sent_at) then
       table.remove(self.flights, index)
       local answer = flight.answer or { body = "timeout" }
-      local status, body = answer.status, answer.status and decode(json, answer.body) or {}
+      local status, headers = answer.status, answer.headers or {}
+      -- A replay is a player's text, so it is never read as the server's.
+      local is_raw = status == 200 and flight.call.is_download
+      local is_replay = not answer.headers or headers["content-type"] == "application/octet-stream"
+      local body = status and not is_raw and decode(json, answer.body) or {}
       local reason = type(body.error) == "string" and body.error
       local is_garbled = body.cause == "no_token" -- by a proxy, so it says nothing of the player
       local code = reason and not is_garbled and STATUSES[body.code] == status and body.code or nil
       flight.handle {
         status = status,
         body = body,
+        bytes = is_raw and is_replay and answer.body or nil,
         code = code,
         is_refusal = code and (status ~= 429 and status ~= 503 or NO_OUTAGE[body.cause]),
-        retry_after = tonumber(answer.headers and answer.headers["retry-after"] or ""),
+        retry_after = tonumber(headers["retry-after"] or ""),
         message = reason
           or status and "something other than the server answered, with status " .. status
           or "cannot reach the server: " .. tostring(answer.body),
@@ -671,10 +719,10 @@ function Link:set_store(store)
 end
 
 ---@param lane hiscore.online.Lane
----@param call { method: string, path: string, token: string?, body: string?, key: string? }
+---@param call table `method` and `path`; maybe `token`, `body`, `key`, `timeout` and `is_download`
 ---@param handle fun(reply: hiscore.online.Reply) called once, from a later `update`
 function Link:send(lane, call, handle)
-  local flight = { sent_at = online.clock() }
+  local flight = { sent_at = online.clock(), call = call }
   function flight.handle(reply)
     local now, store = reply.body.now, reply.body.store
     store = type(store) == "string" and store:match("^%x+$")
@@ -704,8 +752,8 @@ function Link:send(lane, call, handle)
     ["Content-Type"] = call.body and "application/json",
     ["Idempotency-Key"] = call.key,
   }
-  local request =
-    { method = call.method, url = self.url .. call.path, headers = headers, body = call.body }
+  local request = { method = call.method, url = self.url .. call.path, headers = headers }
+  request.body, request.timeout = call.body, call.timeout
   local has_started, problem = pcall(self.options.request, request, done)
   if not has_started then
     done(nil, problem)
@@ -718,7 +766,8 @@ end
 ---@field writes hiscore.online.Lane
 ---@field listeners table<string, hiscore.online.OnResult> by the job's key
 ---@field errands table[] jobs that go first, are tried once, and hold their own `on_result`
----@field retried table<string, integer> when each parked job was last refused in this run
+---@field retried table<string, { at: integer, pause: number }> each parked job's wait in this run
+---@field bare? { key: string, message: string, code: string } the score to send without its replay
 ---@field rejected table<string, true> the tokens that this store does not know
 ---@field rejected_at? integer when the last was added
 ---@field is_just_rejected? boolean whether the last reply added to those
@@ -865,7 +914,7 @@ function Profile:finish(job, result, message, code)
     end)
     trim_queue(account, store, now)
   end)
-  link.edition, self.retried[key] = link.edition + 1, nil
+  link.edition, self.retried[key], self.bare = link.edition + 1, nil, nil
   self.writes:recover()
   self.refusal = message -- A game without on_result has no other word of it.
   self:report(key, result, message, code)
@@ -876,15 +925,18 @@ end
 ---@param message string
 ---@param code string
 ---@param is_ordered? boolean
-function Profile:park(job, message, code, is_ordered)
+---@param retry_after? number
+function Profile:park(job, message, code, is_ordered, retry_after)
   local store, now, keys = self.link.store, self.link:date(), {}
+  local pause = math.min(math.max(retry_after or RETRY_PARKED_AFTER, 1), RETRY_PARKED_AFTER)
+  self.bare = nil
   if job.parked and now - job.parked.since > KEEP_FOR then
     return self:finish(job, nil, message, code)
   end
   for _, other in ipairs(self:account().queue) do
     local is_alike = is_ordered and other.board == job.board and other.kind == job.kind
     if (other.key == job.key or is_alike) and state_of(other, store) ~= "kept" then
-      keys[other.key], self.retried[other.key] = true, online.clock()
+      keys[other.key], self.retried[other.key] = true, { at = online.clock(), pause = pause }
       self:report(other.key, nil, message, code)
     end
   end
@@ -918,11 +970,13 @@ function Profile:fail(job, reply)
       account.banned = store
     end)
   end
-  if VERDICTS[code] or code == "forbidden" and job.kind == "rename" then
+  local is_final = VERDICTS[code] or reply.is_refusal and reply.body.cause == "needs_replay"
+  if is_final or code == "forbidden" and job.kind == "rename" then
     self:finish(job, nil, reply.message, code)
   elseif reply.is_refusal and code ~= "unauthorized" and job.kind ~= "erase" then
     -- A board that is missing cannot say whether order matters on it.
-    self:park(job, reply.message, code, reply.body.ordered == true or code == "not_found" or nil)
+    local is_ordered = reply.body.ordered == true or code == "not_found" or nil
+    self:park(job, reply.message, code, is_ordered, reply.retry_after)
   else
     self.writes:back_off(reply.message, reply.retry_after)
   end
@@ -1131,10 +1185,31 @@ function Profile:send_name(token, job)
   end)
 end
 
+---@param job table
+---@return string? replay in base64; nil if it is lost, as by a power cut. A failure raises.
+function Link:encode_replay(job)
+  local replays = self.options.replays or error("the option replays is missing", 0)
+  local bytes, problem = replays.load(job.key)
+  if bytes and #bytes == job.replay then
+    local text = bytes == "" and "" or replays.base64(bytes)
+    return text .. ("="):rep(-#text % 4) -- Some hosts leave the padding out.
+  end
+  return not bytes and problem and error(problem, 0) or nil
+end
+
+---A score whose replay is refused or lost goes without it, since its board may not need one.
 ---@param token string
----@param key string
-function Profile:send_score(token, key)
-  local link, store, now = self.link, self.link.store, self.link:now()
+---@param waiting table the job
+function Profile:send_score(token, waiting)
+  local link, store, now, key = self.link, self.link.store, self.link:now(), waiting.key
+  local bare, replay = self.bare and self.bare.key == key and self.bare or nil, nil
+  if waiting.replay and not bare then
+    local is_read, text = pcall(link.encode_replay, link, waiting)
+    if not is_read then
+      return self:park(waiting, "cannot read the replay: " .. tostring(text), "io", true)
+    end
+    replay, bare = text, not text and { message = "the stored replay is lost", code = "io" } or nil
+  end
   local problem = link.save:sync(function(data)
     local job = find(account_in(data, link.url, self.name).queue, "key", key) or {}
     if not job.unanswered then
@@ -1162,12 +1237,14 @@ function Profile:send_score(token, key)
   rest = rest .. (others[1] and ',"sent_as":' .. link.json.encode(others) or "")
   rest = store ~= UNKNOWN and rest or "" -- A server that gives no store's id refuses those fields.
   rest = rest .. (job.period and ',"period":' .. quote(link.json, job.period) or "")
-  local body = ('{"values":%s,"played_at":%s%s}'):format(job.values, digits(job.at), rest)
+  local body = ('{"values":%s,"played_at":%s%s'):format(job.values, digits(job.at), rest)
+  body = replay and body .. ',"replay":"' .. replay .. '"}' or body .. "}"
   local call = { method = "POST", path = path, token = sender, key = key, body = body }
+  call.timeout = replay and REPLAY_PATIENCE
   link:send(self.writes, call, function(reply)
     if reply.status == 200 and reply.body.outcome and reply.body.rank ~= nil then
       self:accept(token, {})
-      return self:finish(job, reply.body)
+      return self:finish(job, reply.body, bare and bare.message, bare and bare.code)
     elseif reply.is_refusal or reply.code == "rate_limited" then
       self:change(function(account)
         local queued = find(account.queue, "key", key) or {}
@@ -1178,11 +1255,19 @@ function Profile:send_score(token, key)
       end)
     end
     local queued = find(self:account().queue, "key", key) or job
+    local cause = reply.is_refusal and reply.body.cause
     if reply.code == "clock" and not queued.sent_at then
       link:set_clock(link:now())
-      return self.writes:back_off(reply.message)
+      self.writes:back_off(reply.message)
+    elseif replay and (cause == "replay" or cause == "no_replays") then
+      self.bare = { key = key, message = reply.message, code = reply.code }
+    elseif bare and cause == "needs_replay" then
+      self:finish(queued, nil, bare.message, bare.code)
+    elseif replay and reply.status == 413 and not reply.code then -- Smaller ones may pass.
+      self:park(queued, "the replay is too large for a proxy", "too_large")
+    else
+      self:fail(queued, reply)
     end
-    self:fail(queued, reply)
   end)
 end
 
@@ -1192,7 +1277,7 @@ function Profile:next_job()
   for _, job in ipairs(self:account().queue) do
     local state, retried = state_of(job, self.link.store), self.retried[job.key]
     local board = job.board or job
-    if state == "parked" and retried and not have_passed(RETRY_PARKED_AFTER, retried) then
+    if state == "parked" and retried and not have_passed(retried.pause, retried.at) then
       ahead[board] = ahead[board] or job.parked.is_ordered and job
     elseif state ~= "kept" then
       return ahead[board] or job
@@ -1269,15 +1354,28 @@ function Profile:write()
   elseif job.kind == "rename" then
     self:send_name(token.text, job)
   else
-    self:send_score(token.text, job.key)
+    self:send_score(token.text, job)
   end
+end
+
+---@param site table
+---@param store string
+---@return integer room for more replays, table[] kept jobs whose replays would give way
+local function replay_room(site, store)
+  local room, kept = MOST_REPLAY_BYTES, {}
+  for _, job in ipairs(jobs_with_replays { site }) do
+    local is_kept = state_of(job, store) == "kept"
+    room, kept[#kept + 1] = room - (is_kept and 0 or job.replay), is_kept and job or nil
+  end
+  return room, kept
 end
 
 ---A score goes last, a name ahead of the scores, and an erasure in place of both.
 ---@param job table
 ---@param on_result? hiscore.online.OnResult
+---@param replay? string
 ---@return true? queued, string? message, string? code
-function Profile:enqueue(job, on_result)
+function Profile:enqueue(job, on_result, replay)
   local link, alike = self.link, 0
   local problem = link.save:read()
   for _, queued in ipairs(self:account().queue) do
@@ -1289,8 +1387,11 @@ function Profile:enqueue(job, on_result)
     return nil, ("a board's name may take %d bytes"):format(LONGEST_BOARD_NAME), "invalid"
   elseif #(job.values or job.name or "") + #(job.period or "") > MOST_BYTES then
     return nil, ("a score or a name may take %d bytes"):format(MOST_BYTES), "invalid"
+  elseif replay and #replay > replay_room(link:site(), link.store) then
+    local code = #replay > MOST_REPLAY_BYTES and "invalid" or "full"
+    return nil, "the replays that wait for the server may take 4 MiB in all", code
   end
-  job.key = link:new_key()
+  job.key, job.replay = link:new_key(), replay and #replay
   problem = problem
     or link.save:sync(function(data)
       local queue = account_in(data, link.url, self.name).queue
@@ -1302,7 +1403,12 @@ function Profile:enqueue(job, on_result)
         place = place - 1
       end
       table.insert(queue, place, copy_of(job))
-    end)
+      local room, kept = replay_room(data.servers[link.url], link.store)
+      for index = #kept, 1, -1 do
+        room = room - kept[index].replay
+        kept[index].replay = room >= 0 and kept[index].replay or nil
+      end
+    end, job.key, replay)
   if problem then
     return nil, problem, "io"
   end
@@ -1340,9 +1446,25 @@ end
 ---@param seconds number
 ---@return boolean
 function Profile:is_older(listing, seconds)
+  if listing.bytes then -- A store's replay never changes.
+    return listing.store ~= self.link.store
+  end
   local is_outdated = listing.edition ~= self.link.edition or listing.store ~= self.link.store
   local is_over = self.link:now() >= (listing.ends or math.huge)
   return is_outdated or is_over or have_passed(seconds, listing.answered_at)
+end
+
+---Past their bound, forgets the replays that the game has stopped asking for.
+function Profile:trim_replays()
+  local room = MOST_REPLAY_BYTES
+  for _, listing in pairs(self.listings) do
+    room = room - #(listing.bytes or "")
+  end
+  for key, listing in pairs(self.listings) do
+    if room < 0 and listing.bytes and self.link.tick - listing.tick > 1 then
+      room, self.listings[key] = room + #listing.bytes, nil
+    end
+  end
 end
 
 ---@param listing table
@@ -1358,10 +1480,14 @@ function Profile:fetch(listing, pages)
   path = pages.after and path .. "&after=" .. escape(pages.after) or path
   listing.sent, listing.is_in_flight = link.turn, true
   local call = { method = "GET", path = path, token = token and token.text }
+  call.is_download, call.timeout = listing.is_replay, listing.is_replay and REPLAY_PATIENCE
   link:send(link.reads, call, function(reply)
     local body = reply.body
     listing.is_in_flight = false
-    if reply.status == 200 and type(body.rows) == "table" and type(body.total) == "number" then
+    if reply.bytes then
+      self:trim_replays()
+      listing.bytes, listing.problem = reply.bytes, nil
+    elseif reply.status == 200 and type(body.rows) == "table" and type(body.total) == "number" then
       listing.rows, listing.me, listing.problem = body.rows, body.me, nil
       local period, me = type(body.period) == "table" and body.period or nil, body.me
       listing.about = { total = body.total, period = period }
@@ -1383,8 +1509,8 @@ function Profile:fetch(listing, pages)
     elseif reply.code == "unauthorized" and token then
       listing.sent = 0 -- It goes again at once, without that token.
       return self:reject(reply)
-    elseif reply.is_refusal then -- of this query alone, so the others go on
-      listing.problem = reply.message
+    elseif reply.is_refusal or listing.is_replay and body.cause == "no_token" then
+      listing.problem = reply.message -- It is this query's alone, so the others go on.
     elseif reply.status == 414 then -- likewise, from a proxy
       listing.problem = "the query is too long"
     else
@@ -1506,12 +1632,16 @@ end
 ---@param board string
 ---@param values table<string, number|string> by column
 ---@param on_result? hiscore.online.OnResult
----@param options? { period: string? } the key of the period in which the run began
+---@param options? { period: string?, replay: string? } the key of the run's period, and its bytes
 ---@return true? queued, string? message, string? code
 function Client:submit(board, values, on_result, options)
   local given = { board = board, values = values, on_result = on_result }
   raise_if(misfit("", given, { board = "string", values = "table", on_result = "function?" }))
-  raise_if(options ~= nil and misfit("the options", options, PERIOD))
+  options = options == nil and {} or options
+  raise_if(misfit("the options", options, { period = "string?", replay = "string?" }))
+  raise_if(
+    options.replay and not self.own.link.options.replays and "the client has no option replays"
+  )
   local members = {}
   for column, value in pairs(values) do
     raise_if(type(column) ~= "string" and "values must be by column, as in { score = 120 }")
@@ -1530,8 +1660,8 @@ function Client:submit(board, values, on_result, options)
   end
   local text = "{" .. table.concat(members, ",") .. "}"
   local job = { kind = "score", board = board, values = text, at = self.own.link:now() }
-  job.period = options and options.period
-  return self.own:enqueue(job, on_result)
+  job.period = options.period
+  return self.own:enqueue(job, on_result, options.replay)
 end
 
 ---Queues a change of name, ahead of the scores that wait.
@@ -1619,6 +1749,24 @@ function Client:standings(boards, query)
   return listing.rows or {}, state, problem
 end
 
+---The replay of a row or a standing, once it has come. Asking is what fetches it.
+---@param row { replay: string? }
+---@return string? bytes
+---@return "loading"|"fresh"|"missing" state
+---@return string? problem
+function Client:replay(row)
+  raise_if(misfit("", { row = row }, { row = "table" }))
+  if type(row.replay) ~= "string" then
+    return nil, "missing", "the row has no replay"
+  end
+  local listing, _, problem = self.own:want("/v1/replays/" .. escape(row.replay))
+  listing.is_replay = true
+  if listing.bytes and listing.store == self.own.link.store and not listing.problem then
+    return listing.bytes, "fresh"
+  end
+  return nil, listing.problem and "missing" or "loading", problem
+end
+
 ---@return { id: string?, name: string, banned: boolean }? player nil until they are registered
 function Client:player()
   self.own.is_watched = true
@@ -1643,6 +1791,7 @@ end
 ---@return hiscore.Online? client, string? message, string? code
 function online.new(options)
   raise_if(misfit("the options", options, OPTIONS))
+  raise_if(options.replays and misfit("replays", options.replays, REPLAYS))
   for _, name in ipairs { "url", "moved_from" } do
     local url, complaint = options[name], '%s must be like "http://host:8080", not %q'
     raise_if(url and not host_of(url) and complaint:format(name, url))

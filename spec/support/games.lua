@@ -2,6 +2,7 @@
 local busted = require "busted"
 local http = require "socket.http"
 local ltn12 = require "ltn12"
+local mime = require "mime"
 local online = require "hiscore.online"
 local socket = require "socket"
 local url = require "socket.url"
@@ -60,12 +61,12 @@ return function()
     end
   end
 
-  -- Returns { client, save, requests, restart() }. `options` adds to or replaces the client's.
+  -- Returns { client, save, replays, requests, restart() }. `options` go over the client's.
   -- A spec may set `via` (a URL that gets the requests instead), `loses` (a function that says
   -- whether a reply is lost on its way), `rewrites` (one that changes a request) and
   -- `save_problem`.
   function games.start(address, options)
-    local game = { requests = {} }
+    local game = { requests = {}, replays = {} }
     local settings = { url = address, name = "Ann" }
     function settings.load()
       return game.save
@@ -77,7 +78,23 @@ return function()
       game.save = text
       return true
     end
-    game.disk = { load = settings.load, save = settings.save } -- the options of a second copy
+    settings.replays = { base64 = mime.b64 }
+    function settings.replays.load(name)
+      return game.replays[name]
+    end
+    function settings.replays.save(name, bytes)
+      game.replays[name] = bytes
+      return true
+    end
+    function settings.replays.list()
+      local names = {}
+      for name in pairs(game.replays) do
+        names[#names + 1] = name
+      end
+      return names
+    end
+    -- The options of a second copy.
+    game.disk = { load = settings.load, save = settings.save, replays = settings.replays }
     function settings.request(request, done)
       table.insert(game.requests, request)
       has_sent = true

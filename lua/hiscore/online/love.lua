@@ -5,12 +5,12 @@
 -- love.data.hash gives wrong results in Debian's LÖVE 11.4.
 local online = require "hiscore.online"
 
-local STEM, TURNS = "hiscore-online-save.", "hiscore-turns/"
+local STEM, TURNS, REPLAYS = "hiscore-online-save.", "hiscore-turns/", "hiscore-replays/"
 
 -- A thread for each request, so that none is left waiting for work when the game quits.
 local WORKER = [[
 local detached, channel, request, cpath = ...
-local MOST_BYTES, PATIENCE = 2 ^ 20, 10
+local MOST_BYTES, PATIENCE = 2 ^ 22, request.timeout or 10
 local is_secure = request.url:find("^https:")
 package.cpath = cpath
 
@@ -194,6 +194,27 @@ local function read_first_version(url, json)
   return next(servers) and json.encode { version = 1, servers = servers }
 end
 
+local replays = {} -- a file for each
+
+function replays.list()
+  return love.filesystem.getDirectoryItems(REPLAYS)
+end
+
+function replays.load(name)
+  if love.filesystem.getInfo(REPLAYS .. name) then
+    return love.filesystem.read(REPLAYS .. name)
+  end
+end
+
+function replays.save(name, bytes)
+  love.filesystem.createDirectory(REPLAYS)
+  return love.filesystem[bytes and "write" or "remove"](REPLAYS .. name, bytes)
+end
+
+function replays.base64(bytes)
+  return love.data.encode("string", "base64", bytes)
+end
+
 ---Makes the `update` of a client, and of its profiles, hand over the replies that have come.
 ---@param client table
 ---@return hiscore.Online
@@ -251,6 +272,8 @@ return function(options)
     end_turn()
     return written, problem
   end
+  -- A save removes the replays that it does not name, so a game's own save cannot share these.
+  settings.replays = not options.load and replays or nil
   for name, value in pairs(options) do
     settings[name] = value
   end
