@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum { ROWS_ARGUMENT = 1, NAMES_ARGUMENT, COLUMNS_ARGUMENT, SELECTION_ARGUMENT };
-enum { RANK_FIELD, POSITION_FIELD, PLAYER_FIELD, NAME_FIELD, VALUE_FIELDS };
+enum { RANK_FIELD, POSITION_FIELD, PLAYER_FIELD, NAME_FIELD, REPLAY_FIELD, VALUE_FIELDS };
 
 typedef struct json_field {
     const char *key;
@@ -80,7 +80,12 @@ static void put_json_members(hs_buffer *json, const json_field *field, const jso
 
 static void put_json_row(hs_buffer *json, const json_field *fields, int count) {
     put_json(json, json->length > 0 ? ",{" : "{");
-    put_json_members(json, fields, fields + VALUE_FIELDS);
+    put_json_members(json, fields, fields + REPLAY_FIELD);
+    hs_value replay = fields[REPLAY_FIELD].value;
+    if (replay.kind == HS_STRING && replay.string.length > 0) {
+        put_json(json, ",\"replay\":");
+        put_json_string(json, replay.string);
+    }
     put_json(json, ",\"values\":{");
     put_json_members(json, fields + VALUE_FIELDS, fields + count);
     put_json(json, "}}");
@@ -166,15 +171,19 @@ int hs_lua_rows_json(lua_State *L) {
     lua_settop(L, SELECTION_ARGUMENT + 2);
     hs_scratch *scratch = lua_touserdata(L, lua_upvalueindex(3)); /* kept, to spare allocations */
     scratch->bytes.length = scratch->strings.length = 0;
-    json_field fields[VALUE_FIELDS + HS_MAX_COLUMNS] = {
-        {.key = "rank"}, {.key = "position"}, {.key = "player"}, {.key = "name"}};
+    json_field fields[VALUE_FIELDS + HS_MAX_COLUMNS] = {{.key = "rank"},
+                                                        {.key = "position"},
+                                                        {.key = "player"},
+                                                        {.key = "name"},
+                                                        {.key = "_replay"}};
     int count = VALUE_FIELDS;
     for (int i = 2; i <= HS_MAX_COLUMNS && (size_t)i <= hs_raw_length(L, COLUMNS_ARGUMENT); i++) {
         lua_rawgeti(L, COLUMNS_ARGUMENT, i);
         lua_getfield(L, -1, "type");
         fields[count].is_integer = strcmp(luaL_checkstring(L, -1), "integer") == 0;
         lua_rawgeti(L, -2, 1);
-        fields[count++].key = luaL_checkstring(L, -1);
+        fields[count].key = luaL_checkstring(L, -1);
+        count += strcmp(fields[count].key, fields[REPLAY_FIELD].key) != 0;
     }
     if (lua_istable(L, ROWS_ARGUMENT)) {
         put_table_rows(L, &scratch->bytes, fields, count);

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "http/exchange.h"
+#include "http/keeper.h"
 #include "http/process.h"
 
 enum { SETTINGS = 1, HANDLER, ON_LISTENING, ON_TICK, TURN, PUSH_REQUEST };
@@ -343,11 +344,18 @@ HS_EXPORT int luaopen_hiscore_http(lua_State *L);
 int luaopen_hiscore_http(lua_State *L) {
     hs_check_lua_version(L, "hiscore-server");
     lua_newtable(L);
-    static const luaL_Reg functions[] = {
-        {"serve", serve_function},         {"reply", hs_reply_function},
-        {"address", address_function},     {"range", range_function},
-        {"is_within", is_within_function}, {"try_stderr", hs_try_stderr_function},
-        {"umask", hs_umask_function},      {"full_path", hs_full_path_function}};
+    static const luaL_Reg functions[] = {{"serve", serve_function},
+                                         {"reply", hs_reply_function},
+                                         {"address", address_function},
+                                         {"range", range_function},
+                                         {"is_within", is_within_function},
+                                         {"try_stderr", hs_try_stderr_function},
+                                         {"umask", hs_umask_function},
+                                         {"full_path", hs_full_path_function},
+                                         {"start_keeper", hs_start_keeper_function},
+                                         {"order", hs_order_function},
+                                         {"report", hs_report_function},
+                                         {"end_keeper", hs_end_keeper_function}};
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
         lua_pushcfunction(L, functions[i].func);
         lua_setfield(L, -2, functions[i].name);

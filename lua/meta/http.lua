@@ -68,4 +68,27 @@ function http.umask(mask) end
 ---@return string # the path itself, if it leads nowhere
 function http.full_path(path) end
 
+---Forks a process that runs programs, one at a time: see csrc/http/keeper.h.
+---@return integer? descriptor, integer? pid
+function http.start_keeper() end
+
+---@param descriptor integer
+---@param words string the arguments and then all the variables, each with a NUL after it
+---@param argument_count integer
+---@param input string
+---@param seconds number
+---@param memory number bytes for each process
+---@return boolean # false if the keeper has gone
+function http.order(descriptor, words, argument_count, input, seconds, memory) end
+
+---@param descriptor integer
+---@param waits? boolean
+---@return string|false|nil problem empty for none; nil while it runs; false if the keeper has gone
+---@return string? output, string? errors
+function http.report(descriptor, waits) end
+
+---@param descriptor integer
+---@param pid integer
+function http.end_keeper(descriptor, pid) end
+
 return http

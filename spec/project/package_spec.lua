@@ -40,7 +40,7 @@ local ROCKS = {
     path = "hiscore-0.2.0-1.rockspec",
     module = "hiscore",
     files = "! -path '*/sqlite[/.]*' ! -path '*/cli/*' ! -path '*/game/*'"
-      .. " ! -path '*/server/*' ! -path '*/http/*'",
+      .. " ! -path '*/server/*' ! -path '*/http/*' ! -path lua/hiscore/verify.lua",
     dependencies = { "lua >= 5.1, < 5.6" },
   },
   {
@@ -58,13 +58,14 @@ local ROCKS = {
   {
     path = "tools/rocks/hiscore-server-0.2.0-1.rockspec",
     module = "hiscore.http",
-    files = "'(' -path '*/server/*' -o -path '*/http/*' ')'",
+    files = "'(' -path '*/server/*' -o -path '*/http/*' -o -path lua/hiscore/verify.lua ')'",
     dependencies = {
       "lua >= 5.1, < 5.6",
       pinned "hiscore-cli",
       pinned "hiscore-sqlite",
       "lua-cjson",
       "luaossl",
+      "luasocket",
     },
     external_dependencies = { MICROHTTPD = { header = "microhttpd.h", library = "microhttpd" } },
   },

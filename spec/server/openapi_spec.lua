@@ -107,8 +107,9 @@ describe("docs/openapi.json", function()
   it("describes what each route takes and answers, and no property that is never there", function()
     local server = servers.start {
       in_process = true,
-      config = [[return { title = "Rally", boards = { ["level-*"] = {}, laps = {
-        title = "Laps", opens = 0, closes = "2999-01-01T00:00:00Z",
+      config = [[return { title = "Rally", boards = {
+        ["level-*"] = { verify = { "true" } }, laps = {
+        title = "Laps", replays = "public", opens = 0, closes = "2999-01-01T00:00:00Z",
         every = { "day" }, keep = "last", order = { "time" }, groups = { "country" },
         columns = { { "time", type = "duration" }, { "country", type = "string" } },
       } } }]],
@@ -138,7 +139,10 @@ describe("docs/openapi.json", function()
       return call("POST /v1/boards/{name}/scores", expected, { token = token, body = body })
     end
     words.id = player.id
-    submit(200, player.token, { sent_as = { player.id } })
+    submit(200, player.token, { sent_as = { player.id }, replay = "YQ==" })
+    words.replay = call("GET /v1/boards/{name}/scores", 200).rows[1].replay
+    call("GET /v1/replays/{replay}", 200)
+    call("GET /v1/players/{id}/scores", 200)
     local late = submit(
       200,
       servers.ADMIN,

@@ -13,7 +13,11 @@ local function served(boards)
   for name, given in pairs(boards) do
     local options = { id = "player", keep = given.keep or "best", capacity = given.capacity }
     options.columns, options.order = given.columns, given.order
-    list[#list + 1] = assert(rules.new(name, hiscore.new(options):options(), given))
+    options = hiscore.new(options):options()
+    if given.replays then
+      require("hiscore.game.replays").add_column(options)
+    end
+    list[#list + 1] = assert(rules.new(name, options, given))
   end
   return list
 end

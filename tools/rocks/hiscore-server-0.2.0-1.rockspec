@@ -8,8 +8,7 @@ source = { url = "git+file://." }
 description = {
   summary = "Online leaderboards for hiscore",
   detailed = [[
-    Adds "serve" to the hiscore command: boards and players over HTTP, with a public page. For Redis
-    it also needs luasocket.
+    Adds "serve" to the hiscore command: boards and players over HTTP, with a public page.
   ]],
   license = "MIT",
 }
@@ -20,6 +19,7 @@ dependencies = {
   "hiscore-sqlite == 0.2.0",
   "lua-cjson",
   "luaossl",
+  "luasocket",
 }
 
 external_dependencies = { MICROHTTPD = { header = "microhttpd.h", library = "microhttpd" } }
@@ -36,6 +36,7 @@ build = {
         "csrc/http/clients.c",
         "csrc/http/daemon.c",
         "csrc/http/exchange.c",
+        "csrc/http/keeper.c",
         "csrc/http/process.c",
       },
     },
@@ -56,12 +57,15 @@ build = {
     ["hiscore.server.player_routes"] = "lua/hiscore/server/player_routes.lua",
     ["hiscore.server.rates"] = "lua/hiscore/server/rates.lua",
     ["hiscore.server.refusal"] = "lua/hiscore/server/refusal.lua",
+    ["hiscore.server.replay_routes"] = "lua/hiscore/server/replay_routes.lua",
     ["hiscore.server.reply"] = "lua/hiscore/server/reply.lua",
     ["hiscore.server.router"] = "lua/hiscore/server/router.lua",
     ["hiscore.server.routes"] = "lua/hiscore/server/routes.lua",
     ["hiscore.server.run"] = "lua/hiscore/server/run.lua",
     ["hiscore.server.style"] = "lua/hiscore/server/style.lua",
     ["hiscore.server.submit_route"] = "lua/hiscore/server/submit_route.lua",
+    ["hiscore.server.verifiers"] = "lua/hiscore/server/verifiers.lua",
+    ["hiscore.verify"] = "lua/hiscore/verify.lua",
   },
   copy_directories = {},
 }

@@ -29,6 +29,7 @@ local COMMANDS = {
   "restore",
   "check",
   "serve",
+  "verify",
   "players",
   "ban",
   "unban",

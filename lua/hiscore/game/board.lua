@@ -1,5 +1,6 @@
 -- A served board: its rows of all time, and those of its periods.
 local Lines = require "hiscore.private.lines"
+local Replays = require "hiscore.game.replays"
 local failure = require "hiscore.private.failure"
 local hiscore = require "hiscore"
 local history = require "hiscore.periodic.history"
@@ -28,6 +29,7 @@ local MARGIN = require("hiscore.game.rules").MOST_SECONDS_AHEAD -- by which cloc
 ---@field rules hiscore.game.Rules
 ---@field all_time hiscore.game.Part
 ---@field can_refuse_totals boolean whether a score that passes `check_row` may pass a bound
+---@field has_replays boolean whether its rows may refer to some, even if it takes no more
 ---@field check_row fun(row: table): table?, string?, string?
 ---@field private to_read hiscore.Options
 ---@field private heir table the metatable of its members
@@ -48,6 +50,7 @@ function Board.new(game, rules)
   end
   local self = setmetatable({
     can_refuse_totals = has_bounds and rules.options.keep == "sum",
+    has_replays = Replays.are_in(rules.options),
     game = game,
     rules = rules,
     all_time = { name = rules.name },
@@ -336,7 +339,10 @@ function Board:prune(schedule, now)
   local due = self:due(schedule, schedule.calendar:number_at(now), numbers)
   for _, number in ipairs(due) do
     local name = part_of(schedule, number).name
-    if storage:drop(name, true) then
+    local existed = storage.replays:guard({ self.has_replays and name .. "/" or nil }, function()
+      return storage:drop(name, true)
+    end)
+    if existed then
       self.game.log(("dropped the board %s, which is past its history"):format(name))
     end
   end

@@ -4,6 +4,7 @@
 local Board = require "hiscore.game.board"
 local Family = require "hiscore.game.family"
 local Players = require "hiscore.game.players"
+local Replays = require "hiscore.game.replays"
 local Storage = require "hiscore.game.storage"
 local definitions = require "hiscore.private.definitions"
 local failure = require "hiscore.private.failure"
@@ -37,7 +38,7 @@ local function new(store, log)
   local storage = Storage.new(store)
   local self = { storage = storage, players = Players.new(storage), by_name = {} }
   self.families, self.at_hand = {}, setmetatable({}, { __mode = "v" })
-  self.log = log or function() end
+  self.log, storage.replays = log or function() end, Replays.new(storage, self.players)
   function storage.recover()
     if not migration.is_due(storage) then
       -- Never begun anew here: every game would be told that its token is wrong.
@@ -184,6 +185,19 @@ function Game.open(store, only_reads)
   return (is_game or is_due) and self or nil
 end
 
+---A board that takes replays no more must still clear a row's when a better score comes.
+---@param storage hiscore.game.Storage
+---@param served hiscore.game.Rules
+local function keep_replays_column(storage, served)
+  local name = served.name
+  local text = name:find("%*$") and storage:get("d/" .. name)
+  local stored = text and check(definitions.stored(name, text))
+    or not name:find("%*$") and rows.definition(storage, name)
+  if stored and Replays.are_in(stored.options) and not Replays.are_in(served.options) then
+    Replays.add_column(served.options)
+  end
+end
+
 ---Opens a game for a server, and makes the store fit its boards.
 ---@param store hiscore.Store SQLite or Redis
 ---@param served hiscore.game.Rules[]
@@ -197,6 +211,7 @@ function Game.start(store, served, log)
   self.boards = {}
   for _, settings in ipairs(served) do
     settings.is_served = true
+    keep_replays_column(storage, settings)
     local board = Board.new(self, settings)
     if settings.name:find("%*$") then
       self:add_family(board)
@@ -339,7 +354,7 @@ function Game:forget_keys(now)
   until count < Storage.PAGE / 10
 end
 
----Does what can wait: fits a restored store, drops old periods, and forgets old keys.
+---Does what can wait: fits a restored store, drops old periods, and forgets old keys and replays.
 ---@param now integer
 function Game:tidy(now)
   local storage = self.storage
@@ -353,6 +368,7 @@ function Game:tidy(now)
     family:tidy(now)
   end
   self:forget_keys(now)
+  storage.replays:tidy(now)
   if storage.is_atomic then
     storage:in_slices("tidy")
   else

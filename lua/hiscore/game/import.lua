@@ -5,6 +5,7 @@
 -- key the record stays afterwards, among those of scores.lua.
 local Lines = require "hiscore.private.lines"
 local Players = require "hiscore.game.players"
+local Replays = require "hiscore.game.replays"
 local clean_name = require "hiscore.game.names"
 local failure = require "hiscore.private.failure"
 local rows = require "hiscore.game.rows"
@@ -45,6 +46,7 @@ local function check_all(board, list, now)
       number, who = i, row.name or row.id
       local name = row.name or row.id or failure.raise("invalid", "it has neither an id nor a name")
       row.name = clean_name(name)
+      row.values[Replays.COLUMN] = nil -- An export has the ids of replays, but not their bytes.
       hash = secrets.hash(hash .. (row.id or "") .. "\t" .. row.name .. scores.hash(row.values, 0))
       scores.complete(board, row.values, "-", now)
     end
@@ -204,7 +206,14 @@ local function write_batch(board, part, batch, stamp, result, now)
       result.written = result.written + ((outcome == "added" or outcome == "updated") and 1 or 0)
     end
   end
-  result.written = result.written + check(stored:submit_all(list))
+  local owners = {}
+  for _, player in pairs(players) do
+    owners[#owners + 1] = player.merged .. player.id
+  end
+  result.written = result.written
+    + storage.replays:guard_scores(board, { part.name }, table.concat(owners, " "), nil, function()
+      return check(stored:submit_all(list))
+    end)
   for id, player in pairs(storage.is_atomic and {} or game.players:get_all(ids)) do
     if player.state ~= "active" or players[id].state ~= "active" then
       rows.settle(game, id, { part.name })

@@ -208,6 +208,8 @@ function moderation.update(board, id, changes, period, now)
   expect_known(board.game, id)
   if changes.player then
     failure.raise("invalid", "a row cannot go to another player")
+  elseif changes[storage.replays.COLUMN] then
+    failure.raise("invalid", "a row's replay cannot be changed")
   end
   return storage:operate(function()
     local lines = lines_of(board, part.name)
@@ -274,7 +276,7 @@ end
 local function destroy(board, period, keeps_board, now)
   local storage, destroyed = board.game.storage, 0
   local found, is_served = moderation.survey(board, period, now), board.rules.is_served
-  return storage:operate(function()
+  local function work()
     local names = board:stored_names(period, now) -- A period may have begun during the count.
     for i = #names, 1, -1 do
       if keeps_board and names[i] == board.rules.name then
@@ -296,7 +298,14 @@ local function destroy(board, period, keeps_board, now)
     end
     storage:write(changes)
     return destroyed
-  end)
+  end
+  local starts =
+    { board:part(period, now).name .. "/", not period and board.rules.name .. "@" or nil }
+  return (
+    storage.replays:guard(board.has_replays and starts or {}, function()
+      return storage:operate(work)
+    end)
+  )
 end
 
 ---Empties a board and its periods, or one period.

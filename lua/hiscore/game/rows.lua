@@ -3,6 +3,7 @@
 -- A row that is set aside has a mark, which is a stored format: "removed", or "banned" with
 -- anything after it.
 local Lines = require "hiscore.private.lines"
+local Replays = require "hiscore.game.replays"
 local definitions = require "hiscore.private.definitions"
 local failure = require "hiscore.private.failure"
 
@@ -36,6 +37,29 @@ function rows.are_players(options)
   return false
 end
 
+---The catalogue's `exchange`, after which a replay goes if its last row has.
+---@param storage hiscore.game.Storage
+---@param name string
+---@param seen table<string, hiscore.game.Row[]>
+---@param own hiscore.game.Row[]
+---@return boolean
+local function exchange(storage, name, seen, own)
+  local starts, count = {}, 0
+  for _, list in pairs(seen) do
+    for _, row in ipairs(list) do
+      count = count + 1
+      for id in row.line:gmatch(Replays.ID) do
+        starts[#starts + 1] = name .. "/" .. id
+      end
+    end
+  end
+  return (
+    storage.replays:guard(#own < count and starts or {}, function()
+      return check(storage.catalogue:exchange(name, seen, own))
+    end)
+  )
+end
+
 ---Has `edit` change a copy of the player's rows, and again if another process gets in between.
 ---@param storage hiscore.game.Storage
 ---@param name string
@@ -49,7 +73,7 @@ function rows.change(storage, name, id, edit)
       own[i] = { id = id, arrival = row.arrival, line = row.line, aside = row.aside }
     end
     local changed = seen and edit(own) or 0
-    if changed == 0 or check(storage.catalogue:exchange(name, { [id] = seen }, own)) then
+    if changed == 0 or exchange(storage, name, { [id] = seen }, own) then
       return changed
     end
   end
@@ -138,7 +162,9 @@ function rows.bring_back(storage, name, id, mark)
   local capacity = options.capacity
   if capacity and (check(storage.catalogue:count(name, capacity + 1)) or 0) > capacity then
     local board = check(storage.store:board(name, { create = false }))
-    check(board:remove_range(capacity + 1, board:count()))
+    storage.replays:guard({ Replays.are_in(options) and name .. "/" or nil }, function()
+      check(board:remove_range(capacity + 1, board:count()))
+    end)
     board:close()
   end
   return count
@@ -189,7 +215,7 @@ local function hand_over(storage, name, from, into, bounded)
     end
     if definition.options.keep ~= "all" and not join(own, lines, bounded ~= nil) then
       return 0
-    elseif check(catalogue:exchange(name, seen, own)) then
+    elseif exchange(storage, name, seen, own) then
       return #given
     end
   end

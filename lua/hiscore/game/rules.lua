@@ -2,6 +2,7 @@
 -- rest for the command. That record is a stored format: fields of the form NAME=VALUE, where
 -- `every` is a list with commas. A `utc_offset` that is a function is recorded as the list of its
 -- changes, each TIME:OFFSET.
+local Replays = require "hiscore.game.replays"
 local calendar = require "hiscore.periodic.calendar"
 
 local rules = {}
@@ -26,6 +27,8 @@ local RECORDED = { "epoch", "every", "grace", "history", "remember", "utc_offset
 ---@field title? string
 ---@field opens? integer
 ---@field closes? integer
+---@field replays? "public"|"private"
+---@field verify? string[]
 
 ---@class hiscore.game.Schedule
 ---@field name string "day", "week", "month", or such as "3600s"
@@ -48,6 +51,16 @@ function rules.is_name(name)
   return #name <= 128 and name:find("^[a-z0-9][a-z0-9_-]*$") ~= nil
 end
 
+---@param options hiscore.Options in full
+---@return hiscore.Column[] # without those that the server adds
+function rules.own_columns(options)
+  local columns = {}
+  for _, column in ipairs(options.columns) do
+    columns[#columns + 1] = column[1] ~= "player" and column[1] ~= Replays.COLUMN and column or nil
+  end
+  return columns
+end
+
 ---@param name string
 ---@param options hiscore.Options
 ---@param settings hiscore.game.Settings
@@ -56,6 +69,7 @@ end
 function rules.new(name, options, settings)
   local made = { name = name, options = options, schedules = {}, writers = settings.writers }
   made.title, made.opens, made.closes = settings.title, settings.opens, settings.closes
+  made.replays, made.verify = settings.replays, settings.verify
   for _, setting in ipairs(RECORDED) do
     made[setting] = settings[setting]
   end

@@ -4,11 +4,13 @@
 -- (empty if that is not known), and "done" or "begun". Where a transaction covers all the boards,
 -- it is written as done. Elsewhere it stays begun, and each board spends a token of its own.
 local Players = require "hiscore.game.players"
+local Replays = require "hiscore.game.replays"
 local failure = require "hiscore.private.failure"
 local json = require "hiscore.private.json"
 local rows = require "hiscore.game.rows"
 local rules = require "hiscore.game.rules"
 local secrets = require "hiscore.game.secrets"
+local tables = require "hiscore.private.tables"
 local tasks = require "hiscore.private.tasks"
 
 local check = failure.check
@@ -26,6 +28,16 @@ local scores = {}
 ---@field quota? hiscore.game.Quota
 ---@field approve? fun(values: table, played_at: integer) raises to refuse the values, which are as
 ---they would be stored
+---@field replay? string
+---@field verify? fun(run: hiscore.game.Run) as `approve`, but it may wait, and no repeat calls it
+
+---@class hiscore.game.Run
+---@field board hiscore.game.Board
+---@field player string
+---@field values table as they are stored
+---@field played_at integer
+---@field names string[] of the stored boards that it is for
+---@field replay? string
 
 ---@class hiscore.game.Result
 ---@field part hiscore.game.Part
@@ -62,9 +74,11 @@ end
 ---@param values table
 ---@param played_at integer
 ---@param period? string
+---@param replay? string
 ---@return string
-function scores.hash(values, played_at, period)
+function scores.hash(values, played_at, period, replay)
   local fields = { period }
+  fields[#fields + 1] = replay and secrets.hash(replay)
   for name, value in pairs(values) do
     fields[#fields + 1] = name .. "=" .. (type(value) == "number" and json.numeral(value) or value)
   end
@@ -86,7 +100,7 @@ function scores.complete(board, values, id, played_at)
   end
   values.player = id
   local as_stored = check(board.check_row(values))
-  as_stored.player = nil
+  as_stored.player, as_stored[Replays.COLUMN] = nil, nil
   return as_stored
 end
 
@@ -168,6 +182,16 @@ local function write(board, result, row, token, now)
   end
 end
 
+---@param results hiscore.game.Result[]
+---@return string[] # of their stored boards
+local function names_of(results)
+  local names = {}
+  for i, result in ipairs(results) do
+    names[i] = result.part.name
+  end
+  return names
+end
+
 ---Raises unless the player is active. Outside a transaction, a ban, a merge or a deletion may have
 ---missed the rows of this score, or of an earlier try at it.
 ---@param board hiscore.game.Board
@@ -179,11 +203,7 @@ end
 local function expect_active(board, player, id, results, record)
   local is_settled = player and player.state == "active" and not (record and player.merged ~= "")
   if not (is_settled or board.game.storage.is_atomic) then
-    local names = {}
-    for i, result in ipairs(results) do
-      names[i] = result.part.name
-    end
-    rows.settle(board.game, id, names)
+    rows.settle(board.game, id, names_of(results))
   end
   player = board.game.players:follow(player)
   Players.expect_active(player)
@@ -207,6 +227,7 @@ end
 ---@field token? string for the boards to spend
 ---@field changes table the key's record, which is written first
 ---@field expected table that record and the player's, as they must be
+---@field replay? table whose `id` is at first the score's hash
 ---@field now integer
 
 ---Lets the key of a score that was refused be used again.
@@ -293,6 +314,27 @@ local function write_side_by_side(attempt)
   return is_claimed, player or game.players:get(id)
 end
 
+---Stores the replay of a score with it, and deletes those that it outdoes.
+---@param attempt hiscore.game.Attempt
+---@param player hiscore.game.Player
+---@param write_all fun(attempt: hiscore.game.Attempt): boolean, hiscore.game.Player?
+---@return boolean, hiscore.game.Player? # its results
+local function with_replay(attempt, player, write_all)
+  local board, replay = attempt.board, attempt.replay
+  if not board.has_replays then
+    return write_all(attempt)
+  end
+  local storage, names = board.game.storage, names_of(attempt.results)
+  if replay then -- A retry has the same id, which nobody can work out from the replay.
+    replay.id = player.id
+      .. secrets.hash(storage.header .. table.concat(names, " ") .. replay.id, 8)
+    replay.names, attempt.row[Replays.COLUMN] = names, replay.id
+  end
+  return storage.replays:guard_scores(board, names, player.merged .. player.id, replay, function()
+    return write_all(attempt)
+  end)
+end
+
 ---@param board hiscore.game.Board
 ---@param record? string of a key
 ---@param hash? string of the score that came with it now
@@ -310,6 +352,7 @@ end
 ---@param id string
 ---@param played_at integer
 ---@param now integer
+---@return table # its values, as they would be stored
 local function approve(board, score, id, played_at, now)
   local as_stored = scores.complete(board, score.values, id, played_at)
   local opens, closes = board.rules.opens or -math.huge, board.rules.closes or math.huge
@@ -319,8 +362,9 @@ local function approve(board, score, id, played_at, now)
     failure.raise_because("refused", "closed", "the board has closed")
   end
   if score.approve then
-    score.approve(as_stored, played_at)
+    score.approve(tables.merged(as_stored), played_at)
   end
+  return as_stored
 end
 
 ---Raises "not_found" with the cause "no_player" if the player has been erased meanwhile.
@@ -334,7 +378,11 @@ function scores.submit(board, player, score, now)
   local storage, played_at = game.storage, checked_time(board, score, now)
   local results = plan(board, score, played_at, now)
   expect_active(board, player, id, results)
-  local hash = score.key and scores.hash(score.values, played_at, score.period or score.begun_in)
+  if score.values[Replays.COLUMN] then
+    failure.raise("invalid", "a row gets its replay only from the server")
+  end
+  local hash = (score.key or score.replay)
+    and scores.hash(score.values, played_at, score.period or score.begun_in, score.replay)
   local token = score.key and secrets.hash((player.key_owner or id) .. score.key, 16)
   -- Another player's key serves only if this score has used it, so nobody can spend it for them.
   for _, other in ipairs(score.key and score.sent_as or {}) do
@@ -347,20 +395,30 @@ function scores.submit(board, player, score, now)
   local may_be_new = family and not board:open(board.all_time, now)
 
   -- Most keys are new, so the record is read only once something says otherwise.
-  local is_approved, raised = pcall(approve, board, score, id, played_at, now)
-  local record = (may_be_new or not is_approved) and key and storage:get(key) or nil
+  local is_approved, verdict = pcall(approve, board, score, id, played_at, now)
+  local record = (may_be_new or score.verify or not is_approved) and key and storage:get(key) or nil
+  local verify = score.verify
   while not has_counted(board, record, hash) do
-    if
-      not (
-        is_approved or record and record:find(hash --[[@as string]], 1, true)
-      )
-    then
-      error(raised, 0)
+    local is_repeat = record and record:find(hash or "", 1, true)
+    if not (is_approved or is_repeat) then
+      error(verdict, 0)
+    elseif verify and not is_repeat then
+      verify {
+        board = board,
+        player = id,
+        values = verdict,
+        played_at = played_at,
+        names = names_of(results),
+        replay = score.replay,
+      }
+      verify = nil
     end
     local attempt =
       { board = board, results = results, handles = {}, row = score.values, now = now }
     attempt.changes, attempt.expected = {}, {} ---@type table, table
     attempt.expected[Players.key(id)] = player.record
+    attempt.replay = score.replay
+      and { id = hash, bytes = score.replay, size = #score.replay, played_at = played_at }
     attempt.token = (record or not storage.is_atomic) and token or nil
     if key then
       local state = storage.is_atomic and "done" or "begun"
@@ -381,11 +439,11 @@ function scores.submit(board, player, score, now)
     local is_written, latest
     if storage.is_atomic then
       is_written = storage:atomically(function()
-        return write_in_order(attempt)
+        return with_replay(attempt, player, write_in_order)
       end, true)
       latest = is_written and player or game.players:get(id)
     else
-      is_written, latest = write_side_by_side(attempt)
+      is_written, latest = with_replay(attempt, player, write_side_by_side)
     end
     player = expect_active(board, latest, id, results, record)
     if is_written then

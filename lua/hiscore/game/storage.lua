@@ -17,6 +17,7 @@
 --   k/BOARD/TOKEN  A key that was used for a score: see scores.lua.
 --   e/BOARD        The Unix time at which the board was last emptied.
 --   i/BOARD/HASH   An import that has not finished: see import.lua.
+--   u/ to x/, copying  Replays: see replays.lua.
 --   operations     A counter whose only use is to be written.
 --   probe          Whatever the last check of health wrote.
 local Commits = require "hiscore.game.commits"
@@ -33,6 +34,7 @@ local PAGE = 1000
 ---@field store hiscore.Store
 ---@field catalogue any
 ---@field records any the catalogue, or what stands in for it while an old store is only read
+---@field replays hiscore.game.Replays
 ---@field is_atomic boolean whether `atomically` makes one transaction
 ---@field header? string the record of the game, as last read
 ---@field recover fun() mends a store that has lost that record, or raises

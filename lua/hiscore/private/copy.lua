@@ -17,6 +17,7 @@ local MOST_TRIES = 5
 ---@field aside function (name): an indexed board's next rows that are set aside, which `rows`
 ---leaves out, each as `{ id, arrival, line, aside }`; empty at the end
 ---@field records function (): the next keys and values, alternating; empty at the end
+---@field hold? function comes before each batch, where the reader has no snapshot
 ---@field close function
 
 ---@class hiscore.CopyWriter
@@ -56,6 +57,9 @@ end
 ---@return any done, string? message, string? code
 local function copy_part(reader, writer, part, name, report)
   while true do
+    if reader.hold then
+      reader:hold()
+    end
     local batch, problem, kind = reader[part](reader, name)
     if not batch or #batch == 0 then
       return batch, problem, kind

@@ -1,5 +1,6 @@
 -- What a running server holds: its game, its rates, and what it knows of the store's health.
 local Game = require "hiscore.game.game"
+local Verifiers = require "hiscore.server.verifiers"
 local failure = require "hiscore.private.failure"
 local http = require "hiscore.http"
 local locations = require "hiscore.private.locations"
@@ -23,6 +24,7 @@ local CLASH = "the setting boards.SETTING clashes with the store: PROBLEM. Undo 
 ---@field config hiscore.server.Config
 ---@field store hiscore.Store
 ---@field game hiscore.game.Game
+---@field verifiers hiscore.server.Verifiers
 ---@field log fun(line: string)
 ---@field news string lines on what the start created
 ---@field has_failed? boolean since it was last found healthy
@@ -88,9 +90,10 @@ end
 ---@return hiscore.server.App
 function App.open(config, admin_token, log)
   local location, limits = locations.locate(config.store), config.limits
-  local store = open_store(location)
+  local store, verifiers = open_store(location), Verifiers.new(config)
   local has_started, game, is_new, created = pcall(Game.start, store, config.boards, log)
   if not has_started then
+    verifiers:close()
     store:close()
     error(with_way_out(game, location.name), 0)
   end
@@ -99,6 +102,7 @@ function App.open(config, admin_token, log)
     registering = 0,
     store = store,
     game = game,
+    verifiers = verifiers,
     log = log,
     news = describe_new(location, is_new, created),
     admin_hash = admin_token and secrets.hash(admin_token),
@@ -175,6 +179,7 @@ function App:refuse_board(name)
 end
 
 function App:close()
+  self.verifiers:close()
   self.game:close()
   self.store:close()
 end

@@ -5,6 +5,7 @@ local hiscore = require "hiscore"
 local input = require "hiscore.server.input"
 local json = require "hiscore.private.json"
 local listings = require "hiscore.server.listing"
+local own_columns = require("hiscore.game.rules").own_columns
 local reply = require "hiscore.server.reply"
 local standings = require "hiscore.game.standings"
 
@@ -13,7 +14,7 @@ local routes = {}
 local quote = reply.quote
 
 local PERIOD = '"key":"%s","starts":%.0f,"ends":%.0f%s'
-local STANDING = '{"board":"%s","rank":%d,"total":%d,"values":%s}'
+local STANDING = '{"board":"%s","rank":%d,"total":%d%s'
 local MOST_NAMES = 1000
 
 ---@param board hiscore.game.Board
@@ -29,9 +30,8 @@ end
 ---@return string
 local function describe(rules)
   local options, columns, periods = rules.options, {}, {}
-  for index = 2, #options.columns do
-    local column = options.columns[index]
-    columns[index - 1] = reply.object("name", column[1], "type", column.type, "label", column.label)
+  for i, column in ipairs(own_columns(options)) do
+    columns[i] = reply.object("name", column[1], "type", column.type, "label", column.label)
   end
   for i, schedule in ipairs(rules.schedules) do
     periods[i] = schedule.name
@@ -45,6 +45,8 @@ local function describe(rules)
     "columns", json.list(columns),
     "order", json.list(options.order, quote),
     "keep", options.keep,
+    "replays", rules.replays,
+    "verified", rules.verify and true,
     "groups", json.list(options.groups or {}, quote),
     "periods", json.list(periods, quote)
   )
@@ -107,7 +109,7 @@ function routes.standings(request, id)
   local scores = json.list(page, function(standing)
     local rules, row = standing.board.rules, standing.row
     local text = hiscore._internal.values.rows_json({ row }, { [id] = "" }, rules.options.columns)
-    return STANDING:format(rules.name, row.rank, standing.total, text:match('"values":(.*)}$'))
+    return STANDING:format(rules.name, row.rank, standing.total, text:match('"name":""(.*)'))
   end)
   local last = has_more and page[#page].board.rules.name or nil
   return reply.json(reply.object("scores", scores, "next", last))

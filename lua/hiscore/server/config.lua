@@ -1,4 +1,5 @@
 -- Reads a server's configuration, checks every setting and fills in the defaults.
+local Replays = require "hiscore.game.replays"
 local failure = require "hiscore.private.failure"
 local hiscore = require "hiscore"
 local http = require "hiscore.http"
@@ -16,10 +17,14 @@ local LIMITS = {
   name = 24,
   new_boards = 60,
   players = 60,
+  replay = 256 * 1024,
   requests = 600,
   rows = 100,
   string = 64,
   timeout = 10,
+  verifiers = 2,
+  verify_memory = 512 * 1024 * 1024,
+  verify_seconds = 5,
   writes = 120,
 }
 local TYPES = {
@@ -45,9 +50,11 @@ local BOARD_TYPES = {
   opens = "number or string",
   order = "table",
   remember = "number",
+  replays = "string",
   ties = "string",
   title = "string",
   utc_offset = "number or function",
+  verify = "table",
   week_start = "string",
   writers = "string",
 }
@@ -61,6 +68,7 @@ local HINTS = {
   order = 'write it like { "time asc" }',
   port = "give it as --port N",
   proxies = 'write it like { "127.0.0.1" }',
+  verify = 'write it like { "lua", "verify.lua" }',
 }
 
 ---@class hiscore.server.Config
@@ -68,6 +76,7 @@ local HINTS = {
 ---@field boards hiscore.game.Rules[] and families, in order of name
 ---@field title? string
 ---@field limits table<string, number>
+---@field most_body_bytes number with a replay, if any board takes one
 ---@field proxies string ranges, as `hiscore.http` packs them
 ---@field tls? { certificate: string, key: string } PEM
 ---@field check_name? function
@@ -170,6 +179,39 @@ local function check_periods(setting, given)
 end
 
 ---@param setting string
+---@param given table
+---@param options hiscore.Options gain the replays' column
+---@return ("public"|"private")?
+local function replays_of(setting, given, options)
+  local replays = given.replays or given.verify and "private"
+  if not replays then
+    return nil
+  elseif replays ~= "public" and replays ~= "private" then
+    refuse(setting .. ".replays", 'must be "public" or "private"')
+  elseif given.verify and (options.keep == "sum" or options.keep == "all") then
+    refuse(
+      setting .. ".verify",
+      'does not go with keep = "%s", where one replay could count again and again',
+      options.keep
+    )
+  end
+  check_list(setting .. ".verify", given.verify or {})
+  for i = 1, given.verify and math.max(#given.verify, 1) or 0 do
+    if type(given.verify[i]) ~= "string" or given.verify[i]:find("\0", 1, true) then
+      refuse(setting .. ".verify", "must list a program and its arguments; %s", HINTS.verify)
+    end
+  end
+  for _, column in ipairs(options.columns) do
+    if column[1] == "replay" or column[1] == Replays.COLUMN then
+      refuse(setting .. ".columns", 'must leave out "%s", which the server adds', column[1])
+    end
+  end
+  Replays.add_column(options)
+  try(setting, hiscore._internal.stores.check_options, options)
+  return replays
+end
+
+---@param setting string
 ---@param title? string
 ---@return string?
 local function checked_title(setting, title)
@@ -214,6 +256,7 @@ local function board_config(name, given)
   check_periods(setting, given)
   local settings = tables.merged(given, {
     writers = writers,
+    replays = replays_of(setting, given, options),
     title = checked_title(setting .. ".title", given.title),
     opens = time_of(setting .. ".opens", given.opens),
     closes = time_of(setting .. ".closes", given.closes),
@@ -240,7 +283,8 @@ local function limits_of(given)
   end
   check_types("limits.", given, types)
   for name in pairs(limits) do
-    if limits[name] ~= math.huge and not (limits[name] >= 1 and limits[name] % 1 == 0) then
+    local is_whole = limits[name] == math.huge or limits[name] >= 1 and limits[name] % 1 == 0
+    if not (is_whole or name == "verify_seconds" and limits[name] > 0) then
       refuse("limits." .. name, "must be a whole number from 1 up, or math.huge")
     end
   end
@@ -306,9 +350,12 @@ return function(path)
     check_name = given.check_name,
     check_score = given.check_score,
   }
+  local in_base64 = 0
   for name, board in pairs(given.boards or DEFAULT.boards) do
     table.insert(checked.boards, board_config(name, board))
+    in_base64 = (board.replays or board.verify) and checked.limits.replay * 4 / 3 + 4 or in_base64
   end
+  checked.most_body_bytes = checked.limits.body + in_base64
   if #checked.boards == 0 then
     refuse("boards", "needs a board, such as { arcade = {} }")
   end

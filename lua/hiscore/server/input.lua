@@ -2,6 +2,7 @@
 local cjson = require("cjson").new()
 local failure = require "hiscore.private.failure"
 local refusal = require "hiscore.server.refusal"
+local rules = require "hiscore.game.rules"
 
 local input = {}
 
@@ -73,15 +74,28 @@ local function with_long_numerals_as_doubles(text)
   )
 end
 
+---@param text string
+---@return table? # nil unless it is a JSON object or list
+function input.decode(text)
+  local is_json, value = pcall(cjson.decode, with_long_numerals_as_doubles(text))
+  return is_json and type(value) == "table" and not text:find("\0", 1, true) and value or nil
+end
+
+---@param request hiscore.server.Request
+function input.expect_size(request)
+  local most = request.app.config.limits.body
+  if not request.body or #request.body > most then
+    failure.raise("too_large", "a body has at most %.0f bytes", most)
+  end
+end
+
 ---@param request hiscore.server.Request
 ---@param types table<string, string>
 ---@param needed? string
 ---@return table
 function input.body(request, types, needed)
-  local is_json, body = pcall(cjson.decode, with_long_numerals_as_doubles(request.body))
-  if not is_json or type(body) ~= "table" or request.body:find("\0", 1, true) then
-    failure.raise("bad_request", "the body must be a JSON object")
-  end
+  local body = input.decode(request.body)
+    or failure.raise("bad_request", "the body must be a JSON object")
   return input.members(body, types, "field", needed)
 end
 
@@ -93,8 +107,7 @@ local forms = setmetatable({}, {
     for _, key in ipairs(options.order) do
       is_key[key:match("^(.*) ")] = options.keep ~= "sum"
     end
-    for index = 2, #options.columns do
-      local column = options.columns[index]
+    for _, column in ipairs(rules.own_columns(options)) do
       form.columns[column[1]] = column
       form.types[column[1]] = JSON_TYPES[column.type] or "number"
       form.needed[#form.needed + 1] = is_key[column[1]] and not column.default and column[1] or nil

@@ -21,6 +21,7 @@ local PLAIN_METHODS = { GET = true, POST = true }
 ---@field caller? hiscore.game.Player once the token has been checked
 ---@field is_admin boolean
 ---@field is_page? boolean
+---@field is_download? true
 ---@field is_ordered? true whether it is for a board whose rows depend on the order of its scores
 ---@field parameters table<string, string>
 
@@ -93,8 +94,8 @@ local function dispatch(request, route, first, second)
     local allowed = allowed_methods(route)
     local message = "this route takes " .. allowed
     error({ code = "method_not_allowed", message = message, headers = { Allow = allowed } })
-  elseif not request.body then
-    failure.raise("too_large", "a body has at most %.0f bytes", app.config.limits.body)
+  elseif not (route.takes_replays and board and board.rules.replays) then
+    input.expect_size(request)
   end
   if method == "DELETE" and request.body ~= "" then
     input.body(request, NONE) -- A field may have been meant to narrow the deletion.
@@ -154,7 +155,7 @@ return function(app, send, log)
   end
 
   local function finish(request, store_id, note, status, headers, body)
-    local is_json, now = not request.is_page and body ~= "", os.time()
+    local is_json, now = not (request.is_page or request.is_download) and body ~= "", os.time()
     if is_json and status == 401 and not store_id then
       note, status, headers, body = refuse(request, "the store's id cannot be read")
     end

@@ -4,6 +4,7 @@ local board_routes = require "hiscore.server.board_routes"
 local for_admin = require("hiscore.server.access").for_admin
 local pages = require "hiscore.server.pages"
 local player_routes = require "hiscore.server.player_routes"
+local replay_routes = require "hiscore.server.replay_routes"
 local submit = require "hiscore.server.submit_route"
 
 local PERIOD = { period = true }
@@ -15,6 +16,7 @@ local LISTING =
 ---@field methods table<string, function>
 ---@field parameters? table<string, table<string, true>> by method
 ---@field is_page? boolean whether its errors are pages too
+---@field takes_replays? boolean
 
 ---@type hiscore.server.Route[]
 return {
@@ -22,6 +24,7 @@ return {
     path = "/v1/boards/{name}/scores",
     methods = { GET = board_routes.scores, POST = submit, DELETE = for_admin(admin_routes.reset) },
     parameters = { GET = LISTING, DELETE = PERIOD },
+    takes_replays = true,
   },
   {
     path = "/v1/boards/{name}/scores/{id}",
@@ -58,6 +61,7 @@ return {
   { path = "/v1/players/{id}/code", methods = { POST = player_routes.code } },
   { path = "/v1/players/{id}/merge", methods = { POST = for_admin(player_routes.merge) } },
   { path = "/v1/tokens", methods = { POST = player_routes.sign_in } },
+  { path = "/v1/replays/{replay}", methods = { GET = replay_routes.download } },
   { path = "/healthz", methods = { GET = board_routes.health } },
   { path = "/", methods = { GET = pages.index }, is_page = true },
   {

@@ -38,7 +38,7 @@ return function(config_path, address, port, admin_token, say)
   local settings = {
     address = address,
     port = port,
-    body = config.limits.body,
+    body = config.most_body_bytes,
     connections = config.limits.connections,
     timeout = config.limits.timeout,
     proxies = config.proxies,

@@ -4,6 +4,7 @@ local board_routes = require "hiscore.server.board_routes"
 local failure = require "hiscore.private.failure"
 local input = require "hiscore.server.input"
 local refusal = require "hiscore.server.refusal"
+local replay_routes = require "hiscore.server.replay_routes"
 local reply = require "hiscore.server.reply"
 local scores = require "hiscore.game.scores"
 
@@ -17,6 +18,7 @@ local FIELDS = {
   sent_as = "list",
   player = "string",
   period = "string",
+  replay = "string",
 }
 
 ---@param request hiscore.server.Request
@@ -70,8 +72,11 @@ return function(request, name)
   if caller then
     app.count_write(caller.id, request.now)
   end
+  local replay = board.rules.replays and replay_routes.take(request)
   local body = input.body(request, FIELDS, "values")
-  if caller and body.player then
+  if body.replay then
+    failure.raise_because("bad_request", "no_replays", "this board takes no replays")
+  elseif caller and body.player then
     failure.raise("forbidden", 'only the admin may give "player"')
   elseif caller and board.rules.writers == "admin" then
     failure.raise("forbidden", "only the admin writes to this board")
@@ -87,6 +92,17 @@ return function(request, name)
     key = key_of(request, board, body),
     period = not caller and body.period or nil,
     begun_in = caller and body.period,
+    replay = replay,
+    verify = caller and board.rules.verify and function(run)
+      if not replay then
+        failure.raise_because(
+          "bad_request",
+          "needs_replay",
+          "this board needs a replay with each score"
+        )
+      end
+      app.verifiers:check(board.rules.verify, run, request.now)
+    end or nil,
     quota = caller and board.family and {
       most = app.config.limits.boards,
       charge = function()

@@ -1,3 +1,4 @@
+local audit = require "hiscore.game.replay_audit"
 local failure = require "hiscore.cli.failure"
 local flags = require "hiscore.cli.flags"
 local locations = require "hiscore.private.locations"
@@ -129,6 +130,14 @@ function check.run(args)
     local game = faults == 0 and not args.board and served.find(location, store, true)
     if game then
       output.say("%s, no damage", output.count(select(2, game.players:search("", 1)), "player"))
+      local found, replays = audit.faults(game)
+      for _, fault in ipairs(found) do
+        output.say("%s", fault)
+      end
+      faults = #found
+      if faults == 0 and replays > 0 then
+        output.say("%s, no damage", output.count(replays, "replay"))
+      end
     end
     if #names == 0 then
       output.say("%s has no boards.", location.name)

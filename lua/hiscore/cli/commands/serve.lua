@@ -25,17 +25,22 @@ function serve.declare(command)
     :argname("ADDRESS")
 end
 
----@param args hiscore.cli.Arguments
-function serve.run(args)
-  -- Loaded only now, so that the other commands start quickly, and without these libraries.
-  for _, module in ipairs { "hiscore.http", "cjson", "openssl.rand" } do
+---They are loaded only now, so that the other commands start quickly, and without them.
+---@param command string
+function serve.expect_libraries(command)
+  for _, module in ipairs { "hiscore.http", "cjson", "mime", "openssl.rand" } do
     local is_loaded, problem = pcall(require, module)
     if not is_loaded then
-      local advice = '"serve" needs the rock hiscore-server (%s); "make install" installs it, and '
+      local advice = '"%s" needs the rock hiscore-server (%s); "make install" installs it, and '
         .. 'in a checkout "make setup server" builds it'
-      failure.stop(advice, problem:match("^[^\n]*[^:\n]"))
+      failure.stop(advice, command, problem:match("^[^\n]*[^:\n]"))
     end
   end
+end
+
+---@param args hiscore.cli.Arguments
+function serve.run(args)
+  serve.expect_libraries("serve")
   local admin_token = os.getenv("HISCORE_ADMIN_TOKEN")
   require "hiscore.server.run"(args.config, args.bind, args.port, admin_token, output.write)
 end

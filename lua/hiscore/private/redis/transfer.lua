@@ -11,6 +11,7 @@ local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 
 local WORDS_A_CALL, RECORDS_A_CALL = 1000, 500
 local MEMBERS_A_REPLY = 1000 -- as scripts/query.lua gives them
+local SECONDS_HELD, SECONDS_BETWEEN_HOLDS = 120, 1
 
 local transfer = {}
 
@@ -145,6 +146,18 @@ function Reader:records()
   local batch, message, code = self.catalogue:scan("", self.last_key, RECORDS_A_CALL)
   self.last_key = batch and batch[#batch - 1] or self.last_key
   return batch, message, code
+end
+
+---A game that has the record "copying" deletes nothing that a row may need until the time there.
+---A server that takes no writes is copied all the same.
+function Reader:hold()
+  local now = os.time()
+  if math.abs(now - (self.held_at or 0)) >= SECONDS_BETWEEN_HOLDS then
+    self.held_at = now
+    if (self.catalogue:read { "copying" } or {})[1] then
+      self.catalogue:write { copying = ("%d"):format(now + SECONDS_HELD) }
+    end
+  end
 end
 
 function Reader.close() end

@@ -2,6 +2,7 @@
 local html = require "hiscore.server.pages.html"
 local input = require "hiscore.server.input"
 local wording = require "hiscore.private.text"
+local own_columns = require("hiscore.game.rules").own_columns
 local words = require "hiscore.server.pages.words"
 
 local RANK_AND_NAME = 13 -- rem
@@ -30,7 +31,7 @@ end
 ---@return hiscore.Column[]
 local function shown_columns(board)
   local options, columns, is_taken = board.rules.options, {}, { player = true }
-  for _, list in ipairs { options.order, options.columns } do
+  for _, list in ipairs { options.order, own_columns(options) } do
     for _, item in ipairs(list) do
       local name = type(item) == "string" and item:match("^(.*) ") or item[1]
       if not is_taken[name] then
