@@ -21,7 +21,7 @@ enum {
     SPARE_CONNECTIONS = 16, /* for those that have been cut off, and are not yet closed */
     SPARE_DESCRIPTORS = 64,
     /* A client that is still sending may miss an early reply, so a smaller body is read first. */
-    MOST_BYTES_DISCARDED = 1 << 20,
+    MOST_BYTES_DISCARDED = 6 << 20,
 };
 #define LARGEST_LIMIT 1e9
 #define MOST_SECONDS_TO_STOP 10.0

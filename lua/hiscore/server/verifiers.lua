@@ -63,10 +63,17 @@ function Verifiers:close()
 end
 
 ---@param note string
+---@param seconds? string until the game should try again; within `grace`, or its day may close
 ---@return any # never
-local function give_up(note)
+local function give_up(note, seconds)
   local message = "the server could not verify that; try again later"
-  error({ code = "unavailable", cause = "verifier", message = message, note = note })
+  error({
+    code = "unavailable",
+    cause = "verifier",
+    message = message,
+    note = note,
+    headers = { ["Retry-After"] = seconds or "300" },
+  })
 end
 
 ---@private
@@ -81,7 +88,7 @@ function Verifiers:take_turn(player)
       "another of your scores waits to be verified", { ["Retry-After"] = "1" }
     error({ code = "rate_limited", cause = "verifying", message = message, headers = headers })
   elseif #self.line >= MOST_WAITING then
-    give_up("too many scores wait for a verifier")
+    give_up("too many scores wait for a verifier", "5")
   end
   self.line[#self.line + 1], self.is_waiting[player] = tasks.current(), true
   local keeper = tasks.wait()
