@@ -207,7 +207,7 @@ static void become_keeper(int server) {
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, NULL);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = only_interrupt}, NULL);
-    setsid();
+    setpgid(0, 0); /* In a session of its own, Linux would ignore a program's niceness. */
 #ifdef __linux__
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 #endif

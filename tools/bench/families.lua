@@ -12,8 +12,8 @@ local CLIENTS = 32
 local CONFIG = [[return { store = %q,
   boards = { ["level-*"] = { keep = "last", every = { "day", "week" } } },
   limits = { requests = math.huge, writes = math.huge, new_boards = math.huge } }]]
-local REQUEST = "%s HTTP/1.1\r\nHost: localhost\r\n%sContent-Length: %d\r\n\r\n%s"
 
+local connected = served.connected
 local random = workload.random(23)
 
 ---@class bench.Family
@@ -21,39 +21,6 @@ local random = workload.random(23)
 ---@field folder string
 ---@field token? string of a player who is on every board
 ---@field server? bench.Server
-
----@alias bench.Ask fun(line: string, token?: string, body?: string): string
-
----@return string body of a reply, which must be a success
-local function receive(connection)
-  local status, length = assert(connection:receive()), nil
-  repeat
-    local header = assert(connection:receive())
-    length = length or tonumber(header:lower():match("^content%-length: (%d+)"))
-  until header == ""
-  local body = assert(connection:receive(length))
-  assert(status:find("^%S+ 20"), body)
-  return body
-end
-
----Runs `work` with one connection. It calls `pause` between a request and its reply.
----@param server bench.Server
----@param work fun(ask: bench.Ask): any
----@param pause? function
----@return any
-local function connected(server, work, pause)
-  local connection = assert(socket.connect(server.url:match("//(.*):(%d+)")))
-  local result = work(function(line, token, body)
-    local login = token and ("Authorization: Bearer %s\r\n"):format(token) or ""
-    assert(connection:send(REQUEST:format(line, login, #(body or ""), body or "")))
-    if pause then
-      pause()
-    end
-    return receive(connection)
-  end)
-  connection:close()
-  return result
-end
 
 ---Visits every level, over several connections.
 ---@param family bench.Family

@@ -80,6 +80,7 @@ local parts = {
   server_stalls = server.stalls,
   server_memory = server.memory,
   families = require "bench.families",
+  replays = require "bench.replays",
   groups = live.groups,
   tokens = live.tokens,
 }

@@ -6,12 +6,14 @@ local locations = require "hiscore.private.locations"
 local read_config = require "hiscore.server.config"
 local secrets = require "hiscore.game.secrets"
 local shell = require "spec.support.shell"
+local socket = require "socket"
 local workload = require "bench.workload"
 
 local SECRET, ADMIN, ROWS_A_BATCH = ("ab"):rep(32), ("cd"):rep(16), 50000
 local CONFIG = [[return { store = %q, boards = {
   arcade = { keep = "last", every = { "day", "week" }, history = %d } },
   limits = { requests = math.huge, writes = math.huge, players = math.huge } }]]
+local REQUEST = "%s HTTP/1.1\r\nHost: localhost\r\n%sContent-Length: %d\r\n\r\n%s"
 -- For wrk. Without a function it repeats one request, which is fastest.
 local SCRIPT = [[
 local case, players, secret = %q, %d, %q
@@ -132,6 +134,40 @@ end
 ---@return number megabytes
 function served.resident(pid)
   return tonumber(shell.check("ps -o rss= -p " .. pid)) / 1e3
+end
+
+---@alias bench.Ask fun(line: string, token?: string, body?: string): string
+
+---@return string body of a reply, which must be a success
+local function receive(connection)
+  local status, length = assert(connection:receive()), nil
+  repeat
+    local header = assert(connection:receive())
+    length = length or tonumber(header:lower():match("^content%-length: (%d+)"))
+  until header == ""
+  local body = assert(connection:receive(length))
+  assert(status:find("^%S+ 20"), body)
+  return body
+end
+
+---Runs `work` with one connection. It calls `pause` between a request and its reply.
+---@param server bench.Server
+---@param work fun(ask: bench.Ask): any
+---@param pause? function
+---@return any
+function served.connected(server, work, pause)
+  local connection = assert(socket.connect(server.url:match("//(.*):(%d+)")))
+  connection:setoption("tcp-nodelay", true) -- LuaSocket sends a large body in parts.
+  local result = work(function(line, token, body)
+    local login = token and ("Authorization: Bearer %s\r\n"):format(token) or ""
+    assert(connection:send(REQUEST:format(line, login, #(body or ""), body or "")))
+    if pause then
+      pause()
+    end
+    return receive(connection)
+  end)
+  connection:close()
+  return result
 end
 
 local seeds = workload.random(11)

@@ -218,18 +218,23 @@ end
 ---Runs work that may take rows away, and then deletes the replays that only those referred to.
 ---@param starts string[] of "BOARD/ID", for all such replays
 ---@param work function
----@param changes? table records to write first
+---@param changes? table a score's records, to write first; its reply need not wait for the sweep
 ---@return any, any # its results
 function Replays:guard(starts, work, changes)
   if not starts[1] then
     return work()
   end
   local key = ("x/%012d/%s"):format(os.time(), secrets.random(8))
+  local may_return = changes and tasks.current()
   changes = changes or {}
   changes[key] = table.concat(starts, " ")
   self.storage:write(changes)
   local first, second = work()
-  self:resolve(key, changes[key], os.time())
+  if may_return then
+    tasks.start(function() end, self.resolve, self, key, changes[key], os.time())
+  else
+    self:resolve(key, changes[key], os.time())
+  end
   return first, second
 end
 
