@@ -9,6 +9,13 @@ function online.clock()
   return os.time()
 end
 
+-- The LuaJIT of early 2022, as in LÖVE 11.4, can end a `pairs` loop early while it compiles it,
+-- which would drop part of the save. So it compiles neither this file nor the JSON encoder.
+local jit = rawget(_G, "jit")
+if jit then
+  jit.off(true, true)
+end
+
 local SAVE_VERSION = 2
 local MOST_JOBS, MOST_BYTES, IDLE_LISTINGS = 1000, 16000, 64
 local MOST_REPLAY_BYTES = 4 * 1024 * 1024 -- in a server's queues, and again in a profile's cache
@@ -43,7 +50,7 @@ local QUERY = {
   group = "string?",
   period = "string?",
 }
-local PERIOD = { period = "string?" }
+local PERIOD, RUN = { period = "string?" }, { period = "string?", replay = "string?" }
 
 -- The server's refusals. A proxy or a captive portal can send any status, but not with its code.
 local STATUSES = {
@@ -95,25 +102,31 @@ local NO_OUTAGE = { boards = true, check_failed = true, verifier = true, verifyi
 ---@field retry_after? number
 ---@field token? string of the request
 
+---@param name string
+---@param value any
+---@param wanted string a type, with "?" if the value may be absent
+---@return string? complaint
+local function wrong(name, value, wanted)
+  if type(value) ~= wanted:match("%a+") and not (value == nil and wanted:find("?", 1, true)) then
+    return ("%s must be a %s, not %s"):format(name, wanted:match("%a+"), type(value))
+  end
+end
+
 ---@param what string
 ---@param fields any
 ---@param types table<string, string>
 ---@return string? complaint
 local function misfit(what, fields, types)
-  if type(fields) ~= "table" then
-    return ("%s must be a table, not %s"):format(what, type(fields))
-  end
-  for name in pairs(fields) do
+  local complaint = wrong(what, fields, "table")
+  for name in pairs(complaint and {} or fields) do
     if not types[name] then
       return ("unknown field %q in %s"):format(tostring(name), what)
     end
   end
   for name, wanted in pairs(types) do
-    local found = type(fields[name])
-    if found ~= wanted:match("%a+") and not (found == "nil" and wanted:find("?", 1, true)) then
-      return ("%s must be a %s, not %s"):format(name, wanted:match("%a+"), found)
-    end
+    complaint = complaint or wrong(name, fields[name], wanted)
   end
+  return complaint
 end
 
 ---Blames the caller of the function that calls this.
@@ -183,12 +196,23 @@ local function query_string(query)
   return table.concat(parameters, "&")
 end
 
+---@param json table
+---@param value table
+---@return string
+local function encode(json, value)
+  local is_compiling = jit and jit.status()
+  local _ = is_compiling and jit.off()
+  local has_run, text = pcall(json.encode, value)
+  local _ = is_compiling and jit.on()
+  return has_run and text or error(text, 0)
+end
+
 ---Some hosts encode only tables.
 ---@param json table
 ---@param text string
 ---@return string
 local function quote(json, text)
-  return (json.encode({ text }):match('".*"'))
+  return (encode(json, { text }):match('".*"'))
 end
 
 ---@param json table
@@ -343,18 +367,29 @@ local function account_in(saved, url, profile)
   return assert(find(site.accounts, "profile", profile)), site
 end
 
+---@param job table
+---@param store? string
+---@return "queued"|"parked"|"kept" # kept for another store
+local function state_of(job, store)
+  return job.kept and not job.kept.owed[store] and "kept" or job.parked and "parked" or "queued"
+end
+
 ---@param sites table<any, table>
----@return table[] jobs that have a replay
-local function jobs_with_replays(sites)
-  local jobs = {}
+---@param store? string
+---@return table<string, table> jobs that have a replay, by key
+---@return { queued: number, parked: number, kept: number } sizes of those replays
+local function replays_in(sites, store)
+  local jobs, sizes = {}, { queued = 0, parked = 0, kept = 0 }
   for _, site in pairs(sites) do
     for _, account in ipairs(site.accounts) do
       for _, job in ipairs(account.queue) do
-        jobs[#jobs + 1] = job.replay and job or nil
+        if job.replay then
+          jobs[job.key], sizes[state_of(job, store)] = job, sizes[state_of(job, store)] + job.replay
+        end
       end
     end
   end
-  return jobs
+  return jobs, sizes
 end
 
 ---Notes that a store is here and that the others have left, and forgets those that are long gone.
@@ -479,34 +514,27 @@ function Save:sync(apply, key, replay)
   elseif apply then
     apply(self.data)
   end
-  local replays, stored, text = self.options.replays or {}, {}, nil
+  local replays, stored, text = self.options.replays, {}, nil
   local has_run, result, reason = pcall(function()
-    text, stored = self.json.encode(self.data), replays.list and replays.list() or {}
-    if replay then
-      local is_stored, why = replays.save(key, replay)
-      if not is_stored then
-        return nil, why
-      end
+    text, stored = encode(self.json, self.data), replays and replays.list() or {}
+    if replays and replay then
+      assert(replays.save(key, replay))
     end
     return self.options.save(text)
   end)
-  if not (has_run and result) then
-    if replay then
-      pcall(replays.save, key, nil)
-    end
+  if has_run and result then
+    self.base, self.changes = text, {}
+  else
     self:rebase(self.base)
-    return "cannot write the online save: " .. tostring(reason or result)
+    problem = "cannot write the online save: " .. tostring(reason or result)
   end
-  self.base, self.changes = text, {}
-  local is_wanted = {}
-  for _, job in ipairs(jobs_with_replays(self.data.servers)) do
-    is_wanted[job.key] = true
-  end
-  for _, name in ipairs(stored) do
-    if not is_wanted[name] then
+  local wanted = replays_in(self.data.servers)
+  for _, name in ipairs(problem and { replay and key } or stored) do
+    if replays and not wanted[name] then
       pcall(replays.save, name, nil) -- After a failure, the next save tries again.
     end
   end
+  return problem
 end
 
 ---Makes a change that the next `sync` writes.
@@ -859,13 +887,6 @@ function Profile:report_missing(message, code)
   end
 end
 
----@param job table
----@param store string
----@return "queued"|"parked"|"kept" # kept for another store
-local function state_of(job, store)
-  return job.kept and not job.kept.owed[store] and "kept" or job.parked and "parked" or "queued"
-end
-
 ---Drops the oldest of the parked jobs and of the kept ones, past their bounds.
 ---@param account table
 ---@param store string
@@ -1070,7 +1091,7 @@ end
 ---@param job table the one that needs a player
 function Profile:register(job)
   local link, name = self.link, job.name or self:name_to_register()
-  local call = { method = "POST", path = "/v1/players", body = link.json.encode { name = name } }
+  local call = { method = "POST", path = "/v1/players", body = encode(link.json, { name = name }) }
   link:send(self.writes, call, function(reply)
     local token = new_token(reply)
     if token then
@@ -1126,7 +1147,7 @@ end
 function Profile:sign_in(token, errand)
   local link = self.link
   local body =
-    link.json.encode { code = errand.code, merge = errand.merge and token and token.text }
+    encode(link.json, { code = errand.code, merge = errand.merge and token and token.text })
   link:send(self.writes, { method = "POST", path = "/v1/tokens", body = body }, function(reply)
     local text, store, now = new_token(reply), link.store, link:date()
     if not text then
@@ -1174,7 +1195,7 @@ end
 ---@param token string
 ---@param job table
 function Profile:send_name(token, job)
-  local body = self.link.json.encode { name = job.name }
+  local body = encode(self.link.json, { name = job.name })
   local call = { method = "POST", path = ME .. "/name", token = token, body = body }
   self.link:send(self.writes, call, function(reply)
     if is_own_player(reply) then
@@ -1188,13 +1209,11 @@ end
 ---@param job table
 ---@return string? replay in base64; nil if it is lost, as by a power cut. A failure raises.
 function Link:encode_replay(job)
-  local replays = self.options.replays or error("the option replays is missing", 0)
+  local replays = assert(self.options.replays, "the option replays is missing")
   local bytes, problem = replays.load(job.key)
-  if bytes and #bytes == job.replay then
-    local text = bytes == "" and "" or replays.base64(bytes)
-    return text .. ("="):rep(-#text % 4) -- Some hosts leave the padding out.
-  end
-  return not bytes and problem and error(problem, 0) or nil
+  assert(bytes or not problem, problem)
+  local text = bytes and #bytes == job.replay and (bytes == "" and "" or replays.base64(bytes))
+  return text and text .. ("="):rep(-#text % 4) or nil -- Some hosts leave the padding out.
 end
 
 ---A score whose replay is refused or lost goes without it, since its board may not need one.
@@ -1234,7 +1253,7 @@ function Profile:send_score(token, waiting)
     others[#others + 1] = not is_known and #others < MOST_SENDERS and id or nil
   end
   local rest = job.sent_at and ',"first_sent_at":' .. digits(job.sent_at) or ""
-  rest = rest .. (others[1] and ',"sent_as":' .. link.json.encode(others) or "")
+  rest = rest .. (others[1] and ',"sent_as":' .. encode(link.json, others) or "")
   rest = store ~= UNKNOWN and rest or "" -- A server that gives no store's id refuses those fields.
   rest = rest .. (job.period and ',"period":' .. quote(link.json, job.period) or "")
   local body = ('{"values":%s,"played_at":%s%s'):format(job.values, digits(job.at), rest)
@@ -1259,11 +1278,11 @@ function Profile:send_score(token, waiting)
     if reply.code == "clock" and not queued.sent_at then
       link:set_clock(link:now())
       self.writes:back_off(reply.message)
-    elseif replay and (cause == "replay" or cause == "no_replays") then
+    elseif replay and (reply.code == "too_large" or cause == "no_replays") then
       self.bare = { key = key, message = reply.message, code = reply.code }
     elseif bare and cause == "needs_replay" then
       self:finish(queued, nil, bare.message, bare.code)
-    elseif replay and reply.status == 413 and not reply.code then -- Smaller ones may pass.
+    elseif replay and reply.status == 413 then -- Smaller ones may pass.
       self:park(queued, "the replay is too large for a proxy", "too_large")
     else
       self:fail(queued, reply)
@@ -1307,13 +1326,21 @@ function Profile:tend()
   self.is_idle = true
 end
 
+---@return any # whether the server has lately accepted the token in use
+function Profile:is_greeted()
+  local token, last = self:token(self.rejected), self.greeting
+  return token and last and last.token == token.text and not have_passed(GREET_AFTER, last.at)
+end
+
 ---Takes the next step towards an empty queue.
 function Profile:write()
   local link, is_just_rejected = self.link, self.is_just_rejected
   self.is_just_rejected = false
-  if self.errands[1] or self:next_job() or link.save.changes[1] then
+  local first = self.errands[1] or self:next_job()
+  if first or link.save.changes[1] then
     -- Nothing is sent ahead of the save: with a token lost, a score could count for two players.
-    local problem = link.save:sync()
+    local saves_itself = first and first.kind == "score" and self:is_greeted()
+    local problem = link.save[saves_itself and "read" or "sync"](link.save)
     if problem then
       return self.writes:back_off(problem)
     end
@@ -1328,7 +1355,7 @@ function Profile:write()
   elseif job.kind == "erase" or not (is_just_rejected or self:token(self.rejected)) then
     self.rejected = {} -- The right store may be back, where a new player would be a second one.
   end
-  local token, greeting = self:token(self.rejected), self.greeting
+  local token = self:token(self.rejected)
   if job.kind == "sign_in" and not (token and job.merge) then
     self:sign_in(token, job)
   elseif not token and (account.banned == link.store or account.banned == UNKNOWN) then
@@ -1345,7 +1372,7 @@ function Profile:write()
     self:finish(job, true)
   elseif not token then
     self:register(job)
-  elseif not greeting or greeting.token ~= token.text or have_passed(GREET_AFTER, greeting.at) then
+  elseif not self:is_greeted() then
     self:greet(token.text, job)
   elseif job.kind == "sign_in" then
     self:sign_in(token, job)
@@ -1358,18 +1385,6 @@ function Profile:write()
   end
 end
 
----@param site table
----@param store string
----@return integer room for more replays, table[] kept jobs whose replays would give way
-local function replay_room(site, store)
-  local room, kept = MOST_REPLAY_BYTES, {}
-  for _, job in ipairs(jobs_with_replays { site }) do
-    local is_kept = state_of(job, store) == "kept"
-    room, kept[#kept + 1] = room - (is_kept and 0 or job.replay), is_kept and job or nil
-  end
-  return room, kept
-end
-
 ---A score goes last, a name ahead of the scores, and an erasure in place of both.
 ---@param job table
 ---@param on_result? hiscore.online.OnResult
@@ -1378,6 +1393,8 @@ end
 function Profile:enqueue(job, on_result, replay)
   local link, alike = self.link, 0
   local problem = link.save:read()
+  local _, sizes = replays_in({ link:site() }, link.store)
+  local room = MOST_REPLAY_BYTES - sizes.queued - sizes.parked - #(replay or "")
   for _, queued in ipairs(self:account().queue) do
     alike = alike + (queued.kind == job.kind and not (queued.parked or queued.kept) and 1 or 0)
   end
@@ -1387,7 +1404,7 @@ function Profile:enqueue(job, on_result, replay)
     return nil, ("a board's name may take %d bytes"):format(LONGEST_BOARD_NAME), "invalid"
   elseif #(job.values or job.name or "") + #(job.period or "") > MOST_BYTES then
     return nil, ("a score or a name may take %d bytes"):format(MOST_BYTES), "invalid"
-  elseif replay and #replay > replay_room(link:site(), link.store) then
+  elseif replay and room < 0 then
     local code = #replay > MOST_REPLAY_BYTES and "invalid" or "full"
     return nil, "the replays that wait for the server may take 4 MiB in all", code
   end
@@ -1403,10 +1420,11 @@ function Profile:enqueue(job, on_result, replay)
         place = place - 1
       end
       table.insert(queue, place, copy_of(job))
-      local room, kept = replay_room(data.servers[link.url], link.store)
-      for index = #kept, 1, -1 do
-        room = room - kept[index].replay
-        kept[index].replay = room >= 0 and kept[index].replay or nil
+      -- The replays of scores that have counted here make room for one that has not.
+      for _, other in pairs((replays_in { link:site() })) do
+        if sizes.kept > room and state_of(other, link.store) == "kept" then
+          sizes.kept, other.replay = sizes.kept - other.replay, nil
+        end
       end
     end, job.key, replay)
   if problem then
@@ -1446,17 +1464,15 @@ end
 ---@param seconds number
 ---@return boolean
 function Profile:is_older(listing, seconds)
-  if listing.bytes then -- A store's replay never changes.
-    return listing.store ~= self.link.store
-  end
   local is_outdated = listing.edition ~= self.link.edition or listing.store ~= self.link.store
   local is_over = self.link:now() >= (listing.ends or math.huge)
-  return is_outdated or is_over or have_passed(seconds, listing.answered_at)
+  local is_lasting = listing.bytes and listing.store == self.link.store -- A replay never changes.
+  return not is_lasting and (is_outdated or is_over or have_passed(seconds, listing.answered_at))
 end
 
----Past their bound, forgets the replays that the game has stopped asking for.
-function Profile:trim_replays()
-  local room = MOST_REPLAY_BYTES
+---Forgets replays that the game has stopped asking for, until the rest fit.
+---@param room integer
+function Profile:trim_replays(room)
   for _, listing in pairs(self.listings) do
     room = room - #(listing.bytes or "")
   end
@@ -1485,7 +1501,7 @@ function Profile:fetch(listing, pages)
     local body = reply.body
     listing.is_in_flight = false
     if reply.bytes then
-      self:trim_replays()
+      self:trim_replays(MOST_REPLAY_BYTES - #reply.bytes)
       listing.bytes, listing.problem = reply.bytes, nil
     elseif reply.status == 200 and type(body.rows) == "table" and type(body.total) == "number" then
       listing.rows, listing.me, listing.problem = body.rows, body.me, nil
@@ -1510,7 +1526,7 @@ function Profile:fetch(listing, pages)
       listing.sent = 0 -- It goes again at once, without that token.
       return self:reject(reply)
     elseif reply.is_refusal or listing.is_replay and body.cause == "no_token" then
-      listing.problem = reply.message -- It is this query's alone, so the others go on.
+      listing.bytes, listing.problem = nil, reply.message -- of this query alone, so others go on
     elseif reply.status == 414 then -- likewise, from a proxy
       listing.problem = "the query is too long"
     else
@@ -1622,7 +1638,7 @@ end
 ---@param name string tells the profiles apart, and is the name that the player registers under
 ---@return hiscore.Online
 function Client:profile(name)
-  raise_if(misfit("", { name = name }, { name = "string" }))
+  raise_if(wrong("name", name, "string"))
   local own = self.own.link:profile(name)
   own.client = own.client or setmetatable({ own = own }, Client)
   return own.client
@@ -1635,13 +1651,11 @@ end
 ---@param options? { period: string?, replay: string? } the key of the run's period, and its bytes
 ---@return true? queued, string? message, string? code
 function Client:submit(board, values, on_result, options)
-  local given = { board = board, values = values, on_result = on_result }
-  raise_if(misfit("", given, { board = "string", values = "table", on_result = "function?" }))
-  options = options == nil and {} or options
-  raise_if(misfit("the options", options, { period = "string?", replay = "string?" }))
-  raise_if(
-    options.replay and not self.own.link.options.replays and "the client has no option replays"
-  )
+  raise_if(wrong("board", board, "string") or wrong("values", values, "table"))
+  raise_if(wrong("on_result", on_result, "function?"))
+  raise_if(options ~= nil and misfit("the options", options, RUN))
+  local period, replay = options and options.period, options and options.replay
+  raise_if(replay and not self.own.link.options.replays and "the client has no option replays")
   local members = {}
   for column, value in pairs(values) do
     raise_if(type(column) ~= "string" and "values must be by column, as in { score = 120 }")
@@ -1660,8 +1674,8 @@ function Client:submit(board, values, on_result, options)
   end
   local text = "{" .. table.concat(members, ",") .. "}"
   local job = { kind = "score", board = board, values = text, at = self.own.link:now() }
-  job.period = options.period
-  return self.own:enqueue(job, on_result, options.replay)
+  job.period = period
+  return self.own:enqueue(job, on_result, replay)
 end
 
 ---Queues a change of name, ahead of the scores that wait.
@@ -1669,8 +1683,7 @@ end
 ---@param on_result? hiscore.online.OnResult
 ---@return true? queued, string? message, string? code
 function Client:rename(name, on_result)
-  local given = { name = name, on_result = on_result }
-  raise_if(misfit("", given, { name = "string", on_result = "function?" }))
+  raise_if(wrong("name", name, "string") or wrong("on_result", on_result, "function?"))
   return self.own:enqueue({ kind = "rename", name = name }, on_result)
 end
 
@@ -1678,7 +1691,7 @@ end
 ---@param on_result? hiscore.online.OnResult
 ---@return true? queued, string? message, string? code
 function Client:erase(on_result)
-  raise_if(misfit("", { on_result = on_result }, { on_result = "function?" }))
+  raise_if(wrong("on_result", on_result, "function?"))
   return self.own:enqueue({ kind = "erase" }, on_result)
 end
 
@@ -1686,7 +1699,7 @@ end
 ---@param on_result hiscore.online.OnResult
 ---@return true
 function Client:code(on_result)
-  raise_if(misfit("", { on_result = on_result }, { on_result = "function" }))
+  raise_if(wrong("on_result", on_result, "function"))
   return self.own:add_errand { kind = "code", on_result = on_result }
 end
 
@@ -1696,8 +1709,7 @@ end
 ---@param options? { merge: boolean? } whether the earlier player is merged into that one
 ---@return true
 function Client:sign_in(code, on_result, options)
-  local given = { code = code, on_result = on_result }
-  raise_if(misfit("", given, { code = "string", on_result = "function?" }))
+  raise_if(wrong("code", code, "string") or wrong("on_result", on_result, "function?"))
   raise_if(options ~= nil and misfit("the options", options, { merge = "boolean?" }))
   local errand = { kind = "sign_in", code = code, on_result = on_result or function() end }
   local queue = self.own:account().queue
@@ -1719,7 +1731,7 @@ end
 ---@return string? problem why the last try to fetch them failed
 ---@return { total: integer, period: table? }? about
 function Client:rows(board, query)
-  raise_if(misfit("", { board = board }, { board = "string" }))
+  raise_if(wrong("board", board, "string"))
   raise_if(query ~= nil and misfit("the query", query, QUERY))
   local path = "/v1/boards/" .. escape(board) .. "/scores?" .. query_string(query or {})
   local listing, state, problem = self.own:want(path)
@@ -1738,7 +1750,7 @@ end
 ---@return "loading"|"fresh"|"stale" state
 ---@return string? problem
 function Client:standings(boards, query)
-  raise_if(type(boards) ~= "table" and misfit("", { boards = boards }, { boards = "string" }))
+  raise_if(type(boards) ~= "table" and wrong("boards", boards, "string"))
   raise_if(query ~= nil and misfit("the query", query, PERIOD))
   local token = self.own:token(self.own.rejected)
   if not token or type(boards) == "table" and not boards[1] then
@@ -1755,13 +1767,13 @@ end
 ---@return "loading"|"fresh"|"missing" state
 ---@return string? problem
 function Client:replay(row)
-  raise_if(misfit("", { row = row }, { row = "table" }))
+  raise_if(wrong("row", row, "table"))
   if type(row.replay) ~= "string" then
     return nil, "missing", "the row has no replay"
   end
   local listing, _, problem = self.own:want("/v1/replays/" .. escape(row.replay))
   listing.is_replay = true
-  if listing.bytes and listing.store == self.own.link.store and not listing.problem then
+  if listing.bytes and listing.store == self.own.link.store then
     return listing.bytes, "fresh"
   end
   return nil, listing.problem and "missing" or "loading", problem
