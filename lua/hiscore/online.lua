@@ -1492,7 +1492,7 @@ function Profile:fetch(listing, pages)
     return
   end
   pages = pages or { edition = link.edition, standings = {} }
-  local path = token and listing.path or (listing.path .. "&"):gsub("around=me&", "")
+  local path = token and listing.path or listing.path:gsub("%?.*", "%0&"):gsub("around=me&", "")
   path = pages.after and path .. "&after=" .. escape(pages.after) or path
   listing.sent, listing.is_in_flight = link.turn, true
   local call = { method = "GET", path = path, token = token and token.text }

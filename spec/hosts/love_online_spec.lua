@@ -21,7 +21,28 @@ function love.run()
   return function() return (function() %s end)() or 0 end
 end]]
 local NOWHERE = "http://127.0.0.1:1"
-local CONFIG = 'return { boards = { arcade = { keep = "sum", writers = "players" } } }'
+local CONFIG = [[return { limits = { replay = 2 ^ 21 }, boards = {
+  arcade = { keep = "sum", writers = "players" }, ghosts = { replays = "private" } } }]]
+-- The first run queues a replay with every byte in it. The second sends it and fetches it again.
+local GHOST = [[
+  local client, bytes = join(%q), ""
+  for byte = 0, 255 do bytes = bytes .. string.char(byte) end
+  bytes = bytes:rep(5000) .. "\0"
+  local function count() return #love.filesystem.getDirectoryItems("hiscore-replays") end
+  if client:pending() == 0 then
+    assert(client:submit("ghosts", { score = 1 }, nil, { replay = bytes }))
+    io.write(count(), " ")
+    return "restart"
+  end
+  send(client)
+  local fetched
+  repeat
+    client:update()
+    love.timer.sleep(0.002)
+    fetched = client:replay(client:rows("ghosts")[1] or {})
+  until fetched
+  io.write(count(), " ", tostring(fetched == bytes))
+]]
 
 describe("hiscore.online.love", function()
   local scratch = require "spec.support.scratch"()
@@ -172,6 +193,10 @@ describe("hiscore.online.love", function()
         names(nil)
       ]]
       assert.equal("Ann Zoë nobody ", play(script:format(start().url), TRUSTING))
+    end)
+
+    it("sends and fetches a replay whole", function()
+      assert.equal("1 0 true", play(GHOST:format(start().url), TRUSTING))
     end)
 
     it("keeps its scores from a server that it does not trust", function()
@@ -343,6 +368,10 @@ describe("hiscore.online.love", function()
     assert.equal("1 Ann 23", (moved.rows("arcade")))
   end)
 
+  it("keeps a replay through a restart, and sends and fetches it whole", function()
+    assert.equal("1 0 true", play(GHOST:format(servers.start({ config = CONFIG }).url)))
+  end)
+
   it("plays on two servers at once", function()
     local urls, pair = {}, {}
     for i = 1, 2 do
@@ -373,6 +402,23 @@ describe("hiscore.online.love", function()
       send(kid, client)
     ]]):format(server.url))
     assert.equal("1 MUM 500, 2 KID 100", (server.rows("arcade")))
+  end)
+
+  it("encodes with the compiler off, and leaves that as it was", function()
+    local said = play [[
+      local json = { decode = require("dkjson").decode }
+      function json.encode(value)
+        assert(not jit.status(), "the compiler is on")
+        return require("dkjson").encode(value)
+      end
+      local client = require "hiscore.online.love" { url = "http://127.0.0.1:1", json = json }
+      for _, switch in ipairs { jit.on, jit.off } do
+        switch()
+        assert(client:submit("arcade", { score = 1 }))
+        io.write(tostring((jit.status())), " ")
+      end
+    ]]
+    assert.equal("true false ", said)
   end)
 
   it("does not leave a request's thread to the collector", function()
