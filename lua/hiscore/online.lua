@@ -204,7 +204,8 @@ local function encode(json, value)
   local _ = is_compiling and jit.off()
   local has_run, text = pcall(json.encode, value)
   local _ = is_compiling and jit.on()
-  return has_run and text or error(text, 0)
+  assert(has_run, text)
+  return text
 end
 
 ---Some hosts encode only tables.
@@ -1470,19 +1471,6 @@ function Profile:is_older(listing, seconds)
   return not is_lasting and (is_outdated or is_over or have_passed(seconds, listing.answered_at))
 end
 
----Forgets replays that the game has stopped asking for, until the rest fit.
----@param room integer
-function Profile:trim_replays(room)
-  for _, listing in pairs(self.listings) do
-    room = room - #(listing.bytes or "")
-  end
-  for key, listing in pairs(self.listings) do
-    if room < 0 and listing.bytes and self.link.tick - listing.tick > 1 then
-      room, self.listings[key] = room + #listing.bytes, nil
-    end
-  end
-end
-
 ---@param listing table
 ---@param pages? { edition: integer, standings: table, after: string? } that have come so far
 function Profile:fetch(listing, pages)
@@ -1501,7 +1489,6 @@ function Profile:fetch(listing, pages)
     local body = reply.body
     listing.is_in_flight = false
     if reply.bytes then
-      self:trim_replays(MOST_REPLAY_BYTES - #reply.bytes)
       listing.bytes, listing.problem = reply.bytes, nil
     elseif reply.status == 200 and type(body.rows) == "table" and type(body.total) == "number" then
       listing.rows, listing.me, listing.problem = body.rows, body.me, nil
@@ -1565,10 +1552,12 @@ end
 function Link:read()
   local best, its_profile, its_pace
   for _, profile in ipairs(self.profiles) do
+    local room = MOST_REPLAY_BYTES -- A replay that is still asked for stays, even without room.
     for key, listing in pairs(profile.listings) do
+      room = room - #(listing.bytes or "")
       local pace = listing.answered_at and "refresh" or "new"
       local idle = self.turn - listing.asked < IDLE_LISTINGS and 0 or self.tick - listing.tick
-      if idle > GREET_AFTER then
+      if idle > GREET_AFTER or listing.bytes and room < 0 and self.tick - listing.tick > 1 then
         profile.listings[key] = nil
       elseif
         idle <= 1

@@ -193,18 +193,15 @@ describe("the replays of hiscore.online, with a stand-in for the server", functi
         for id = first, last do
           count = count + (game.client:replay { replay = tostring(id) } and 1 or 0)
         end
-        play(1)
+        play(600)
       end
       return count
     end
     assert.same({ nil, "loading" }, { game.client:replay { replay = "1" } })
     assert.same({ 7, 7 }, { show(1, 7), downloads })
-    play(3600)
-    assert.same({ 7, 7 }, { show(1, 7), downloads })
     show(1, 0)
-    show(8, 8)
     assert.equal(7, show(1, 7))
-    assert.equal(12, downloads)
+    assert.equal(10, downloads)
   end)
 
   it("are never read as the server's word, nor taken from a captive portal", function()
