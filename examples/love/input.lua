@@ -1,7 +1,7 @@
 -- Turns the keyboard and any gamepad into the same few actions.
 local input = {}
 
----@alias starfall.Action "confirm"|"cancel"|"erase"|"page"|"left"|"right"|"up"|"down"
+---@alias starfall.Action "confirm"|"cancel"|"erase"|"page"|"watch"|"left"|"right"|"up"|"down"
 
 local KEYS = {
   ["return"] = "confirm",
@@ -9,12 +9,20 @@ local KEYS = {
   escape = "cancel",
   backspace = "erase",
   tab = "page",
+  w = "watch",
   left = "left",
   right = "right",
   up = "up",
   down = "down",
 }
-local BUTTONS = { a = "confirm", start = "confirm", b = "cancel", x = "erase", y = "page" }
+local BUTTONS = {
+  a = "confirm",
+  start = "confirm",
+  b = "cancel",
+  x = "erase",
+  y = "page",
+  rightshoulder = "watch",
+}
 local STICK = {
   left = { axis = "leftx", sign = -1 },
   right = { axis = "leftx", sign = 1 },

@@ -1,7 +1,7 @@
 -- Starfall: the arcade flow of table -> play -> game over -> name entry -> table.
 -- From the project's root: make LUA=luajit && love examples/love [URL]
--- A server's URL adds a world table, a daily challenge and recovery codes; see server.lua. To ship
--- the game, copy what `make dist` puts in build/dist/love/ beside this file.
+-- A server's URL adds a verified world table, a daily challenge and recovery codes; see server.lua.
+-- To ship the game, copy what `make dist` puts in build/dist/love/ beside this file.
 if not love.filesystem.getInfo("hiscore") then -- a shipped game does not need this block
   local folder = love.filesystem.getSource() .. "/../"
   local use_checkout = loadfile(folder .. "checkout.lua")
@@ -14,6 +14,7 @@ local code_screen = require "code_screen"
 local input = require "input"
 local scores = require "scores"
 local view = require "view"
+local watch_screen = require "watch_screen"
 local world = require "world"
 
 ---@class starfall.Screen
@@ -24,6 +25,7 @@ local world = require "world"
 ---@field mousemoved? fun(x: number)
 
 local MOTTO = "Catch the stars. Drop three and it is over."
+local TRAY_SPEED = 12 -- pixels in a step
 
 local board ---@type hiscore.Board
 local storage_problem ---@type string?
@@ -49,10 +51,15 @@ local function show_table(headline, highlight, problem)
       view.problem(problem or storage_problem or world.problem)
     end,
     act = function(action)
+      local leader = world.is_joined() and world.table().rows[1]
       if action == "confirm" then
         play()
       elseif action == "page" and world.is_joined() then
         show_daily()
+      elseif action == "watch" and leader and leader.replay then
+        screen = watch_screen(leader, function(result)
+          show_table(result or MOTTO)
+        end)
       elseif action == "cancel" then
         love.event.quit()
       end
@@ -89,10 +96,11 @@ function show_daily(headline)
   }
 end
 
----@param score integer
+---@param round starfall.Round
 ---@param rank integer|false|nil In the local table.
 ---@param day? starfall.Day Of the challenge that was played.
-local function ask_name(score, rank, day)
+local function ask_name(round, rank, day)
+  local score = round.score
   local show, problem = day and show_daily or show_table, nil
   screen = {
     draw = function()
@@ -113,7 +121,7 @@ local function ask_name(score, rank, day)
           finished, problem, position = scores.record(board, name, score)
         end
         if finished then
-          world.record(name, score, day)
+          world.record(name, score, round:replay(), day)
           local note = day and ". Your first score of the day stands." or ""
           show(("You scored %d%s"):format(score, note), position, problem)
         end
@@ -122,12 +130,13 @@ local function ask_name(score, rank, day)
   }
 end
 
----@param score integer
+---@param round starfall.Round
 ---@param day? starfall.Day
-local function game_over(score, day)
+local function game_over(round, day)
+  local score = round.score
   local rank = not day and score > 0 and board:qualifies(score)
   if rank or score > 0 and world.is_joined() then
-    ask_name(score, rank, day)
+    ask_name(round, rank, day)
   elseif day then
     show_daily()
   else
@@ -137,24 +146,32 @@ end
 
 ---@param day? starfall.Day To play its challenge.
 function play(day)
-  local round = Round.new(day and day.seed)
+  local round = Round.new(day and day.seed or love.math.random(2 ^ 30))
   local leader = day and world.daily().rows[1] or not day and board:at(1)
+  local mouse_x ---@type number? Where the mouse has moved since the last step.
+
+  local function steer()
+    local x = mouse_x or round.x
+    mouse_x = nil
+    return x + TRAY_SPEED * input.steering()
+  end
+
   screen = {
     draw = function()
       view.round(round, leader and leader.score or 0)
     end,
     update = function(dt)
-      round:update(dt, input.steering())
-      if round.lives == 0 then
-        game_over(round.score, day)
+      round:update(dt, steer)
+      if round:is_over() then
+        game_over(round, day)
       end
     end,
     mousemoved = function(x)
-      round:move_to(x)
+      mouse_x = x
     end,
     act = function(action)
       if action == "cancel" then
-        game_over(round.score, day)
+        game_over(round, day)
       end
     end,
   }

@@ -21,6 +21,7 @@ local HINTS = {
     code_letters = "Type the code",
     code = "Enter: sign in      Esc: back",
     back = "Esc: back",
+    watch = "W: watch the leader's run",
     round = "Arrows or mouse: move      Esc: end the game",
     letters = "Type your name",
     save = "Enter: save      Esc: skip",
@@ -35,6 +36,7 @@ local HINTS = {
     code_letters = "Enter the code: up and down choose a letter, left and right move",
     code = "A: sign in      X: erase      B: back",
     back = "B: back",
+    watch = "RB: watch the leader's run",
     round = "Stick or D-pad: move      B: end the game",
     letters = "Enter your name: up and down choose a letter, left and right move",
     save = "A: save      X: erase      B: skip",
@@ -145,14 +147,16 @@ function view.sky()
   end
 end
 
+---Draws a moment between the last two steps, so that motion is smooth at any frame rate.
 ---@param round starfall.Round
----@param best number
-function view.round(round, best)
+local function field(round)
+  local behind = math.max(0, 1 - round.lag)
   for _, falling in ipairs(round.stars) do
-    glowing_star(falling.x, falling.y, 16, falling.y / 70)
+    local y = falling.y - behind * round.speed
+    glowing_star(falling.x, y, 16, y / 70)
   end
   for _, burst in ipairs(round.bursts) do
-    local progress = burst.age / Round.BURST_SECONDS
+    local progress = (round.steps - burst.step + 1 - behind) / Round.BURST_STEPS
     use(burst.points and GOLD or RED, 1 - progress)
     for spark = 1, 12 do
       local angle, reach = spark * math.pi / 6, 12 + 60 * progress
@@ -164,7 +168,7 @@ function view.round(round, best)
     graphics.printf(label, fonts.body, burst.x - 60, y, 120, "center")
   end
 
-  local left = round.x - Round.TRAY_WIDTH / 2
+  local left = round.x - behind * (round.x - round.previous_x) - Round.TRAY_WIDTH / 2
   use(CYAN, 0.18)
   graphics.rectangle("fill", left - 5, Round.TRAY_Y - 5, Round.TRAY_WIDTH + 10, 24, 12)
   use(CYAN)
@@ -175,8 +179,27 @@ function view.round(round, best)
   end
   use(WHITE)
   graphics.printf("Score " .. round.score, fonts.body, 20, 18, 300, "left")
+end
+
+---@param round starfall.Round
+---@param best number
+function view.round(round, best)
+  field(round)
   centered(fonts.small, DIM, "Best " .. math.max(best, round.score), 22)
   hint("round", 572)
+end
+
+---@param leader starfall.WorldRow
+---@param round? starfall.Round Nil until the replay has come.
+function view.watch(leader, round)
+  if round then
+    field(round)
+  else
+    centered(fonts.body, DIM, "Loading…", 290)
+  end
+  local name = fit(drawable(leader.name), 300)
+  centered(fonts.small, GOLD, ("Watching %s, who scored %s"):format(name, leader.score), 22)
+  hint("back", 572)
 end
 
 ---@param entry hiscore.Entry
@@ -273,7 +296,10 @@ function view.table(board, headline, highlight, world)
     end
     caption(left, width, world.caption)
   end
-  hint(world and "online" or "table", world and 544 or 516)
+  hint(world and "online" or "table", world and 536 or 516)
+  if world and world.rows[1] and world.rows[1].replay then
+    hint("watch", 564)
+  end
 end
 
 ---@param headline string

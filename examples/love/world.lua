@@ -5,8 +5,15 @@ local ROWS, LAST_NAME_FILE = 10, "last-name.txt"
 
 ---@alias starfall.Day { key: string, seed: integer, ends_in: integer }
 
+---@class starfall.WorldRow
+---@field rank integer
+---@field name string
+---@field score number
+---@field is_mine boolean
+---@field replay? string Its id.
+
 ---@class starfall.WorldTable
----@field rows { rank: integer, name: string, score: number, is_mine: boolean }[]
+---@field rows starfall.WorldRow[]
 ---@field caption string
 ---@field day? starfall.Day Today's challenge, once the server has given it.
 ---@field problem? string
@@ -66,8 +73,9 @@ end
 ---The score is sent when the server can be reached, which may be in a later run of the game.
 ---@param name string
 ---@param score integer
+---@param replay string From which the server works out the score for itself.
 ---@param day? starfall.Day Of the challenge that was played.
-function world.record(name, score, day)
+function world.record(name, score, replay, day)
   if not client then
     return
   end
@@ -82,7 +90,7 @@ function world.record(name, score, day)
     end)
   end
   -- With its key, a run that ends after midnight counts for the day whose stars it had.
-  local options = day and { period = day.key }
+  local options = { replay = replay, period = day and day.key }
   note_refusal(player:submit(day and "daily" or "arcade", { score = score }, note_refusal, options))
 end
 
@@ -103,9 +111,13 @@ local function read(title, board, period)
   local rows = {}
   for position, row in ipairs(top) do
     row = position == ROWS and me and me.position > ROWS and me or row
-    local is_mine = me ~= nil and row.player == me.player
-    rows[position] =
-      { rank = row.rank, name = row.name or "", score = row.values.score, is_mine = is_mine }
+    rows[position] = {
+      rank = row.rank,
+      name = row.name or "",
+      score = row.values.score,
+      is_mine = me ~= nil and row.player == me.player,
+      replay = row.replay,
+    }
   end
   local notes, pending = {}, client:pending()
   notes[1] = problem and "offline" or state == "loading" and "loading" or nil
@@ -126,6 +138,15 @@ end
 ---@return starfall.WorldTable
 function world.daily()
   return read("Today", "daily", "day")
+end
+
+---Never waits, so ask in each frame until the bytes have come.
+---@param row starfall.WorldRow
+---@return string? replay
+---@return string? problem
+function world.replay(row)
+  local replay, _, problem = client:replay(row)
+  return replay, problem and "No replay: " .. problem
 end
 
 ---@return string? name Of whoever played last, once the server knows them.

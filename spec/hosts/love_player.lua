@@ -93,8 +93,8 @@ function player.wait(frames)
   end
 end
 
-function player.lowest_star_x()
-  return lowest_star.x
+function player.lowest_star()
+  return lowest_star
 end
 
 function player.tray_x()
@@ -109,7 +109,8 @@ ffi.cdef [[
   int SDL_JoystickSetVirtualButton(void *joystick, int button, uint8_t value);
 ]]
 local SDL_GAMEPAD = 1
-local BUTTONS = { a = 0, b = 1, x = 2, y = 3, start = 6, up = 11, down = 12, left = 13, right = 14 }
+local BUTTONS =
+  { a = 0, b = 1, x = 2, y = 3, start = 6, rb = 10, up = 11, down = 12, left = 13, right = 14 }
 
 -- Plugs in a gamepad, which LÖVE cannot tell from a real one.
 function player.plug_in()

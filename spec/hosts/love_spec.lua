@@ -2,14 +2,13 @@
 -- build/dist/love/. Needs `make server`, `make LUA=luajit`, `make dist`, love, xvfb, xauth,
 -- libgl1-mesa-dri and zip.
 local files = require "spec.support.files"
+local game = require "spec.support.love_game"
 local manual = require "spec.support.manual"
 local process = require "spec.support.process"
 local socket = require "socket"
 
--- The game runs in a time zone where it is about noon, so no spec sees the date change.
-local HOURS_WEST = tonumber(os.date("!%H")) - 12
 local TODAY = os.date("!%Y-%m-%d")
-local LAUNCH = os.date("!%Y-%m-%d", 1767268800 - 3600 * HOURS_WEST) -- the starters' date there
+local LAUNCH = os.date("!%Y-%m-%d", 1767268800 - 3600 * game.HOURS_WEST) -- the starters' date
 
 local STARTERS = {
   "Vega 5000",
@@ -67,55 +66,19 @@ describe("the LÖVE game", function()
   local scratch = require "spec.support.scratch"()
   local save_directory, score_file
 
-  -- Copies the game to `source`, with the player in charge of it.
-  local function copy_game(source)
-    succeed { "cp", "-R", "examples/love", source }
-    assert(os.rename(source .. "/main.lua", source .. "/game_main.lua"))
-    succeed { "cp", "spec/hosts/love_player.lua", source .. "/main.lua" }
-  end
-
   before_each(function()
     local source = scratch.path .. "/source"
-    copy_game(source)
+    game.copy(source)
     succeed { "cp", "-R", "build/dist/love/.", source }
     succeed { "zip", "-0qr", "../starfall.love", ".", cwd = source }
     save_directory = scratch.path .. "/données/love/starfall"
     score_file = save_directory .. "/scores.tsv"
   end)
 
-  -- Runs LÖVE once, on `launch`: its arguments, and optionally `cwd`, `path` and `cpath`.
-  -- `script` must quit the game. Returns the screens that it looked at, by label.
-  local function run_love(script, launch)
-    local output = succeed {
-      "xvfb-run",
-      "-a",
-      "timeout",
-      "120",
-      "love",
-      launch[1],
-      launch[2],
-      cwd = launch.cwd,
-      env = {
-        XDG_DATA_HOME = scratch.path .. "/données",
-        XDG_CACHE_HOME = scratch.path .. "/cache",
-        SDL_VIDEODRIVER = "x11",
-        TZ = ("NOON%+d"):format(HOURS_WEST),
-        HISCORE_BUILD = false,
-        LUA_CPATH = launch.cpath or false,
-        LUA_PATH = launch.path or false,
-        PLAYER_SCRIPT = "local player = ...\n" .. script,
-      },
-    }
-    local screens = {}
-    for label, text in output:gmatch("<([%w_]+)>\n(.-)\n</%1>") do
-      screens[label] = text
-    end
-    return screens
-  end
-
   local function run_shipped(script, url)
     local nowhere = "/nonexistent/?"
-    return run_love(
+    return game.run(
+      scratch.path,
       script,
       { scratch.path .. "/starfall.love", url, path = nowhere, cpath = nowhere }
     )
@@ -259,6 +222,22 @@ describe("the LÖVE game", function()
     assert_shows("Esc: end the game", screens.round)
   end)
 
+  it("moves a star evenly in frames that are shorter or longer than a step", function()
+    run [[
+      player.press("return")
+      for _, rate in ipairs { 144, 50 } do
+        function love.timer.step() return 1 / rate end
+        for _ = 1, 30 do
+          local y = player.lowest_star().y
+          player.wait(1)
+          local speed = (player.lowest_star().y - y) * rate
+          assert(speed > 185 and speed < 195, speed)
+        end
+      end
+      player.press("escape")
+    ]]
+  end)
+
   it("opens the file of 0.1.0 whole, and gives its rows no date", function()
     local old = "name\tscore\n" .. table.concat(STARTERS, "\n"):gsub(" ", "\t") .. "\n"
     write_scores((old:gsub("Vega", "Zoë")))
@@ -324,16 +303,15 @@ describe("the LÖVE game", function()
 
     before_each(function()
       checkout = scratch.path .. "/checkout"
-      succeed { "mkdir", "-p", checkout .. "/examples", checkout .. "/build" }
-      copy_game(checkout .. "/examples/love")
-      succeed { "cp", "examples/checkout.lua", checkout .. "/examples" }
-      succeed { "ln", "-s", process.root .. "/lua", checkout }
-      succeed { "ln", "-s", process.root .. "/build/jit", checkout .. "/build" }
+      game.check_out(checkout)
     end)
 
     it("starts with the command of 0.1.0", function()
-      local screens =
-        run_love(SCRIPT, { "examples/love", cwd = checkout, cpath = "build/jit/?.so" })
+      local screens = game.run(
+        scratch.path,
+        SCRIPT,
+        { "examples/love", cwd = checkout, cpath = "build/jit/?.so" }
+      )
       assert.equal(top_ten(), rows_of(screens.start))
     end)
 
@@ -343,14 +321,15 @@ describe("the LÖVE game", function()
       finally(function()
         server:close()
       end)
-      local screens = run_love(SCRIPT, { "examples/love", url, cwd = checkout })
+      local screens = game.run(scratch.path, SCRIPT, { "examples/love", url, cwd = checkout })
       assert_shows(top_ten() .. "\nThis computer The world", screens.start)
     end)
   end)
 
   describe("with a server's URL", function()
     local servers = require "spec.support.server"()
-    local CONFIG = [[return { boards = { arcade = { keep = "sum", writers = "players" } },
+    local CONFIG =
+      [[return { boards = { arcade = { keep = "sum", writers = "players", replays = "private" } },
       check_name = function(name) return name ~= "Rude", "be nice" end }]]
 
     local function rival(server, name, score)
@@ -452,15 +431,13 @@ describe("the LÖVE game", function()
     it(
       "has a daily challenge, with everyone's stars, a countdown and one run that counts",
       function()
-        -- The day ends in 11 to 12 hours there.
-        local config = files.read("examples/love/server.lua")
-        local offset = ("utc_offset = %d, every"):format(-3600 * HOURS_WEST)
-        local server = servers.start { config = config:gsub("every", offset) }
+        local server = game.serve(servers)
         for place = 1, 60 do
           local body = { name = "Rival " .. place }
           local _, made =
             server.request("POST", "/v1/players", { token = servers.ADMIN, body = body })
-          server.submit(made, "daily", { score = place < 30 and 1000 - place or 1 })
+          body = { player = made.id, values = { score = place < 30 and 1000 - place or 1 } }
+          server.ok("POST", "/v1/boards/daily/scores", servers.ADMIN, body)
         end
         local screens = run(
           [[
@@ -479,7 +456,7 @@ describe("the LÖVE game", function()
         player.look("table")
         player.press("tab")
         player.press("return")
-        io.write("<first>\n", player.lowest_star_x(), "\n</first>\n")
+        io.write("<first>\n", player.lowest_star().x, "\n</first>\n")
         love.event.quit()
       ]],
           server.url
@@ -494,7 +471,7 @@ describe("the LÖVE game", function()
         assert.same({ "Ann", 30 }, { today.rows[1].name, today.rows[1].values.score })
         local script = [[
         local round = require("round").new(%d)
-        round:update(0.05, 0)
+        round:step(0)
         io.write("<first>\n", round.stars[1].x, "\n</first>\n")
       ]]
         assert.equal(run(script:format(today.period.seed)).first, screens.first)
