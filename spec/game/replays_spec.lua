@@ -124,6 +124,74 @@ require "spec.support.game_stores"("replays", function(scene)
     assert.equal("", stored())
   end)
 
+  it("takes no score through a server that does not know of the board's replays", function()
+    scene.wipe()
+    local old = scene.start { last = { keep = "last" }, ["level-*"] = { every = { "day" } } }
+    ann, game = scene.register(old, "Ann"), scene.start(BOARDS)
+    for _, board in ipairs { "last", "level-1" } do
+      play(ann, board, 1, board)
+      scene.refuses("schema", play, ann, board, 2, nil, old)
+      assert.equal("Ann 1", scene.rows(game, board))
+    end
+  end)
+
+  it("erases a replay whose sweep is not yet due", function()
+    play(ann, "top", 1, "pushed off")
+    play(ann, "laps", 1, "held")
+    play(bob, "top", 2, "b2")
+    play(bob, "top", 3, "b3")
+    game.storage:write { copying = ("%d"):format(os.time() + 100) }
+    moderation.erase(game, ann)
+    assert.equal("b2 b3", stored())
+  end)
+
+  it("reads no more for a player with many rows under keep = all", function()
+    local calls = 0
+    local boards = { many = { keep = "all", capacity = 100, replays = "public" } }
+    game = scene.start(
+      boards,
+      scene.watched_store(function()
+        calls = calls + 1
+      end)
+    )
+    local costs = {}
+    for score = 1, 40 do
+      calls = 0
+      play(ann, "many", score, "r" .. score)
+      costs[score] = calls
+    end
+    assert.is_true(costs[40] <= costs[3])
+  end)
+
+  it("verifies whatever is not a repeat of a verified score", function()
+    local columns = { "player", { "mode", type = "string" }, "score", { "track", type = "string" } }
+    game = scene.start { run = { columns = columns, every = { "day" }, replays = "private" } }
+    local function send(values, key, is_verified)
+      local function verify()
+        error { code = "unverified" }
+      end
+      local more = { values = values, key = key, played_at = scene.now, replay = "moves" }
+      more.verify = is_verified == false and verify or is_verified and function() end
+      return scene.submit(game, ann, "run", nil, more)
+    end
+    send({ mode = "x", score = 5, track = "y\tscore=999\ttrack=z" }, "key", true)
+    local forged = { mode = "x\tscore=5\ttrack=y", score = 999, track = "z" }
+    scene.refuses("invalid conflict", send, forged, "key", false)
+
+    send({ score = 999 }, "before the board had a verifier")
+    moderation.reset(game:board("run"), "day", scene.now)
+    pcall(send, { score = 999 }, "before the board had a verifier", false)
+    assert.equal("", scene.rows(game, "run", "day"))
+  end)
+
+  it("verifies no run for a period whose seed is not yet known", function()
+    scene.now = scene.now - scene.now % DAY + DAY - 1
+    for _, early in ipairs { { begun_in = "2999-01-01" }, { played_at = scene.now + 2 } } do
+      early.replay, early.verify = "moves", function() end
+      scene.refuses("clock", scene.submit, game, ann, "laps", 5, early)
+    end
+  end)
+
   it("takes no replay's id from an import or an update", function()
     play(ann, "laps", 5, "five")
     local id = ("a"):rep(32)

@@ -118,6 +118,7 @@ function Game:fit()
     family.text, family.fitted = redefine.family(family), {}
     changes["d/" .. family.rules.name] = family.text
     changes["r/" .. family.rules.name] = rules.encode(family.rules, os.time())
+    changes["y/" .. family.rules.name] = family.model.has_replays and "1"
   end
   for _, board in ipairs(moved) do
     redefine.is_outdated(
@@ -130,6 +131,7 @@ function Game:fit()
   end
   for _, board in ipairs(self.boards) do
     changes["r/" .. board.rules.name] = rules.encode(board.rules, os.time())
+    changes["y/" .. board.rules.name] = board.has_replays and "1"
   end
   return redefine.boards(storage, self.boards),
     function()

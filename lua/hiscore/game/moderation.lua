@@ -41,6 +41,7 @@ function moderation.erase(game, id)
     local destroyed = rows.settle(game, id)
     for own in (leaving.merged .. id):gmatch("%x+") do
       check(game.storage.catalogue:unlist(own))
+      game.storage.replays:erase(own)
     end
     game.players:change(id, function(player)
       local others = game.players:merged_into(player)

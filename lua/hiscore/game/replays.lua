@@ -6,6 +6,7 @@
 --                 its score's `played_at`; and the names of the stored boards that it was sent for.
 --   w/BOARD/ID    Says that a row of that stored board may refer to it.
 --   x/TIME/STAMP  A doubt: the starts of keys under w/ whose rows may have gone.
+--   y/BOARD       Says that a served board or a family has the column.
 --   copying       The Unix time until which a copy of a Redis store needs every replay to stay.
 --
 -- Rows and records cannot always change together. So a replay is stored before its rows, and a
@@ -221,7 +222,7 @@ end
 ---@param changes? table a score's records, to write first; its reply need not wait for the sweep
 ---@return any, any # its results
 function Replays:guard(starts, work, changes)
-  if not starts[1] then
+  if not (starts[1] or changes) then
     return work()
   end
   local key = ("x/%012d/%s"):format(os.time(), secrets.random(8))
@@ -252,7 +253,9 @@ function Replays:guard_scores(board, names, ids, replay, work)
   local now, starts = os.time(), {}
   local changes = replay and parts_of(replay, true) or {}
   for _, name in ipairs(names) do
-    for id in ids:gmatch("%x+") do
+    -- Under "all" no score replaces another, so only its own replay is in doubt.
+    local doubted = board.rules.options.keep == "all" and (replay and replay.id or "") or ids
+    for id in doubted:gmatch("%x+") do
       starts[#starts + 1] = name .. "/" .. id
     end
     if (board.rules.options.capacity or math.huge) < math.huge then
@@ -273,6 +276,17 @@ function Replays:guard_scores(board, names, ids, replay, work)
     end
     return first, second
   end, changes)
+end
+
+---Deletes a player's replays at once, even those that a sweep would leave for now.
+---@param player string
+function Replays:erase(player)
+  self.storage:each("v/" .. player, function(key)
+    local replay = self:get(key:sub(3))
+    local changes = replay and parts_of(replay, false) or {}
+    changes[key] = false
+    self.storage:write(changes)
+  end)
 end
 
 ---Resolves the doubts that their writers have left. It also goes slowly through all the replays,

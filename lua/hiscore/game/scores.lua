@@ -2,7 +2,8 @@
 --
 -- The record of a key is a stored format: the Unix time of its first use, a hash of the score
 -- (empty if that is not known), and "done" or "begun". Where a transaction covers all the boards,
--- it is written as done. Elsewhere it stays begun, and each board spends a token of its own.
+-- it is written as done. Elsewhere it stays begun, or "verified" if a verifier passed the score,
+-- and each board spends a token of its own.
 local Players = require "hiscore.game.players"
 local Replays = require "hiscore.game.replays"
 local failure = require "hiscore.private.failure"
@@ -80,7 +81,8 @@ function scores.hash(values, played_at, period, replay)
   local fields = { period }
   fields[#fields + 1] = replay and secrets.hash(replay)
   for name, value in pairs(values) do
-    fields[#fields + 1] = name .. "=" .. (type(value) == "number" and json.numeral(value) or value)
+    local text = type(value) == "number" and json.numeral(value) or value
+    fields[#fields + 1] = name .. "=" .. (replay and #text .. ":" or "") .. text
   end
   table.sort(fields)
   return secrets.hash(json.numeral(played_at) .. "\t" .. table.concat(fields, "\t"), 8)
@@ -134,6 +136,9 @@ local function plan(board, score, played_at, now)
   for i, schedule in ipairs(score.period and {} or board.rules.schedules) do
     board:expect_clock()
     local part = begun and begun.schedule == schedule and begun or board:part_at(schedule, time)
+    if score.verify and part.period.starts > now then -- The run would have no seed.
+      failure.raise("clock", "the period %s has not begun", part.period.key)
+    end
     local is_closed = time < part.period.starts
       or board:is_past(part, now)
       or not board:keeps(part, now)
@@ -367,6 +372,28 @@ local function approve(board, score, id, played_at, now)
   return as_stored
 end
 
+---@param board hiscore.game.Board
+---@param player hiscore.game.Player
+---@param score hiscore.game.Score
+---@param played_at integer
+---@return string? hash if it has a key or a replay
+---@return string? token if it has a key
+local function identify(board, player, score, played_at)
+  local storage = board.game.storage
+  -- A repeat is not verified, so nobody may be able to find two scores with one hash.
+  local salted = score.replay and storage.header .. score.replay
+  local hash = (score.key or salted)
+    and scores.hash(score.values, played_at, score.period or score.begun_in, salted)
+  local token = score.key and secrets.hash((player.key_owner or player.id) .. score.key, 16)
+  -- Another player's key serves only if this score has used it, so nobody can spend it for them.
+  for _, other in ipairs(score.key and score.sent_as or {}) do
+    local theirs = secrets.hash(other .. score.key, 16)
+    local known = (storage:get(scores.record_key(board.rules.name, theirs)) or ""):match("\t(%x*)")
+    token = (known == hash or known == "") and theirs or token
+  end
+  return hash, token
+end
+
 ---Raises "not_found" with the cause "no_player" if the player has been erased meanwhile.
 ---@param board hiscore.game.Board
 ---@param player hiscore.game.Player
@@ -381,15 +408,7 @@ function scores.submit(board, player, score, now)
   if score.values[Replays.COLUMN] then
     failure.raise("invalid", "a row gets its replay only from the server")
   end
-  local hash = (score.key or score.replay)
-    and scores.hash(score.values, played_at, score.period or score.begun_in, score.replay)
-  local token = score.key and secrets.hash((player.key_owner or id) .. score.key, 16)
-  -- Another player's key serves only if this score has used it, so nobody can spend it for them.
-  for _, other in ipairs(score.key and score.sent_as or {}) do
-    local theirs = secrets.hash(other .. score.key, 16)
-    local known = (storage:get(scores.record_key(board.rules.name, theirs)) or ""):match("\t(%x*)")
-    token = (known == hash or known == "") and theirs or token
-  end
+  local hash, token = identify(board, player, score, played_at)
   local key = token and scores.record_key(board.rules.name, token)
   local family = game:family(board.family)
   local may_be_new = family and not board:open(board.all_time, now)
@@ -399,7 +418,7 @@ function scores.submit(board, player, score, now)
   local record = (may_be_new or score.verify or not is_approved) and key and storage:get(key) or nil
   local verify = score.verify
   while not has_counted(board, record, hash) do
-    local is_repeat = record and record:find(hash or "", 1, true)
+    local is_repeat = record and record:find(hash .. (score.verify and "\tverified" or ""), 1, true)
     if not (is_approved or is_repeat) then
       error(verdict, 0)
     elseif verify and not is_repeat then
@@ -417,11 +436,18 @@ function scores.submit(board, player, score, now)
       { board = board, results = results, handles = {}, row = score.values, now = now }
     attempt.changes, attempt.expected = {}, {} ---@type table, table
     attempt.expected[Players.key(id)] = player.record
+    -- A server that does not know of a row's replay would leave it with the next score.
+    local mark = board.rules.is_served
+      and not board.has_replays
+      and "y/" .. (board.family or board.rules.name)
+    if mark then
+      attempt.expected[mark] = false
+    end
     attempt.replay = score.replay
       and { id = hash, bytes = score.replay, size = #score.replay, played_at = played_at }
     attempt.token = (record or not storage.is_atomic) and token or nil
     if key then
-      local state = storage.is_atomic and "done" or "begun"
+      local state = storage.is_atomic and "done" or score.verify and "verified" or "begun"
       attempt.changes[key] = not record and ("%d\t%s\t%s"):format(now, hash, state) or nil
       attempt.expected[key] = record or false
     end
@@ -448,6 +474,9 @@ function scores.submit(board, player, score, now)
     player = expect_active(board, latest, id, results, record)
     if is_written then
       return results[1].refusal and error(results[1].refusal) or results
+    end
+    if mark and storage:get(mark) then
+      check(nil, "another server has given the board replays; restart this one", "schema")
     end
     id, score.values.player = player.id, player.id
     record, may_be_new = key and storage:get(key), true

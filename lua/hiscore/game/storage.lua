@@ -17,7 +17,7 @@
 --   k/BOARD/TOKEN  A key that was used for a score: see scores.lua.
 --   e/BOARD        The Unix time at which the board was last emptied.
 --   i/BOARD/HASH   An import that has not finished: see import.lua.
---   u/ to x/, copying  Replays: see replays.lua.
+--   u/ to y/, copying  Replays: see replays.lua.
 --   operations     A counter whose only use is to be written.
 --   probe          Whatever the last check of health wrote.
 local Commits = require "hiscore.game.commits"

@@ -155,12 +155,18 @@ function Reader:hold()
   if math.abs(now - (self.held_at or 0)) >= SECONDS_BETWEEN_HOLDS then
     self.held_at = now
     if (self.catalogue:read { "copying" } or {})[1] then
-      self.catalogue:write { copying = ("%d"):format(now + SECONDS_HELD) }
+      self.held_until = ("%d"):format(now + SECONDS_HELD)
+      self.catalogue:write { copying = self.held_until }
     end
   end
 end
 
-function Reader.close() end
+function Reader:close()
+  if self.held_until then -- Another copy that is under way has time to hold them again.
+    local soon = ("%d"):format(os.time() + 10 * SECONDS_BETWEEN_HOLDS)
+    self.catalogue:write({ copying = soon }, { copying = self.held_until })
+  end
+end
 
 local Writer = {}
 Writer.__index = Writer
