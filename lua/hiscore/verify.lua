@@ -12,13 +12,14 @@ local json = require "hiscore.private.json"
 
 local object = json.object_encoder(dkjson.quotestring)
 
----Reads a run from standard input, and prints what `play` makes of it. What `play` itself prints
----goes to standard error, so that it cannot spoil the answer.
+---Reads a run from standard input, and prints what `play` makes of it. Within `play`, `require`
+---also looks beside the script, and `print` goes to standard error, where it spoils no answer.
 ---@param play fun(run: hiscore.verify.Run): table?, string? the values, or nil and why not
 return function(play)
   local run = dkjson.decode(io.stdin:read("*l") or "")
   assert(type(run) == "table", "a verifier's input must start with a line of JSON")
   run.replay = io.stdin:read("*a")
+  package.path = (arg and arg[0] or ""):gsub("[^/]*$", "?.lua;", 1) .. package.path
   io.output(io.stderr)
   rawset(_G, "print", function(...)
     for i = 1, select("#", ...) do

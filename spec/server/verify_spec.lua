@@ -121,7 +121,7 @@ require "spec.support.server_stores"("a verified board", function(start, servers
       )
     end
     assert.matches(
-      'claimed {"score":5,"car":"a"}, but the verifier gave {"values": {"score": 6}}',
+      ann.id .. ' claimed {"score":5,"car":"a"}, but the verifier gave {"values": {"score": 6}}',
       server.log(),
       1,
       true
@@ -245,6 +245,16 @@ require "spec.support.server_stores"("a verified board", function(start, servers
     )
     files.write(servers.folder() .. "/new-rules", "")
     assert.matches("3 of 3 replays.*status 1", verify "lap-*")
+    server.ok(
+      "POST",
+      "/v1/boards/run/scores",
+      servers.ADMIN,
+      { player = ann.id, values = { score = 9 } }
+    )
+    assert.matches(
+      '^run: "Ann", ' .. ann.id .. ": no replay\n.*2 rows without a replay",
+      verify "run"
+    )
     assert.matches('no board "plain" with the setting verify.*status 1', verify "plain")
     assert.matches("^1 Ann 3125", (server.rows "lap-1"))
   end)

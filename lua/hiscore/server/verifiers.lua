@@ -62,6 +62,12 @@ function Verifiers:close()
   self.idle = {}
 end
 
+---@param text string that a verifier printed
+---@return string # short, and on one line
+local function excerpt(text)
+  return text:sub(1, MOST_QUOTED):gsub("%s+", " "):match("^.*%S") or ""
+end
+
 ---@param note string
 ---@param seconds? string until the game should try again; within `grace`, or its day may close
 ---@return any # never
@@ -138,7 +144,7 @@ function Verifiers:run(command, player, text)
     self.idle[#self.idle + 1], self.running = keeper, self.running - 1
   end
   if problem ~= "" then
-    local said = errors and errors ~= "" and ": " .. errors:sub(1, MOST_QUOTED) or ""
+    local said = errors and errors ~= "" and ": " .. excerpt(errors) or ""
     give_up("the verifier " .. (problem or "could not be run") .. said)
   end
   return output --[[@as string]]
@@ -198,7 +204,7 @@ function Verifiers:check(command, run, now)
     "periods", { "{" .. table.concat(periods, ",") .. "}" }
   )
   local output = self:run(command, run.player, line .. "\n" .. run.replay)
-  local answer, quoted = input.decode(output) or {}, output:sub(1, MOST_QUOTED):match("^.*%S") or ""
+  local answer, quoted = input.decode(output) or {}, excerpt(output)
   local reason = type(answer.refused) == "string" and answer.refused
   if not reason and type(answer.values) ~= "table" then
     give_up("the verifier printed no answer: " .. quoted)
@@ -208,7 +214,7 @@ function Verifiers:check(command, run, now)
       code = "refused",
       cause = "unverified",
       message = is_plain and reason or "the replay does not give that score",
-      note = ("claimed %s, but the verifier gave %s"):format(claimed, quoted),
+      note = ("%s claimed %s, but the verifier gave %s"):format(run.player, claimed, quoted),
     })
   end
 end

@@ -28,7 +28,11 @@ function verify.run(args)
     command = rules.name == (board and board.family or args.board) and rules.verify or command
   end
   if not command then
-    failure.stop('%s has served no board "%s" with the setting verify', args.config, args.board)
+    failure.stop(
+      '%s has no board "%s" with the setting verify, or has not been served',
+      args.config,
+      args.board
+    )
   end
   for _, name in ipairs(family and family:members(1, math.huge) or { args.board }) do
     for _, stored_name in ipairs(assert(game:board(name)):stored_names(nil, now)) do
@@ -38,10 +42,21 @@ function verify.run(args)
 
   local is_played, played, differing, bare = {}, 0, 0, 0
   audit.each_row(game, names, function(name, row, id)
-    bare = bare + (id and 0 or 1)
-    local key = id and id .. scores.hash(row, 0) -- The operator may have changed just one row.
-    local run = key
-      and not is_played[key]
+    local function list(problem)
+      output.say(
+        '%s: "%s", %s: %s',
+        name,
+        game.players:names_of({ row })[row.player] or "",
+        row.player,
+        problem
+      )
+    end
+    if not id then
+      bare = bare + 1
+      return list("no replay")
+    end
+    local key = id .. scores.hash(row, 0) -- The operator may have changed just one row.
+    local run = not is_played[key]
       and audit.run_of(assert(game:board(name:match("^[^@]*"))), row, id)
     if run then
       is_played[key], played = true, played + 1
@@ -50,13 +65,16 @@ function verify.run(args)
       if not agrees then
         local note = type(raised) == "table" and raised.note or error(raised, 0)
         differing = differing + 1
-        output.say("%s: the player %s, replay %s: %s", name, row.player, id, note)
+        list(("replay %s: %s"):format(id, note))
       end
     end
   end)
   verifiers:close()
   if bare > 0 then
-    output.tell("left out %s without a replay", output.count(bare, "row"))
+    output.tell(
+      '%s without a replay could not be played; "hiscore remove" takes a forged one',
+      output.count(bare, "row")
+    )
   end
   if differing > 0 then
     failure.stop("%d of %s did not give their scores", differing, output.count(played, "replay"))
