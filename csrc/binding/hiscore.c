@@ -5,7 +5,7 @@
 #include "binding/functions.h"
 #include "binding/methods.h"
 
-#define HISCORE_VERSION "0.2.0"
+#define HISCORE_VERSION "0.3.0"
 
 static int format_duration_function(lua_State *L) {
     if (lua_type(L, 1) != LUA_TNUMBER) {

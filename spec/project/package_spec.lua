@@ -37,26 +37,26 @@ end
 -- `files` is the test by which `find` tells this rock's files from the others'.
 local ROCKS = {
   {
-    path = "hiscore-0.2.0-1.rockspec",
+    path = "hiscore-0.3.0-1.rockspec",
     module = "hiscore",
     files = "! -path '*/sqlite[/.]*' ! -path '*/cli/*' ! -path '*/game/*'"
       .. " ! -path '*/server/*' ! -path '*/http/*' ! -path lua/hiscore/verify.lua",
     dependencies = { "lua >= 5.1, < 5.6" },
   },
   {
-    path = "tools/rocks/hiscore-sqlite-0.2.0-1.rockspec",
+    path = "tools/rocks/hiscore-sqlite-0.3.0-1.rockspec",
     module = "hiscore.sqlite_driver",
     files = "-path '*/sqlite[/.]*'",
     dependencies = { "lua >= 5.1, < 5.6", pinned "hiscore" },
     external_dependencies = { SQLITE = { header = "sqlite3.h", library = "sqlite3" } },
   },
   {
-    path = "tools/rocks/hiscore-cli-0.2.0-1.rockspec",
+    path = "tools/rocks/hiscore-cli-0.3.0-1.rockspec",
     files = "'(' -path '*/cli/*' -o -path '*/game/*' ')'",
     dependencies = { "lua >= 5.1, < 5.6", pinned "hiscore", "argparse >= 0.7", "dkjson >= 2.5" },
   },
   {
-    path = "tools/rocks/hiscore-server-0.2.0-1.rockspec",
+    path = "tools/rocks/hiscore-server-0.3.0-1.rockspec",
     module = "hiscore.http",
     files = "'(' -path '*/server/*' -o -path '*/http/*' -o -path lua/hiscore/verify.lua ')'",
     dependencies = {

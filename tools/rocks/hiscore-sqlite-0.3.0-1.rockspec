@@ -1,9 +1,9 @@
 rockspec_format = "3.0"
 package = "hiscore-sqlite"
-version = "0.2.0-1"
+version = "0.3.0-1"
 
 -- Install from the root of a checkout, after hiscore itself:
---   luarocks make tools/rocks/hiscore-sqlite-0.2.0-1.rockspec
+--   luarocks make tools/rocks/hiscore-sqlite-0.3.0-1.rockspec
 source = { url = "git+file://." }
 
 description = {
@@ -14,7 +14,7 @@ description = {
   license = "MIT",
 }
 
-dependencies = { "lua >= 5.1, < 5.6", "hiscore == 0.2.0" }
+dependencies = { "lua >= 5.1, < 5.6", "hiscore == 0.3.0" }
 
 external_dependencies = { SQLITE = { header = "sqlite3.h", library = "sqlite3" } }
 

@@ -1,6 +1,6 @@
 rockspec_format = "3.0"
 package = "hiscore"
-version = "0.2.0-1"
+version = "0.3.0-1"
 
 -- Install from a checkout, with `luarocks make`. `make rock` writes copies with a real source.
 source = { url = "git+file://." }

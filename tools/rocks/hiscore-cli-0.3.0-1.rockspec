@@ -1,6 +1,6 @@
 rockspec_format = "3.0"
 package = "hiscore-cli"
-version = "0.2.0-1"
+version = "0.3.0-1"
 
 -- Install from the root of a checkout, with `make install`.
 source = { url = "git+file://." }
@@ -14,7 +14,7 @@ description = {
   license = "MIT",
 }
 
-dependencies = { "lua >= 5.1, < 5.6", "hiscore == 0.2.0", "argparse >= 0.7", "dkjson >= 2.5" }
+dependencies = { "lua >= 5.1, < 5.6", "hiscore == 0.3.0", "argparse >= 0.7", "dkjson >= 2.5" }
 
 build = {
   type = "builtin",

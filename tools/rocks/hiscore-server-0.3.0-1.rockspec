@@ -1,6 +1,6 @@
 rockspec_format = "3.0"
 package = "hiscore-server"
-version = "0.2.0-1"
+version = "0.3.0-1"
 
 -- Install from the root of a checkout, with `make install`.
 source = { url = "git+file://." }
@@ -15,8 +15,8 @@ description = {
 
 dependencies = {
   "lua >= 5.1, < 5.6",
-  "hiscore-cli == 0.2.0",
-  "hiscore-sqlite == 0.2.0",
+  "hiscore-cli == 0.3.0",
+  "hiscore-sqlite == 0.3.0",
   "lua-cjson",
   "luaossl",
   "luasocket",
