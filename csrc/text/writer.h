@@ -1,4 +1,6 @@
-/* Turns a board into the text of a score file. */
+/* Turns a board into the text of a score file. It leaves a doubtful string without quotes, reads
+ * its own text back, and adds them only if that gives other rows. So the choices of tolerant/ are
+ * part of the stored format. */
 #ifndef HS_WRITER_H
 #define HS_WRITER_H
 
