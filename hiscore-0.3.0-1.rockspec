@@ -123,7 +123,6 @@ build = {
     ["hiscore.directory"] = "lua/hiscore/directory.lua",
     ["hiscore.directory.player"] = "lua/hiscore/directory/player.lua",
     ["hiscore.entry"] = "lua/hiscore/entry.lua",
-    ["hiscore.entry.characters"] = "lua/hiscore/entry/characters.lua",
     ["hiscore.menu"] = "lua/hiscore/menu.lua",
     ["hiscore.online"] = "lua/hiscore/online.lua",
     ["hiscore.online.love"] = "lua/hiscore/online/love.lua",

@@ -1,5 +1,7 @@
 local entry = require("hiscore.entry")
+local files = require("spec.support.files")
 local hiscore = require("hiscore")
+local process = require("spec.support.process")
 local raises = require("spec.support.helpers").raises
 
 local ACUTE, FLAG = "\204\129", "\240\159\135\171\240\159\135\183"
@@ -97,5 +99,30 @@ describe("hiscore.entry", function()
     local field = entry.new()
     raises({ "text" }, field.type, field, 7)
     raises({ "colon" }, field.up)
+  end)
+
+  describe("as a lone copy", function()
+    local scratch = require("spec.support.scratch")()
+
+    it("needs no other module, and blames its caller for a mistake", function()
+      files.write(scratch.path .. "/entry.lua", files.read("lua/hiscore/entry.lua"))
+      local game = [[
+        package.path, package.cpath = "./?.lua", ""
+        local entry = require "entry"
+        local field = entry.new()
+        field:type("Zoë!")
+        print(field:name())
+        print(select(2, pcall(function() entry.new { size = 3 } end)))
+        print(select(2, pcall(function() entry.new { length = 0 } end)))
+        print(select(2, pcall(function() field.up() end)))
+      ]]
+      files.write(scratch.path .. "/game.lua", game)
+      local result = process.run({ process.lua, "game.lua", cwd = scratch.path })
+      assert.same({ 0, "" }, { result.status, result.stderr })
+      assert.matches(
+        "^Zoë\ngame.lua:6: unk.*\ngame.lua:7: length.*\ngame.lua:8: self",
+        result.stdout
+      )
+    end)
   end)
 end)
