@@ -9,6 +9,8 @@ Reads PLAYERS, whose lines look like "Novak (F) 64", and writes a report to OUTP
 after a few edits in memory. PLAYERS defaults to the players.txt beside this script, and
 OUTPUT to output.txt.
 ]]
+local NO_PLAYERS = "there is no players.txt beside this script: copy examples/players.txt there, "
+  .. 'or name a file with lines like "Novak (F) 64" as the first argument'
 
 for _, argument in ipairs { ... } do
   if argument == "--help" or argument == "-h" then
@@ -52,11 +54,14 @@ local function main(players_path, output_path, extra)
   elseif not_built then
     return nil, not_built
   end
+  local is_default = not players_path
   players_path = players_path or folder .. given
   local directory = require "hiscore.directory"
 
-  local players, message = directory.load(players_path)
-  if not players then
+  local players, message, code = directory.load(players_path)
+  if is_default and code == "not_found" then
+    return nil, NO_PLAYERS
+  elseif not players then
     return nil, message
   elseif require("hiscore").same_file(players_path, output_path) then
     return nil, output_path .. ": the report would overwrite the players; choose another OUTPUT"

@@ -320,5 +320,16 @@ Adams (M) 10
       programs.assert_prints("Wrote the report to output.txt\n", run_copy(true))
       programs.assert_not_installed(run_copy(false))
     end)
+
+    it("says what to give a lone copy that has no players, and runs once it has them", function()
+      local function run_copy(argument)
+        return programs.run_copy("player_directory", folder, argument, true)
+      end
+      programs.assert_refuses_like("there is no players.txt beside .* name a file with", run_copy())
+      assert.is_false(files.exists(folder .. "/output.txt"))
+      programs.assert_refuses_like("[^\n]*missing.txt", run_copy("missing.txt"))
+      files.write(folder .. "/players.txt", FOUR_PLAYERS)
+      programs.assert_prints("Wrote the report to output.txt\n", run_copy())
+    end)
   end)
 end)
