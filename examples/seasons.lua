@@ -17,7 +17,7 @@ local PAYMENTS = {
   order = { "coins" },
   columns = { "receipt", { "player", type = "integer" }, "coins" },
   keep = "best",
-  remember = math.huge, -- a prize's token has to outlast every rerun of `pay`
+  remember = math.huge, -- a prize's retry key has to outlast every rerun of `pay`
 }
 
 ---Like `assert`, but the message gains no position.
@@ -61,9 +61,9 @@ function commands.friends(_, weekly, ...)
 end
 
 -- The row in `payments` is the payment: a player's coins are the sum of their rows. The seal keeps
--- a late score from changing the winners, and each prize has a token. So reruns and rivals pay
--- nothing twice, and a run that dies halfway is finished by the next. The token names a position,
--- so that erasing a winner who was paid does not free the prize for another.
+-- a late score from changing the winners, and each prize has a retry key. So reruns and rivals pay
+-- nothing twice, and a run that dies halfway is finished by the next. The retry key names a
+-- position, so that erasing a winner who was paid does not free the prize for another.
 function commands.pay(store, weekly)
   local board, period = weekly:previous(1)
   if not board then

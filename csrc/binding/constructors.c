@@ -113,9 +113,10 @@ int hs_lua_load_for_program(lua_State *L) {
 hs_handle *hs_push_board_for_file(lua_State *L, int argument, const hs_settings *settings) {
     hs_handle *handle = hs_push_started_board(L, argument, settings);
     if (handle->board.schema->rules.remember) {
-        hs_raise_argument(L, argument,
-                          "a text file holds nothing but rows, so it has no tokens to 'remember'; "
-                          "keep the board in SQLite, with hiscore.sqlite");
+        hs_raise_argument(
+            L, argument,
+            "a text file holds nothing but rows, so it has no retry keys to 'remember'; "
+            "keep the board in SQLite, with hiscore.sqlite");
     }
     return handle;
 }

@@ -116,9 +116,9 @@ void hs_read_submit(lua_State *L, hs_call *call) {
 }
 
 void hs_read_submit_once(lua_State *L, hs_call *call) {
-    call->token = hs_check_string(L, 2, 2, "token");
+    call->token = hs_check_string(L, 2, 2, "retry key");
     if (call->token.length < 1 || call->token.length > HS_MAX_TOKEN_BYTES) {
-        hs_raise_argument(L, 2, "token must be 1 to %d bytes, got %d", HS_MAX_TOKEN_BYTES,
+        hs_raise_argument(L, 2, "retry key must be 1 to %d bytes, got %d", HS_MAX_TOKEN_BYTES,
                           (int)call->token.length);
     }
     read_row(L, 3, call, true);

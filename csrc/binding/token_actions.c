@@ -4,8 +4,9 @@
 
 static void refuse_on_file(lua_State *L, const hs_store *store) {
     if (store && !store->calls->seal) {
-        hs_raise(L, "a text file holds nothing but rows, so it has no tokens and no seal; keep the "
-                    "board in SQLite, with hiscore.sqlite");
+        hs_raise(
+            L, "a text file holds nothing but rows, so it has no retry keys and no seal; keep the "
+               "board in SQLite, with hiscore.sqlite");
     }
 }
 

@@ -16,14 +16,14 @@ local Board = {}
 ---@return integer? position
 function Board:submit(...) end
 
----`submit`, unless the board has seen the token: then the outcome is "duplicate". Not for files.
----@param token string 1 to 128 bytes
+---`submit`, unless the board has seen the retry key, which gives "duplicate". Not for files.
+---@param retry_key string 1 to 128 bytes
 ---@param ... hiscore.Id|hiscore.Key|table<string, any>
 ---@return integer|false|nil rank false if the player has no row; nil on failure
 ---@return hiscore.Outcome|string outcome_or_message
 ---@return integer|hiscore.ErrorCode|nil previous_rank_or_code
 ---@return integer? position
-function Board:submit_once(token, ...) end
+function Board:submit_once(retry_key, ...) end
 
 ---What `submit` would return now. Writes nothing.
 ---@param ... hiscore.Id|hiscore.Key|table<string, any>

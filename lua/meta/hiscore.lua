@@ -104,7 +104,7 @@ function Store:alter(name, options) end
 ---@return hiscore.ErrorCode? code
 function Store:erase(id) end
 
----Copies every board into an empty store, with its options, seal and tokens. Not for folders.
+---Copies every board into an empty store, with its options, seal and retry keys. Not for folders.
 ---@param target hiscore.Store
 ---@param progress? fun(rows_done: integer, rows_total: integer, name: string)
 ---@return integer? count of boards

@@ -67,7 +67,7 @@
 ---@field rows? userdata
 ---@field count? integer
 ---@field page_size? integer
----@field token? string
+---@field token? string the retry key of `submit_once`
 ---@field is_sealed? true
 ---@field value? string
 

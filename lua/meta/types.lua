@@ -25,7 +25,7 @@
 ---| "updated"
 ---| "unchanged" # the player's row was as good or better
 ---| "missed" # the board is full of rows as good or better
----| "duplicate" # from `submit_once`: the token was already spent
+---| "duplicate" # from `submit_once`: the retry key was already spent
 ---| "removed" # from `modify`
 
 ---@class hiscore.Column
@@ -57,7 +57,7 @@
 ---@field name_length? integer string ids are cut to this many visible characters
 ---@field starters? table<string, any>[] the rows that a new board begins with
 ---@field groups? string[] up to 4 string or integer columns to rank within
----@field remember? integer the seconds for which a token is kept at least; default 7 days
+---@field remember? integer the seconds that a retry key is kept at least; default 7 days
 ---@field create? boolean false gives "not_found" instead of a new file or stored board
 ---@field timeout? number the longest wait for a stored board, in seconds; default 5
 ---@field sync? boolean false skips the flush to disk
