@@ -24,7 +24,7 @@ local function tokens_and_seals(open_twice)
       assert.same({ false, "duplicate" }, { other:submit_once(token, "bob", 5) })
     end
     for _, token in ipairs({ "", ("x"):rep(129), true }) do
-      raises({ "token" }, board.submit_once, board, token, "ann", 1)
+      raises({ "retry key" }, board.submit_once, board, token, "ann", 1)
     end
     assert.equal(#tokens, other:score("ann"))
   end)
