@@ -1,6 +1,7 @@
 -- The manual's examples run and its links lead somewhere. spec/redis/docs_spec.lua has the rest.
 local files = require "spec.support.files"
 local manual = require "spec.support.manual"
+local programs = require "spec.support.programs"
 local shell = require "spec.support.shell"
 
 -- By heading: a file like that game's own, and a pattern for it after the example has run.
@@ -37,6 +38,18 @@ describe("the example", function()
       files.write(path, recipe[2])
       manual.check(assert(by_heading[heading]), scratch.path)
       assert.matches(recipe[3], files.read(path))
+    end)
+  end
+end)
+
+describe("the recipe", function()
+  local scratch = require "spec.support.scratch"()
+
+  for name, recipe in pairs(manual.recipes()) do
+    it(name .. " runs from the checkout, prints what it shows, and is in the manual", function()
+      assert.not_equal("", recipe.output)
+      manual.assert_shows(recipe.output, programs.run("recipes/" .. name, scratch.path, {}))
+      assert.matches("(../" .. recipe.path .. ")", files.read("docs/api.md"), 1, true)
     end)
   end
 end)

@@ -1,4 +1,4 @@
--- The programs of docs/recipes.md print what it shows, wherever they crash or a rival cuts in.
+-- The programs of examples/recipes/ print what they show, wherever they crash or a rival cuts in.
 local assert = require "luassert"
 local busted = require "busted"
 local manual = require "spec.support.manual"
@@ -8,10 +8,8 @@ local NOW = 1743595200
 local WRITES = { "submit", "submit_once", "modify", "seal", "erase" }
 
 local recipes = {}
-for _, example in ipairs(manual.examples()) do
-  if example.page == "docs/recipes.md" and example.code:find("hiscore.sqlite", 1, true) then
-    recipes[example.heading] = example
-  end
+for name, recipe in pairs(manual.recipes()) do
+  recipes[name] = recipe.code:find("hiscore.sqlite", 1, true) and recipe or nil
 end
 
 -- The store or board, with a call of `interrupt` before and after each of its writes.
@@ -51,7 +49,9 @@ local function run(recipe, store, more)
   local function now()
     return NOW
   end
-  local code = recipe.code
+  local code = recipe
+    .code
+    :match("assert%(not not_built, not_built%)(.*)") -- The library is on the search paths already.
     :gsub('require%("hiscore.sqlite"%).open%b()', "store")
     :gsub("store = store,", "%0 clock = os.time,")
   code = "local store, print, os = ... " .. code .. (more or "")
@@ -83,8 +83,8 @@ return function(new_store)
     assert.is_true(step > 1)
   end
 
-  for heading, recipe in pairs(recipes) do
-    it(heading .. ": a rerun finishes what a crash at any write began", function()
+  for name, recipe in pairs(recipes) do
+    it(name .. ": a rerun finishes what a crash at any write began", function()
       at_each_step(function(connect, at_step)
         local crash = {}
         local finished, problem = pcall(
@@ -99,7 +99,7 @@ return function(new_store)
       end)
     end)
 
-    it(heading .. ": a rival that overtakes at any write changes nothing", function()
+    it(name .. ": a rival that overtakes at any write changes nothing", function()
       at_each_step(function(connect, at_step)
         local overtaken = at_step(function()
           assert.equal(shown(recipe), run(recipe, assert(connect())))
@@ -109,8 +109,8 @@ return function(new_store)
     end)
   end
 
-  local function after(heading, more)
-    local recipe = recipes[heading]
+  local function after(name, more)
+    local recipe = recipes[name]
     return run(recipe, assert(new_store()()), more):sub(#shown(recipe) + 2)
   end
 
@@ -120,27 +120,27 @@ return function(new_store)
       close_week(a_week_ago)
       print(#players, players:score("Bob"))
     ]]
-    assert.equal("2 0 50", after("A weekly league", more))
+    assert.equal("2 0 50", after("league", more))
   end)
 
-  for heading, retry in pairs {
-    ["A guild board"] = [[
+  for name, retry in pairs {
+    guilds = [[
       earn("raid 1/1", "Ann", "Owls", 30)
       print(members:get("Ann"))
     ]],
-    ["The last seven days"] = [[
+    last_seven_days = [[
       record("match 3/1", os.time(), "Ann", 3)
       print(last_seven_days():get("Ann"))
     ]],
   } do
-    it(heading .. ": the retry for an erased player succeeds, and adds nothing", function()
-      assert.equal("nil", after(heading, 'assert(store:erase("Ann")) ' .. retry))
+    it(name .. ": the retry for an erased player succeeds, and adds nothing", function()
+      assert.equal("nil", after(name, 'assert(store:erase("Ann")) ' .. retry))
     end)
   end
 
   it("the league closes no week that is still running", function()
     local more = "print((pcall(close_week, os.time())), league:current():is_sealed())"
-    assert.equal("false false", after("A weekly league", more))
+    assert.equal("false false", after("league", more))
   end)
 
   it("a retry after a change of guild leaves the player in the new one", function()
@@ -150,6 +150,6 @@ return function(new_store)
       print(guilds:score("Owls"), guilds:score("Foxes"))
       print(members:group("guild", "Foxes"):score("Ann"))
     ]]
-    assert.equal("70 50 30", after("A guild board", more))
+    assert.equal("70 50 30", after("guilds", more))
   end)
 end
