@@ -4,7 +4,7 @@
 # make serve       run a leaderboard server on 127.0.0.1:8080; SERVE gives its arguments
 # make install     install the rocks and the `hiscore` command, for the system or else the user
 # make rock        pack the source rocks into build/; GIT_URL is the source of those in build/git/
-# make dist        build the library for every desktop, and the folder for a LÖVE game; needs Zig
+# make dist        build the folder for a LÖVE game: with Zig for every desktop, else for this machine
 # make web         build examples/web into build/web/; needs Emscripten. LUA_SOURCE=folder gives Lua 5.4
 # make amalgam     generate build/hiscore.c, the module as one file for static linking
 # make clean       remove what make and `luarocks make` built
@@ -29,7 +29,7 @@
 LUA ?= lua5.4
 CFLAGS ?= -O2
 GIT_URL ?= git+file://$(CURDIR)
-ZIG ?= zig
+ZIG ?= $(shell command -v zig)
 UNICODE_DATA ?= /usr/share/unicode
 
 # Taken from the interpreter's name where possible, since `make setup` may have yet to install it.
@@ -159,7 +159,7 @@ rock: | $(AFTER_SETUP)
 	@sh tools/rock build '$(GIT_URL)'
 
 dist: amalgam
-	@sh tools/dist '$(ZIG)'
+	@CC='$(CC)' sh tools/dist '$(ZIG)'
 
 web: amalgam
 	@sh tools/web $(if $(LUA_SOURCE),'$(LUA_SOURCE)')

@@ -104,9 +104,9 @@ local name = "hiscore-" .. (SYSTEMS[system] or "%s"):format(processor)
 local shipped = own_file(...):match("^(.-)[^/]*$") .. "libraries/" .. name
 local bytes = filesystem.read(shipped)
 if not bytes then
-  local message = "hiscore has no library for %s with %s (%s is not in the game). On a desktop, "
-    .. 'build one with "make LUA=luajit" and give it that name. Elsewhere, compile hiscore into '
-    .. 'LÖVE, or use only "hiscore.online", which needs no library.'
+  local message = "hiscore has no library for %s with %s (%s is not in the game). For a desktop, "
+    .. 'the game needs the folder that "make dist" builds there, or anywhere with Zig. Elsewhere, '
+    .. 'compile hiscore into LÖVE, or use only "hiscore.online", which needs no library.'
   error(message:format(system, processor, shipped), 0)
 end
 
