@@ -3,6 +3,8 @@
 --   POST /submit  {"name": "Alice", "score": 1000}
 --   GET  /top?count=10
 --   GET  /around?name=Alice&count=2
+--
+-- Replies are JSON. A bad request gets a 4xx with the reason in `error`, and an outage a 503.
 local json = require("cjson.safe").new()
 local redis = require "hiscore.redis"
 local redis_call = require "redis_call"
