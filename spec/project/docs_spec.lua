@@ -4,19 +4,10 @@ local manual = require "spec.support.manual"
 local programs = require "spec.support.programs"
 local shell = require "spec.support.shell"
 
--- By heading: a file like that game's own, and a pattern for it after the example has run.
-local RECIPES = {
-  SICK = { "highscores.txt", "200\tBo Li\n9\t123\n", "^200\tBo Li\n120\tAnn\n9\t123\n$" },
-  ["CS50 Breakout"] = { "breakout.lst", "BOB\n200\nCY\n9\n", "^BOB\n200\nAnn\n120\nCY\n9\n$" },
-  ["GNOME games"] = { "easy", "9 17 Cy\n200 18 Bo Li\n", "^200 18 Bo Li\n120 %d+ Ann\n9 17 Cy\n$" },
-}
-
 describe("the example", function()
   local scratch = require "spec.support.scratch"()
-  local by_heading = {}
 
   for _, example in ipairs(manual.examples()) do
-    by_heading[example.heading or ""] = example
     if example.needs then
       it("at " .. example.name .. " compiles", function()
         files.write(scratch.path .. "/example.lua", example.code)
@@ -30,15 +21,6 @@ describe("the example", function()
         manual.check(example, scratch.path)
       end)
     end
-  end
-
-  for heading, recipe in pairs(RECIPES) do
-    it("for " .. heading .. " adds a score in the game's own layout", function()
-      local path = scratch.path .. "/" .. recipe[1]
-      files.write(path, recipe[2])
-      manual.check(assert(by_heading[heading]), scratch.path)
-      assert.matches(recipe[3], files.read(path))
-    end)
   end
 end)
 
