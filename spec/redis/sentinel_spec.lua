@@ -107,7 +107,7 @@ describe("Sentinel", function()
   end)
 
   it("needs only the rights that the manual lists, and passes over a dead Sentinel", function()
-    local manual = require("spec.support.files").read("docs/redis.md")
+    local manual = require("spec.support.files").read("docs/stores.md")
     local master, _, sentinels = start(1, 1)
     for server, rights in pairs {
       [master] = manual:match("PASSWORD ([^\n]*%+eval[^\n]*)") .. " " .. manual:match(

@@ -8,7 +8,7 @@ local LOGIN = { username = "app", password = "PASSWORD", db = 2 }
 -- A server whose settings have the manual's user.
 local function start_with_user(fixture, program)
   local folder = files.scratch()
-  files.write(folder .. "/user.conf", files.read("docs/redis.md"):match("\nuser app [^\n]*\n"))
+  files.write(folder .. "/user.conf", files.read("docs/stores.md"):match("\nuser app [^\n]*\n"))
   local server =
     fixture.start { program = program, arguments = { "--include", folder .. "/user.conf" } }
   files.remove(folder)

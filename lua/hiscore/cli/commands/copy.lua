@@ -111,7 +111,7 @@ function copy.run(args)
   end
   score_file.tell_strays(from)
   if to.kind == "folder" and from.kind ~= "folder" then
-    output.tell("a folder holds only rows: rules, seals and tokens were not copied")
+    output.tell("a folder holds only rows: rules, seals and retry keys were not copied")
   elseif from.kind == "folder" and to.kind ~= "folder" then
     output.tell('a folder holds only rows: "hiscore boards" shows the rules that they now have')
   end
