@@ -295,6 +295,10 @@ function view.table(board, headline, highlight, world)
       row(left, width, position, cells, cells.is_mine, 0)
     end
     caption(left, width, world.caption)
+    if world.is_empty then
+      use(DIM)
+      graphics.printf("No scores yet", fonts.body, left, 290, width, "center")
+    end
   end
   hint(world and "online" or "table", world and 536 or 516)
   if world and world.rows[1] and world.rows[1].replay then

@@ -17,6 +17,7 @@ local ROWS, LAST_NAME_FILE = 10, "last-name.txt"
 ---@field caption string
 ---@field day? starfall.Day Today's challenge, once the server has given it.
 ---@field problem? string
+---@field is_empty boolean False until the server has answered.
 
 local first ---@type hiscore.Online
 local client ---@type hiscore.Online The profile of whoever played last, after `join`.
@@ -127,7 +128,8 @@ local function read(title, board, period)
     .. (notes[1] and (" (%s)"):format(table.concat(notes, ", ")) or "")
   local day = about and about.period
   day = day and day.ends_in > 0 and day or nil
-  return { rows = rows, caption = caption, day = day, problem = problem }
+  local is_empty = about ~= nil and about.total == 0
+  return { rows = rows, caption = caption, day = day, problem = problem, is_empty = is_empty }
 end
 
 ---@return starfall.WorldTable?

@@ -56,7 +56,7 @@ describe("the LÖVE game's leader", function()
       servers,
       server,
       [[
-      player.wait_for("The world\n")
+      player.wait_for("The world\nNo scores yet\n")
       player.press("w")
       player.look("empty")
       player.play(100)

@@ -88,13 +88,14 @@ on_each_store("a family", function(start, servers)
 
   it("can be held to fixed levels, as the manual shows", function()
     local server =
-      start(files.read("docs/server.md"):match("# A board for every level.-\nreturn {(.-)}\n```"))
+      start(files.read("docs/online.md"):match("# A board for every level.-\nreturn {(.-)}\n```"))
     local ann, score = server.register("Ann"), { values = { score = 1 } }
     for _, name in ipairs { "level-0", "level-01", "level-62", "level-1e1", "level-" } do
       server.refuses("422 refused", "POST", path(name), ann.token, score)
     end
     server.submit(ann, "level-1", score.values)
     server.submit(ann, "level-61", score.values)
+    server.submit(ann, "arcade", score.values)
     assert.equal("2: level-1 level-61", members(server, "level-*"))
   end)
 

@@ -33,14 +33,7 @@ describe("a server", function()
     end
     local ann = server.register("Ann")
     assert.equal(1, server.submit(ann, "laps", { time = 61.5, country = "NZ" }).rank)
-    local body = { values = { score = 51 }, played_at = os.time() }
-    server.refuses(
-      "422 refused",
-      "POST",
-      "/v1/boards/kills/scores",
-      ann.token,
-      body,
-      { ["idempotency-key"] = "k" }
-    )
+    local body = { values = { time = 19, country = "NZ" } }
+    server.refuses("422 invalid", "POST", "/v1/boards/laps/scores", ann.token, body)
   end)
 end)

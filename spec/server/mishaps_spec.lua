@@ -280,7 +280,7 @@ describe("a server", function()
 
   it("is backed up by the manual's cron line", function()
     servers.start().register("Ann")
-    local line = files.read("docs/server.md"):match("\n0 4 [^\n]*/hiscore (copy [^\n]*)")
+    local line = files.read("docs/running.md"):match("\n0 4 [^\n]*/hiscore (copy [^\n]*)")
     command.shell(
       ("cd %s && hiscore %s"):format(shell.quote(servers.folder()), (line:gsub("\\", "")))
     )

@@ -253,7 +253,7 @@ return function(board, list, options, now)
   end
   local start, known_hash, counted, stamp = record:match("^(%d+\t(%x*)\t)(%d+)\t(%x+)$")
   if known_hash ~= hash then
-    failure.raise_because("invalid", "conflict", "that key was used for other rows")
+    failure.raise_because("invalid", "conflict", "that retry key was used for other rows")
   end
   local result = { read = #list, written = 0, resumed = tonumber(counted), aside = 0, erased = 0 }
   local stored = board:open(part, now) -- Reading a board must not hold up other writers.

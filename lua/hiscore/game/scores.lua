@@ -347,7 +347,7 @@ end
 local function has_counted(board, record, hash)
   local used_at, known_hash, state = (record or ""):match("^(%d+)\t(%x*)\t(%l+)$")
   if record and known_hash ~= "" and known_hash ~= hash then
-    failure.raise_because("invalid", "conflict", "that key was used for another score")
+    failure.raise_because("invalid", "conflict", "that retry key was used for another score")
   end
   return state == "done" or state ~= nil and was_emptied_since(board, used_at)
 end

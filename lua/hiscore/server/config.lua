@@ -266,7 +266,7 @@ local function board_config(name, given)
   end
   local made, problem = rules.new(name, options, settings)
   made = made or refuse(setting, "is wrong: %s", problem)
-  -- A token must outlast its score's `played_at` by that long, even if it was spent before it.
+  -- A retry key must outlast its score's `played_at` by that long, even if it was spent before it.
   options.remember = made.remember + rules.MOST_SECONDS_AHEAD
   for _, schedule in ipairs(made.schedules) do -- This tries a `utc_offset` that is a function.
     try(setting, schedule.calendar.number_at, schedule.calendar, os.time())
