@@ -9,6 +9,10 @@ local socket = require "socket"
 local SHELL = 'read -r run; echo $$ >>pids; eval "$(cat)"'
 local GOOD = [[echo '{"values": {"score": 5}}']]
 local HELD = "until [ -e go ]; do sleep 0.02; done; " .. GOOD
+-- A child, one in a session of its own, and a child of that.
+local FORKS = "sleep 60 & echo $! >>pids; mkfifo ready$$; "
+  .. "setsid sh -c 'sleep 60 & echo $! >>pids; echo >$0; wait' ready$$ & "
+  .. "echo $! >>pids; read _ <ready$$; "
 local LUA = [[require "hiscore.verify"(function(run)
   print("a game's own noise")
   if run.replay:find("%D") then return nil, "those are no moves" end
@@ -29,7 +33,10 @@ require "spec.support.server_stores"("a verified board", function(start, servers
   local function serve(limits)
     files.write(servers.folder() .. "/verify.lua", LUA)
     local before = "export GAME_SECRET=hush"
-    server = start(SETTINGS:format(SHELL, process.lua, limits or ""), { before = before })
+    server = start(
+      SETTINGS:format(SHELL, process.lua, limits or "verify_seconds = 60"),
+      { before = before }
+    )
     ann, now = server.register "Ann", os.time()
   end
 
@@ -153,17 +160,19 @@ require "spec.support.server_stores"("a verified board", function(start, servers
   end)
 
   it("ends a verifier that goes wrong with all its children, and counts nothing", function()
-    serve "verify_seconds = 1"
-    local forks = "sleep 60 & echo $! >>pids; setsid sh -c 'sleep 60 & echo $! >>pids; wait' & "
-      .. "echo $! >>pids; sleep 0.1; "
+    serve "verify_seconds = 2"
+    assert.equal("503 verifier", (send(FORKS .. "trap '' TERM; sleep 60")))
+    assert.matches("ran out of time", server.log())
+    server.stop()
+    serve()
+    local runs_before = runs()
     for _, case in ipairs {
-      { "ran out of time", forks .. "trap '' TERM; while :; do :; done" },
       { "exited with status 3: oops", GOOD .. "; echo oops >&2; exit 3" },
-      { "was ended by signal 11", forks .. "kill -SEGV $$" },
+      { "was ended by signal 11", FORKS .. "kill -SEGV $$" },
       { "printed 64 KiB or more", "yes" },
       { "printed 64 KiB or more", "yes >&2" },
       { "printed no answer: nonsense", "echo nonsense" },
-      { "printed no answer", "" .. ":" },
+      { "printed no answer", ":" },
       {
         "not enough memory",
         ("exec %s -e 't = {} while true do t[#t + 1] = (\"x\"):rep(2 ^ 20) .. #t end'"):format(
@@ -179,8 +188,8 @@ require "spec.support.server_stores"("a verified board", function(start, servers
     assert.equal("503 verifier", (send("x", nil, "lost")))
     assert.matches("no-such-program: No such file", server.log(), 1, true)
     assert.equal("", (server.rows "run"))
-    assert.equal("200 added", (send(forks .. GOOD)))
-    assert.equal(10 + 3 * 3, runs())
+    assert.equal("200 added", (send(FORKS .. GOOD)))
+    assert.equal(runs_before + 9 + 2 * 3, runs())
     for pid in read("pids"):gmatch("%d+") do
       assert.is_false(is_alive(pid), pid)
     end
@@ -188,7 +197,7 @@ require "spec.support.server_stores"("a verified board", function(start, servers
   end)
 
   it("leaves no verifier behind when the server is killed", function()
-    serve "verify_seconds = 60"
+    serve()
     local status =
       begin_to_send(ann, "echo $PPID >>pids; setsid sleep 60 & echo $! >>pids; sleep 60")
     wait_for_runs(3)
@@ -202,7 +211,7 @@ require "spec.support.server_stores"("a verified board", function(start, servers
   end)
 
   it("runs two at once, lets each player have one waiting, and holds up nobody else", function()
-    serve "verify_seconds = 60"
+    serve()
     local bob = server.register "Bob"
     local statuses = { (begin_to_send(ann, HELD)), (begin_to_send(ann, HELD)) }
     wait_for_runs(2)

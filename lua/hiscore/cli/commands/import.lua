@@ -46,7 +46,8 @@ local function read_rows(text, args, target)
   local reading = score_file.read({ name = name, path = name, text = rows }, args, target)
   local separator = reading.separator or ""
   local is_tsv = separator == "\t"
-  if reading.board and separator:find("[\t,;]") and formulas.may_be_in(text, is_tsv) then
+  local has_guards = text:find("'", 1, true) and separator:find("[\t,;]")
+  if reading.board and has_guards and formulas.may_be_in(text, is_tsv) then
     formulas.unguard(reading.board, is_tsv)
   end
   if reading.board and reading.doubt then
