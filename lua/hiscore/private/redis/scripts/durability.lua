@@ -9,7 +9,9 @@ local flaw
 if type(persistence) ~= "string" or type(memory) ~= "string" then
   flaw = "it denies INFO, which would show its settings (allow +info)"
 elseif not persistence:find("aof_enabled:1", 1, true) then
-  flaw = "it has no append-only file (set appendonly yes)"
+  -- Redis starts empty if the setting first comes with a restart.
+  flaw = "it has no append-only file (send CONFIG SET appendonly yes before you put that in its"
+    .. " configuration)"
 else
   local policy = memory:match("maxmemory_policy:(allkeys%S*)")
   flaw = policy and "its maxmemory-policy is " .. policy .. " (set noeviction)"
