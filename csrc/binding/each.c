@@ -1,5 +1,4 @@
-/* The iterator of `each`, which builds no tables. LuaJIT's compiler gets windowed_each.h instead.
- */
+/* The iterator of `each`, which builds no tables. LuaJIT's compiler uses windowed_each.h. */
 #include "binding/actions.h"
 #include "binding/snapshots.h"
 #include "binding/windowed_each.h"

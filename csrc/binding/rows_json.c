@@ -72,8 +72,11 @@ static void put_json_members(hs_buffer *json, const json_field *field, const jso
             hs_buffer_append(json, ",", json->length > start);
             put_json_string(json, hs_slice_of(field->key));
             put_json(json, ":");
-            field->value.kind == HS_STRING ? put_json_string(json, field->value.string)
-                                           : put_json_number(json, field->value, field->is_integer);
+            if (field->value.kind == HS_STRING) {
+                put_json_string(json, field->value.string);
+            } else {
+                put_json_number(json, field->value, field->is_integer);
+            }
         }
     }
 }

@@ -36,11 +36,11 @@ typedef struct hs_sqlite_board {
     bool skips_log;        /* since that write alone has more changes than those */
     int64_t data_version;  /* of the connection, just after this board's last commit */
     bool has_header;
-    int64_t hold; /* the one in which it last caught up, and how far its list of log.h then went */
-    size_t logged;
-    sqlite3_str
-        *players;   /* whose rows the caller must read again, as hs_backend has them; or NULL */
-    hs_slice token; /* that the write in hand has spent; NULL bytes for none */
+    int64_t hold;  /* the number of the held transaction in which it last caught up */
+    size_t logged; /* how much of the connection's `logged` it has seen */
+    /* Whose rows the caller must read again, as hs_backend has them; or NULL. */
+    sqlite3_str *players;
+    hs_slice token;        /* that the write in hand has spent; NULL bytes for none */
     bool has_changed_rows; /* likewise */
     bool is_indexed;
     bool knows_definition; /* that is, the board's entry in the catalogue as it now is */
@@ -422,11 +422,9 @@ static bool change_board(hs_backend *backend, hs_stored_change change) {
     hs_slice player = self->is_indexed ? added.player : (hs_slice){NULL, 0};
     sqlite3_reset(connection->statements[HS_SQL_FIND_ROW]);
     return (!change.removed.arrival ||
-            hs_run(connection, hs_query(connection, HS_SQL_REMOVE_ROW, "ii", self->board,
-                                        change.removed.arrival))) &&
-           (!added.arrival ||
-            hs_run(connection, hs_query(connection, HS_SQL_ADD_ROW, "iiss", self->board,
-                                        added.arrival, added.line, player))) &&
+            HS_RUN(connection, HS_SQL_REMOVE_ROW, "ii", self->board, change.removed.arrival)) &&
+           (!added.arrival || HS_RUN(connection, HS_SQL_ADD_ROW, "iiss", self->board, added.arrival,
+                                     added.line, player)) &&
            (self->skips_log || log_change(self, change));
 }
 
@@ -434,9 +432,8 @@ static bool set_board_seal(hs_backend *backend, bool is_sealed) {
     board_backend *self = (board_backend *)backend;
     hs_connection *connection = self->connection;
     self->knows_definition = false;
-    return hs_run(connection,
-                  hs_query(connection, HS_SQL_SEAL_BOARD, "ii", self->board, (int64_t)is_sealed)) &&
-           hs_log_player(connection, self->board, ++self->version, (hs_slice){NULL, 0});
+    return HS_RUN(connection, HS_SQL_SEAL_BOARD, "ii", self->board, (int64_t)is_sealed) &&
+           hs_log_notice(connection, self->board, ++self->version);
 }
 
 static bool spend_on_board(hs_backend *backend, hs_token token, bool *is_new) {
@@ -450,13 +447,12 @@ static bool trim_log(board_backend *self) {
     hs_connection *connection = self->connection;
     if (self->skips_log) {
         self->version += 2; /* the gap sends every other process back to the rows */
-        return hs_log_player(connection, self->board, self->version, (hs_slice){NULL, 0}) &&
-               hs_run(connection,
-                      hs_query(connection, HS_SQL_TRIM_CHANGES, "ii", self->board, self->version));
+        return hs_log_notice(connection, self->board, self->version) &&
+               HS_RUN(connection, HS_SQL_TRIM_CHANGES, "ii", self->board, self->version);
     }
     int64_t oldest = self->version - self->changes_kept;
     return oldest <= 0 || self->version / TRIM_EVERY == self->seen / TRIM_EVERY ||
-           hs_run(connection, hs_query(connection, HS_SQL_TRIM_CHANGES, "ii", self->board, oldest));
+           HS_RUN(connection, HS_SQL_TRIM_CHANGES, "ii", self->board, oldest);
 }
 
 static bool commit_board(hs_backend *backend) {
@@ -485,13 +481,13 @@ static bool leave_hold(board_backend *self) {
         sqlite3_reset(connection->statements[HS_SQL_PLAYER_ROWS]);
         sqlite3_reset(connection->statements[HS_SQL_CHANGES_SINCE]);
     }
+    /* Only a lack of memory stops a write midway without a failure of the database. */
     if (connection->failure.status == HS_OK && self->has_changed_rows) {
-        hs_connection_fail(connection, HS_MEMORY,
-                           "not enough memory"); /* nothing else stops it midway */
+        hs_connection_fail(connection, HS_MEMORY, "not enough memory");
     }
     return connection->failure.status == HS_OK &&
-           (!self->token.bytes || hs_run(connection, hs_query(connection, HS_SQL_REMOVE_TOKEN, "is",
-                                                              self->board, self->token)));
+           (!self->token.bytes ||
+            HS_RUN(connection, HS_SQL_REMOVE_TOKEN, "is", self->board, self->token));
 }
 
 static void end_transaction(hs_backend *backend) {

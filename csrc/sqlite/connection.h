@@ -136,6 +136,8 @@ HS_INTERNAL hs_step hs_next(hs_connection *connection, sqlite3_stmt *statement);
 static inline bool hs_run(hs_connection *connection, sqlite3_stmt *statement) {
     return hs_next(connection, statement) == HS_STEP_DONE;
 }
+/* Takes the arguments of hs_query, and runs a statement that gives no rows. */
+#define HS_RUN(connection, ...) hs_run(connection, hs_query(connection, __VA_ARGS__))
 
 /* `text` may be NULL. */
 static inline hs_slice hs_text_so_far(sqlite3_str *text) {

@@ -42,10 +42,11 @@ static int begin_method(lua_State *L) {
     luaL_argcheck(L, !self->connection->hold, 1, "a transaction has begun already");
     hs_hold hold = lua_toboolean(L, 2) ? HS_HELD_TO_WRITE : HS_HELD_TO_READ;
     hs_connection *connection = self->connection;
-    connection->never_waits = lua_toboolean(L, 3);
+    bool never_waits = lua_toboolean(L, 3);
+    connection->never_waits = never_waits;
     bool done = hs_connection_hold(connection, self->durability, hold);
     connection->never_waits = false;
-    bool must_wait = !done && lua_toboolean(L, 3) && connection->failure.status == HS_BUSY;
+    bool must_wait = !done && never_waits && connection->failure.status == HS_BUSY;
     lua_pushboolean(L, done);
     return done || must_wait ? 1 : return_failure(L, connection);
 }

@@ -20,8 +20,8 @@ static const char create_tables[] =
     "CREATE TABLE rows (board INTEGER, arrival INTEGER, line TEXT NOT NULL, player TEXT,"
     " aside TEXT, PRIMARY KEY (board, arrival)) WITHOUT ROWID;"
     "CREATE TABLE changes (board INTEGER, version INTEGER, removed INTEGER, removed_line TEXT,"
-    " added INTEGER, added_line TEXT, player TEXT, PRIMARY KEY (board, version)) WITHOUT "
-    "ROWID;" CREATE_TOKENS CREATE_FORMAT_3 MARK_APPLICATION;
+    " added INTEGER, added_line TEXT, player TEXT, PRIMARY KEY (board, version))"
+    " WITHOUT ROWID;" CREATE_TOKENS CREATE_FORMAT_3 MARK_APPLICATION;
 
 #define MIGRATE(sealed)                                                                            \
     "DROP TRIGGER IF EXISTS refuse_write;"                                                         \
@@ -115,8 +115,8 @@ static const hs_sql statements[] = {
      " FROM pragma_integrity_check(1) WHERE integrity_check != 'ok'",
      "first_damage"},
     {"SELECT name FROM catalogue WHERE name >= ? AND name < ? ORDER BY name", "names"},
-    {"INSERT INTO catalogue (name, options, capacity, id, is_sealed, is_indexed) VALUES (?, ?, ?, "
-     "?, ?, ?)",
+    {"INSERT INTO catalogue (name, options, capacity, id, is_sealed, is_indexed)"
+     " VALUES (?, ?, ?, ?, ?, ?)",
      "add_board"},
     {"UPDATE catalogue SET options = ?2, capacity = ?3 WHERE id = ?1", "alter_board"},
     {"UPDATE catalogue SET is_indexed = 1 WHERE id = ?", "mark_indexed"},
@@ -138,12 +138,12 @@ static const hs_sql statements[] = {
     {"SELECT arrival, line, aside FROM rows INDEXED BY players WHERE board = ? AND player = ?"
      " ORDER BY arrival",
      "rows_of"},
-    {"SELECT name FROM catalogue WHERE id IN (SELECT board FROM rows WHERE player = ?) ORDER BY "
-     "name",
+    {"SELECT name FROM catalogue WHERE id IN (SELECT board FROM rows WHERE player = ?)"
+     " ORDER BY name",
      "boards_of"},
     {"SELECT token, spent FROM tokens WHERE board = ?1"
-     " AND (hash, token) > (coalesce(token_hash(?2), 0), CAST(?2 AS BLOB)) ORDER BY hash, token "
-     "LIMIT ?3",
+     " AND (hash, token) > (coalesce(token_hash(?2), 0), CAST(?2 AS BLOB))"
+     " ORDER BY hash, token LIMIT ?3",
      "tokens_after"},
     {"DELETE FROM tokens WHERE board = ?", "clear_tokens"},
     {"SELECT hash FROM tokens WHERE board = ? AND hash > ? ORDER BY hash LIMIT 1 OFFSET ?",

@@ -24,24 +24,21 @@ bool hs_next_logged(const hs_connection *connection, size_t *offset, hs_logged *
 
 bool hs_log_player(hs_connection *connection, int64_t board, int64_t version, hs_slice player) {
     return list_if_held(connection, (hs_logged){board, version, player}) &&
-           hs_run(connection,
-                  hs_query(connection, HS_SQL_LOG_PLAYER, "iis", board, version, player));
+           HS_RUN(connection, HS_SQL_LOG_PLAYER, "iis", board, version, player);
 }
 
 bool hs_log_lines(hs_connection *connection, int64_t board, int64_t version,
                   hs_stored_change change) {
     const hs_slice none = {NULL, 0};
     return list_if_held(connection, (hs_logged){.board = board}) &&
-           hs_run(connection,
-                  hs_query(connection, HS_SQL_ADD_CHANGE, "iiisis", board, version,
-                           change.removed.arrival,
-                           change.removed.arrival ? change.removed.line : none,
-                           change.added.arrival, change.added.arrival ? change.added.line : none));
+           HS_RUN(connection, HS_SQL_ADD_CHANGE, "iiisis", board, version, change.removed.arrival,
+                  change.removed.arrival ? change.removed.line : none, change.added.arrival,
+                  change.added.arrival ? change.added.line : none);
 }
 
 bool hs_restart_board(hs_connection *connection, int64_t board, int64_t version) {
     return list_if_held(connection, (hs_logged){.board = board}) &&
-           hs_run(connection, hs_query(connection, HS_SQL_CLEAR_ROWS, "i", board)) &&
-           hs_run(connection, hs_query(connection, HS_SQL_TRIM_CHANGES, "ii", board, INT64_MAX)) &&
-           (version == 0 || hs_log_player(connection, board, version, (hs_slice){NULL, 0}));
+           HS_RUN(connection, HS_SQL_CLEAR_ROWS, "i", board) &&
+           HS_RUN(connection, HS_SQL_TRIM_CHANGES, "ii", board, INT64_MAX) &&
+           (version == 0 || hs_log_notice(connection, board, version));
 }

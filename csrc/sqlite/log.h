@@ -10,6 +10,9 @@
 /* Logs that a player's rows have changed or, if `player` has NULL bytes, a notice. */
 HS_INTERNAL bool hs_log_player(hs_connection *connection, int64_t board, int64_t version,
                                hs_slice player);
+static inline bool hs_log_notice(hs_connection *connection, int64_t board, int64_t version) {
+    return hs_log_player(connection, board, version, (hs_slice){NULL, 0});
+}
 /* Logs a change to a board that is not indexed. */
 HS_INTERNAL bool hs_log_lines(hs_connection *connection, int64_t board, int64_t version,
                               hs_stored_change change);

@@ -97,9 +97,10 @@ int hs_run_method(lua_State *L) {
     sqlite3_str **rows = is_write ? NULL : push_text_holder(L);
     const database *self =
         which == HS_SQL_READ_RECORDS ? check_database(L) : check_database_and_files(L);
-    bool done = gather_rows(L, last_argument, self, which, rows ? *rows : NULL) ||
+    sqlite3_str *gathered = rows ? *rows : NULL;
+    bool done = gather_rows(L, last_argument, self, which, gathered) ||
                 (hs_connection_may_retry(self->connection) &&
-                 gather_rows(L, last_argument, self, which, rows ? *rows : NULL));
+                 gather_rows(L, last_argument, self, which, gathered));
     if (!done || is_write) {
         return return_done(L, self->connection, done);
     }

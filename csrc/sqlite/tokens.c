@@ -23,14 +23,12 @@ static bool sweep_if_due(hs_connection *connection, int64_t board, hs_token toke
         }
     }
     sqlite3_reset(next);
-    return step != HS_STEP_FAILED &&
-           (!last_old || hs_run(connection, hs_query(connection, HS_SQL_FORGET_TOKENS, "iiii",
-                                                     board, hash, last_old, token.keep_from)));
+    return step != HS_STEP_FAILED && (!last_old || HS_RUN(connection, HS_SQL_FORGET_TOKENS, "iiii",
+                                                          board, hash, last_old, token.keep_from));
 }
 
 bool hs_spend_stored_token(hs_connection *connection, int64_t board, hs_token token, bool *is_new) {
-    bool done = hs_run(connection,
-                       hs_query(connection, HS_SQL_ADD_TOKEN, "isi", board, token.text, token.now));
+    bool done = HS_RUN(connection, HS_SQL_ADD_TOKEN, "isi", board, token.text, token.now);
     *is_new = done && sqlite3_changes(connection->database) > 0;
     return *is_new ? sweep_if_due(connection, board, token) : done;
 }

@@ -192,7 +192,7 @@ bool hs_connection_commit(hs_connection *connection) {
                                   "this process closed the -shm file in the middle of a write, "
                                   "which released the lock");
     }
-    if (hs_run(connection, hs_query(connection, HS_SQL_COMMIT, ""))) {
+    if (HS_RUN(connection, HS_SQL_COMMIT, "")) {
         connection->in_transaction = false;
         hs_leave_queue(connection);
         return hs_files_check(&connection->files) == HS_FILES_INTACT ||

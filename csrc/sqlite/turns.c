@@ -37,8 +37,7 @@ void hs_leave_queue(hs_connection *connection) {
 }
 
 bool hs_begin_transaction(hs_connection *connection, bool to_write) {
-    bool begun = hs_run(
-        connection, hs_query(connection, to_write ? HS_SQL_BEGIN_WRITE : HS_SQL_BEGIN_READ, ""));
+    bool begun = HS_RUN(connection, to_write ? HS_SQL_BEGIN_WRITE : HS_SQL_BEGIN_READ, "");
     connection->in_transaction = begun;
     return begun;
 }

@@ -41,8 +41,7 @@ typedef struct hs_backend_calls {
     bool (*begin)(hs_backend *backend, bool to_write, bool wants_all_rows, hs_news *news);
     /* Makes that player's rows the changes that follow, as additions. */
     bool (*select)(hs_backend *backend, hs_slice player);
-    /* Likewise for the next slice of a board that is not yet whole, if there is one (`has_slice`).
-     */
+    /* Likewise for the next slice of a board that is still loading. Only if `has_slice`. */
     bool (*select_slice)(hs_backend *backend);
     /* The next change of the news. `*has_more` is false past the last. */
     bool (*next)(hs_backend *backend, hs_stored_change *change, bool *has_more);
@@ -79,8 +78,7 @@ struct hs_backend {
     bool is_sealed;
     bool is_gone; /* dropped, or lost in a restore; this is also set by a `begin` that failed */
     bool holds_lock;
-    bool is_held; /* the call is part of a longer transaction, which a write that stops midway ruins
-                   */
+    bool is_held; /* within a longer transaction, which a write that stops midway would ruin */
     int64_t last_arrival; /* with news: no new row may have this number or a lower one */
     hs_slice players; /* with HS_PLAYERS_FOLLOW: a length byte and an id for each, maybe repeated */
     bool has_slice;   /* with HS_PLAYERS_FOLLOW: more rows come after those of the players */
