@@ -1,7 +1,7 @@
 -- The flags that stand for a board's options.
 local failure = require "hiscore.cli.failure"
 local found_columns = require "hiscore.cli.found_columns"
-local hiscore = require "hiscore"
+local stored_options = require "hiscore.private.stored_options"
 local values = require "hiscore.cli.values"
 
 local flags = {}
@@ -83,12 +83,11 @@ end
 ---@param options hiscore.Options
 ---@return hiscore.Options
 function flags.checked(options)
-  local is_valid, result = pcall(hiscore._internal.stores.check_options, options)
-  if not is_valid then
-    local mistake = tostring(type(result) == "table" and result.mistake or error(result, 0))
+  local checked, mistake = stored_options.try(options)
+  if mistake then
     failure.misuse("%s", (mistake:gsub("option '(%a+)'", "--%1"):gsub("^%-%-(%a+ of)", "the %1")))
   end
-  return result
+  return checked --[[@as hiscore.Options]]
 end
 
 ---@param key string such as "time asc"

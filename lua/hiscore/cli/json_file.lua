@@ -302,7 +302,7 @@ function json_file.fill(file, board, needed)
   for index = 1, #file.items do
     local item, row = item_at(file, index), {}
     if not file.are_objects and #item ~= #needed then
-      refuse(file, index, ("it should be [%s]"):format(table.concat(values.names(needed), ", ")))
+      refuse(file, index, ("it should be [%s]"):format(values.listed(needed)))
     end
     for at = step, #item, step do
       local column = not file.are_objects and needed[at] or column_of[item[at - 1]]

@@ -53,9 +53,10 @@ end
 
 ---@return string # of a score file, or of a folder's board
 function Place:file_path()
-  return self.board_name
-      and failure.check(hiscore._internal.programs.board_path(self.location.path, self.board_name))
-    or self.location.path
+  if not self.board_name then
+    return self.location.path
+  end
+  return failure.check(hiscore._internal.programs.board_path(self.location.path, self.board_name))
 end
 
 ---@param is_for_writing? boolean
@@ -128,7 +129,7 @@ function Place:find(args, is_for_writing)
       if not board then
         message = ("%s: %s"):format(self.name, message)
       end
-      self.board = stores.close_later((failure.check(board, message, code)))
+      self.board = stores.close_later(board, message, code)
       flags.check_against(args, self.board:options())
     end
   end
@@ -211,11 +212,11 @@ function Place:create(options, fill)
     if self.board_name then
       failure.check(hiscore._internal.stores.clean_board_name(self.board_name))
       self.store = self.store or stores.open(self.location, "create")
-      self.board = failure.check(self.store:board(self.board_name, options))
+      self.board = stores.close_later(self.store:board(self.board_name, options))
     else
-      self.board = failure.check(hiscore.open(self.location.path, options))
+      self.board = stores.close_later(hiscore.open(self.location.path, options))
     end
-    fill(stores.close_later(self.board --[[@as hiscore.Board]]))
+    fill(self.board --[[@as hiscore.Board]])
   end, function()
     local count = self.board and #self.board or 0
     if count > 0 then
@@ -298,7 +299,7 @@ function Place:row_of(id)
     self:refuse_for_want_of("column of players", "--id")
   end
   if self.served and not self.board:get(id) then
-    served.about(self.game, id, self.game.players.need, self.game.players, id)
+    served.player(self.game, id)
   end
   return self.board:get(id)
     or failure.stop('there is no player "%s" on %s; ids match exactly, case too', id, self.name)

@@ -125,17 +125,23 @@ end
 ---@param args hiscore.cli.Arguments
 ---@return string? # the whole text, if it is JSON
 local function json_text(source, args)
-  local file = not source.text and io.open(source.path, "rb")
-  local text = source.text or file and file:read(4096) or ""
-  local start = text:match("^[\239\187\191%s]*(.?%s*.?)"):gsub("%s", "")
-  local is_json = args.format == "json"
-    or not args.format
-      and (start:find("^%[[%[{%]]") or start:find('^{["}]') or source.path:lower():find("%.json$"))
-  if file then
-    text = is_json and text .. (file:read("*a") or "") or text
-    file:close()
+  local function is_json(text)
+    if args.format then
+      return args.format == "json"
+    end
+    local start = text:match("^[\239\187\191%s]*(.?%s*.?)"):gsub("%s", "")
+    return start:find("^%[[%[{%]]") or start:find('^{["}]') or source.path:lower():find("%.json$")
   end
-  return is_json and (file or source.text) and text or nil
+  if source.text then
+    return is_json(source.text) and source.text or nil
+  end
+  local file = io.open(source.path, "rb")
+  if file then
+    local start = file:read(4096) or ""
+    local text = is_json(start) and start .. (file:read("*a") or "") or nil
+    file:close()
+    return text
+  end
 end
 
 ---@param source hiscore.cli.Source
@@ -171,7 +177,7 @@ local function check_labels(name, survey, options)
   for _, column in ipairs(survey.has_header and needed_columns(options) or {}) do
     local found = values.find_column(survey.columns, column.label)
     if not (found or values.find_column(survey.columns, column[1])) then
-      local names = table.concat(values.names(options.columns), ", ")
+      local names = values.listed(options.columns)
       failure.stop('%s has no column "%s"; label the file\'s columns %s', name, column[1], names)
     end
   end

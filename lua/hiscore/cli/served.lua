@@ -63,10 +63,20 @@ end
 ---@return any, any # what it returns
 function served.about(game, id, call, ...)
   local has_run, first, second = pcall(call, ...)
-  if not has_run and type(first) == "table" and first.cause == "no_player" then
+  if has_run then
+    return first, second
+  elseif type(first) == "table" and first.cause == "no_player" then
     failure.stop(served.no_player(game, id))
   end
-  return has_run and first or error(first, 0), second
+  error(first, 0)
+end
+
+---Fails with `no_player` if there is none.
+---@param game hiscore.game.Game
+---@param id string
+---@return hiscore.game.Player
+function served.player(game, id)
+  return (served.about(game, id, game.players.need, game.players, id))
 end
 
 ---@param options hiscore.Options of a served board

@@ -102,8 +102,7 @@ end
 function staging.borrow(use)
   local path = os.tmpname()
   failure.guard(function()
-    local store =
-      stores.close_later((failure.check(locations.sqlite().open(path, { sync = false }))))
+    local store = stores.close_later(locations.sqlite().open(path, { sync = false }))
     use(store)
     store:close()
   end, function()

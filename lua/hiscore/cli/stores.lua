@@ -1,4 +1,5 @@
 -- The stores that a command has open, and the paths that it makes for them.
+local failure = require "hiscore.cli.failure"
 local locations = require "hiscore.private.locations"
 
 local stores = {}
@@ -10,12 +11,13 @@ function stores.declare(command)
   command:argument("STORE", "A folder, an SQLite file or a Redis URL."):target("store")
 end
 
----Has a store or a board closed when the command ends, so that SQLite's WAL goes too.
+---Takes what opening a store or a board returned, and raises if that failed. It is closed when the
+---command ends, so that SQLite's WAL goes too.
 ---@generic T
----@param closable T
+---@param closable T?
 ---@return T
-function stores.close_later(closable)
-  opened[#opened + 1] = closable
+function stores.close_later(closable, ...)
+  opened[#opened + 1] = failure.check(closable, ...)
   return closable
 end
 

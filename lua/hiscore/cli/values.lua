@@ -30,14 +30,19 @@ function values.names(columns)
   return names
 end
 
+---@param columns hiscore.Column[]
+---@return string # their names, for a message
+function values.listed(columns)
+  return table.concat(values.names(columns), ", ")
+end
+
 ---As `find_column`, but fails if there is none.
 ---@param columns hiscore.Column[]
 ---@param word string
 ---@return hiscore.Column
 function values.column(columns, word)
-  local names = table.concat(values.names(columns), ", ")
   return values.find_column(columns, word)
-    or failure.misuse('there is no column "%s"; the columns are %s', word, names)
+    or failure.misuse('there is no column "%s"; the columns are %s', word, values.listed(columns))
 end
 
 ---@param options hiscore.Options from `board:options()`

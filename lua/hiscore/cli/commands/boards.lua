@@ -33,7 +33,7 @@ function boards.run(args)
       rows[#rows + 1] = {
         board = name,
         rows = #board,
-        columns = table.concat(values.names(options.columns), ", "),
+        columns = values.listed(options.columns),
         rules = rules and board:is_sealed() and rules .. "; sealed" or rules,
       }
       board:close()

@@ -67,7 +67,10 @@ local function check_stored(found, may_be_gone)
     return #board
   end)
   board:close()
-  return { not is_read and failure.describe(result) or nil }, is_read and result or nil
+  if not is_read then
+    return { failure.describe(result) }
+  end
+  return {}, result
 end
 
 ---Reads all of those boards of a database, and prints nothing.

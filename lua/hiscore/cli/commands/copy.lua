@@ -61,7 +61,7 @@ local function copy_rows(from, source, target, is_for_folder, args)
   local names, rows = source:names(), 0
   for i, name in ipairs(names) do
     local board, options = open_source(place.new(from, source, name), args, is_for_folder)
-    local twin = stores.close_later((failure.check(target:board(name, options))))
+    local twin = stores.close_later(target:board(name, options))
     local label = ("Copying board %d of %d"):format(i, #names)
     output.progress(label)
     rows = rows

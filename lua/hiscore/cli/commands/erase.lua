@@ -25,12 +25,13 @@ function erase.run(args)
   end
   output.progress("Erasing")
   local game = served.find(location, store)
-  local removed = game and game.players:get(args.player) and moderation.erase(game, args.player)
-  local is_stranger = game and not removed -- who may still be on a board that is not the game's
-  removed = (removed or 0) + failure.check(store:erase(args.player))
-  if game and is_stranger and removed == 0 then
+  local is_player = game and game.players:get(args.player)
+  local removed = game and is_player and moderation.erase(game, args.player) or 0
+  -- Someone who is no player may still be on a board that is not the game's.
+  removed = removed + failure.check(store:erase(args.player))
+  if game and not is_player and removed == 0 then
     failure.stop(served.no_player(game, args.player))
-  elseif game and is_stranger then
+  elseif game and not is_player then
     output.tell("in the served game, %s", served.no_player(game, args.player))
   elseif removed == 0 and not game then -- No failure: the traces of earlier rows are gone.
     output.tell('no board has a player "%s"; ids match exactly, case too', args.player)

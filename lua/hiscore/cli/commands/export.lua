@@ -69,18 +69,21 @@ end
 local function choose_format(args)
   local extension = args.file:lower():match("%.(%a+)$")
   local format = FORMATS[args.format] and args.format or args.file == "-" and "tsv" or extension
-  local folder = args.file:match("^(.*/)")
   if FORMATS[extension] and extension ~= format then
     failure.misuse("FILE ends in .%s, so leave out --format %s", extension, format)
   elseif not FORMATS[format] or (format == "json" and args.file ~= "-" and extension ~= "json") then
     failure.misuse('FILE must end in .tsv, .csv or .json, or be "-"')
   elseif place.is_same_as_file(args) then
     failure.misuse("that would overwrite %s; choose another FILE", args.place)
-  elseif args.file ~= "-" and locations.locate(args.file).kind ~= "file" then
+  elseif args.file == "-" then
+    return format
+  end
+  local target, folder = locations.locate(args.file), args.file:match("^(.*/)")
+  if target.kind ~= "file" then
     failure.misuse('%s is a store, not a file; "hiscore copy" fills a store', args.file)
   elseif folder and not locations.locate(folder).exists then
     failure.stop("there is no folder %s; check the path", folder)
-  elseif args.file ~= "-" and not args.replace and locations.locate(args.file).exists then
+  elseif target.exists and not args.replace then
     local advice = '%s exists; --replace overwrites it, and "hiscore import" adds rows to it'
     failure.misuse(advice, args.file)
   end

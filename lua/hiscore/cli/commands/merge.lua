@@ -18,7 +18,7 @@ end
 ---@param args hiscore.cli.Arguments
 function merge.run(args)
   local game, from = served.open(args.store, "write"), args.player
-  served.about(game, args.into, game.players.need, game.players, args.into)
+  served.player(game, args.into)
   local into, moved = served.about(game, from, join, game, from, args.into)
   output.say('Merged %s into "%s", with %s.', from, into.name, output.count(moved, "row"))
 end

@@ -35,8 +35,13 @@ end
 local function columns_for_bare_values(options)
   local columns = values.keys(options)
   columns[1] = columns[1] or values.find_column(options.columns, "score")
-  for _, column in ipairs(columns[1] and {} or options.columns) do
-    columns[#columns + 1] = column.type ~= "string" and column[1] ~= options.id and column or nil
+  if columns[1] then
+    return columns
+  end
+  for _, column in ipairs(options.columns) do
+    if column.type ~= "string" and column[1] ~= options.id then
+      columns[#columns + 1] = column --[[@as hiscore.Column]]
+    end
   end
   return columns
 end
@@ -55,7 +60,7 @@ local function row_from(options, args)
     else
       given = given + 1
       if not keys[given] then
-        local names = table.concat(values.names(keys), ", ")
+        local names = values.listed(keys)
         failure.misuse('"%s" is one key too many (%s); write others as COLUMN=VALUE', word, names)
       end
       values.set_once(row, keys[given][1], failure.check(values.parse(keys[given], word)))
@@ -63,7 +68,7 @@ local function row_from(options, args)
   end
   for _, key in ipairs(given > 0 and #options.order == 0 and keys or {}) do
     if row[key[1]] == nil then
-      local names = table.concat(values.names(keys), ", ")
+      local names = values.listed(keys)
       failure.misuse("the file has several columns of numbers (%s); write COLUMN=VALUE", names)
     end
   end
@@ -97,17 +102,13 @@ end
 ---@param period? string
 ---@param args hiscore.cli.Arguments
 local function submit_to_game(board, period, args)
-  local players, row = board.game.players, row_from(board.rules.options, args)
-  local player = served.about(board.game, args.player, players.need, players, args.player)
+  local row = row_from(board.rules.options, args)
+  local player = served.player(board.game, args.player)
   local results = scores.submit(board, player, { values = row, period = period }, os.time())
   for i, result in ipairs(results) do
     local line = OUTCOMES[result.outcome] or 'Left "%s" out: it refused the score.'
-    output.say(
-      "%s" .. line,
-      i > 1 and result.part.period.key .. ": " or "",
-      player.name,
-      result.rank
-    )
+    local period_label = i > 1 and result.part.period.key .. ": " or ""
+    output.say("%s" .. line, period_label, player.name, result.rank)
   end
 end
 

@@ -28,11 +28,8 @@ function verify.run(args)
     command = rules.name == (board and board.family or args.board) and rules.verify or command
   end
   if not command then
-    failure.stop(
-      '%s has no board "%s" with the setting verify, or has not been served',
-      args.config,
-      args.board
-    )
+    local problem = '%s has no board "%s" with the setting verify, or has not been served'
+    failure.stop(problem, args.config, args.board)
   end
   for _, name in ipairs(family and family:members(1, math.huge) or { args.board }) do
     for _, stored_name in ipairs(assert(game:board(name)):stored_names(nil, now)) do
@@ -43,13 +40,8 @@ function verify.run(args)
   local is_played, played, differing, bare = {}, 0, 0, 0
   audit.each_row(game, names, function(name, row, id)
     local function list(problem)
-      output.say(
-        '%s: "%s", %s: %s',
-        name,
-        game.players:names_of({ row })[row.player] or "",
-        row.player,
-        problem
-      )
+      local player_name = game.players:names_of({ row })[row.player] or ""
+      output.say('%s: "%s", %s: %s', name, player_name, row.player, problem)
     end
     if not id then
       bare = bare + 1
@@ -71,10 +63,8 @@ function verify.run(args)
   end)
   verifiers:close()
   if bare > 0 then
-    output.tell(
-      '%s without a replay could not be played; "hiscore remove" takes a forged one',
-      output.count(bare, "row")
-    )
+    local advice = '%s without a replay could not be played; "hiscore remove" takes a forged one'
+    output.tell(advice, output.count(bare, "row"))
   end
   if differing > 0 then
     failure.stop("%d of %s did not give their scores", differing, output.count(played, "replay"))
