@@ -11,7 +11,7 @@ local stores = require "hiscore.cli.stores"
 ---@param fill fun(board: hiscore.Board) takes one write for a file
 return function(found, options, fill)
   if found.is_file then
-    local board = stores.close_later((failure.check(hiscore.open(found:file_path(), options))))
+    local board = stores.close_later(hiscore.open(found:file_path(), options))
     fill(board)
     if #board == 0 then -- only a write makes the file
       failure.check(board:save(found:file_path()))
@@ -20,7 +20,7 @@ return function(found, options, fill)
   end
   local name = failure.check(hiscore._internal.stores.clean_board_name(found.board_name))
   local function build(store, on_open)
-    local board = stores.close_later((failure.check(store:board(name, options))))
+    local board = stores.close_later(store:board(name, options))
     if on_open then
       on_open()
     end
@@ -41,7 +41,7 @@ return function(found, options, fill)
       if found.game and rows.are_players(options) then -- as the game's store would have done
         failure.check(catalogue:index(name))
       end
-      failure.check(copy(catalogue, target.catalogue, nil, true))
+      failure.check(copy(catalogue, target.catalogue, nil, "add"))
     end)
   end
 end

@@ -130,17 +130,16 @@ end
 ---@param source hiscore.Catalogue
 ---@param target hiscore.Catalogue
 ---@param progress? fun(rows_done: integer, rows_total: integer, board_name: string)
----@param is_adding? boolean whether the target may have other boards
+---@param mode? "add" if the target may have other boards
 ---@return integer? boards, string? message, string? code
-return function(source, target, progress, is_adding)
+return function(source, target, progress, mode)
   local count, message, code
   for _ = 1, MOST_TRIES do
-    local reader, writer
-    local returned
+    local reader, writer, returned
     returned, count, message, code = protect(function()
       reader, message, code = source:reader()
       if reader then
-        writer, message, code = target:writer(is_adding)
+        writer, message, code = target:writer(mode)
       end
       if not writer then
         return nil, message, code

@@ -53,7 +53,8 @@ end
 ---under no rule; false unless `seen` maps each of them to what `rows_of` would give
 ---@field unlist function (id): forgets an id that has no rows, but for those on retired boards
 ---@field reader function (): a hiscore.CopyReader
----@field writer function (): a hiscore.CopyWriter, or "invalid" unless the store is empty
+---@field writer function (mode): a hiscore.CopyWriter, or "invalid" unless the store is empty.
+---SQLite also has the modes "add" and "replace", for a store that is not.
 ---@field begin? function (never_waits): every call on the store joins one transaction, until it
 ---ends. If it never waits, it gives false until its turn has come.
 ---@field commit? function (): fails, and keeps nothing, if the database failed any call in it
@@ -69,8 +70,8 @@ local Store = {}
 Store.__index = Store
 
 ---@param store hiscore.DatabaseStore
----@param name any checked if `has_name`
----@param has_name boolean
+---@param name? any checked if `has_name`
+---@param has_name? boolean
 local function check_call(store, name, has_name)
   if getmetatable(store) ~= Store then
     error("self must be a store (call methods with a colon), got " .. type(store), 3)
@@ -81,27 +82,13 @@ local function check_call(store, name, has_name)
   end
 end
 
----@param catalogue hiscore.Catalogue
----@param id any
----@param definition hiscore.Definition
----@param defaults table the store's
----@return any board, string? message, string? code
-local function attach_stored(catalogue, id, definition, defaults)
-  for option, value in pairs(defaults) do
-    definition.options[option] = value
-  end
-  return catalogue:attach(definition.name, id, definition)
-end
-
 ---Stores the definition that `settle` makes of a board's stored options, which are nil if there is
 ---no such board. A message without a code is a mistake of the caller's.
 ---@param catalogue hiscore.Catalogue
 ---@param name string
 ---@param settings table `timeout` and `sync`, for the definition
 ---@param settle fun(text: string?): hiscore.Definition?, string?, string?
----@return any id
----@return any definition_or_message
----@return any is_new_or_code
+---@return { id: any, definition: hiscore.Definition, is_new: boolean? }?, string?, string?
 local function store_definition(catalogue, name, settings, settle)
   while true do
     local id, text, failure = catalogue:find(name)
@@ -117,9 +104,12 @@ local function store_definition(catalogue, name, settings, settle)
       -- This gives false if another process has changed the options since `find`.
       id, message, code = catalogue:define(name, text, definition)
     end
+    if id then
+      return { id = id, definition = definition, is_new = not text or definition.if_unwritten }
+    end
     -- A store that takes no writes must still open the board as it is.
-    if id ~= false and not (definition.if_unwritten and code == "io") then
-      return id, id and definition or message, id and (not text or definition.if_unwritten) or code
+    if id == nil and not (definition.if_unwritten and code == "io") then
+      return nil, message, code
     end
   end
 end
@@ -160,7 +150,7 @@ function Store:board(name, options)
   local given, catalogue, starters = options or {}, self.catalogue, nil
   local settings = tables.merged(self.defaults, { timeout = given.timeout, sync = given.sync })
   local last, first_choice_for = shared[given] or {}, nil
-  local id, definition, is_new = store_definition(catalogue, clean, settings, function(text)
+  local stored, reason, failure = store_definition(catalogue, clean, settings, function(text)
     if not text and given.create == false then
       return not_found(clean)
     elseif last.definition and last.definition.text == text then
@@ -183,10 +173,10 @@ function Store:board(name, options)
     end
     return settled, message, code
   end)
-  if not id then
-    return nil, is_new and definition or error(definition, 2), is_new
+  if not stored then
+    return nil, failure and reason or error(reason, 2), failure
   end
-  if is_new and definition.options.id == "player" then
+  if stored.is_new and stored.definition.options.id == "player" then
     -- In a store that asks for it, a player's rows can be found whoever made the board.
     local asked, message, code = catalogue:read { stores.INDEX_REQUEST }
     if not asked then
@@ -195,15 +185,16 @@ function Store:board(name, options)
       catalogue:index(clean) -- which refuses ids that are not strings
     end
   end
-  local board, message, code = catalogue:attach(clean, id, definition)
-  if board and is_new and starters then
-    local written, reason, failure = board:submit_all(starters)
+  local board, message, code = catalogue:attach(clean, stored.id, stored.definition)
+  if not board then
+    return nil, message, code
+  elseif stored.is_new and starters then
+    local written
+    written, message, code = board:submit_all(starters)
     if not written then
       board:close()
-      return nil, reason, failure
+      return nil, message, code
     end
-  elseif not board then
-    return nil, message, code
   end
   return board
 end
@@ -223,13 +214,13 @@ function Store:alter(name, options)
   if not clean then
     return nil, problem, kind
   end
-  local id, message, code = store_definition(self.catalogue, clean, self.defaults, function(text)
+  local done, message, code = store_definition(self.catalogue, clean, self.defaults, function(text)
     if not text then
       return not_found(clean)
     end
     return definitions.alter(clean, text, options)
   end)
-  if not id then
+  if not done then
     return nil, code and message or error(message, 2), code
   end
   return true
@@ -252,11 +243,10 @@ end
 ---@param id string|number
 ---@return string|number?
 local function id_as_held(options, id)
-  for _, column in ipairs(options.columns) do
-    if column[1] == options.id and (column.type == "integer" or type(id) == "string") then
-      local whole = held_as(id, column.type)
-      return whole == held_as(id, column.type, options.name_length) and whole or nil
-    end
+  local column = definitions.find_column(options, options.id)
+  if column and (column.type == "integer" or type(id) == "string") then
+    local whole = held_as(id, column.type)
+    return whole == held_as(id, column.type, options.name_length) and whole or nil
   end
 end
 
@@ -275,8 +265,9 @@ local function erase_from(catalogue, name, player, defaults)
   if not (definition and held) then
     return definition and 0, message, code
   end
+  definition.options = tables.merged(definition.options, defaults)
   local board, removed
-  board, message, code = attach_stored(catalogue, id, definition, defaults)
+  board, message, code = catalogue:attach(name, id, definition)
   if board then
     removed, message, code = board:remove(held)
     board:close()
@@ -316,7 +307,7 @@ end
 ---@return string? message
 ---@return string? code
 function Store:erase(id)
-  check_call(self, nil, false)
+  check_call(self)
   if type(id) ~= "string" and type(id) ~= "number" then
     error("id must be a string or an integer, got " .. type(id), 2)
   end
@@ -365,7 +356,7 @@ end
 ---@return string? message
 ---@return string? code
 function Store:copy(target, progress)
-  check_call(self, nil, false)
+  check_call(self)
   if getmetatable(target) ~= Store then
     local problem = "target must be an SQLite or Redis store, got %s; a folder's files hold nothing"
       .. " but rows, so use hiscore.sqlite"
@@ -373,7 +364,7 @@ function Store:copy(target, progress)
   elseif progress ~= nil and type(progress) ~= "function" then
     error("progress must be a function, got " .. type(progress), 2)
   end
-  check_call(target, nil, false)
+  check_call(target)
   return copy(self.catalogue, target.catalogue, progress)
 end
 
@@ -382,14 +373,14 @@ end
 ---@param prefix? string
 ---@return string[]?, string?, string?
 function Store:try_names(prefix)
-  check_call(self, nil, false)
+  check_call(self)
   return self.catalogue:names(prefix)
 end
 
 ---@param prefix? string
 ---@return string[] # sorted
 function Store:names(prefix)
-  check_call(self, nil, false)
+  check_call(self)
   if prefix ~= nil and type(prefix) ~= "string" then
     error("prefix must be a string, got " .. type(prefix), 2)
   end

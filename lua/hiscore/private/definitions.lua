@@ -31,6 +31,13 @@ local function find_column(options, name)
     end
   end
 end
+definitions.find_column = find_column
+
+---@param mistake? string
+---@return string? # the message for a caller who made it
+local function bad_options(mistake)
+  return mistake and ("bad options (%s)"):format(mistake)
+end
 
 ---@param stored hiscore.Remembered
 ---@param column? table
@@ -78,12 +85,11 @@ local function first_clash(stored, wanted, is_altering)
       local what = ("whether column %s is in groups"):format(name)
       found = found or difference(what, index_of(old.groups or {}, name) ~= nil, is_group)
       for _, option in ipairs(COLUMN_OPTIONS) do
-        local rule, is_alterable = option.name, option.scope == "alterable"
-        if
-          not (is_alterable and (is_altering or was_stored(stored, column, rule, column[rule])))
-        then
-          found = found
-            or difference(("%s of column %s"):format(rule, name), known[rule], column[rule])
+        local rule = option.name
+        local may_differ = option.scope == "alterable"
+          and (is_altering or was_stored(stored, column, rule, column[rule]))
+        if not (found or may_differ) then
+          found = difference(("%s of column %s"):format(rule, name), known[rule], column[rule])
         end
       end
     end
@@ -113,14 +119,12 @@ local function take_update(stored, wanted)
   end
   for _, name in ipairs(wanted.groups or {}) do
     options.groups = options.groups or {}
-    options.groups[#options.groups + 1] = not index_of(options.groups, name) and name or nil
+    if not index_of(options.groups, name) then
+      table.insert(options.groups, name)
+    end
   end
-  local remember = wanted.remember
-  if
-    remember
-    and remember > (options.remember or 0)
-    and not was_stored(stored, nil, "remember", remember)
-  then
+  local remember = wanted.remember or 0
+  if remember > (options.remember or 0) and not was_stored(stored, nil, "remember", remember) then
     options.remember = remember
   end
   if #stored.fields > MOST_COLUMNS then
@@ -166,7 +170,7 @@ end
 ---@return table options
 function definitions.check(given)
   local checked, mistake = stored_options.try(given)
-  return checked or error(("bad options (%s)"):format(mistake), 3)
+  return checked or error(bad_options(mistake), 3)
 end
 
 ---Whether a caller's options give any of the board's rules or columns.
@@ -198,7 +202,7 @@ function definitions.starters(options)
     return result:range()
   end
   local mistake = type(result) == "table" and rawget(result, "mistake") or error(result, 0)
-  return nil, ("bad options (%s)"):format(mistake)
+  return nil, bad_options(mistake)
 end
 
 ---A caller's options, with the stored ones for those that it leaves out. Options that fit as they
@@ -225,7 +229,7 @@ local function completed(name, stored, given)
   if alone and not wanted then
     return nil, ("board %q: with its stored options, %s"):format(name, mistake), "schema"
   end
-  return wanted, mistake and ("bad options (%s)"):format(mistake)
+  return wanted, bad_options(mistake)
 end
 
 ---The definition with which a caller's options replace those of a board that was made without any.
@@ -235,8 +239,10 @@ end
 ---@return hiscore.Definition? # nil if it was made with some, or these are none or not enough
 function definitions.first_choice(name, text, given)
   local stored = are_chosen(given) and stored_options.decode(text)
-  local definition = stored and stored.is_unchosen and definitions.settle(name, nil, given) or nil
-  return definition and tables.merged(definition, { if_unwritten = true })
+  if stored and stored.is_unchosen then
+    local definition = definitions.settle(name, nil, given)
+    return definition and tables.merged(definition, { if_unwritten = true })
+  end
 end
 
 ---@param name string of the board
@@ -254,18 +260,18 @@ function definitions.settle(name, text, given)
     end
   else
     wanted, message = stored_options.try(given)
-    message = message and ("bad options (%s)"):format(message)
+    message = bad_options(message)
     stored = { fields = {}, capacities = {}, earlier = {}, is_unchosen = not are_chosen(given) }
     stored.options = tables.merged(wanted or {}, { columns = {} })
   end
   if not (stored and wanted) then
     return nil, message, code
   end
-  local lasting = first_clash(stored, wanted, true)
-  local alterable = not lasting and first_clash(stored, wanted)
-  local problem = lasting or alterable or take_update(stored, wanted)
+  local clash = first_clash(stored, wanted)
+  local lasting = clash and first_clash(stored, wanted, true)
+  local problem = lasting or clash or take_update(stored, wanted)
   if problem then
-    local advice = alterable and "change labels, min and max with store:alter"
+    local advice = clash and not lasting and "change labels, min and max with store:alter"
       or "an update may only add columns or raise the capacity"
     return nil, ("board %q: %s; %s"):format(name, problem, advice), "schema"
   end
@@ -324,15 +330,17 @@ function definitions.alter(name, text, changes)
       change = type(change) == "table" and change or { change }
       local known = find_column(old, change[1])
       if type(key) ~= "number" or type(change[1]) ~= "string" then
-        return nil, "bad options (option 'columns' must list columns, each with its name first)"
+        return nil, bad_options("option 'columns' must list columns, each with its name first")
+      elseif known then
+        merged.columns[index_of(old.columns, known)] = tables.merged(known, change)
+      else
+        problem = problem or ("it has no column %q"):format(change[1])
       end
-      problem = problem or not known and ("it has no column %q"):format(change[1]) or nil
-      merged.columns[index_of(old.columns, known) or 0] = known and tables.merged(known, change)
     end
   end
   local new, mistake = stored_options.try(merged)
   if not new then
-    return nil, ("bad options (%s)"):format(mistake)
+    return nil, bad_options(mistake)
   end
   problem = problem
     or first_clash(stored, new, true)

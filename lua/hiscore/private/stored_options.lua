@@ -124,10 +124,11 @@ local function take_setting(remembered, name, setting, value)
     column[setting] = value
   elseif setting == "order" or setting == "groups" then
     table.insert(options[setting], value)
-  elseif setting == "capacity" or setting == "remember" then
-    options[setting] = value == "none" and math.huge or value
-    remembered.capacities[#remembered.capacities + 1] = setting == "capacity" and options.capacity
-      or nil
+  elseif setting == "capacity" then
+    options.capacity = value == "none" and math.huge or value
+    table.insert(remembered.capacities, options.capacity)
+  elseif setting == "remember" then
+    options.remember = value == "none" and math.huge or value
   else
     options[setting] = value
   end
@@ -151,13 +152,18 @@ function stored_options.decode(text)
     take_setting(remembered, row.column, setting, value)
   end
   local checked, damage = stored_options.try(options)
-  damage = damage or #remembered.capacities == 0 and "the capacity is missing" or nil
-  for _, column in ipairs(options.columns) do
-    local has_field = index_of(remembered.fields, column[1])
-    damage = damage or not has_field and "a column has no field" or nil
+  if not checked then
+    return nil, damage
+  elseif #remembered.capacities == 0 then
+    return nil, "the capacity is missing"
   end
-  remembered.options, remembered.is_unchosen = checked or options, options.keep == nil
-  return not damage and remembered or nil, damage
+  for _, column in ipairs(options.columns) do
+    if not index_of(remembered.fields, column[1]) then
+      return nil, "a column has no field"
+    end
+  end
+  remembered.options, remembered.is_unchosen = checked, options.keep == nil
+  return remembered
 end
 
 return stored_options

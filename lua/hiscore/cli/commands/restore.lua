@@ -93,7 +93,7 @@ local function restore_redis(backup, to)
   failure.check(names or code == "schema" or nil, message, code) -- a copy that was cut short
   for _, name in ipairs(names or {}) do
     if check.first_damage(to, store, { name }) then
-      local key = failure.check(replace.set_aside(store, name))
+      local key = replace.set_aside(store, name)
       output.say('Kept the damaged board "%s" as the key %s.', name, key)
     end
   end
@@ -104,7 +104,7 @@ local function restore_redis(backup, to)
     end)
     tell_kept(kept)
   end
-  failure.check(replace.redis(backup, store, progress))
+  replace.redis(backup, store, progress)
 end
 
 ---@param args hiscore.cli.Arguments

@@ -97,7 +97,7 @@ end
 ---As `count()`, but returns a failure: plain Lua 5.1 cannot catch an error across a yield.
 ---@private
 function methods.try_count(board)
-  return links[board]:run("read", "count", "positions", "1", layout.LAST_POSITION)
+  return links[board]:count()
 end
 
 ---As `range()`, but a board that is gone gives "not_found". It is for `merge`.

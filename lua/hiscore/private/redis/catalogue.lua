@@ -82,8 +82,10 @@ function Catalogue:head(name)
     return nil, message, code
   elseif not head[1] then
     return false
-  elseif not Link.check_meta(key, head[1]) then
-    return Link.check_meta(key, head[1])
+  end
+  local is_known, problem, kind = Link.check_meta(key, head[1])
+  if not is_known then
+    return nil, problem, kind
   elseif not (head[2] or ""):find(head[1]:find("^A1") and "^B" or "^C") then
     return Link.damage(key, "its options are missing")
   end
@@ -107,9 +109,12 @@ end
 ---@return hiscore.redis.Link|false|nil, string?, string?
 function Catalogue:link(name)
   local meta, text, failure = self:head(name)
-  if not (meta and text) then
-    return meta and nil, text, failure
+  if not meta then
+    return meta, --[[@as false?]]
+      text,
+      failure
   end
+  ---@cast text string
   local definition, message, code = definitions.stored(name, text)
   if not definition then
     return nil, message, code
@@ -172,11 +177,7 @@ function Catalogue:drop(name)
   if not found and code ~= "corrupt" then -- a damaged board is still ours to drop
     return found, message, code
   end
-  local key = self:key_of(name)
-  local removed, reason, kind = self.server:check(key)
-  if removed then
-    removed, reason, kind = self.server:command(key, { "UNLINK", key }, true)
-  end
+  local removed, reason, kind = self.server:write { "UNLINK", self:key_of(name) }
   if removed and self:change_list("remove", name, false) and self:exists(name) ~= false then
     self:change_list("add", name, false) -- another process has made it again
   end

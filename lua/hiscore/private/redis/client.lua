@@ -109,10 +109,9 @@ function Client:attempt(address, command, writes, deadline, before)
   local pool = is_shared and self.pipelines or self.connections
   local connection = pool[address] ---@type any
   -- A write into a dead connection could not be told from one whose reply was lost.
-  if
-    connection
+  local is_unfit = connection
     and (connection.is_closed or connection:is_inherited() or writes and connection:is_stale())
-  then
+  if is_unfit then
     connection:close()
     connection, pool[address] = nil, nil
   end
@@ -130,7 +129,8 @@ function Client:attempt(address, command, writes, deadline, before)
   if command.must_last and not connection.was_durable then -- it may be a new server
     command[#command] = "check"
   end
-  -- One that blocks is held back: after an interrupt, this reply would be read as the next one's.
+  -- A blocking connection leaves the pool during its call. If that is interrupted, its reply would
+  -- otherwise be taken for the next call's.
   pool[address] = is_shared and connection or nil
   local reply, problem, sent = connection:call(command, deadline, before)
   if command.must_last then
@@ -211,9 +211,8 @@ function Client:call(key, command, writes, timeout)
         table.insert(self.nodes, table.remove(self.nodes, 1))
       end
       -- A lone server gets one fresh connection. Others may be about to promote a replica.
-      if
-        (writes and sent) or not (self.is_cluster or view or ((sent or was_open) and failures == 1))
-      then
+      local may_recover = self.is_cluster or view or ((sent or was_open) and failures == 1)
+      if (writes and sent) or not may_recover then
         return nil, problem, sent
       end
     end

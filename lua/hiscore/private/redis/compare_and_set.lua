@@ -5,7 +5,9 @@
 -- round trip, and no rival can spoil them.
 local compare_and_set = {}
 
--- No row has it, so a try that has seen it only fetches the real one.
+local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
+
+-- No row has this line, so a try that claims to have seen it writes nothing and gets the real one.
 compare_and_set.NO_LINE = "\n"
 
 ---Returns a function that says, after a try that others have spoilt, whether there is time for
@@ -134,25 +136,13 @@ function compare_and_set.submit(link, request, number, call)
     local keep, amounts = link.uniqueness, compare_and_set.amounts(link, request, number)
     -- Except under "sum", the rule needs the line of a newcomer.
     local rule = (keep == "sum" or seen == "") and link.rule or ""
-    if call == "submit_once" then
-      local token, remember = request.token, ("%.0f"):format(link.remember)
-      return link:try_adding(
-        { line },
-        "submit",
-        call,
-        keep,
-        rule,
-        seen,
-        keys,
-        line,
-        amounts,
-        token,
-        remember
-      )
-    elseif call == "preview" then
-      return link:try("query", call, keep, rule, seen, keys, line, amounts)
+    local words = { call, keep, rule, seen, keys, line, amounts }
+    if call == "preview" then
+      return link:try("query", unpack(words))
+    elseif call == "submit_once" then
+      words[8], words[9] = request.token, ("%.0f"):format(link.remember)
     end
-    return link:try_adding({ line }, "submit", call, keep, rule, seen, keys, line, amounts)
+    return link:try_adding({ line }, "submit", unpack(words))
   end)
 end
 

@@ -259,13 +259,12 @@ function Connection:log_in(settings)
       table.insert(command, 2, settings.username)
     end
     local reply, problem = self:call(command, self.deadline)
-    -- The server's own words may repeat the password.
-    if
-      reply == false and not (Connection.is_turned_away(problem) or Connection.is_passing(problem))
-    then
-      -- Sentinels often need no login. One that does will say so.
-      return not settings.is_login_optional and "the server refused the user name or password"
-        or nil
+    local is_excused = Connection.is_turned_away(problem) or Connection.is_passing(problem)
+    local is_refused = reply == false and not is_excused
+    if is_refused and settings.is_login_optional then
+      return nil -- Sentinels often need no login. One that does will say so.
+    elseif is_refused then -- The server's own words may repeat the password.
+      return "the server refused the user name or password"
     elseif not reply then
       return problem
     end

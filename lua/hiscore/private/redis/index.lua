@@ -5,6 +5,7 @@
 -- index may say too much, but not too little. A board that is made again has another generation, so
 -- the entries of one that is gone can be removed at any time.
 local boards = require "hiscore.private.redis.board"
+local definitions = require "hiscore.private.definitions"
 local layout = require "hiscore.private.redis.layout"
 
 -- What one call of `tidy` may do.
@@ -49,10 +50,9 @@ function index.index(catalogue, name, board)
   if not link or link.meta:find(" indexed$") then
     return link and true, message, code
   end
-  for _, column in ipairs(link.options.columns) do
-    if not link.options.id or column[1] == link.options.id and column.type ~= "string" then
-      return nil, ("board %q has no string ids to index"):format(name), "invalid"
-    end
+  local id_column = definitions.find_column(link.options, link.options.id)
+  if not id_column or id_column.type ~= "string" then
+    return nil, ("board %q has no string ids to index"):format(name), "invalid"
   end
   local done
   done, message, code = link:run("write", "mark_index", "indexing")
@@ -125,7 +125,8 @@ function index.unlist(catalogue, id)
   for _, entry in ipairs(entries or {}) do
     for _, command in ipairs { "ZREM", "ZADD" } do
       local rows, message, code = catalogue:rows_of(entry:match("[^\t]*$"), id)
-      if not code and (command == "ZADD") == (rows and #rows > 0) then
+      local called_for = rows and rows[1] and "ZADD" or "ZREM"
+      if not code and command == called_for then
         message, code =
           select(2, catalogue.server:change_set(command, catalogue.index_key, { entry }))
       end

@@ -1,4 +1,5 @@
 -- How a board's definition shows in its key, which scripts/board.lua describes.
+local definitions = require "hiscore.private.definitions"
 local fields_of = require "hiscore.private.redis.scripts.fields"
 local hiscore = require "hiscore"
 local index_of = require("hiscore.private.tables").index_of
@@ -104,7 +105,7 @@ end
 ---@param codec hiscore.Codec
 ---@return string
 function layout.rule(definition, codec)
-  local options, columns, shapes = definition.options, {}, {}
+  local options, shapes = definition.options, {}
   if options.keep == "sum" then
     return codec:sum_rule()
   elseif options.keep == "all" then
@@ -114,11 +115,8 @@ function layout.rule(definition, codec)
   for _, term in ipairs(options.order) do
     is_key[term:match("^(.*) ")] = true
   end
-  for _, column in ipairs(options.columns) do
-    columns[column[1]] = column
-  end
   for index, name in ipairs(layout.fields(definition)) do
-    local column = columns[name]
+    local column = definitions.find_column(options, name)
     if not column then
       return ""
     end

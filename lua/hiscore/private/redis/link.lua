@@ -266,6 +266,17 @@ function Link:run(script, ...)
   return results, message, code
 end
 
+---@return integer?, string?, string?
+function Link:count()
+  return self:run("read", "count", "positions", "1", layout.LAST_POSITION)
+end
+
+---@param member string an R member
+---@return string # the digits of its arrival number
+function Link:arrival(member)
+  return member:sub(self.arrival_at, self.line_at - 1)
+end
+
 ---Whether a failure came from options that are no longer stored, as bounds that have been altered.
 ---@param codec hiscore.Codec that the link had then
 ---@param code? string

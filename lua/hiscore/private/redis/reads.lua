@@ -1,5 +1,6 @@
 -- The actions of a Redis board that read. Most are a window of rows, which comes page by page.
 local Link = require "hiscore.private.redis.link"
+local definitions = require "hiscore.private.definitions"
 local hiscore = require "hiscore"
 local layout = require "hiscore.private.redis.layout"
 local paging = require "hiscore.private.redis.paging"
@@ -60,7 +61,7 @@ local function new_copy(link)
     function(members)
       local fresh = {}
       for _, member in ipairs(members) do
-        local arrival = member:sub(link.arrival_at, link.line_at - 1)
+        local arrival = link:arrival(member)
         fresh[#fresh + 1], held[arrival] = not held[arrival] and member or nil, true
       end
       link:needed(link.codec:fill(fresh, copy))
@@ -229,7 +230,7 @@ function reads.each(link, request)
     end
     index = index + 1
     local player = link.uniqueness ~= "" and row[id]
-    if tonumber(members[index]:sub(link.arrival_at, link.line_at - 1)) > last_arrival then
+    if tonumber(link:arrival(members[index])) > last_arrival then
       if not player or given[player] or spare == 0 then
         return next_row()
       end
@@ -273,12 +274,9 @@ end
 
 -- The values and counts come as lines, so a board of those two columns reads and sorts them.
 function reads.groups(link, _, name)
+  local column = assert(definitions.find_column(link.options, name))
   local options = { id = false, order = {}, groups = { "value" } }
-  for _, column in ipairs(link.options.columns) do
-    if column[1] == name then
-      options.columns = { { "value", type = column.type }, { "count", type = "integer" } }
-    end
-  end
+  options.columns = { { "value", type = column.type }, { "count", type = "integer" } }
   local members, cursor, start = {}, "", layout.sources(link.definition, name)
   repeat
     local page = Link.found(link:run("query", "groups", start, cursor)) or { {}, "" }

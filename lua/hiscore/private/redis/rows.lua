@@ -11,7 +11,7 @@ local TOKENS_A_CALL = 500
 local calls = {}
 
 function calls.count(link, most, with_aside)
-  local count, message, code = link:run("read", "count", "positions", "1", layout.LAST_POSITION)
+  local count, message, code = link:count()
   if count and with_aside then
     local aside
     aside, message, code = link:run("query", "count_aside")

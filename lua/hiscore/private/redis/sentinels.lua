@@ -88,13 +88,12 @@ function Sentinels:survey(is_thorough)
   local now, works, is_asked = socket.gettime(), {}, {}
   for _, addresses in ipairs { self.given, self.view and self.view.peers } do
     for _, address in ipairs(addresses) do
-      if
-        not is_asked[address] and (is_thorough or (self.silent[address] or 0) < now - SILENT_FOR)
-      then
-        is_asked[address], works[#works + 1] =
-          true, function()
-            return self:ask(address)
-          end
+      local is_due = is_thorough or (self.silent[address] or 0) < now - SILENT_FOR
+      if is_due and not is_asked[address] then
+        is_asked[address] = true
+        works[#works + 1] = function()
+          return self:ask(address)
+        end
       end
     end
   end

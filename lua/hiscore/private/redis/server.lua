@@ -199,15 +199,18 @@ function Server:change_set(command, key, members, timeout, sync)
   return done and true, message, code == "uncertain" and "network" or code
 end
 
----Whether the node that has a key may take a write that is no script.
----@param key string
----@param sync? boolean
+---Sends a write that is no script, once the key's node has passed the check of `sync`.
+---@param command string[] whose second word is the key
 ---@return any, string?, string?
-function Server:check(key, sync)
-  if sync or sync == nil and self.sync then
-    return self:run("check", key, {}, nil, true)
+function Server:write(command)
+  local key = command[2]
+  if self.sync then
+    local has_passed, message, code = self:run("check", key, {})
+    if not has_passed then
+      return nil, message, code
+    end
   end
-  return true
+  return self:command(key, command, true)
 end
 
 function Server:close()

@@ -35,7 +35,7 @@ function Reader:board(name)
   if not link then
     return link, message, code
   end
-  local count, problem, kind = link:run("read", "count", "positions", "1", layout.LAST_POSITION)
+  local count, problem, kind = link:count()
   if not count then
     return nil, problem, link.loss and "outdated" or kind
   end
@@ -77,7 +77,7 @@ function Reader:read_page()
   self.cursor = self.is_by_id and page[2] ~= "" and page[2] or page[MEMBERS_A_REPLY]
   for _, member in ipairs(self.is_by_id and page[1] or page) do
     local id, text = member:match("^X([^\t]*)\t?(.*)")
-    local arrival = id and text:match("^%d*") or member:sub(link.arrival_at, link.line_at - 1)
+    local arrival = id and text:match("^%d*") or link:arrival(member)
     if id and not self.was_met[arrival] then
       table.insert(self.set_aside, merged(stored_row.decode(link, text), { id = layout.id_in(id) }))
     elseif not self.was_met[arrival] then
@@ -123,7 +123,7 @@ function Reader:rows()
     return nil, message, code
   end
   for index, member in ipairs(page) do
-    batch[2 * index - 1] = tonumber(member:sub(link.arrival_at, link.line_at - 1))
+    batch[2 * index - 1] = tonumber(link:arrival(member))
     batch[2 * index] = layout.with_id_moved(link.definition, member:sub(link.line_at), false)
   end
   return batch

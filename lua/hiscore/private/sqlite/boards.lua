@@ -1,5 +1,6 @@
 -- The steps that the catalogue and a copy share. They run within a transaction, and raise failures.
 local calls = require "hiscore.private.sqlite.calls"
+local definitions = require "hiscore.private.definitions"
 local failure = require "hiscore.private.failure"
 local tables = require "hiscore.private.tables"
 
@@ -78,10 +79,9 @@ end
 ---@param definition hiscore.Definition
 ---@return integer
 function boards.id_field(definition)
-  for _, column in ipairs(definition.stored.columns) do
-    if column[1] == definition.stored.id and column.type == "string" then
-      return assert(tables.index_of(definition.fields, column[1]))
-    end
+  local column = definitions.find_column(definition.stored, definition.stored.id)
+  if column and column.type == "string" then
+    return assert(tables.index_of(definition.fields, column[1]))
   end
   return failure.raise("invalid", "board %q has no string ids to index", definition.name)
 end

@@ -156,7 +156,7 @@ end)
 
 -- Records
 
--- Two go in one statement, which costs half as much as a transaction around two.
+-- One statement reads up to two records, at half the cost of a transaction around two statements.
 local function read_records(self, keys)
   local values = run(self.database, "read_records", keys[1], keys[2])
   for index = 3, #keys do
@@ -311,12 +311,8 @@ function Catalogue:reader()
   return transfer.reader(self.database)
 end
 
-function Catalogue:writer(is_adding)
-  return transfer.writer(self.database, is_adding and "add" or "empty")
-end
-
-function Catalogue:replacer()
-  return transfer.writer(self.database, "replace")
+function Catalogue:writer(mode)
+  return transfer.writer(self.database, mode or "empty")
 end
 
 ---@param database any from the driver

@@ -120,14 +120,13 @@ Writer.start = returning(function(self)
       boards.delete(database, id)
     end
     run(database, "clear_records")
-  elseif
-    self.mode == "empty" and (names[1] or run(database, "scan_records", "", "", "\255", 1)[1])
-  then
-    failure.raise(
-      "invalid",
-      "the target of a copy must be empty, but it has %s",
-      names[1] and "boards" or "a game's records"
-    )
+  elseif self.mode == "empty" then
+    local problem = "the target of a copy must be empty, but it has %s"
+    if names[1] then
+      failure.raise("invalid", problem, "boards")
+    elseif run(database, "scan_records", "", "", "\255", 1)[1] then
+      failure.raise("invalid", problem, "a game's records")
+    end
   end
   -- A board that is copied may take a retired one's id.
   repeat
