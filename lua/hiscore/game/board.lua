@@ -329,8 +329,8 @@ function Board:keeps(part, now)
   return due[#due] ~= part.number
 end
 
----Lets go of a period that has ended, and drops those that are past `history`. The tokens of the
----others go once no score can reach them.
+---Lets go of a period that has ended, and drops those that are past `history`. The others forget
+---their retry keys once no score can reach them.
 ---@private
 ---@param schedule hiscore.game.Schedule
 ---@param now number

@@ -157,16 +157,16 @@ local function players_of(game, batch, now)
   end
 end
 
----Gives a banned player a row that is aside, unless they have one with that token.
+---Gives a banned player a row that is aside, unless they have one under that retry key.
 ---@param storage hiscore.game.Storage
 ---@param name string
 ---@param values table
----@param token string
-local function add_aside(storage, name, values, token)
+---@param retry_key string
+local function add_aside(storage, name, values, retry_key)
   local definition = assert(rows.definition(storage, name))
   local line =
     check(Lines.new(Lines.unbounded(definition.options), definition.fields):submit(values))
-  local mark = rows.BANNED .. " " .. token
+  local mark = rows.BANNED .. " " .. retry_key
   rows.change(storage, name, values.player, function(own)
     for _, row in ipairs(own) do
       if row.aside == mark then
@@ -190,19 +190,19 @@ local function write_batch(board, part, batch, stamp, result, now)
   local stored = assert(board:open(part, now, true))
   storage:index(part.name, stored)
   for i, row in ipairs(batch) do
-    local id, token = row.values.player, stamp .. "-" .. i
+    local id, retry_key = row.values.player, stamp .. "-" .. i
     ids[i] = id
     local state = players[id].state
     result.aside = result.aside + (state == "banned" and 1 or 0)
-    -- A total needs its token whether or not its player is banned, and is set aside afterwards.
+    -- A total needs its retry key even if its player is banned, and is set aside afterwards.
     if state == "banned" and (storage.is_atomic or keep ~= "sum") then
-      add_aside(storage, part.name, row.values, token)
+      add_aside(storage, part.name, row.values, retry_key)
     elseif state ~= "active" and state ~= "banned" then
       result.erased = result.erased + 1
     elseif storage.is_atomic or (keep ~= "sum" and keep ~= "all") then
       list[#list + 1] = row.values
     else
-      local _, outcome = check(stored:submit_once(token, row.values))
+      local _, outcome = check(stored:submit_once(retry_key, row.values))
       result.written = result.written + ((outcome == "added" or outcome == "updated") and 1 or 0)
     end
   end

@@ -3,7 +3,7 @@
 -- The record of a key is a stored format: the Unix time of its first use, a hash of the score
 -- (empty if that is not known), and "done" or "begun". Where a transaction covers all the boards,
 -- it is written as done. Elsewhere it stays begun, or "verified" if a verifier passed the score,
--- and each board spends a token of its own.
+-- and each board remembers the key's hash for itself.
 local Players = require "hiscore.game.players"
 local Replays = require "hiscore.game.replays"
 local failure = require "hiscore.private.failure"
@@ -48,10 +48,10 @@ local scores = {}
 ---@field refusal? hiscore.Failure
 
 ---@param board_name string
----@param token string
+---@param key_hash string
 ---@return string
-function scores.record_key(board_name, token)
-  return "k/" .. board_name .. "/" .. token
+function scores.record_key(board_name, key_hash)
+  return "k/" .. board_name .. "/" .. key_hash
 end
 
 ---@param board hiscore.game.Board
@@ -168,12 +168,12 @@ end
 ---@param board hiscore.game.Board
 ---@param result hiscore.game.Result gets the outcome
 ---@param row table
----@param token? string
+---@param key_hash? string
 ---@param now integer
-local function write(board, result, row, token, now)
+local function write(board, result, row, key_hash, now)
   local rank, outcome, third = board:use(result.part, now, true, function(stored)
-    if token then
-      return stored:submit_once(token, row)
+    if key_hash then
+      return stored:submit_once(key_hash, row)
     end
     return stored:submit(row)
   end)
@@ -215,7 +215,7 @@ local function expect_active(board, player, id, results, record)
   return player --[[@as hiscore.game.Player]]
 end
 
----The periods' tokens went with them, so they could not tell a repeat.
+---The keys that the periods knew went with them, so they could not tell a repeat.
 ---@param board hiscore.game.Board
 ---@param time string
 ---@return boolean
@@ -229,7 +229,7 @@ end
 ---@field results hiscore.game.Result[]
 ---@field handles hiscore.Board[] of those results that are stored and still open
 ---@field row table
----@field token? string for the boards to spend
+---@field key_hash? string for the boards to remember
 ---@field changes table the key's record, which is written first
 ---@field expected table that record and the player's, as they must be
 ---@field replay? table whose `id` is at first the score's hash
@@ -253,7 +253,7 @@ local function write_in_order(attempt)
   end
   for _, result in ipairs(results) do
     if not (result.outcome or results[1].refusal) then
-      write(board, result, attempt.row, attempt.token, attempt.now)
+      write(board, result, attempt.row, attempt.key_hash, attempt.now)
     end
   end
   release_if_refused(attempt)
@@ -297,13 +297,13 @@ local function write_side_by_side(attempt)
   local is_claimed, is_open, may_overflow = found[1], found[2], found[3]
   local writes, left, player = {}, 0, nil
   if is_claimed and (not is_open or may_overflow or results[1].part.period) then
-    write(board, results[1], attempt.row, attempt.token, attempt.now) -- If it refuses, all do.
+    write(board, results[1], attempt.row, attempt.key_hash, attempt.now) -- If it refuses, all do.
   end
   for _, result in ipairs(is_claimed and not results[1].refusal and results or {}) do
     if not result.outcome then
       left = left + 1
       writes[left] = function()
-        write(board, result, attempt.row, attempt.token, attempt.now)
+        write(board, result, attempt.row, attempt.key_hash, attempt.now)
         left = left - 1
       end
     end
@@ -377,21 +377,21 @@ end
 ---@param score hiscore.game.Score
 ---@param played_at integer
 ---@return string? hash if it has a key or a replay
----@return string? token if it has a key
+---@return string? key_hash if it has a key
 local function identify(board, player, score, played_at)
   local storage = board.game.storage
   -- A repeat is not verified, so nobody may be able to find two scores with one hash.
   local salted = score.replay and storage.header .. score.replay
   local hash = (score.key or salted)
     and scores.hash(score.values, played_at, score.period or score.begun_in, salted)
-  local token = score.key and secrets.hash((player.key_owner or player.id) .. score.key, 16)
+  local key_hash = score.key and secrets.hash((player.key_owner or player.id) .. score.key, 16)
   -- Another player's key serves only if this score has used it, so nobody can spend it for them.
   for _, other in ipairs(score.key and score.sent_as or {}) do
     local theirs = secrets.hash(other .. score.key, 16)
     local known = (storage:get(scores.record_key(board.rules.name, theirs)) or ""):match("\t(%x*)")
-    token = (known == hash or known == "") and theirs or token
+    key_hash = (known == hash or known == "") and theirs or key_hash
   end
-  return hash, token
+  return hash, key_hash
 end
 
 ---Raises "not_found" with the cause "no_player" if the player has been erased meanwhile.
@@ -408,8 +408,8 @@ function scores.submit(board, player, score, now)
   if score.values[Replays.COLUMN] then
     failure.raise("invalid", "a row gets its replay only from the server")
   end
-  local hash, token = identify(board, player, score, played_at)
-  local key = token and scores.record_key(board.rules.name, token)
+  local hash, key_hash = identify(board, player, score, played_at)
+  local key = key_hash and scores.record_key(board.rules.name, key_hash)
   local family = game:family(board.family)
   local may_be_new = family and not board:open(board.all_time, now)
 
@@ -445,7 +445,7 @@ function scores.submit(board, player, score, now)
     end
     attempt.replay = score.replay
       and { id = hash, bytes = score.replay, size = #score.replay, played_at = played_at }
-    attempt.token = (record or not storage.is_atomic) and token or nil
+    attempt.key_hash = (record or not storage.is_atomic) and key_hash or nil
     if key then
       local state = storage.is_atomic and "done" or score.verify and "verified" or "begun"
       attempt.changes[key] = not record and ("%d\t%s\t%s"):format(now, hash, state) or nil

@@ -14,7 +14,7 @@
 --   r/BOARD        The rules that a board's options do not hold: see rules.lua.
 --   served         The names of the boards and families of the latest server to start.
 --   d/, m/, n/     A family's options and members: see family.lua.
---   k/BOARD/TOKEN  A key that was used for a score: see scores.lua.
+--   k/BOARD/HASH   A retry key that was used for a score: see scores.lua.
 --   e/BOARD        The Unix time at which the board was last emptied.
 --   i/BOARD/HASH   An import that has not finished: see import.lua.
 --   u/ to y/, copying  Replays: see replays.lua.
