@@ -288,14 +288,12 @@ function Board:read(wanted, now, work)
   if not period then
     return read()
   end
-  return tasks.all({
-    function() -- A period that went with its whole board must not pass for an empty one.
-      self:use(self.all_time, now, false, function(all_time)
-        return all_time and all_time:count()
-      end)
-    end,
-    read,
-  })[2]
+  local function expect_whole() -- A period that went with its board must not pass for an empty one.
+    self:use(self.all_time, now, false, function(all_time)
+      return all_time and all_time:count()
+    end)
+  end
+  return self.game.storage:together({ expect_whole, read })[2]
 end
 
 ---@private

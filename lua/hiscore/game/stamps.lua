@@ -1,6 +1,5 @@
 -- Tells, for less than a read costs, whether what a board shows may have changed.
 local check = require("hiscore.private.failure").check
-local tasks = require "hiscore.private.tasks"
 
 ---Covers the boards' rows and options, the players' names, and for a period also which are stored
 ---and which is the present one. Take it before reading what it is to stand for.
@@ -20,15 +19,16 @@ return function(game, boards, wanted, now)
     works[#works + 1] = function()
       return board:use(part, now, false, stamp_of)
     end
-    works[#works + 1] = part.schedule
-      and function()
+    if part.schedule then
+      works[#works + 1] = function()
         local present = board:part_at(part.schedule, now).name
         return present .. table.concat(check(catalogue:listed(part.schedule.prefix)))
       end
+    end
   end
   works[#works + 1] = function()
     return game.players.records:stamp()
   end
-  local stamps = tasks.all(works)
+  local stamps = game.storage:together(works)
   return is_stored and table.concat(stamps, "\n") or nil
 end

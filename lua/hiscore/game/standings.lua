@@ -46,7 +46,7 @@ end
 ---@param now integer
 local function look_up(standing, id, now)
   standing.board:use(standing.part, now, false, function(stored)
-    tasks.all {
+    standing.board.game.storage:together {
       function()
         standing.row = stored and stored:get(id)
       end,
@@ -73,7 +73,7 @@ return function(game, id, query, now)
         look_up(list[done + i], id, now)
       end
     end
-    tasks.all(works)
+    game.storage:together(works)
     for i = done + 1, done + #works do
       found[#found + 1] = list[i].row and list[i] or nil
     end

@@ -115,6 +115,21 @@ function Storage:each(prefix, visit)
   until not after
 end
 
+---Calls functions that only read. On Redis they run side by side, and share their round trips.
+---SQLite has none, so there a task for each would be wasted.
+---@param works function[]
+---@return any[] # the first result of each
+function Storage:together(works)
+  if not self.is_atomic then
+    return tasks.all(works)
+  end
+  local results = {}
+  for i, work in ipairs(works) do
+    results[i] = work()
+  end
+  return results
+end
+
 ---Runs `work` in one transaction, where the store has them. Elsewhere its steps must be safe to cut
 ---short and repeat.
 ---@param work function
