@@ -37,7 +37,7 @@ require "spec.support.game_stores"("a family", function(scene)
     for _, result in ipairs((trips.run(works))) do
       assert(result[1] or result[2].cause == "boards", result[2].message)
     end
-    local names, total = game:members("l-*", 1, 99)
+    local names, total = game:family("l-*"):members(1, 99)
     assert.same({ 5, 5, 10 }, { #names, total, #scene.store():names("l-") })
 
     quota.most, charges, works = 99, 0, {}
@@ -93,7 +93,7 @@ require "spec.support.game_stores"("a family", function(scene)
     assert(scene.store():drop("l-2"))
     game = scene.start(other)
     game:tidy(scene.now)
-    assert.same({ {}, 0 }, { game:members("l-*", 1, 9) })
+    assert.same({ {}, 0 }, { game:family("l-*"):members(1, 9) })
   end)
 
   it("gives standings a page at a time, in a few round trips", function()
@@ -115,7 +115,7 @@ require "spec.support.game_stores"("a family", function(scene)
     -- Many replies may come in pieces, each of which starts a write of its own.
     assert(cold <= 200 and warm <= 20, cold .. " and " .. warm)
     assert.same({ 1000, 1000, true }, { #page, page[1000].row.score, has_more })
-    assert.same({ "l-1000", "l-1001" }, (game:members("l-*", 1000, 5)))
-    assert.same({ "l-10" }, (game:members("l-*", 1, 1, "l-9")))
+    assert.same({ "l-1000", "l-1001" }, (game:family("l-*"):members(1000, 5)))
+    assert.same({ "l-10" }, (game:family("l-*"):members(1, 1, "l-9")))
   end)
 end)

@@ -177,7 +177,6 @@ function Board:stored_names(wanted, now)
   return names
 end
 
----@private
 ---@param schedule hiscore.game.Schedule
 ---@return integer[] # of the stored periods, newest first
 function Board:numbers(schedule)

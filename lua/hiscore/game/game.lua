@@ -74,16 +74,6 @@ function Game:family_of(name)
   return found
 end
 
----@param family string its name
----@param first integer
----@param count integer
----@param after? string
----@return string[] names in natural order
----@return integer total
-function Game:members(family, first, count, after)
-  return self.families[family]:members(first, count, after)
-end
-
 ---@private
 ---@return string # the record of what this server serves
 ---@return hiscore.game.Board[] # the stored boards that it may have moved into or out of a family

@@ -232,13 +232,13 @@ end
 
 ---Repeats a call of the catalogue that does a little at a time, for as long as it has more to do.
 ---@param method string
-function Storage:in_slices(method, ...)
-  local first, second = ...
-  while
-    self:atomically(function()
-      return check(self.catalogue[method](self.catalogue, first, second))
-    end)
-  do
+---@param name? string of a board; this and the next are its arguments
+---@param time? number
+function Storage:in_slices(method, name, time)
+  local function slice()
+    return check(self.catalogue[method](self.catalogue, name, time))
+  end
+  while self:atomically(slice) do
     tasks.pause()
   end
 end

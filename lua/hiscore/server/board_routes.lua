@@ -55,7 +55,7 @@ end
 ---@param request hiscore.server.Request
 function routes.list(request)
   local app, given = request.app, request.parameters
-  local config, list, total = app.config, request.app.config.boards, nil
+  local config, list, total = app.config, app.config.boards, nil
   if given.family then
     local family = app.game:family(given.family) or app:refuse_board(given.family)
     local count = input.whole(given, "count", MOST_NAMES) or 100

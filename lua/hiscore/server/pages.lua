@@ -69,7 +69,7 @@ function pages.index(request)
   }
   for i, family in ipairs(game.families) do
     works[i + 1] = function()
-      local names, total = game:members(family.rules.name, 1, INDEX_MEMBERS)
+      local names, total = family:members(1, INDEX_MEMBERS)
       local all =
         html.link("boards/" .. family.rules.name, ("All %s →"):format(wording.count(total)))
       local links = member_links(names, "boards/", total > #names and all or nil)
@@ -90,7 +90,7 @@ local function family_page(request, family)
   local game, name, title = request.app.game, family.rules.name, words.title(family.rules)
   local member = game:board(request.parameters.page or "")
   local after = member and member.family == name and member.rules.name or nil
-  local names, total = game:members(name, 1, PAGE_MEMBERS + 1, after)
+  local names, total = family:members(1, PAGE_MEMBERS + 1, after)
   local has_more = #names > PAGE_MEMBERS and table.remove(names)
   local later = has_more and html.link("?page=" .. names[#names], "Next") or ""
   return 200,

@@ -1,7 +1,9 @@
 -- How a failure is told to a client.
 local failure = require "hiscore.private.failure"
 
-local refusal = { UNAVAILABLE = "the server cannot answer now; try again later" }
+local refusal = {}
+
+local UNAVAILABLE = "the server cannot answer now; try again later"
 
 ---Shipped games retry for ever on a code that is new to them, so a new reason gets a `cause`.
 ---@class hiscore.server.Refusal: hiscore.Failure
@@ -40,7 +42,7 @@ function refusal.of(raised, is_players)
     refused = { code = "sealed", message = "the board is sealed" }
   elseif refused.is_from_store or not refusal.STATUSES[refused.code] then
     local note = tostring(refused.message or raised.mistake)
-    refused = { code = "unavailable", message = refusal.UNAVAILABLE, note = note, is_fault = true }
+    refused = { code = "unavailable", message = UNAVAILABLE, note = note, is_fault = true }
   elseif refused.cause == "no_player" and is_players then
     refused = { code = "unauthorized", message = "the player was erased", cause = "erased" }
   end

@@ -1,6 +1,7 @@
 -- The API's replies, as the status, headers and body that a route returns.
 local cjson = require "cjson"
 local json = require "hiscore.private.json"
+local tables = require "hiscore.private.tables"
 
 local reply = { quote = cjson.encode, object = json.object_encoder(cjson.encode) }
 
@@ -12,15 +13,6 @@ local HEADERS = {
   ["X-Content-Type-Options"] = "nosniff",
 }
 
----@param more table<string, string>
----@return table<string, string>
-local function headers_with(more)
-  for name, value in pairs(HEADERS) do
-    more[name] = value
-  end
-  return more
-end
-
 ---@param body string
 ---@param status? integer
 ---@return integer, table<string, string>, string
@@ -31,7 +23,7 @@ end
 ---@param refused hiscore.server.Refusal
 ---@return integer, table<string, string>, string
 function reply.refusal(refused)
-  local headers = headers_with(refused.headers or {})
+  local headers = tables.merged(HEADERS, refused.headers or {})
   headers["Access-Control-Expose-Headers"] = "Retry-After"
   headers["WWW-Authenticate"] = refused.status == 401 and "Bearer" or nil
   -- stylua: ignore
@@ -60,12 +52,12 @@ end
 ---@param methods string
 ---@return integer, table<string, string>, string
 function reply.preflight(methods)
-  local headers = headers_with {
+  local headers = tables.merged(HEADERS, {
     ["Access-Control-Allow-Headers"] = "Authorization, Content-Type, Idempotency-Key",
     ["Access-Control-Allow-Methods"] = methods,
     ["Access-Control-Max-Age"] = "86400",
     ["Allow"] = methods,
-  }
+  })
   return 204, headers, ""
 end
 

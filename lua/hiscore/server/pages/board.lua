@@ -136,14 +136,14 @@ end
 ---@param request hiscore.server.Request
 ---@param board hiscore.game.Board
 return function(request, board)
-  local app, now, query, remarks =
-    request.app, request.now, tables.merged(request.parameters, {}), ""
+  local app, now = request.app, request.now
+  local query, remarks = tables.merged(request.parameters), ""
   local asked = input.whole(query, "page", math.floor((2 ^ 31 - 2) / PAGE_ROWS))
   query.page = nil
   if query.player and not Players.is_id(query.player) then
     query.player, remarks = nil, html.note("The link is damaged, so it names no player.")
   end
-  if query.period and not periods.is_known(board, query.period) then
+  if not board:find_part(query.period, now) then
     query.period, remarks = nil, remarks .. html.note("The board has no such period." .. INSTEAD)
   end
   local stamp, part =

@@ -1,5 +1,4 @@
 -- How a board's page leads to its periods, and tells of one that it cannot show.
-local check = require("hiscore.private.failure").check
 local html = require "hiscore.server.pages.html"
 local words = require "hiscore.server.pages.words"
 
@@ -50,18 +49,6 @@ function periods.choice(board, part, query, now)
 end
 
 ---@param board hiscore.game.Board
----@param wanted string
----@return boolean # whether it is a kind of period that the board has, or a key of one
-function periods.is_known(board, wanted)
-  for _, schedule in ipairs(board.rules.schedules) do
-    if wanted == schedule.name or schedule.calendar:number_of(wanted) then
-      return true
-    end
-  end
-  return false
-end
-
----@param board hiscore.game.Board
 ---@param part hiscore.game.Part of a period that is not stored, and is not the present one
 ---@param now integer
 ---@return string
@@ -71,9 +58,7 @@ function periods.why_missing(board, part, now)
     return ("The period of %s has not begun yet."):format(name)
   end
   local room, present = board.rules.history, schedule.calendar:number_at(now)
-  local stored = room < math.huge and check(board.game.storage.catalogue:listed(schedule.prefix))
-    or {}
-  for _, number in ipairs(schedule.calendar:numbers_in(stored, schedule.prefix)) do
+  for _, number in ipairs(room < math.huge and board:numbers(schedule) or {}) do
     room = room - (number > part.number and number < present and 1 or 0)
   end
   local reason = room > 0 and "There were no scores for %s." or "Scores for %s are no longer kept."
