@@ -201,9 +201,13 @@ end
 ---@return string
 local function encode(json, value)
   local is_compiling = jit and jit.status()
-  local _ = is_compiling and jit.off()
+  if is_compiling then
+    jit.off()
+  end
   local has_run, text = pcall(json.encode, value)
-  local _ = is_compiling and jit.on()
+  if is_compiling then
+    jit.on()
+  end
   assert(has_run, text)
   return text
 end

@@ -32,8 +32,8 @@ local MARGIN = require("hiscore.game.rules").MOST_SECONDS_AHEAD -- by which cloc
 ---@field has_replays boolean whether its rows may refer to some, even if it takes no more
 ---@field check_row fun(row: table): table?, string?, string?
 ---@field private to_read hiscore.Options
----@field private heir table the metatable of its members
----@field private rules_heir table and of their rules
+---@field private heir table the metatable of its members, if it is a family's model
+---@field private rules_heir table the metatable of its members' rules
 ---@field private latest table<hiscore.game.Schedule, hiscore.game.Part>
 ---@field tidied_at number
 ---@field family? string the name of the one that it is a member of
@@ -189,8 +189,11 @@ end
 function Board:neighbours(part)
   local earlier, later
   for _, number in ipairs(self:numbers(part.schedule)) do
-    later = number > part.number and number or later
-    earlier = earlier or number < part.number and number or nil
+    if number > part.number then
+      later = number
+    elseif number < part.number and not earlier then
+      earlier = number
+    end
   end
   local cut = part.schedule.calendar
   return earlier and cut:period(earlier), later and cut:period(later)
@@ -275,17 +278,15 @@ function Board:read(wanted, now, work)
   local part = self:part(wanted, now)
   local period = part.period
   local function read()
-    return (
-      self:use(part, now, false, function(board)
-        if not board and period and (now < period.starts or now >= period.ends) then
-          failure.raise_because("not_found", "no_period", "the board has no scores for that period")
-        end
-        return work(board or self:new_unbounded(), part)
-      end)
-    )
+    return self:use(part, now, false, function(board)
+      if not board and period and (now < period.starts or now >= period.ends) then
+        failure.raise_because("not_found", "no_period", "the board has no scores for that period")
+      end
+      return work(board or self:new_unbounded(), part)
+    end)
   end
   if not period then
-    return read()
+    return (read())
   end
   local function expect_whole() -- A period that went with its board must not pass for an empty one.
     self:use(self.all_time, now, false, function(all_time)

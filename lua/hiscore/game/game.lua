@@ -69,7 +69,9 @@ function Game:family_of(name)
   local found
   for _, family in ipairs(rules.is_name(name) and self.families or {}) do
     local stem = family.stem
-    found = name:sub(1, #stem) == stem and not (found and #found.stem > #stem) and family or found
+    if name:sub(1, #stem) == stem and (not found or #stem > #found.stem) then
+      found = family
+    end
   end
   return found
 end
@@ -111,32 +113,28 @@ function Game:fit()
     changes["y/" .. family.rules.name] = family.model.has_replays and "1"
   end
   for _, board in ipairs(moved) do
-    redefine.is_outdated(
-      board.rules.name,
-      board:definition().text,
-      board.rules.options,
-      board.family
-    )
-    changes["r/" .. board.rules.name] = false
+    local name, options = board.rules.name, board.rules.options
+    redefine.is_outdated(name, board:definition().text, options, board.family) -- raises at a clash
+    changes["r/" .. name] = false
   end
   for _, board in ipairs(self.boards) do
     changes["r/" .. board.rules.name] = rules.encode(board.rules, os.time())
     changes["y/" .. board.rules.name] = board.has_replays and "1"
   end
-  return redefine.boards(storage, self.boards),
-    function()
-      for _, board in ipairs(moved) do
-        local name = board.rules.name
-        check(storage.catalogue:index(name))
-        for _, family in ipairs(self.families) do
-          if name:sub(1, #family.stem) == family.stem then
-            family:enrol(name, family.rules.name == board.family)
-          end
+  local function record_rules()
+    for _, board in ipairs(moved) do
+      local name = board.rules.name
+      check(storage.catalogue:index(name))
+      for _, family in ipairs(self.families) do
+        if name:sub(1, #family.stem) == family.stem then
+          family:enrol(name, family.rules.name == board.family)
         end
       end
-      storage:write(changes)
-      self.starts = tonumber(storage:get("starts"))
     end
+    storage:write(changes)
+    self.starts = tonumber(storage:get("starts"))
+  end
+  return redefine.boards(storage, self.boards), record_rules
 end
 
 ---@param storage hiscore.game.Storage
@@ -154,9 +152,8 @@ end
 ---@param only_reads? boolean then a game of an older format is left as it is
 ---@return hiscore.game.Game? # nil if no server has used the store
 function Game.open(store, only_reads)
-  if
-    not rawget(store --[[@as table]], "catalogue")
-  then
+  local catalogue = rawget(store --[[@as table]], "catalogue")
+  if not catalogue then
     return nil
   end
   local self = new(store)
@@ -182,9 +179,13 @@ end
 ---@param served hiscore.game.Rules
 local function keep_replays_column(storage, served)
   local name = served.name
-  local text = name:find("%*$") and storage:get("d/" .. name)
-  local stored = text and check(definitions.stored(name, text))
-    or not name:find("%*$") and rows.definition(storage, name)
+  local stored
+  if name:find("%*$") then
+    local text = storage:get("d/" .. name)
+    stored = text and check(definitions.stored(name, text))
+  else
+    stored = rows.definition(storage, name)
+  end
   if stored and Replays.are_in(stored.options) and not Replays.are_in(served.options) then
     Replays.add_column(served.options)
   end
@@ -252,8 +253,10 @@ end
 ---@param name string
 ---@return hiscore.game.Board?
 function Game:board(name)
-  local board = self.by_name[name] or self.at_hand[name]
-  board = board or not self.boards and rules.is_name(name) and self:recorded_board(name) or nil
+  local board = self.by_name[name] or self.at_hand[name] ---@type hiscore.game.Board?
+  if not (board or self.boards) and rules.is_name(name) then
+    board = self:recorded_board(name)
+  end
   local family = not board and self:family_of(name)
   if family then
     board = family.model:member(name)
@@ -328,8 +331,8 @@ end
 ---@param now integer
 function Game:forget_keys(now)
   repeat
-    local page, old, count =
-      check(self.storage.catalogue:scan("k/", self.swept, Storage.PAGE)), {}, 0
+    local page = check(self.storage.catalogue:scan("k/", self.swept, Storage.PAGE))
+    local old, count = {}, 0
     for i = 1, #page, 2 do
       local name = page[i]:match("^k/([^/]*)")
       local board = self.by_name[name] or self:family_of(name)
@@ -351,7 +354,8 @@ end
 function Game:tidy(now)
   local storage = self.storage
   if (tonumber(storage:read({ "starts" })[1]) or 0) < self.starts then -- A backup was restored.
-    select(2, self:fit())()
+    local _, record_rules = self:fit()
+    record_rules()
   end
   for _, board in ipairs(self.boards) do
     board:tidy(now)

@@ -44,8 +44,7 @@ local function check_all(board, list, now)
   local has_run, raised = pcall(function()
     for i, row in ipairs(list) do
       number, who = i, row.name or row.id
-      local name = row.name or row.id or failure.raise("invalid", "it has neither an id nor a name")
-      row.name = clean_name(name)
+      row.name = clean_name(who or failure.raise("invalid", "it has neither an id nor a name"))
       row.values[Replays.COLUMN] = nil -- An export has the ids of replays, but not their bytes.
       hash = secrets.hash(hash .. (row.id or "") .. "\t" .. row.name .. scores.hash(row.values, 0))
       scores.complete(board, row.values, "-", now)
@@ -121,9 +120,8 @@ local function check_totals(storage, board, name, list)
   local lines = Lines.new(definition.options, definition.fields)
   for _, row in ipairs(list) do
     local id = row.values.player
-    for _, own in
-      ipairs(stored and not totals[id] and check(storage.catalogue:rows_of(name, id)) or {})
-    do
+    local held = stored and not totals[id] and check(storage.catalogue:rows_of(name, id))
+    for _, own in ipairs(held or {}) do
       totals[id] = not own.aside and own.line or totals[id]
     end
     local total, message = lines:submit(row.values, totals[id])
@@ -210,10 +208,9 @@ local function write_batch(board, part, batch, stamp, result, now)
   for _, player in pairs(players) do
     owners[#owners + 1] = player.merged .. player.id
   end
-  result.written = result.written
-    + storage.replays:guard_scores(board, { part.name }, table.concat(owners, " "), nil, function()
-      return check(stored:submit_all(list))
-    end)
+  storage.replays:guard_scores(board, { part.name }, table.concat(owners, " "), nil, function()
+    result.written = result.written + check(stored:submit_all(list))
+  end)
   for id, player in pairs(storage.is_atomic and {} or game.players:get_all(ids)) do
     if player.state ~= "active" or players[id].state ~= "active" then
       rows.settle(game, id, { part.name })
@@ -245,10 +242,8 @@ return function(board, list, options, now)
       end
       check_totals(storage, board, part.name, list)
     end
-    storage:write(
-      { [key] = ("%.0f\t%s\t0\t%s"):format(now, hash, secrets.random(8)) },
-      { [key] = false }
-    )
+    local begun = ("%.0f\t%s\t0\t%s"):format(now, hash, secrets.random(8))
+    storage:write({ [key] = begun }, { [key] = false })
     record = storage:get(key) or ""
   end
   local start, known_hash, counted, stamp = record:match("^(%d+\t(%x*)\t)(%d+)\t(%x+)$")

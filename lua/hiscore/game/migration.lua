@@ -1,8 +1,8 @@
 -- Takes a game from the first version of its format to that of storage.lua.
 --
 -- In the first, the players are the board `_players`, with the columns `player`, `name`, `secret`
--- (a hash), `created` and `banned`: 0, 1 for a ban, or 2 during a deletion. A key is a token on
--- each board that its score reached.
+-- (a hash), `created` and `banned`: 0, 1 for a ban, or 2 during a deletion. A retry key has no
+-- record; each board that its score reached remembers it.
 local Players = require "hiscore.game.players"
 local Storage = require "hiscore.game.storage"
 local failure = require "hiscore.private.failure"
@@ -85,9 +85,9 @@ end
 local function record_keys(storage, name)
   local cursor
   repeat
-    local batch, changes
+    local batch
     batch, cursor = check(storage.catalogue:tokens(name, cursor))
-    changes = {}
+    local changes = {}
     for i = 1, #batch, 2 do
       if batch[i]:find("^%x+$") then
         changes[scores.record_key(name, batch[i])] = ("%.0f\t\tbegun"):format(batch[i + 1])

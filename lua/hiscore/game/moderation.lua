@@ -34,7 +34,7 @@ function moderation.erase(game, id)
   return game.storage:operate(function()
     local leaving = game.players:change(id, function(player)
       if player.state == "merged" then
-        Players.expect_active(player)
+        Players.expect_active(player) -- which raises, and says into whom
       end
       player.state = player.state == "erased" and player.state or "leaving"
     end, true)
@@ -166,13 +166,14 @@ function moderation.remove(board, id, choice, now)
       return remove_one(board, id, choice.period, choice.position, now)
     end
     local removed, player = 0, board.game.players:get(id)
+    -- An id that is no player's may be any text, so it is taken whole.
     for own in player and (player.merged .. id):gmatch("%x+") or id:gmatch(".+") do
       for _, name in ipairs(names_with(board, own, part)) do
         removed = removed + rows.set_aside(storage, name, own, rows.REMOVED)
       end
     end
     if removed == 0 and player and player.state == "merged" then
-      Players.expect_active(player)
+      Players.expect_active(player) -- which raises, and says into whom
     end
     return removed
   end)

@@ -97,8 +97,10 @@ function Records:read(ids)
   local cache, records, keys = self:cached(), {}, {}
   for i = 1, #ids do
     local row = cache and cache:get(ids[i])
-    records[i], keys[#keys + 1] =
-      row and row.record or false, not row and Records.key(ids[i]) or nil
+    records[i] = row and row.record or false
+    if not row then
+      keys[#keys + 1] = Records.key(ids[i])
+    end
   end
   if cache and not keys[1] then
     return records

@@ -187,9 +187,8 @@ function Players:register(name, now)
     local id = secrets.random(8)
     local key = Players.key(id)
     local expected = { [key] = false, [storage.HEADER] = storage:read_header() }
-    if
-      self.records:write({ [key] = Players.encode(player), count = 1, newest = key }, expected)
-    then
+    local changes = { [key] = Players.encode(player), count = 1, newest = key }
+    if self.records:write(changes, expected) then
       return id, id .. "." .. secret
     end
   end

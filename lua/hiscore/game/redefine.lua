@@ -16,8 +16,8 @@ local function with_stored_bounds(wanted, stored)
   for i, column in ipairs(wanted.columns) do
     options.columns[i] = tables.merged(column --[[@as table]])
     for _, known in ipairs(stored.columns) do
-      for _, setting in ipairs { "label", "min", "max" } do
-        if known[1] == column[1] and known.type == column.type then
+      if known[1] == column[1] and known.type == column.type then
+        for _, setting in ipairs { "label", "min", "max" } do
           differs = differs or known[setting] ~= column[setting]
           options.columns[i][setting] = known[setting]
         end
@@ -83,7 +83,7 @@ function redefine.family(family)
   if not (text and member) then
     return check(definitions.settle(name, nil, options)).text
   end
-  redefine.is_outdated(member, text, options, name)
+  redefine.is_outdated(member, text, options, name) -- raises at a clash
   return updated(name, text, options).text
 end
 

@@ -58,17 +58,17 @@ function audit.run_of(board, row, id)
   local replays = board.game.storage.replays
   local replay = replays:get(id)
   local bytes = replay and replays:bytes(replay)
-  return replay
-      and bytes
-      and {
-        board = board,
-        player = id:sub(1, 16),
-        values = row,
-        played_at = replay.played_at,
-        names = replay.names,
-        replay = bytes,
-      }
-    or nil
+  if not (replay and bytes) then
+    return nil
+  end
+  return {
+    board = board,
+    player = id:sub(1, 16),
+    values = row,
+    played_at = replay.played_at,
+    names = replay.names,
+    replay = bytes,
+  }
 end
 
 ---@param storage hiscore.game.Storage
@@ -100,23 +100,16 @@ function audit.faults(game)
       local replay = replays:get(id)
       is_whole[id] = replay and replays:bytes(replay) ~= nil
       if not is_whole[id] and still_refers(game, name, row.player, id) then
-        faults[#faults + 1] = ("%s: the replay %s of the player %s is missing"):format(
-          name,
-          id,
-          row.player
-        )
+        local fault = "%s: the replay %s of the player %s is missing"
+        faults[#faults + 1] = fault:format(name, id, row.player)
       end
     end
   end)
   storage:each("v/", function(key)
     local id = key:sub(3)
     local replay = is_whole[id] == nil and replays:get(id)
-    if
-      replay
-      and not next((replays:references(replay)))
-      and not is_in_doubt(storage, replay)
-      and replays:get(id)
-    then
+    local is_unused = replay and not next((replays:references(replay)))
+    if replay and is_unused and not is_in_doubt(storage, replay) and replays:get(id) then
       faults[#faults + 1] = ("no row refers to the replay %s"):format(id)
     end
     count = count + 1

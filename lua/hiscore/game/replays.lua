@@ -79,14 +79,8 @@ end
 ---@param stored_at integer
 ---@return string
 local function encode(replay, stored_at)
-  local names = table.concat(replay.names, " ")
-  return ("%d\t%s\t%d\t%d\t%s"):format(
-    stored_at,
-    secrets.random(4),
-    replay.size,
-    replay.played_at,
-    names
-  )
+  local stamp, names = secrets.random(4), table.concat(replay.names, " ")
+  return ("%d\t%s\t%d\t%d\t%s"):format(stored_at, stamp, replay.size, replay.played_at, names)
 end
 
 ---@param id string
@@ -94,16 +88,17 @@ end
 ---@return string|false copying
 function Replays:get(id)
   local found = self.storage:read { "v/" .. id, "copying" }
-  local stored_at, size, played_at, names = (found[1] or ""):match(
-    "^(%d+)\t%x+\t(%d+)\t(%d+)\t(.*)"
-  )
-  local replay = { id = id, record = found[1], names = {} }
-  for name in (names or ""):gmatch("%S+") do
+  local record, copying = found[1] or "", found[2]
+  local stored_at, size, played_at, names = record:match("^(%d+)\t%x+\t(%d+)\t(%d+)\t(.*)")
+  if not names then
+    return nil, copying
+  end
+  local replay = { id = id, record = record, size = tonumber(size), names = {} }
+  replay.stored_at, replay.played_at = tonumber(stored_at), tonumber(played_at)
+  for name in names:gmatch("%S+") do
     table.insert(replay.names, name)
   end
-  replay.stored_at, replay.size = tonumber(stored_at or 0), tonumber(size or 0)
-  replay.played_at = tonumber(played_at or 0)
-  return names and replay, found[2]
+  return replay, copying
 end
 
 ---@param replay hiscore.game.Replay

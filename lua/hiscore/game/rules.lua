@@ -123,9 +123,11 @@ function rules.encode(board, now)
   local fields = {}
   for _, name in ipairs(RECORDED) do
     local value = board[name]
-    value = type(value) == "function" and changes_of(value, now)
-      or type(value) == "table" and table.concat(value, ",")
-      or value
+    if type(value) == "function" then
+      value = changes_of(value, now)
+    elseif type(value) == "table" then
+      value = table.concat(value, ",")
+    end
     fields[#fields + 1] = value and name .. "=" .. value
   end
   return table.concat(fields, "\t")

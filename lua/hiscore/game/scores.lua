@@ -437,11 +437,10 @@ function scores.submit(board, player, score, now)
     attempt.changes, attempt.expected = {}, {} ---@type table, table
     attempt.expected[Players.key(id)] = player.record
     -- A server that does not know of a row's replay would leave it with the next score.
-    local mark = board.rules.is_served
-      and not board.has_replays
-      and "y/" .. (board.family or board.rules.name)
-    if mark then
-      attempt.expected[mark] = false
+    local replays_mark
+    if board.rules.is_served and not board.has_replays then
+      replays_mark = "y/" .. (board.family or board.rules.name)
+      attempt.expected[replays_mark] = false
     end
     attempt.replay = score.replay
       and { id = hash, bytes = score.replay, size = #score.replay, played_at = played_at }
@@ -458,8 +457,9 @@ function scores.submit(board, player, score, now)
       end
     end
     for _, result in ipairs(results) do -- Reading a board must not hold up other writers.
-      attempt.handles[#attempt.handles + 1] = not result.outcome and board:open(result.part, now)
-        or nil
+      if not result.outcome then
+        attempt.handles[#attempt.handles + 1] = board:open(result.part, now)
+      end
     end
 
     local is_written, latest
@@ -472,10 +472,11 @@ function scores.submit(board, player, score, now)
       is_written, latest = with_replay(attempt, player, write_side_by_side)
     end
     player = expect_active(board, latest, id, results, record)
-    if is_written then
-      return results[1].refusal and error(results[1].refusal) or results
-    end
-    if mark and storage:get(mark) then
+    if is_written and results[1].refusal then
+      error(results[1].refusal)
+    elseif is_written then
+      return results
+    elseif replays_mark and storage:get(replays_mark) then
       check(nil, "another server has given the board replays; restart this one", "schema")
     end
     id, score.values.player = player.id, player.id

@@ -57,7 +57,7 @@ end
 ---@param name string
 function routes.reset(request, name)
   local board, period = request.app:board(name), request.parameters.period
-  board:part(period, request.now)
+  board:part(period, request.now) -- raises for a wrong period, on an unmade board too
   local removed = board:is_unmade() and 0 or moderation.reset(board, period, request.now)
   return reply.json(reply.object("removed", removed))
 end

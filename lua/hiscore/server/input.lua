@@ -22,6 +22,14 @@ local function has_type(value, wanted)
   return wanted:find(type(value), 1, true) ~= nil
 end
 
+---@param noun string
+---@param name string
+---@param known table<string, any>
+local function refuse_unknown(noun, name, known)
+  local problem = "unknown %s %s; this route takes %s"
+  failure.raise("bad_request", problem, noun, refusal.quote(name), refusal.choices(known))
+end
+
 ---Checks an object's members, and takes out those that are null.
 ---@param object table
 ---@param types table<string, string> such as "number" or "number or string"
@@ -33,23 +41,12 @@ function input.members(object, types, noun, needed)
     if type(name) ~= "string" then
       failure.raise("bad_request", "expected an object of %ss, not a list", noun)
     elseif not types[name] then
-      failure.raise(
-        "bad_request",
-        "unknown %s %s; this route takes %s",
-        noun,
-        refusal.quote(name),
-        refusal.choices(types)
-      )
+      refuse_unknown(noun, name, types)
     elseif value == cjson.null then
       object[name] = nil
     elseif not has_type(value, types[name]) then
-      failure.raise(
-        "bad_request",
-        "the %s %s must be of type %s",
-        noun,
-        refusal.quote(name),
-        types[name]
-      )
+      local problem = "the %s %s must be of type %s"
+      failure.raise("bad_request", problem, noun, refusal.quote(name), types[name])
     end
   end
   if needed and object[needed] == nil then
@@ -164,12 +161,7 @@ function input.parameters(query, known, is_page)
   for index = 1, #query, 2 do
     local name = query[index]
     if not (known[name] or is_page or name == "") then
-      failure.raise(
-        "bad_request",
-        "unknown parameter %s; this route takes %s",
-        refusal.quote(name),
-        refusal.choices(known)
-      )
+      refuse_unknown("parameter", name, known)
     elseif parameters[name] then
       failure.raise("bad_request", "the parameter %s is there twice", refusal.quote(name))
     end

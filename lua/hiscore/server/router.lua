@@ -133,13 +133,8 @@ local function log_line(request, status, note, is_plain)
     path = path:sub(1, 120):gsub("[^ -~]", "?"):gsub("%.%x+", ".")
   end
   note = note and " " .. text.printable(note) or ""
-  return request.address
-    .. " "
-    .. method
-    .. " "
-    .. path
-    .. (status == 200 and " 200" or " " .. status)
-    .. note
+  local code = status == 200 and "200" or status -- which spares most lines a number's conversion
+  return request.address .. " " .. method .. " " .. path .. " " .. code .. note
 end
 
 ---@param app hiscore.server.App

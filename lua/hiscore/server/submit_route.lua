@@ -58,9 +58,10 @@ local function encode(board, results, now)
       tostring(result.rank)
     )
   end
-  local previous = first.previous_rank ~= nil
-      and ',"previous_rank":' .. tostring(first.previous_rank)
-    or ""
+  local previous = ""
+  if first.previous_rank ~= nil then
+    previous = ',"previous_rank":' .. tostring(first.previous_rank)
+  end
   return RESULT:format(tostring(first.rank), first.outcome, previous, periods)
 end
 
@@ -95,11 +96,8 @@ return function(request, name)
     replay = replay,
     verify = caller and board.rules.verify and function(run)
       if not replay then
-        failure.raise_because(
-          "bad_request",
-          "needs_replay",
-          "this board needs a replay with each score"
-        )
+        local problem = "this board needs a replay with each score"
+        failure.raise_because("bad_request", "needs_replay", problem)
       end
       app.verifiers:check(board.rules.verify, run, request.now)
     end or nil,

@@ -57,7 +57,9 @@ end
 
 function Verifiers:close()
   for _, keeper in ipairs(self.idle) do
-    local _ = keeper.descriptor and http.end_keeper(keeper.descriptor, keeper.pid)
+    if keeper.descriptor then
+      http.end_keeper(keeper.descriptor, keeper.pid)
+    end
   end
   self.idle = {}
 end
@@ -165,14 +167,8 @@ local function agrees(run, given)
   row.player = run.player
   local has_run, as_stored = pcall(board.check_row, row)
   for name in pairs(given) do
-    if
-      not (
-        has_run
-        and as_stored
-        and input.columns(board)[name]
-        and as_stored[name] == run.values[name]
-      )
-    then
+    local is_column = input.columns(board)[name] ~= nil
+    if not (has_run and as_stored and is_column) or as_stored[name] ~= run.values[name] then
       return false
     end
   end
