@@ -157,6 +157,17 @@ require "spec.support.game_stores"("a game", function(scene)
     scene.refuses("invalid needs_add", import, board, list, {}, scene.now)
   end)
 
+  it("updates and removes a row just after one of its player's periods was dropped", function()
+    local game = scene.start { arcade = { every = { "day", "week" } } }
+    local ann, board = scene.register(game, "Ann"), game:board("arcade")
+    scene.submit(game, ann, "arcade", 5)
+    moderation.drop(board, "day", scene.now)
+    assert.equal(2, moderation.update(board, ann, { score = 4 }, nil, scene.now))
+    assert.equal("Ann 4Ann 4", scene.rows(game, "arcade") .. scene.rows(game, "arcade", "week"))
+    assert.equal(2, moderation.remove(board, ann, { position = 1 }, scene.now))
+    assert.equal("", scene.rows(game, "arcade") .. scene.rows(game, "arcade", "week"))
+  end)
+
   it("counts a key for one period only, and nowhere after a reset", function()
     local game = scene.start { kills = { keep = "sum", every = { "day", "week" } } }
     local ann, sent = scene.register(game, "Ann"), { key = "k", played_at = scene.now }

@@ -80,11 +80,10 @@ end
 
 ---@param board hiscore.game.Board
 ---@param name string
----@return hiscore.Lines
+---@return hiscore.Lines? # nil if it is not stored; Redis's index names a dropped board for a while
 local function lines_of(board, name)
   local definition = rows.definition(board.game.storage, name)
-    or failure.raise("not_found", "there is no such board or period")
-  return Lines.new(definition.options, definition.fields)
+  return definition and Lines.new(definition.options, definition.fields)
 end
 
 ---@param values table
@@ -133,9 +132,10 @@ local function remove_one(board, id, wanted, position, now)
   model.rank, model.position = nil, nil
   local removed, is_done = 0, {}
   for _, name in ipairs(names_with(board, id, board:part(wanted, now))) do
-    local kind, lines = name:match("^[^@]*@?[^@]*"), lines_of(board, name)
-    local count = is_done[kind] and 0
-      or rows.change(board.game.storage, name, id, function(own)
+    local kind = name:match("^[^@]*@?[^@]*")
+    local lines = not is_done[kind] and lines_of(board, name)
+    if lines then
+      local count = rows.change(board.game.storage, name, id, function(own)
         local row = best_of(own, lines, function(values)
           return agree(values, model, model)
         end)
@@ -144,7 +144,8 @@ local function remove_one(board, id, wanted, position, now)
         end
         return row and 1 or 0
       end)
-    removed, is_done[kind] = removed + count, is_done[kind] or count > 0
+      removed, is_done[kind] = removed + count, count > 0
+    end
   end
   return removed
 end
@@ -197,6 +198,30 @@ function moderation.reinstate(game, id)
   end)
 end
 
+---Changes the player's best row on one stored board, of those that agree with the model.
+---@param board hiscore.game.Board
+---@param name string
+---@param id string
+---@param changes table by column
+---@param model table
+---@return integer updated
+local function update_on(board, name, id, changes, model)
+  local lines = lines_of(board, name)
+  if not (lines and lines:has_columns(changes)) then
+    return 0
+  end
+  return rows.change(board.game.storage, name, id, function(own)
+    local row = best_of(own, lines, function(values)
+      return agree(values, model, changes)
+    end)
+    if row then
+      local line, keys = check(lines:update(changes, row.line))
+      row.arrival, row.line = keys == lines:keys(row.line) and row.arrival or nil, line
+    end
+    return row and 1 or 0
+  end)
+end
+
 ---Changes a player's best row, whatever `keep` says. Without a period, it also changes those of
 ---their rows in the periods that have the same values in those columns.
 ---@param board hiscore.game.Board
@@ -215,24 +240,13 @@ function moderation.update(board, id, changes, period, now)
   end
   return storage:operate(function()
     local lines = lines_of(board, part.name)
+      or failure.raise("not_found", "there is no such board or period")
     local best = best_of(check(storage.catalogue:rows_of(part.name, id)) or {}, lines)
       or failure.raise("not_found", "the player has no row there")
     check(lines:update(changes, best.line))
     local model, updated = check(lines:values(best.line)), 0
     for _, name in ipairs(names_with(board, id, part)) do
-      lines = lines_of(board, name)
-      updated = updated
-        + rows.change(storage, name, id, function(own)
-          local row = lines:has_columns(changes)
-            and best_of(own, lines, function(values)
-              return agree(values, model, changes)
-            end)
-          if row then
-            local line, keys = check(lines:update(changes, row.line))
-            row.arrival, row.line = keys == lines:keys(row.line) and row.arrival or nil, line
-          end
-          return row and 1 or 0
-        end)
+      updated = updated + update_on(board, name, id, changes, model)
     end
     return updated
   end)
