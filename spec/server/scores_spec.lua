@@ -134,7 +134,7 @@ on_each_store("submitting", function(start, servers)
     says("period; it has none", "404 not_found", "GET", "/v1/boards/laps/scores?period=day")
     says('"group", "period"', "400 bad_request", "GET", ARCADE .. "?limit=3")
     says(
-      'takes "first_sent_at", "period", "played_at", "player", "sent_as", "values"',
+      'takes "first_sent_at", "period", "played_at", "player", "replay", "sent_as", "values"',
       "400 bad_request",
       "POST",
       ARCADE,
