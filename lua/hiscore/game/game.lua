@@ -20,6 +20,7 @@ local check = failure.check
 ---@class hiscore.game.Game
 ---@field storage hiscore.game.Storage for this folder alone
 ---@field players hiscore.game.Players
+---@field replays hiscore.game.Replays
 ---@field boards? hiscore.game.Board[] those that this process serves, but for families' members
 ---@field families hiscore.game.Family[]
 ---@field only_reads? boolean
@@ -38,7 +39,8 @@ local function new(store, log)
   local storage = Storage.new(store)
   local self = { storage = storage, players = Players.new(storage), by_name = {} }
   self.families, self.at_hand = {}, setmetatable({}, { __mode = "v" })
-  self.log, storage.replays = log or function() end, Replays.new(storage, self.players)
+  self.log, self.replays = log or function() end, Replays.new(storage, self.players)
+  storage.replays = self.replays
   function storage.recover()
     if not migration.is_due(storage) then
       -- Never begun anew here: every game would be told that its token is wrong.

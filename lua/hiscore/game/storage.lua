@@ -18,6 +18,7 @@
 --   e/BOARD        The Unix time at which the board was last emptied.
 --   i/BOARD/HASH   An import that has not finished: see import.lua.
 --   u/ to y/, copying  Replays: see replays.lua.
+--   index players  Has the library index its new boards of players: see private/database.lua.
 --   operations     A counter whose only use is to be written.
 --   probe          Whatever the last check of health wrote.
 local Commits = require "hiscore.game.commits"

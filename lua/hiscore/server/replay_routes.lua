@@ -49,7 +49,7 @@ end
 ---@param id string
 function routes.download(request, id)
   local game = request.app.game
-  local replays = game.storage.replays
+  local replays = game.replays
   local replay = id:match(Replays.ID) == id and replays:get(id)
   local found, player = {}, nil
   if replay then

@@ -178,7 +178,7 @@ with_operator("the command in a served game", function(scene)
   end)
 
   it("runs the example in the --help of each command for players", function()
-    local listed, count = run("--help"):match("\n   serve  (.*)\n   completion "), 0
+    local listed, count = run("--help"):match("\n   verify  (.*)\n   completion "), 0
     for name in listed:gmatch("\n   (%l+)  ") do
       local example = run(name .. " --help"):match("Example:\n   hiscore ([^\n]*)")
       local ids = { scene.bob.id, scene.ann.id }
