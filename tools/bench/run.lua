@@ -1,5 +1,6 @@
 -- Runs the benchmarks and prints Markdown tables; `make bench` sets up the search paths.
 -- Arguments, each a comma-separated list: parts=, rows=, scores=, peers=; and chart=FILE.
+-- The table `parts` below has them all, and `settings` those that run unless others are named.
 local beside_plain_sqlite = require "bench.sqlite"
 local calls = require "bench.calls"
 local draw_chart = require "bench.chart"
