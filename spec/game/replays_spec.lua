@@ -338,6 +338,14 @@ require "spec.support.game_stores"("replays", function(scene)
     assert.equal(("a%d b%d"):format(score, score), stored())
   end)
 
+  it("goes on with a replay whose record is damaged, and finds it missing", function()
+    play(ann, "last", 1, "one")
+    local id = game.storage.catalogue:rows_of("last", ann)[1].line:match(game.replays.ID)
+    game.storage:write { ["v/" .. id] = "damaged" }
+    tidy_later()
+    assert.matches(id .. " .* is missing", audit.faults(game)[1])
+  end)
+
   it("finds a row without its replay, and a replay without a row", function()
     play(ann, "last", 1, "one")
     play(bob, "last", 2, "two")

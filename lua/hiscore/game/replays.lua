@@ -27,8 +27,7 @@ local PATIENCE = 60 -- seconds after which a writer is taken to have died
 ---@field played_at integer
 ---@field names string[]
 ---@field bytes? string until it is stored
----@field record? string this and the next, once it is
----@field stored_at? integer
+---@field stored_at? integer once it is
 
 ---@class hiscore.game.Replays
 ---@field private storage hiscore.game.Storage
@@ -85,7 +84,7 @@ end
 
 ---@param id string
 ---@return hiscore.game.Replay?
----@return string|false copying
+---@return string|false copying, string|false record which may be damaged
 function Replays:get(id)
   local found = self.storage:read { "v/" .. id, "copying" }
   local record, copying = found[1] or "", found[2]
@@ -143,14 +142,14 @@ end
 function Replays:settle(entry, now)
   local id = entry:sub(-32)
   while true do
-    local replay, copying = self:get(id)
+    local replay, copying, record = self:get(id)
     if (tonumber(copying) or 0) > now then
       return false
     elseif replay and replay.stored_at + PATIENCE > now then
       return true -- Its own submit will sweep.
     end
     local changes = { [entry] = false }
-    local expected = { copying = copying, ["v/" .. id] = replay and replay.record or false }
+    local expected = { copying = copying, ["v/" .. id] = record }
     if replay then
       local found, player = self:references(replay)
       if found[entry:sub(3, -34)] then
