@@ -338,6 +338,31 @@ require "spec.support.game_stores"("replays", function(scene)
     assert.equal(("a%d b%d"):format(score, score), stored())
   end)
 
+  if scene.is_redis then -- In SQLite a sweep outside a server is one transaction.
+    it("keeps a replay that is sent again at any moment of its sweep", function()
+      local moment = 0
+      repeat
+        begin()
+        local function send()
+          scene.submit(game, ann, "last", 1, { replay = "one" })
+        end
+        send()
+        assert(scene.store():board("last"):remove(ann))
+        local calls = -math.huge
+        local sweeper = scene.start(
+          BOARDS,
+          scene.watched_store(function()
+            calls = calls + 1
+            return calls == moment and send()
+          end)
+        )
+        calls, moment = 0, moment + 1
+        tidy_later(sweeper)
+        assert.equal(calls >= moment and "one" or "", stored())
+      until calls < moment
+    end)
+  end
+
   it("goes on with a replay whose record is damaged, and finds it missing", function()
     play(ann, "last", 1, "one")
     local id = game.storage.catalogue:rows_of("last", ann)[1].line:match(game.replays.ID)

@@ -90,14 +90,14 @@ function Replays:get(id)
   local record, copying = found[1] or "", found[2]
   local stored_at, size, played_at, names = record:match("^(%d+)\t%x+\t(%d+)\t(%d+)\t(.*)")
   if not names then
-    return nil, copying
+    return nil, copying, found[1]
   end
-  local replay = { id = id, record = record, size = tonumber(size), names = {} }
+  local replay = { id = id, size = tonumber(size), names = {} }
   replay.stored_at, replay.played_at = tonumber(stored_at), tonumber(played_at)
   for name in names:gmatch("%S+") do
     table.insert(replay.names, name)
   end
-  return replay, copying
+  return replay, copying, record
 end
 
 ---@param replay hiscore.game.Replay
