@@ -141,10 +141,11 @@ end
 ---As `find_part`, but raises.
 ---@return hiscore.game.Part
 function Board:part(wanted, now)
-  local part, kinds = self:find_part(wanted, now), {}
+  local part = self:find_part(wanted, now)
   if part then
     return part
   end
+  local kinds = {}
   for i, schedule in ipairs(self.rules.schedules) do
     kinds[i] = '"' .. schedule.name .. '"'
   end

@@ -11,6 +11,7 @@
 --
 -- Rows and records cannot always change together. So a replay is stored before its rows, and a
 -- doubt is written before any row goes, and stays until the replays that it covers are swept.
+local definitions = require "hiscore.private.definitions"
 local failure = require "hiscore.private.failure"
 local secrets = require "hiscore.game.secrets"
 local tasks = require "hiscore.private.tasks"
@@ -46,12 +47,7 @@ end
 ---@param options hiscore.Options in full
 ---@return boolean
 function Replays.are_in(options)
-  for _, column in ipairs(options.columns) do
-    if column[1] == COLUMN then
-      return true
-    end
-  end
-  return false
+  return definitions.find_column(options, COLUMN) ~= nil
 end
 
 ---@param options hiscore.Options in full
@@ -130,7 +126,7 @@ function Replays:references(replay)
       end
     end
   end
-  tasks.all(works)
+  self.storage:together(works)
   return found, player
 end
 

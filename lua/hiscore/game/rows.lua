@@ -29,12 +29,8 @@ end
 ---@param options hiscore.Options
 ---@return boolean
 function rows.are_players(options)
-  for _, column in ipairs(options.id == "player" and options.columns or {}) do
-    if column[1] == "player" then
-      return column.type == "string"
-    end
-  end
-  return false
+  local column = options.id == "player" and definitions.find_column(options, "player")
+  return column and column.type == "string" or false
 end
 
 ---The catalogue's `exchange`, after which a replay goes if its last row has.

@@ -232,7 +232,7 @@ end
 ---@field key_hash? string for the boards to remember
 ---@field changes table the key's record, which is written first
 ---@field expected table that record and the player's, as they must be
----@field replay? table whose `id` is at first the score's hash
+---@field replay? table with the `hash` of its score, until `with_replay` completes it
 ---@field now integer
 
 ---Lets the key of a score that was refused be used again.
@@ -332,7 +332,7 @@ local function with_replay(attempt, player, write_all)
   local storage, names = board.game.storage, names_of(attempt.results)
   if replay then -- A retry has the same id, which nobody can work out from the replay.
     replay.id = player.id
-      .. secrets.hash(storage.header .. table.concat(names, " ") .. replay.id, 8)
+      .. secrets.hash(storage.header .. table.concat(names, " ") .. replay.hash, 8)
     replay.names, attempt.row[Replays.COLUMN] = names, replay.id
   end
   return storage.replays:guard_scores(board, names, player.merged .. player.id, replay, function()
@@ -443,7 +443,7 @@ function scores.submit(board, player, score, now)
       attempt.expected[replays_mark] = false
     end
     attempt.replay = score.replay
-      and { id = hash, bytes = score.replay, size = #score.replay, played_at = played_at }
+      and { hash = hash, bytes = score.replay, size = #score.replay, played_at = played_at }
     attempt.key_hash = (record or not storage.is_atomic) and key_hash or nil
     if key then
       local state = storage.is_atomic and "done" or score.verify and "verified" or "begun"

@@ -5,17 +5,9 @@ local cjson = require "cjson"
 local failure = require "hiscore.private.failure"
 local input = require "hiscore.server.input"
 local mime = require "mime"
+local reply = require "hiscore.server.reply"
 
 local routes = {}
-
-local HEADERS = {
-  ["Access-Control-Allow-Origin"] = "*",
-  ["Cache-Control"] = "no-store",
-  ["Content-Disposition"] = "attachment",
-  ["Content-Security-Policy"] = "sandbox",
-  ["Content-Type"] = "application/octet-stream",
-  ["X-Content-Type-Options"] = "nosniff",
-}
 
 ---Takes the replay out of a submit's body, the rest of which is then read like any other.
 ---@param request hiscore.server.Request
@@ -69,7 +61,7 @@ function routes.download(request, id)
   end
   local bytes = replays:bytes(replay) or failure.raise("not_found", "there is no such replay")
   request.is_download = true
-  return 200, HEADERS, bytes
+  return reply.download(bytes)
 end
 
 return routes

@@ -20,6 +20,18 @@ function reply.json(body, status)
   return status or 200, HEADERS, body
 end
 
+---Bytes that no browser shows or runs.
+---@param bytes string
+---@return integer, table<string, string>, string
+function reply.download(bytes)
+  local headers = tables.merged(HEADERS, {
+    ["Content-Disposition"] = "attachment",
+    ["Content-Security-Policy"] = "sandbox",
+    ["Content-Type"] = "application/octet-stream",
+  })
+  return 200, headers, bytes
+end
+
 ---@param refused hiscore.server.Refusal
 ---@return integer, table<string, string>, string
 function reply.refusal(refused)
